@@ -1,0 +1,41 @@
+#!/bin/sh
+# Runs a suite that needs a program which the library itself does not.
+#
+#   mk/find-tool.sh SUITE PROGRAM "CONDA PACKAGES" COMMAND [ARGUMENT...]
+#
+# COMMAND runs with PROGRAM on PATH: the one already there, or else one installed from conda-forge
+# under $BUILD/tools. With neither, SUITE is skipped by name, which under CI=true is a failure.
+set -eu
+
+suite=$1 program=$2 packages=$3
+shift 3
+
+if command -v "$program" >/dev/null; then
+    exec "$@"
+fi
+
+mkdir -p "${BUILD:=build}/tools"
+prefix=$(cd "$BUILD/tools" && pwd)/$program
+client=$(command -v micromamba || command -v mamba || command -v conda || true)
+
+# The stamp comes last, so that an interrupted install is done again.
+if [ ! -f "$prefix/.installed" ] && [ -n "$client" ]; then
+    echo "$program is not on PATH: installing $packages from conda-forge into $prefix"
+    rm -rf "$prefix"
+    # shellcheck disable=SC2086 # one word for each package
+    if "$client" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge $packages; then
+        touch "$prefix/.installed"
+    fi
+fi
+
+if [ -f "$prefix/.installed" ]; then
+    PATH=$prefix/bin:$PATH
+    exec "$@"
+fi
+
+echo "SKIPPED: the $suite suite. To enable it, put $program on PATH, or have micromamba, mamba or" \
+    "conda there with access to conda-forge ($packages)." >&2
+if [ "${CI:-}" = true ]; then
+    echo "A skipped suite is a failure under CI=true." >&2
+    exit 1
+fi
