@@ -1,0 +1,64 @@
+"""Times libgeomexp beside its peers and prints Markdown tables. Needs Linux."""
+
+import os
+
+# It would hold the peers' BLAS to an older processor, and is read when NumPy loads.
+os.environ.pop("OPENBLAS_CORETYPE", None)
+
+import argparse
+import re
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+import geomexp_c
+from measure import LONG_SECONDS, REPEATS, THREADS
+from suites import avx2, expectile, kernel, kmeans, queries, scaling
+
+SUITES: dict[str, Callable[[bool], None]] = {
+    "kmeans": kmeans.from_a_start,
+    "restarts": kmeans.with_restarts,
+    "expectile": expectile.to_convergence,
+    "kernel": kernel.exact,
+    "gram": kernel.gram,
+    "landmarks": kernel.landmarks,
+    "avx2": avx2.capped,
+    "predict": queries.predict,
+    "silhouette": queries.silhouette,
+    "threads": scaling.threads,
+    "rows": scaling.rows,
+    "memory": scaling.memory,
+    "limits": scaling.limits,
+}
+PEERS = "numpy", "scikit-learn", "scikit-learn-intelex", "faiss-cpu", "tslearn"
+
+
+def describe(with_peers: bool) -> None:
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(
+        f"geomexp {geomexp_c.version()} ({geomexp_c.instruction_set()}) on "
+        f"{processor[1] if processor else os.uname().machine}, {THREADS} threads. Times are the "
+        f"best of at least {REPEATS} runs; a program over {LONG_SECONDS:.0f} s runs once."
+    )
+    if with_peers:
+        print("Peers: " + ", ".join(f"{name} {version(name)}" for name in PEERS) + ".")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
+    parser.add_argument("--ours", action="store_true", help="time ours alone, for tuning")
+    arguments = parser.parse_args()
+    for name in arguments.suites:
+        if name not in SUITES:
+            parser.error(f"no suite is named {name!r}; choose from {', '.join(SUITES)}")
+    describe(not arguments.ours)
+    start = time.perf_counter()
+    for name in arguments.suites or SUITES:
+        SUITES[name](not arguments.ours)
+    print(f"\nThe run took {time.perf_counter() - start:.0f} s.")
+
+
+if __name__ == "__main__":
+    main()

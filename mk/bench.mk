@@ -1,0 +1,13 @@
+# make bench                    every suite, then the quality tables
+# make bench SUITES="kmeans"    only these suites; add --ours to leave out the peers
+BENCH_VENV = $(BUILD)/bench-venv
+
+$(BENCH_VENV)/installed: benches/requirements.txt
+	python3 -m venv $(BENCH_VENV)
+	$(BENCH_VENV)/bin/pip install --quiet -r $<
+	touch $@
+
+.PHONY: bench
+bench: lib $(BENCH_VENV)/installed
+	@$(BENCH_VENV)/bin/python benches/run.py $(SUITES)
+	@$(if $(SUITES),,$(BENCH_VENV)/bin/python benches/quality.py)
