@@ -1,12 +1,18 @@
 #!/bin/sh
 # Runs a suite that needs a program which the library itself does not.
 #
-#   mk/find-tool.sh SUITE PROGRAM "CONDA PACKAGES" COMMAND [ARGUMENT...]
+#   mk/find-tool.sh [--required] SUITE PROGRAM "CONDA PACKAGES" COMMAND [ARGUMENT...]
 #
 # COMMAND runs with PROGRAM on PATH: the one already there, or else one installed from conda-forge
 # under $BUILD/tools. With neither, SUITE is skipped by name, which under CI=true is a failure.
+# With --required, for work that is no test, it is always a failure.
 set -eu
 
+required=false
+if [ "$1" = --required ]; then
+    required=true
+    shift
+fi
 suite=$1 program=$2 packages=$3
 shift 3
 
@@ -33,8 +39,12 @@ if [ -f "$prefix/.installed" ]; then
     exec "$@"
 fi
 
-echo "SKIPPED: the $suite suite. To enable it, put $program on PATH, or have micromamba, mamba or" \
-    "conda there with access to conda-forge ($packages)." >&2
+remedy="put $program on PATH, or have micromamba, mamba or conda there with access to conda-forge"
+if $required; then
+    echo "$suite needs $program: $remedy." >&2
+    exit 1
+fi
+echo "SKIPPED: the $suite suite. To enable it, $remedy." >&2
 if [ "${CI:-}" = true ]; then
     echo "A skipped suite is a failure under CI=true." >&2
     exit 1

@@ -1,0 +1,51 @@
+# The library as C and C++ projects meet it: the example, installation, and their tests.
+
+PREFIX ?= /usr/local
+LIBDIR ?= lib
+
+C_WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
+C_OPTIONS := -std=c99 -O2 -g $(C_WARNINGS) -Iinclude
+CXX_OPTIONS := -std=c++17 -O1 -g $(C_WARNINGS) -Iinclude
+C_LINK := -Ltarget/release -Wl,-rpath,"$(CURDIR)/target/release" -lgeomexp -lm -pthread
+C_HEADERS := $(wildcard include/* tests/c/*.h tests/c/*.hpp)
+C_TESTS := $(addprefix $(BUILD)/,$(basename $(wildcard tests/c/*.c tests/c/*.cpp)))
+
+CMAKE := mk/find-tool.sh --required Packaging cmake cmake cmake
+CMAKE_BUILD := $(BUILD)/cmake
+
+.PHONY: run package install dist test-install test-symbols test-memory
+
+$(BUILD)/%: %.c $(C_HEADERS) | lib
+	@mkdir -p $(@D)
+	$(CC) $(C_OPTIONS) $< -o $@ $(C_LINK)
+
+$(BUILD)/%: %.cpp $(C_HEADERS) | lib
+	@mkdir -p $(@D)
+	$(CXX) $(CXX_OPTIONS) $< -o $@ $(C_LINK)
+
+run: $(BUILD)/examples/skewed
+	@$<
+
+package: lib
+	$(CMAKE) -S . -B $(CMAKE_BUILD) -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_LIBDIR:STRING="$(LIBDIR)" \
+	    -DGEOMEXP_CARGO_TARGET_DIR="$(CURDIR)/target"
+	$(CMAKE) --build $(CMAKE_BUILD)
+
+install: package
+	$(CMAKE) --install $(CMAKE_BUILD) --prefix "$(PREFIX)"
+
+dist: package
+	rm -rf $(BUILD)/dist
+	mk/find-tool.sh --required Packaging cmake cmake \
+	    cpack --config $(CMAKE_BUILD)/CPackConfig.cmake -B "$$(cd $(BUILD) && pwd)/dist"
+	rm -rf $(BUILD)/dist/_CPack_Packages
+
+test-install:
+	mk/find-tool.sh install cmake cmake mk/find-tool.sh install pkg-config pkg-config \
+	    tests/consumer/run.sh $(BUILD)
+
+test-symbols: lib
+	tests/c/symbols.sh target/release
+
+test-memory: $(C_TESTS)
+	mk/find-tool.sh memory valgrind valgrind tests/c/valgrind.sh $^
