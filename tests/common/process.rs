@@ -4,23 +4,26 @@ use std::os::unix::process::ExitStatusExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::{Command, ExitStatus};
 
-/// Runs this binary's ignored test `name` alone in a new process, and requires that it passes.
-pub fn run_ignored_test(name: &str, environment: &[(&str, &str)]) {
+/// Runs `body` in a new process that does nothing else, by starting the calling test again there.
+/// Call it once in a test.
+pub fn isolated(environment: &[(&str, &str)], body: impl FnOnce()) {
+    const MARK: &str = "GEOMEXP_TEST_IS_ISOLATED";
+    if std::env::var_os(MARK).is_some() {
+        return body();
+    }
+    // The harness names each thread after its test.
+    let test = std::thread::current().name().unwrap().to_owned();
     let output = Command::new(std::env::current_exe().unwrap())
-        .args([
-            "--ignored",
-            "--exact",
-            name,
-            "--nocapture",
-            "--test-threads=1",
-        ])
+        .args(["--exact", &test, "--nocapture", "--include-ignored"])
+        .env(MARK, "1")
         .envs(environment.iter().copied())
         .output()
         .unwrap();
     let text = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    print!("{text}");
     assert!(
         output.status.success() && text.contains(" 1 passed"),
-        "{name} with {environment:?}: {}\n{text}",
+        "with {environment:?}: {}",
         output.status
     );
 }
