@@ -1,0 +1,679 @@
+/* geomexp: k-means and geometric expectile clustering, with kernels. MIT licence.
+ *
+ * Rules for every function:
+ * - Matrices are row-major, one observation to a row.
+ * - A pointer is valid for the size that comes with it, and outputs do not overlap inputs. NULL is
+ *   an error unless the comment allows it. Text ends in a zero byte.
+ * - Arrays stay the caller's: no pointer to one is kept once the call returns. Only a callback's
+ *   user pointer is kept, and it must outlive its handle.
+ * - Results are copied into the caller's buffer, and `len` counts that buffer's elements.
+ * - A call that fails writes to no output, leaves every handle usable, and sets
+ *   geomexp_last_error. A call that succeeds leaves the last error alone.
+ * - Callbacks run on the calling thread only. They return 0 to go on, and must not throw or jump.
+ * - Nothing prints or aborts, and no thread outlives the call that started it.
+ */
+
+#ifndef GEOMEXP_H
+#define GEOMEXP_H
+
+/* Generated from src/ffi by `make header`. Do not edit. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * Set with `geomexp_clusterer_set_int`.
+ */
+#define GEOMEXP_OPTION_INT 1
+
+/**
+ * Set with `geomexp_clusterer_set_double`.
+ */
+#define GEOMEXP_OPTION_DOUBLE 2
+
+/**
+ * Set with `geomexp_clusterer_set_string`.
+ */
+#define GEOMEXP_OPTION_STRING 3
+
+/**
+ * Set with `geomexp_clusterer_set_matrix`.
+ */
+#define GEOMEXP_OPTION_MATRIX 4
+
+/**
+ * Made by `geomexp_kmeans_new`.
+ */
+#define GEOMEXP_METHOD_KMEANS 1
+
+/**
+ * Made by `geomexp_expectile_new`.
+ */
+#define GEOMEXP_METHOD_EXPECTILE 2
+
+/**
+ * Made by `geomexp_kernel_kmeans_new`.
+ */
+#define GEOMEXP_METHOD_KERNEL_KMEANS 3
+
+/**
+ * Made by `geomexp_kernel_expectile_new`.
+ */
+#define GEOMEXP_METHOD_KERNEL_EXPECTILE 4
+
+/**
+ * A method and its options. Any number of threads may fit with one at once, but none while
+ * another sets an option. Models do not refer to it.
+ */
+typedef struct geomexp_clusterer geomexp_clusterer;
+
+/**
+ * A kernel. Immutable, so any number of threads may use one. Clusterers and models keep copies,
+ * so it may be freed as soon as they are made.
+ */
+typedef struct geomexp_kernel geomexp_kernel;
+
+/**
+ * One fit. Immutable, so any number of threads may use one.
+ */
+typedef struct geomexp_model geomexp_model;
+
+/**
+ * `GEOMEXP_OK` or one of the `GEOMEXP_ERROR_` codes. Later versions may add codes.
+ */
+typedef int32_t geomexp_status;
+
+/**
+ * Called between passes over the data, and about every 0.05 s within one. `fraction` runs from 0
+ * to 1 and never falls. Anything but 0 cancels the call with `GEOMEXP_ERROR_CANCELLED`.
+ */
+typedef geomexp_status (*geomexp_progress_fn)(void *user, double fraction);
+
+/**
+ * Sees the data (n x d), their labels, the centres (k x d) and the option `index_radius`, all in
+ * the caller's coordinates. `indices` (k x d) holds the current indices: overwrite it with new
+ * ones, each of norm below 1 in the fit's geometry.
+ */
+typedef geomexp_status (*geomexp_index_fn)(void *user,
+                                           const double *x,
+                                           size_t n,
+                                           size_t d,
+                                           const int32_t *labels,
+                                           const double *centers,
+                                           size_t k,
+                                           double radius,
+                                           double *indices);
+
+/**
+ * Replaces `values` by their sums over all ranks. Every rank must get the same bits.
+ */
+typedef geomexp_status (*geomexp_sum_fn)(void *user, double *values, size_t count);
+
+/**
+ * Fills `out` (n_x x n_y) with the kernel's values between the rows of `x` and those of `y`.
+ */
+typedef geomexp_status (*geomexp_kernel_fn)(void *user,
+                                            const double *x,
+                                            size_t n_x,
+                                            const double *y,
+                                            size_t n_y,
+                                            size_t d,
+                                            double *out);
+
+/**
+ * Success.
+ */
+#define GEOMEXP_OK 0
+
+/**
+ * A pointer is NULL or misaligned.
+ */
+#define GEOMEXP_ERROR_NULL 1
+
+/**
+ * An argument has a value that it may not have.
+ */
+#define GEOMEXP_ERROR_ARGUMENT 2
+
+/**
+ * A size is zero, past its limit, or at odds with another.
+ */
+#define GEOMEXP_ERROR_SHAPE 3
+
+/**
+ * An array holds NaN or an infinity.
+ */
+#define GEOMEXP_ERROR_NOT_FINITE 4
+
+/**
+ * An output buffer is too short.
+ */
+#define GEOMEXP_ERROR_BUFFER 5
+
+/**
+ * An option is unknown, of the wrong type, out of range, of no use here, or at odds with another.
+ */
+#define GEOMEXP_ERROR_OPTION 6
+
+/**
+ * There are too few distinct rows.
+ */
+#define GEOMEXP_ERROR_TOO_FEW_ROWS 7
+
+/**
+ * Overflow, underflow, or a matrix that is not symmetric or not positive semi-definite.
+ */
+#define GEOMEXP_ERROR_NUMERIC 8
+
+/**
+ * A kernel, index or sum callback failed, or gave values that it may not give.
+ */
+#define GEOMEXP_ERROR_CALLBACK 9
+
+/**
+ * The progress callback cancelled the call.
+ */
+#define GEOMEXP_ERROR_CANCELLED 10
+
+/**
+ * Memory ran out, or the fit would pass `max_memory`.
+ */
+#define GEOMEXP_ERROR_MEMORY 11
+
+/**
+ * A saved model is damaged, or from a newer version.
+ */
+#define GEOMEXP_ERROR_FORMAT 12
+
+/**
+ * The request is sound, but cannot be met with this kernel, model or spread of ranks.
+ */
+#define GEOMEXP_ERROR_UNSUPPORTED 13
+
+/**
+ * A bug in the library. Every handle is still usable.
+ */
+#define GEOMEXP_ERROR_PANIC 14
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * k-means.
+ */
+geomexp_status geomexp_kmeans_new(size_t k, struct geomexp_clusterer **out);
+
+/**
+ * Geometric expectile clustering.
+ */
+geomexp_status geomexp_expectile_new(size_t k, struct geomexp_clusterer **out);
+
+/**
+ * k-means in a kernel's feature space.
+ */
+geomexp_status geomexp_kernel_kmeans_new(size_t k,
+                                         const struct geomexp_kernel *kernel,
+                                         struct geomexp_clusterer **out);
+
+/**
+ * Geometric expectile clustering in a kernel's feature space.
+ */
+geomexp_status geomexp_kernel_expectile_new(size_t k,
+                                            const struct geomexp_kernel *kernel,
+                                            struct geomexp_clusterer **out);
+
+/**
+ * Writes the `GEOMEXP_OPTION_` type of the option `name`.
+ */
+geomexp_status geomexp_option_type(const char *name, int32_t *out);
+
+/**
+ * Sets `n_init`, `n_refine`, `max_iter`, `center_steps`, `seed`, `n_threads`, `n_landmarks` or
+ * `max_memory`. With every setter, an option that the method would ignore is an error at once;
+ * combinations are checked by the fit, so the order of the calls does not matter.
+ */
+geomexp_status geomexp_clusterer_set_int(struct geomexp_clusterer *clusterer,
+                                         const char *name,
+                                         int64_t value);
+
+/**
+ * Sets `index_radius`, `tol`, `rtol` or `center_lr`.
+ */
+geomexp_status geomexp_clusterer_set_double(struct geomexp_clusterer *clusterer,
+                                            const char *name,
+                                            double value);
+
+/**
+ * Sets `solver`, `index_radius_rule`, `init`, `tie_break` or `empty_cluster`.
+ */
+geomexp_status geomexp_clusterer_set_string(struct geomexp_clusterer *clusterer,
+                                            const char *name,
+                                            const char *value);
+
+/**
+ * Sets `index_directions` (1 x d or k x d), `geometry_weights` (1 x d), `geometry_gram` (d x d) or
+ * `init_centers` (k x d), from a copy of `values`.
+ */
+geomexp_status geomexp_clusterer_set_matrix(struct geomexp_clusterer *clusterer,
+                                            const char *name,
+                                            const double *values,
+                                            size_t rows,
+                                            size_t cols);
+
+/**
+ * Starts the fit with its centres on these k rows, counted from 0.
+ */
+geomexp_status geomexp_clusterer_set_init_rows(struct geomexp_clusterer *clusterer,
+                                               const size_t *rows,
+                                               size_t count);
+
+/**
+ * Reports each fit's progress to `callback`, which may cancel it. NULL clears it.
+ */
+geomexp_status geomexp_clusterer_set_progress(struct geomexp_clusterer *clusterer,
+                                              geomexp_progress_fn callback,
+                                              void *user);
+
+/**
+ * Lets `update` set the indices after every move of the centres, for expectile clustering without a
+ * kernel. `initial`, if not NULL, sets the first indices from the first centres and their nearest
+ * rows; otherwise they are 0. The objective falls only if `update` does not raise it. With both
+ * NULL, clears the strategy.
+ */
+geomexp_status geomexp_clusterer_set_index_callback(struct geomexp_clusterer *clusterer,
+                                                    geomexp_index_fn update,
+                                                    geomexp_index_fn initial,
+                                                    void *user);
+
+/**
+ * Makes each fit collective: all `size` ranks call it with the same options and their own rows, and
+ * `sum` adds across them. A rank may have no rows, and `x` NULL. Rows are numbered across the ranks
+ * in order. Every rank gets the same model with the labels and losses of its own rows, or the same
+ * error. NULL for `sum` clears this. geomexp_mpi.h supplies `sum` for MPI.
+ */
+geomexp_status geomexp_clusterer_set_ranks(struct geomexp_clusterer *clusterer,
+                                           int32_t rank,
+                                           int32_t size,
+                                           geomexp_sum_fn sum,
+                                           void *user);
+
+/**
+ * Frees a clusterer. NULL is fine.
+ */
+void geomexp_clusterer_free(struct geomexp_clusterer *clusterer);
+
+/**
+ * Clusters the n x d matrix `x`. `weights` is NULL, or has n entries that are not negative; a row of
+ * weight 0 gets a label and moves nothing. Reaching `max_iter` is a success, with `converged` 0.
+ */
+geomexp_status geomexp_fit(const struct geomexp_clusterer *clusterer,
+                           const double *x,
+                           size_t n,
+                           size_t d,
+                           const double *weights,
+                           struct geomexp_model **out);
+
+/**
+ * `geomexp_fit` on floats, with the result that the same values give as doubles. Without a geometry,
+ * a kernel or an index callback they are read in place.
+ */
+geomexp_status geomexp_fit_f32(const struct geomexp_clusterer *clusterer,
+                               const float *x,
+                               size_t n,
+                               size_t d,
+                               const double *weights,
+                               struct geomexp_model **out);
+
+/**
+ * Writes each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center`. `center` and `index`
+ * have d entries, and the index a norm below 1. The space is that of quadrature weights (d) or a
+ * Gram matrix (d x d), or Euclidean if both are NULL.
+ */
+geomexp_status geomexp_expectile_loss(const double *x,
+                                      size_t n,
+                                      size_t d,
+                                      const double *center,
+                                      const double *index,
+                                      const double *geometry_weights,
+                                      const double *geometry_gram,
+                                      double *out,
+                                      size_t len);
+
+/**
+ * The median of the distances between rows that differ: of all pairs up to 1024 rows, and beyond that
+ * of the pairs in a fixed random draw of 1024. The space is as for `geomexp_expectile_loss`.
+ */
+geomexp_status geomexp_median_distance(const double *x,
+                                       size_t n,
+                                       size_t d,
+                                       const double *geometry_weights,
+                                       const double *geometry_gram,
+                                       double *out);
+
+/**
+ * The trapezoid rule's d weights on a strictly rising grid, for the option `geometry_weights`.
+ */
+geomexp_status geomexp_quadrature_weights(const double *grid, size_t d, double *out, size_t len);
+
+/**
+ * `<x, y>`
+ */
+geomexp_status geomexp_kernel_linear(struct geomexp_kernel **out);
+
+/**
+ * `exp(-gamma * dist^2)`, for gamma > 0.
+ */
+geomexp_status geomexp_kernel_rbf(double gamma, struct geomexp_kernel **out);
+
+/**
+ * The RBF kernel with `gamma = 1 / (2 m^2)`, where m is `geomexp_median_distance` of the data
+ * that it is fitted on.
+ */
+geomexp_status geomexp_kernel_rbf_median(struct geomexp_kernel **out);
+
+/**
+ * `(<x, y> + coef0)^degree`, for degree >= 1.
+ */
+geomexp_status geomexp_kernel_polynomial(int32_t degree, double coef0, struct geomexp_kernel **out);
+
+/**
+ * `2^(1 - nu) / Gamma(nu) * z^nu * K_nu(z)` with `z = sqrt(2 nu) * dist / lengthscale`, for any
+ * nu > 0. Infinity gives `exp(-dist^2 / (2 lengthscale^2))`.
+ */
+geomexp_status geomexp_kernel_matern(double nu, double lengthscale, struct geomexp_kernel **out);
+
+/**
+ * The Matern kernel whose lengthscale is `geomexp_median_distance` of the data that it is fitted on.
+ */
+geomexp_status geomexp_kernel_matern_median(double nu,
+                                            struct geomexp_kernel **out);
+
+/**
+ * A kernel whose values the caller supplies. `geomexp_fit` takes the n x n Gram matrix as `x`, and
+ * `geomexp_predict_precomputed` says what new rows need.
+ */
+geomexp_status geomexp_kernel_precomputed(struct geomexp_kernel **out);
+
+/**
+ * A kernel that `callback` evaluates a block at a time. `user` must outlive the kernel and every
+ * clusterer and model made from it. Under a geometry the callback sees rows that are mapped so
+ * that plain distances and inner products are the geometry's; they may have fewer columns.
+ */
+geomexp_status geomexp_kernel_callback(geomexp_kernel_fn callback,
+                                       void *user,
+                                       struct geomexp_kernel **out);
+
+/**
+ * Writes the n_x x n_y values between the rows of `x` and of `y`. With `y` NULL and `n_y` equal to
+ * `n_x`, the Gram matrix of `x`. A median rule takes its bandwidth from `x`.
+ */
+geomexp_status geomexp_kernel_matrix(const struct geomexp_kernel *kernel,
+                                     const double *x,
+                                     size_t n_x,
+                                     const double *y,
+                                     size_t n_y,
+                                     size_t d,
+                                     double *out,
+                                     size_t len);
+
+/**
+ * `geomexp_kernel_matrix` under quadrature weights (d) or a Gram matrix (d x d). At least one of
+ * the two is NULL.
+ */
+geomexp_status geomexp_kernel_matrix_geometry(const struct geomexp_kernel *kernel,
+                                              const double *x,
+                                              size_t n_x,
+                                              const double *y,
+                                              size_t n_y,
+                                              size_t d,
+                                              const double *geometry_weights,
+                                              const double *geometry_gram,
+                                              double *out,
+                                              size_t len);
+
+/**
+ * Frees a kernel. NULL is fine.
+ */
+void geomexp_kernel_free(struct geomexp_kernel *kernel);
+
+/**
+ * One of the `GEOMEXP_METHOD_` codes.
+ */
+geomexp_status geomexp_model_method(const struct geomexp_model *model, int32_t *out);
+
+/**
+ * n, the rows of the fit. Across ranks, this rank's.
+ */
+geomexp_status geomexp_model_n_rows(const struct geomexp_model *model, size_t *out);
+
+/**
+ * d, the columns of the fit.
+ */
+geomexp_status geomexp_model_n_columns(const struct geomexp_model *model, size_t *out);
+
+/**
+ * k.
+ */
+geomexp_status geomexp_model_n_clusters(const struct geomexp_model *model, size_t *out);
+
+/**
+ * The columns of the centres and indices: d, or n with an exact kernel, or the landmarks kept.
+ */
+geomexp_status geomexp_model_center_width(const struct geomexp_model *model, size_t *out);
+
+/**
+ * The n labels, from 0.
+ */
+geomexp_status geomexp_model_labels(const struct geomexp_model *model, int32_t *out, size_t len);
+
+/**
+ * The k x d centres, in the caller's coordinates. With an exact kernel, their k x n weights on the
+ * mapped rows; with landmarks, their weights on the mapped landmarks.
+ */
+geomexp_status geomexp_model_centers(const struct geomexp_model *model, double *out, size_t len);
+
+/**
+ * The indices, in the form of the centres. Zero for the k-means methods.
+ */
+geomexp_status geomexp_model_indices(const struct geomexp_model *model, double *out, size_t len);
+
+/**
+ * For the k-means methods the weighted sum of squared distances; for the expectile methods the
+ * weighted mean loss. With landmarks, it is measured in their features.
+ */
+geomexp_status geomexp_model_objective(const struct geomexp_model *model, double *out);
+
+/**
+ * The radius that was set or chosen. 0 for the k-means methods.
+ */
+geomexp_status geomexp_model_index_radius(const struct geomexp_model *model, double *out);
+
+/**
+ * Iterations of the run that was kept.
+ */
+geomexp_status geomexp_model_n_iter(const struct geomexp_model *model, size_t *out);
+
+/**
+ * 1 if that run met its stopping rule, 0 if it reached `max_iter`.
+ */
+geomexp_status geomexp_model_converged(const struct geomexp_model *model, int32_t *out);
+
+/**
+ * The k counts of rows, whatever their weight.
+ */
+geomexp_status geomexp_model_sizes(const struct geomexp_model *model, size_t *out, size_t len);
+
+/**
+ * The k sums of row weights.
+ */
+geomexp_status geomexp_model_cluster_weights(const struct geomexp_model *model,
+                                             double *out,
+                                             size_t len);
+
+/**
+ * The k weighted sums of the row losses.
+ */
+geomexp_status geomexp_model_cluster_losses(const struct geomexp_model *model,
+                                            double *out,
+                                            size_t len);
+
+/**
+ * Each row's loss in its own cluster, unweighted. For the k-means methods, its squared distance.
+ */
+geomexp_status geomexp_model_row_losses(const struct geomexp_model *model, double *out, size_t len);
+
+/**
+ * The landmarks kept: fewer than asked for if they already explain the kernel. 0 if the model is no
+ * approximation.
+ */
+geomexp_status geomexp_model_n_landmarks(const struct geomexp_model *model, size_t *out);
+
+/**
+ * The landmarks' row numbers, from 0.
+ */
+geomexp_status geomexp_model_landmark_rows(const struct geomexp_model *model,
+                                           size_t *out,
+                                           size_t len);
+
+/**
+ * The share of the Gram matrix's weighted trace that the landmarks leave out. 0 without landmarks.
+ */
+geomexp_status geomexp_model_approximation_error(const struct geomexp_model *model, double *out);
+
+/**
+ * The RBF kernel's gamma or the Matern kernel's lengthscale, as set or chosen. Otherwise 0.
+ */
+geomexp_status geomexp_model_bandwidth(const struct geomexp_model *model, double *out);
+
+/**
+ * How many radii `index_radius_rule` tried. 0 under the fixed rule.
+ */
+geomexp_status geomexp_model_n_radii(const struct geomexp_model *model, size_t *out);
+
+/**
+ * n_radii x 3 values: the radius, the objective there, and the rule's criterion.
+ */
+geomexp_status geomexp_model_radius_profile(const struct geomexp_model *model,
+                                            double *out,
+                                            size_t len);
+
+/**
+ * Writes the model as bytes that any platform and any later version can load, and their number to
+ * `size`. With `out` NULL, only reports the size needed. A callback kernel is not saved: see
+ * `geomexp_model_load_with_kernel`.
+ */
+geomexp_status geomexp_model_save(const struct geomexp_model *model,
+                                  uint8_t *out,
+                                  size_t len,
+                                  size_t *size);
+
+/**
+ * Rebuilds a model from exactly the bytes that `geomexp_model_save` wrote.
+ */
+geomexp_status geomexp_model_load(const uint8_t *bytes, size_t len, struct geomexp_model **out);
+
+/**
+ * Loads a model that was fitted with a callback kernel, and gives it that kernel again. Loaded
+ * without it, the model reports all its results but cannot predict.
+ */
+geomexp_status geomexp_model_load_with_kernel(const uint8_t *bytes,
+                                              size_t len,
+                                              const struct geomexp_kernel *kernel,
+                                              struct geomexp_model **out);
+
+/**
+ * Frees a model. NULL is fine.
+ */
+void geomexp_model_free(struct geomexp_model *model);
+
+/**
+ * Gives each of n rows the cluster where its loss is lowest; of equals, the first. Large batches use
+ * all cores, and small ones start no thread.
+ */
+geomexp_status geomexp_predict(const struct geomexp_model *model,
+                               const double *x,
+                               size_t n,
+                               size_t d,
+                               int32_t *labels,
+                               size_t len);
+
+/**
+ * `geomexp_predict` on floats, which are read in place.
+ */
+geomexp_status geomexp_predict_f32(const struct geomexp_model *model,
+                                   const float *x,
+                                   size_t n,
+                                   size_t d,
+                                   int32_t *labels,
+                                   size_t len);
+
+/**
+ * The n x k losses of n rows in every cluster. For the k-means methods, squared distances.
+ */
+geomexp_status geomexp_predict_losses(const struct geomexp_model *model,
+                                      const double *x,
+                                      size_t n,
+                                      size_t d,
+                                      double *out,
+                                      size_t len);
+
+/**
+ * `geomexp_predict` for a precomputed kernel. `cross` (n x n_train) holds the kernel's values between
+ * the new rows and all the rows of the fit, in their order. `diagonal` (n) holds k(x, x) for each
+ * new row. Kernel k-means and models with landmarks do not need it: there it may be NULL, and
+ * `geomexp_predict` on `cross` does the same.
+ */
+geomexp_status geomexp_predict_precomputed(const struct geomexp_model *model,
+                                           const double *cross,
+                                           size_t n,
+                                           size_t n_train,
+                                           const double *diagonal,
+                                           int32_t *labels,
+                                           size_t len);
+
+/**
+ * `geomexp_predict_losses` for a precomputed kernel. Only models with landmarks can do without
+ * `diagonal`.
+ */
+geomexp_status geomexp_predict_losses_precomputed(const struct geomexp_model *model,
+                                                  const double *cross,
+                                                  size_t n,
+                                                  size_t n_train,
+                                                  const double *diagonal,
+                                                  double *out,
+                                                  size_t len);
+
+/**
+ * The library's version, such as "0.1.0". The text is static.
+ */
+const char *geomexp_version(void);
+
+/**
+ * The vector instructions in use: "avx512", "avx2", "neon" or "plain". The environment variable
+ * `GEOMEXP_SIMD`, read once, may name a narrower set. The text is static.
+ */
+const char *geomexp_instruction_set(void);
+
+/**
+ * The message of this thread's latest failure, or "". It counts rows, columns and clusters from
+ * 0, and is valid until this thread's next failure.
+ */
+const char *geomexp_last_error(void);
+
+/**
+ * `geomexp_last_error`, counting rows, columns and clusters from 1.
+ */
+const char *geomexp_last_error_from_one(void);
+
+/**
+ * If this thread's latest failure was about one value of `x`, writes its position (from 0) and
+ * returns 1. Otherwise, or if a pointer is NULL, returns 0.
+ */
+int32_t geomexp_last_error_cell(size_t *row, size_t *column);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* GEOMEXP_H */

@@ -1,0 +1,325 @@
+//! Clusterer handles: a method, its options, and fitting.
+
+use std::ffi::{c_char, c_void};
+
+use super::pointers::{create, destroy, handle, handle_mut, optional, rows, slice, slot, text};
+use super::{
+    geomexp_index_fn, geomexp_kernel, geomexp_model, geomexp_progress_fn, geomexp_status,
+    geomexp_sum_fn, guard, index_closure, progress_closure, sum_closure,
+};
+use crate::error::{Result, require};
+use crate::input::check_shape;
+use crate::matrix::{Data, Element, Rows};
+use crate::options::{Clusterer, IndexCallbacks, Kind, Method, kind_of};
+use crate::team::{Link, Ranks};
+
+/// A method and its options. Any number of threads may fit with one at once, but none while
+/// another sets an option. Models do not refer to it.
+pub struct geomexp_clusterer(pub(super) Clusterer);
+
+/// Set with `geomexp_clusterer_set_int`.
+pub const GEOMEXP_OPTION_INT: i32 = 1;
+/// Set with `geomexp_clusterer_set_double`.
+pub const GEOMEXP_OPTION_DOUBLE: i32 = 2;
+/// Set with `geomexp_clusterer_set_string`.
+pub const GEOMEXP_OPTION_STRING: i32 = 3;
+/// Set with `geomexp_clusterer_set_matrix`.
+pub const GEOMEXP_OPTION_MATRIX: i32 = 4;
+
+unsafe fn new_clusterer(
+    method: Method,
+    k: usize,
+    kernel: *const geomexp_kernel,
+    out: *mut *mut geomexp_clusterer,
+) -> geomexp_status {
+    // SAFETY: passed on from the caller.
+    guard(|| unsafe {
+        let kernel =
+            if method.has_kernel() { Some(handle("kernel", kernel)?.0.clone()) } else { None };
+        create(out, || Clusterer::new(method, k, kernel).map(geomexp_clusterer))
+    })
+}
+
+unsafe fn change(
+    clusterer: *mut geomexp_clusterer,
+    edit: impl FnOnce(&mut Clusterer) -> Result<()>,
+) -> geomexp_status {
+    // SAFETY: passed on from the caller.
+    guard(|| edit(unsafe { &mut handle_mut("clusterer", clusterer)?.0 }))
+}
+
+unsafe fn fit<'a, T: Element>(
+    clusterer: *const geomexp_clusterer,
+    (x, n, d): (*const T, usize, usize),
+    wrap: fn(Rows<'a, T>) -> Data<'a>,
+    weights: *const f64,
+    out: *mut *mut geomexp_model,
+) -> Result<()> {
+    // SAFETY: passed on from the caller.
+    let clusterer = unsafe { &handle("clusterer", clusterer)?.0 };
+    // Even a NULL pointer is found in here, so that the other ranks hear of it.
+    let fit = |link: Option<&Link>| {
+        // SAFETY: passed on from the caller.
+        let (x, weights) = unsafe {
+            slot("out", out)?;
+            let idle = link.is_some() && n == 0;
+            let x =
+                if idle { Rows::new(&[], check_shape("x", 1, d)?) } else { rows("x", x, n, d)? };
+            (x, optional("weights", weights, n)?)
+        };
+        crate::fit::fit(clusterer, wrap(x), weights, link)
+    };
+    let model = match &clusterer.ranks {
+        Some(ranks) => ranks.together(|link| fit(Some(link)))?,
+        None => fit(None)?,
+    };
+    // SAFETY: passed on from the caller.
+    unsafe { create(out, || Ok(geomexp_model(model))) }
+}
+
+/// k-means.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_kmeans_new(
+    k: usize,
+    out: *mut *mut geomexp_clusterer,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { new_clusterer(Method::KMeans, k, std::ptr::null(), out) }
+}
+
+/// Geometric expectile clustering.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_expectile_new(
+    k: usize,
+    out: *mut *mut geomexp_clusterer,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { new_clusterer(Method::Expectile, k, std::ptr::null(), out) }
+}
+
+/// k-means in a kernel's feature space.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_kernel_kmeans_new(
+    k: usize,
+    kernel: *const geomexp_kernel,
+    out: *mut *mut geomexp_clusterer,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { new_clusterer(Method::KernelKMeans, k, kernel, out) }
+}
+
+/// Geometric expectile clustering in a kernel's feature space.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_kernel_expectile_new(
+    k: usize,
+    kernel: *const geomexp_kernel,
+    out: *mut *mut geomexp_clusterer,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { new_clusterer(Method::KernelExpectile, k, kernel, out) }
+}
+
+/// Writes the `GEOMEXP_OPTION_` type of the option `name`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_option_type(name: *const c_char, out: *mut i32) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        slot("out", out)?.write(match kind_of(&text("name", name)?)? {
+            Kind::Int { .. } => GEOMEXP_OPTION_INT,
+            Kind::Double { .. } => GEOMEXP_OPTION_DOUBLE,
+            Kind::Choice(_) => GEOMEXP_OPTION_STRING,
+            Kind::Matrix => GEOMEXP_OPTION_MATRIX,
+        });
+        Ok(())
+    })
+}
+
+/// Sets `n_init`, `n_refine`, `max_iter`, `center_steps`, `seed`, `n_threads`, `n_landmarks` or
+/// `max_memory`. With every setter, an option that the method would ignore is an error at once;
+/// combinations are checked by the fit, so the order of the calls does not matter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_int(
+    clusterer: *mut geomexp_clusterer,
+    name: *const c_char,
+    value: i64,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { change(clusterer, |clusterer| clusterer.set_int(&text("name", name)?, value)) }
+}
+
+/// Sets `index_radius`, `tol`, `rtol` or `center_lr`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_double(
+    clusterer: *mut geomexp_clusterer,
+    name: *const c_char,
+    value: f64,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { change(clusterer, |clusterer| clusterer.set_double(&text("name", name)?, value)) }
+}
+
+/// Sets `solver`, `index_radius_rule`, `init`, `tie_break` or `empty_cluster`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_string(
+    clusterer: *mut geomexp_clusterer,
+    name: *const c_char,
+    value: *const c_char,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe {
+        change(clusterer, |clusterer| {
+            clusterer.set_string(&text("name", name)?, &text("value", value)?)
+        })
+    }
+}
+
+/// Sets `index_directions` (1 x d or k x d), `geometry_weights` (1 x d), `geometry_gram` (d x d) or
+/// `init_centers` (k x d), from a copy of `values`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_matrix(
+    clusterer: *mut geomexp_clusterer,
+    name: *const c_char,
+    values: *const f64,
+    rows: usize,
+    cols: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe {
+        change(clusterer, |clusterer| {
+            let name = text("name", name)?;
+            kind_of(&name)?;
+            clusterer.set_matrix(&name, self::rows(&name, values, rows, cols)?)
+        })
+    }
+}
+
+/// Starts the fit with its centres on these k rows, counted from 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_init_rows(
+    clusterer: *mut geomexp_clusterer,
+    rows: *const usize,
+    count: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe {
+        change(clusterer, |clusterer| {
+            require!(
+                count == clusterer.k,
+                SHAPE,
+                "init_rows has {count} rows; it must have k = {}",
+                clusterer.k
+            );
+            clusterer.set_init_rows(slice("rows", rows, count)?)
+        })
+    }
+}
+
+/// Reports each fit's progress to `callback`, which may cancel it. NULL clears it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_progress(
+    clusterer: *mut geomexp_clusterer,
+    callback: geomexp_progress_fn,
+    user: *mut c_void,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe {
+        change(clusterer, |clusterer| {
+            clusterer.progress = progress_closure(callback, user);
+            Ok(())
+        })
+    }
+}
+
+/// Lets `update` set the indices after every move of the centres, for expectile clustering without a
+/// kernel. `initial`, if not NULL, sets the first indices from the first centres and their nearest
+/// rows; otherwise they are 0. The objective falls only if `update` does not raise it. With both
+/// NULL, clears the strategy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_index_callback(
+    clusterer: *mut geomexp_clusterer,
+    update: geomexp_index_fn,
+    initial: geomexp_index_fn,
+    user: *mut c_void,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe {
+        change(clusterer, |clusterer| {
+            require!(
+                update.is_some() || initial.is_none(),
+                NULL,
+                "update is NULL, but initial is not"
+            );
+            let initial = index_closure(initial, user);
+            clusterer.set_index_callbacks(
+                index_closure(update, user).map(|update| IndexCallbacks { update, initial }),
+            )
+        })
+    }
+}
+
+/// Makes each fit collective: all `size` ranks call it with the same options and their own rows, and
+/// `sum` adds across them. A rank may have no rows, and `x` NULL. Rows are numbered across the ranks
+/// in order. Every rank gets the same model with the labels and losses of its own rows, or the same
+/// error. NULL for `sum` clears this. geomexp_mpi.h supplies `sum` for MPI.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_ranks(
+    clusterer: *mut geomexp_clusterer,
+    rank: i32,
+    size: i32,
+    sum: geomexp_sum_fn,
+    user: *mut c_void,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe {
+        change(clusterer, |clusterer| {
+            let Some(sum) = sum_closure(sum, user) else {
+                clusterer.ranks = None;
+                return Ok(());
+            };
+            require!(
+                (0..size).contains(&rank) && size <= 100_000,
+                ARGUMENT,
+                "rank is {rank} and size is {size}; they must have 0 <= rank < size <= 100000"
+            );
+            clusterer.ranks = Some(Ranks { rank: rank as usize, size: size as usize, sum });
+            Ok(())
+        })
+    }
+}
+
+/// Frees a clusterer. NULL is fine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_free(clusterer: *mut geomexp_clusterer) {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { destroy(clusterer) }
+}
+
+/// Clusters the n x d matrix `x`. `weights` is NULL, or has n entries that are not negative; a row of
+/// weight 0 gets a label and moves nothing. Reaching `max_iter` is a success, with `converged` 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_fit(
+    clusterer: *const geomexp_clusterer,
+    x: *const f64,
+    n: usize,
+    d: usize,
+    weights: *const f64,
+    out: *mut *mut geomexp_model,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe { fit(clusterer, (x, n, d), Data::Double, weights, out) })
+}
+
+/// `geomexp_fit` on floats, with the result that the same values give as doubles. Without a geometry,
+/// a kernel or an index callback they are read in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_fit_f32(
+    clusterer: *const geomexp_clusterer,
+    x: *const f32,
+    n: usize,
+    d: usize,
+    weights: *const f64,
+    out: *mut *mut geomexp_model,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe { fit(clusterer, (x, n, d), Data::Single, weights, out) })
+}

@@ -1,0 +1,22 @@
+//! The C interface: pointers to slices, and errors to statuses. The doc comments here are the
+//! header's, so they address the C caller.
+
+// The rules for pointers are the same for every function, and stand once at the top of the header.
+#![allow(non_camel_case_types, clippy::missing_safety_doc)]
+
+mod callbacks;
+mod clusterer;
+mod functions;
+mod kernel;
+mod model;
+mod pointers;
+mod predict;
+mod status;
+
+pub use callbacks::*;
+pub use clusterer::*;
+pub use functions::*;
+pub use kernel::*;
+pub use model::*;
+pub use predict::*;
+pub use status::*;

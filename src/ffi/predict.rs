@@ -1,0 +1,133 @@
+//! Labels and losses for new rows.
+
+use super::pointers::{handle, optional, output, rows};
+use super::{geomexp_model, geomexp_status, guard};
+use crate::error::Result;
+use crate::matrix::Data;
+use crate::model::predict::NewRows;
+use crate::team::Team;
+
+unsafe fn write_labels(
+    model: *const geomexp_model,
+    x: Data,
+    diagonal: *const f64,
+    labels: *mut i32,
+    len: usize,
+) -> Result<()> {
+    let n = x.shape().0;
+    // SAFETY: passed on from the caller.
+    let (model, diagonal, out) = unsafe {
+        (
+            &handle("model", model)?.0,
+            optional("diagonal", diagonal, n)?,
+            output("labels", labels, len, n)?,
+        )
+    };
+    let labels = model.predict(NewRows { x, diagonal }, Team::new(0, None, None).caller())?;
+    out.copy_from_slice(bytemuck::cast_slice(&labels));
+    Ok(())
+}
+
+unsafe fn write_losses(
+    model: *const geomexp_model,
+    x: Data,
+    diagonal: *const f64,
+    out: *mut f64,
+    len: usize,
+) -> Result<()> {
+    let n = x.shape().0;
+    // SAFETY: passed on from the caller.
+    let (model, diagonal) =
+        unsafe { (&handle("model", model)?.0, optional("diagonal", diagonal, n)?) };
+    // SAFETY: passed on from the caller.
+    let out = unsafe { output("out", out, len, n.saturating_mul(model.clusters.k()))? };
+    out.copy_from_slice(&model.losses(NewRows { x, diagonal }, Team::new(0, None, None).caller())?);
+    Ok(())
+}
+
+/// Gives each of n rows the cluster where its loss is lowest; of equals, the first. Large batches use
+/// all cores, and small ones start no thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_predict(
+    model: *const geomexp_model,
+    x: *const f64,
+    n: usize,
+    d: usize,
+    labels: *mut i32,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        write_labels(model, Data::Double(rows("x", x, n, d)?), std::ptr::null(), labels, len)
+    })
+}
+
+/// `geomexp_predict` on floats, which are read in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_predict_f32(
+    model: *const geomexp_model,
+    x: *const f32,
+    n: usize,
+    d: usize,
+    labels: *mut i32,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        write_labels(model, Data::Single(rows("x", x, n, d)?), std::ptr::null(), labels, len)
+    })
+}
+
+/// The n x k losses of n rows in every cluster. For the k-means methods, squared distances.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_predict_losses(
+    model: *const geomexp_model,
+    x: *const f64,
+    n: usize,
+    d: usize,
+    out: *mut f64,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        write_losses(model, Data::Double(rows("x", x, n, d)?), std::ptr::null(), out, len)
+    })
+}
+
+/// `geomexp_predict` for a precomputed kernel. `cross` (n x n_train) holds the kernel's values between
+/// the new rows and all the rows of the fit, in their order. `diagonal` (n) holds k(x, x) for each
+/// new row. Kernel k-means and models with landmarks do not need it: there it may be NULL, and
+/// `geomexp_predict` on `cross` does the same.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_predict_precomputed(
+    model: *const geomexp_model,
+    cross: *const f64,
+    n: usize,
+    n_train: usize,
+    diagonal: *const f64,
+    labels: *mut i32,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        write_labels(model, Data::Double(rows("x", cross, n, n_train)?), diagonal, labels, len)
+    })
+}
+
+/// `geomexp_predict_losses` for a precomputed kernel. Only models with landmarks can do without
+/// `diagonal`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_predict_losses_precomputed(
+    model: *const geomexp_model,
+    cross: *const f64,
+    n: usize,
+    n_train: usize,
+    diagonal: *const f64,
+    out: *mut f64,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        write_losses(model, Data::Double(rows("x", cross, n, n_train)?), diagonal, out, len)
+    })
+}

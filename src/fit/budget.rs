@@ -1,0 +1,84 @@
+//! How much memory a fit will need, worked out before it allocates any.
+
+use super::anderson;
+use crate::error::{Result, require};
+use crate::kernel::Kernel;
+use crate::matrix::Data;
+use crate::memory::describe;
+use crate::options::Settings;
+use crate::sample::Sample;
+use crate::space::coordinates;
+use crate::team::Worker;
+
+/// Runs go side by side, each on one thread, if a pass is less work than this. Above it, sharing
+/// each pass balances the threads better.
+const SMALL_PASS: f64 = 1e8;
+
+/// Refuses a fit that would pass `max_memory` or that the system cannot hold. Returns how many
+/// runs may be in flight at once.
+pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> Result<usize> {
+    let ((n, d), k) = (x.shape(), settings.k);
+    let matrix = |rows: usize, columns: usize| 8.0 * rows as f64 * columns as f64;
+    let has_geometry = settings.geometry_weights.is_some() || settings.geometry_gram.is_some();
+    let converts = matches!(x, Data::Single(_))
+        && (settings.kernel.is_some() || settings.index_callbacks.is_some());
+    let precomputed = settings.kernel.is_some_and(Kernel::is_precomputed);
+    let exact = settings.kernel.is_some() && settings.n_landmarks == 0;
+    let landmarks = settings.n_landmarks.min(sample.total_rows);
+
+    // The best labels so far and the losses that are reported.
+    let mut shared = 12.0 * n as f64;
+    shared += matrix(n, d) * f64::from(u8::from(has_geometry) + u8::from(converts));
+    shared += settings.geometry_gram.map_or(0.0, |_| 2.0 * matrix(d, d));
+    let point = if precomputed { 1 } else { d };
+    let (width, pass, work) = if exact {
+        shared += matrix(n, 2 * point + 40) + if precomputed { 0.0 } else { matrix(n, n) };
+        (2 * n, matrix(n, 50), matrix(n, n))
+    } else {
+        let width = if landmarks > 0 { landmarks } else { d };
+        if landmarks > 0 {
+            shared += matrix(n, landmarks + 2) + 4.0 * matrix(landmarks, landmarks + point);
+        }
+        (width, coordinates::bytes_per_run(n, width, k), coordinates::work(n, width, k))
+    };
+    // Copies of the k centres: in the solver's states and sums, and in its history.
+    let copies = 16 + if settings.method.leans() { anderson::COPIES } else { 0 };
+    let per_run = pass + 12.0 * n as f64 + matrix(k, width + 8) * copies as f64;
+
+    let (need, limit) = (shared + per_run, settings.max_memory);
+    let remedy = match (exact, landmarks > 0) {
+        (true, _) => {
+            "set n_landmarks (256, say) to use a low-rank factor instead of the whole Gram matrix, or raise max_memory"
+        }
+        (_, true) => "lower n_landmarks or raise max_memory",
+        _ => "raise max_memory or fit fewer rows",
+    };
+    require!(
+        need <= limit,
+        MEMORY,
+        "a fit of {n} rows needs {} of working memory, more than max_memory, {}; {remedy}",
+        describe(need),
+        describe(limit)
+    );
+
+    let on_caller = worker.is_distributed() || settings.index_callbacks.is_some();
+    let several = settings.n_init > 1 || settings.n_refine != Some(0);
+    let side_by_side = several
+        && !on_caller
+        && work < SMALL_PASS
+        && need + per_run * (worker.threads() - 1) as f64 <= limit;
+    let runs = if side_by_side { worker.threads() } else { 1 };
+    if runs > 1 && worker.reserve(shared + per_run * runs as f64).is_ok() {
+        return Ok(runs);
+    }
+    worker.reserve(need).map_err(|mut error| {
+        if exact {
+            error
+                .messages
+                .iter_mut()
+                .for_each(|message| message.push_str("; n_landmarks would need less"));
+        }
+        error
+    })?;
+    Ok(1)
+}

@@ -1,0 +1,94 @@
+//! The median rule.
+
+use super::Kernel;
+use crate::error::{Result, require};
+use crate::matrix::{Matrix, Rows};
+use crate::memory;
+use crate::sample::{Purpose, Sample, stream};
+use crate::simd::panel::{Measure, Panel};
+use crate::team::Worker;
+
+/// Up to this many rows, every pair counts. Beyond, the pairs among this many drawn rows do.
+const ROWS_USED: usize = 1024;
+
+/// The kernel with its bandwidth set, by the median rule if it has none.
+pub fn settle(kernel: &Kernel, x: Rows, sample: &Sample, worker: Worker) -> Result<Kernel> {
+    match kernel {
+        Kernel::Rbf { gamma: None } => {
+            Kernel::rbf(Some(0.5 / median_distance(x, sample, worker)?.powi(2)))
+        }
+        Kernel::Matern { shape, lengthscale: None } => {
+            Kernel::matern(shape.nu, Some(median_distance(x, sample, worker)?))
+        }
+        _ => Ok(kernel.clone()),
+    }
+}
+
+/// The median of the distances between rows that differ. A pair weighs the product of its rows'
+/// weights.
+pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> {
+    let fetch = |rows: &[usize]| sample.fetch(rows, x.d, |i, out| x.copy_row(i, out), worker);
+    // The same rows whatever the seed: a bandwidth belongs to the data.
+    let random = &mut stream(0, Purpose::Bandwidth, 0);
+    let mut pairs = if sample.total_rows <= ROWS_USED {
+        let rows: Vec<usize> = (0..sample.total_rows).collect();
+        let weights =
+            sample.fetch(&rows, 1, |i, out| out[0] = sample.weight(i) / sample.heaviest, worker)?;
+        distinct_pairs(&fetch(&rows)?, &weights.values, worker)?
+    } else {
+        let mut points = fetch(&sample.draw(ROWS_USED, |_| 1.0, random, worker)?)?;
+        if (1..points.n).all(|i| points.row(i) == points.row(0)) {
+            // Nearly all rows are equal, so nearly all distances run from that value to another.
+            let differs = |i| f64::from(u8::from(x.row(i) != points.row(0)));
+            let others = fetch(&sample.draw(ROWS_USED / 16, differs, random, worker)?)?;
+            points.values[..others.values.len()].copy_from_slice(&others.values);
+        }
+        distinct_pairs(&points, &[1.0; ROWS_USED], worker)?
+    };
+    require!(
+        !pairs.is_empty(),
+        TOO_FEW_ROWS,
+        "the median rule needs two distinct rows, but all rows of x are equal"
+    );
+    let half = pairs.iter().map(|pair| pair[1]).sum::<f64>() / 2.0;
+    // Either side of the middle, so that an even count gives the mean of two.
+    let sides = [1.0 - 1e-10, 1.0 + 1e-10].map(|side| quantile(&mut pairs, half * side).sqrt());
+    Ok((sides[0] + sides[1]) / 2.0)
+}
+
+/// The squared distance and weight of each pair for which both are positive.
+fn distinct_pairs(points: &Matrix, weights: &[f64], worker: Worker) -> Result<Vec<[f64; 2]>> {
+    let (n, panel) = (points.n, Panel::new(points.rows())?);
+    let (mut pairs, mut count) = (memory::zeroed::<[f64; 2]>(n * (n - 1) / 2)?, 0);
+    let mut squares = vec![0.0; 4 * n];
+    for rows in crate::matrix::spans(0..n, 4) {
+        worker.check()?;
+        panel.fill(
+            Measure::SquaredDistance,
+            points.rows().slice(rows.clone()),
+            0..rows.end,
+            &mut squares,
+            n,
+        );
+        for (i, squares) in rows.zip(squares.chunks(n)) {
+            for j in (0..i).filter(|&j| squares[j] > 0.0 && weights[i] * weights[j] > 0.0) {
+                pairs[count] = [squares[j], weights[i] * weights[j]];
+                count += 1;
+            }
+        }
+    }
+    pairs.truncate(count);
+    Ok(pairs)
+}
+
+/// The smallest value at which the running weight passes `target`.
+fn quantile(mut pairs: &mut [[f64; 2]], mut target: f64) -> f64 {
+    while pairs.len() > 1 {
+        let middle = pairs.len() / 2;
+        pairs.select_nth_unstable_by(middle, |a, b| a[0].total_cmp(&b[0]));
+        let (below, above) = pairs.split_at_mut(middle);
+        let weight: f64 = below.iter().map(|pair| pair[1]).sum();
+        (pairs, target) = if target < weight { (below, target) } else { (above, target - weight) };
+    }
+    pairs[0][0]
+}

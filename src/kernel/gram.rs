@@ -1,0 +1,134 @@
+//! Whole kernel matrices, and the checks on those that may not be kernels at all.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::{Basis, Kernel, STRIP, bandwidth};
+use crate::cholesky::Cholesky;
+use crate::error::{Error, Result, fault, require};
+use crate::geometry::{Geometry, asymmetric};
+use crate::input::check_values;
+use crate::matrix::{Data, Rows, spans};
+use crate::memory;
+use crate::sample::Sample;
+use crate::team::Worker;
+
+/// Relative departures from symmetry and definiteness up to this size are taken for rounding,
+/// which may have been in single precision.
+const TOLERANCE: f64 = 1e-6;
+
+/// `|a - b|^2` from `<a, a>`, `<a, b>` and `<b, b>`. What rounding can explain becomes 0, so a
+/// negative result shows an indefinite kernel.
+#[inline(always)]
+pub fn squared_distance(first: f64, cross: f64, second: f64) -> f64 {
+    let (square, size) = (first + second - 2.0 * cross, first.abs() + second.abs());
+    if square <= 4e-15 * size && square >= -TOLERANCE * size { 0.0 } else { square }
+}
+
+pub fn indefinite(square: f64) -> Error {
+    fault!(
+        NUMERIC,
+        "the kernel is indefinite (not positive semi-definite) on this data: a squared distance is {square:?}"
+    )
+}
+
+/// Writes the values between the caller's `x` and `y`, or within `x`. On failure `out` is untouched.
+pub fn between(
+    kernel: &Kernel,
+    geometry: &Geometry,
+    x: Rows,
+    y: Option<Rows>,
+    out: &mut [f64],
+    worker: Worker,
+) -> Result<()> {
+    require!(
+        !kernel.is_precomputed(),
+        UNSUPPORTED,
+        "a precomputed kernel cannot be evaluated: its values are the caller's"
+    );
+    check_values("x", x, worker)?;
+    y.map(|y| check_values("y", y, worker)).transpose()?;
+    let x = geometry.view(Data::Double(x), worker)?;
+    let y = y.map(|y| geometry.view(Data::Double(y), worker)).transpose()?;
+    let (x, y) = (x.rows(), y.as_ref().unwrap_or(&x).rows());
+    let kernel = bandwidth::settle(kernel, x, &Sample::plain(x.n), worker)?;
+    let basis = Basis::of_rows(&kernel, y)?;
+    if !matches!(kernel, Kernel::Polynomial { .. } | Kernel::Callback(_)) {
+        return fill(&basis, x, out, worker);
+    }
+    // These two can fail half way.
+    let mut values = memory::zeroed(out.len())?;
+    fill(&basis, x, &mut values, worker)?;
+    out.copy_from_slice(&values);
+    Ok(())
+}
+
+/// Writes the `x.n` x `basis.len()` values.
+pub fn fill(basis: &Basis, x: Rows, out: &mut [f64], worker: Worker) -> Result<()> {
+    let width = basis.len();
+    // Tasks of about a huge page, so that threads fault in different ones.
+    let task_rows = ((1 << 18) / width).clamp(4, 1024).next_multiple_of(4);
+    let tasks = out[..x.n * width].chunks_mut(task_rows * width).enumerate();
+    let (count, done) = (tasks.len(), AtomicUsize::new(0));
+    basis.kernel.confine(worker).for_each(basis.work(x.n), tasks, |worker, (task, out)| {
+        let x = x.slice(task * task_rows..task * task_rows + out.len() / width);
+        for (rows, points) in tiles(basis, x.n) {
+            worker.check()?;
+            basis.fill(
+                x.slice(rows.clone()),
+                points.clone(),
+                &mut out[rows.start * width + points.start..],
+                width,
+            )?;
+        }
+        worker.advance(done.fetch_add(1, Relaxed) as f64 / count as f64);
+        Ok(())
+    })
+}
+
+/// Rows and points in tiles that stay in cache, or that are worth a call to a callback.
+fn tiles(basis: &Basis, n: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    let (rows, points) = match basis.kernel {
+        Kernel::Callback(_) => (128, 512),
+        _ => (16, ((1 << 15) / basis.points.d).clamp(64, 1024).next_multiple_of(STRIP)),
+    };
+    spans(0..basis.len(), points)
+        .flat_map(move |points| spans(0..n, rows).map(move |rows| (rows, points.clone())))
+}
+
+/// Checks symmetry, every pair's squared distance, and the leading directions. A full test of
+/// definiteness would cost `n^3`; the fit checks each distance that it meets as well.
+pub fn check(gram: Rows, worker: Worker) -> Result<()> {
+    const TILE: usize = 64;
+    const DIRECTIONS: usize = 32;
+    let n = gram.n;
+    let diagonal: Vec<f64> = (0..n).map(|i| gram.row(i)[i]).collect();
+    let faults = worker.map(8.0 * (n * n) as f64, spans(0..n, TILE), |_, rows| {
+        for columns in spans(0..rows.end, TILE) {
+            for i in rows.clone() {
+                for j in columns.clone() {
+                    let (here, there) = (gram.row(i)[j], gram.row(j)[i]);
+                    if (here - there).abs()
+                        > TOLERANCE * (diagonal[i].abs() + diagonal[j].abs() + here.abs())
+                    {
+                        return Ok(Some(asymmetric("the kernel matrix", gram, i, j)));
+                    }
+                    let square = squared_distance(diagonal[i], here, diagonal[j]);
+                    if square < 0.0 {
+                        return Ok(Some(indefinite(square)));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    })?;
+    faults.into_iter().flatten().next().map_or(Ok(()), Err)?;
+    let largest = diagonal.iter().fold(0.0, |largest, own| own.abs().max(largest));
+    let leading = Cholesky::new(n, |i, j| gram.row(i)[j], DIRECTIONS, 1e-3 * largest, worker)?;
+    require!(
+        leading.remainder.iter().all(|&left| left >= -100.0 * TOLERANCE * largest),
+        NUMERIC,
+        "the kernel is indefinite (not positive semi-definite) on this data: its matrix has a negative eigenvalue"
+    );
+    Ok(())
+}

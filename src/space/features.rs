@@ -1,0 +1,295 @@
+//! Rows mapped by a kernel, seen only through their Gram matrix `G`.
+//!
+//! A vector is its `n` weights on the mapped rows followed by `G` times those weights, its
+//! *image*. Adding and scaling vectors keeps the image right, so distances and inner products
+//! never touch `G`, and a pass reads each of its rows at most once.
+
+use super::{Clusters, Partition, Pass, Probe, STRIP, Space, Sums, Ties, cost};
+use crate::error::Result;
+use crate::kernel::gram::{indefinite, squared_distance};
+use crate::matrix::{Matrix, Rows, add_scaled, dot, scale, spans};
+use crate::memory;
+use crate::sample::Sample;
+use crate::simd::{Isa, elementwise::add_rows};
+use crate::team::Worker;
+
+pub struct Features<'a> {
+    gram: Rows<'a>,
+    pub diagonal: Vec<f64>,
+    sample: Sample<'a>,
+    resolution: f64,
+}
+
+/// `<c, c>` and `<u, c>` for one cluster.
+pub type Norms = [f64; 2];
+
+/// `d^2` and `p` of a row with `<x, x>`, `<x, c>` and `<x, u>`. A negative `d^2` means that the
+/// kernel is indefinite.
+#[inline(always)]
+pub fn residual(own: f64, with_center: f64, with_index: f64, norms: Norms) -> [f64; 2] {
+    let square = squared_distance(own, with_center, norms[0]);
+    // Near the centre rounding can break Cauchy-Schwarz.
+    let distance = square.max(0.0).sqrt();
+    [square, (with_index - norms[1]).max(-distance).min(distance)]
+}
+
+impl<'a> Features<'a> {
+    pub fn new(gram: Rows<'a>, sample: Sample<'a>) -> Self {
+        let diagonal: Vec<f64> = (0..gram.n).map(|i| gram.row(i)[i]).collect();
+        let resolution = 1e-7 * diagonal.iter().copied().fold(0.0, f64::max).sqrt();
+        Self { gram, diagonal, sample, resolution }
+    }
+
+    pub fn norms(&self, clusters: &Clusters) -> Vec<Norms> {
+        let of = |c: &[f64], u: &[f64]| [self.inner(c, c), self.inner(u, c)];
+        (0..clusters.k()).map(|j| of(clusters.centers.row(j), clusters.indices.row(j))).collect()
+    }
+
+    #[inline(always)]
+    fn residual(&self, clusters: &Clusters, norms: &[Norms], i: usize, j: usize) -> [f64; 2] {
+        let at = (2 * j + 1) * self.gram.n + i;
+        residual(
+            self.diagonal[i],
+            clusters.centers.values[at],
+            clusters.indices.values[at],
+            norms[j],
+        )
+    }
+
+    /// Adds to two vectors of each cluster its listed rows, each with a factor for either vector.
+    fn add_members(
+        &self,
+        members: &[Vec<(usize, [f64; 2])>],
+        sums: [&mut Matrix; 2],
+        worker: Worker,
+    ) -> Result<()> {
+        const STRIPE: usize = 4096;
+        let n = self.gram.n;
+        // A column's sum does not depend on the cut, so this may follow the number of threads.
+        let stripe = n.div_ceil(n.div_ceil(STRIPE).next_multiple_of(worker.threads())).max(512);
+        let [first, second] = sums.map(|sum| sum.values.chunks_mut(2 * n));
+        let mut tasks = Vec::new();
+        for ((members, first), second) in members.iter().zip(first).zip(second) {
+            for &(i, factors) in members {
+                first[i] += factors[0];
+                second[i] += factors[1];
+            }
+            let images = first[n..].chunks_mut(stripe).zip(second[n..].chunks_mut(stripe));
+            tasks.extend(spans(0..n, stripe).zip(images).map(|task| (members, task)));
+        }
+        tasks.sort_by_key(|(_, (columns, _))| columns.start);
+        let work = 4.0 * n as f64 * members.iter().map(Vec::len).sum::<usize>() as f64;
+        worker.for_each(work, tasks.into_iter(), |worker, (members, (columns, (first, second)))| {
+            for group in members.chunks(256) {
+                worker.check()?;
+                let rows: Vec<_> = group
+                    .iter()
+                    .map(|&(i, factors)| (&self.gram.row(i)[columns.clone()], factors))
+                    .collect();
+                add_rows(Isa::current(), &rows, first, second);
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Space for Features<'_> {
+    fn sample(&self) -> &Sample<'_> {
+        &self.sample
+    }
+
+    fn width(&self) -> usize {
+        2 * self.gram.n
+    }
+
+    fn inner(&self, a: &[f64], b: &[f64]) -> f64 {
+        dot(&a[..self.gram.n], &b[self.gram.n..])
+    }
+
+    fn resolution(&self) -> f64 {
+        self.resolution
+    }
+
+    fn work(&self, k: usize) -> f64 {
+        self.gram.n as f64 * (4 * self.gram.n + 100 * k) as f64
+    }
+
+    fn points(&self, rows: &[usize], worker: Worker) -> Result<Matrix> {
+        let copy = |i: usize, out: &mut [f64]| {
+            out[i] = 1.0;
+            self.gram.copy_row(i, &mut out[self.gram.n..]);
+        };
+        self.sample.fetch(rows, self.width(), copy, worker)
+    }
+
+    fn probe<'a>(&'a self, points: &Matrix) -> Result<Probe<'a>> {
+        let norms: Vec<f64> =
+            (0..points.n).map(|j| self.inner(points.row(j), points.row(j))).collect();
+        let points = points.clone();
+        Ok(Box::new(move |rows, out| {
+            for (lane, &norm) in norms.iter().enumerate().take(STRIP) {
+                let image = &points.row(lane)[self.gram.n..];
+                for (i, out) in rows.clone().zip(&mut *out) {
+                    out[lane] = squared_distance(self.diagonal[i], image[i], norm).max(0.0);
+                }
+            }
+        }))
+    }
+
+    fn per_row(
+        &self,
+        clusters: &Clusters,
+        labels: &[u32],
+        value: fn(f64, f64) -> f64,
+        _: Worker,
+    ) -> Result<Vec<f64>> {
+        let norms = self.norms(clusters);
+        let residuals =
+            labels.iter().enumerate().map(|(i, &j)| self.residual(clusters, &norms, i, j as usize));
+        Ok(residuals.map(|[square, p]| value(square.max(0.0), p)).collect())
+    }
+
+    fn partition(&self, ties: Ties) -> Result<Box<dyn Partition + '_>> {
+        Ok(Box::new(Labelled {
+            space: self,
+            ties,
+            labels: memory::zeroed(self.gram.n)?,
+            running: None,
+        }))
+    }
+}
+
+/// A row that changed cluster, and the cluster that it left.
+type Move = (usize, usize);
+
+struct Labelled<'a> {
+    space: &'a Features<'a>,
+    ties: Ties,
+    labels: Vec<u32>,
+    running: Option<Running>,
+}
+
+/// Each cluster's weighted sum of rows, kept up to date from the rows that move.
+struct Running {
+    sums: Matrix,
+    /// The weighted length of all that has entered or left, which bounds the rounding.
+    turnover: Vec<f64>,
+}
+
+impl Labelled<'_> {
+    /// Returns each row's `[d^2, p]` in its cluster, and the moves.
+    fn assign(&mut self, clusters: &Clusters, pass: Pass) -> Result<(Vec<[f64; 2]>, Vec<Move>)> {
+        let (space, norms) = (self.space, self.space.norms(clusters));
+        let (mut residuals, mut moves) =
+            (memory::zeroed::<[f64; 2]>(self.labels.len())?, Vec::new());
+        let mut lowest = 0.0_f64;
+        for (i, label) in self.labels.iter_mut().enumerate() {
+            if pass != Pass::Held {
+                let costs = (0..clusters.k()).map(|j| {
+                    let [square, p] = space.residual(clusters, &norms, i, j);
+                    if pass == Pass::Means || square < 0.0 { square } else { cost(square, p) }
+                });
+                let before = std::mem::replace(label, self.ties.choose(i, costs).0);
+                if before != *label && space.sample.weight(i) > 0.0 {
+                    moves.push((i, before as usize));
+                }
+            }
+            residuals[i] = space.residual(clusters, &norms, i, *label as usize);
+            lowest = lowest.min(residuals[i][0]);
+        }
+        if lowest < 0.0 { Err(indefinite(lowest)) } else { Ok((residuals, moves)) }
+    }
+
+    fn find_means(&mut self, moves: &[Move], sums: &mut Sums, worker: Worker) -> Result<()> {
+        let (space, k) = (self.space, sums.counts.len());
+        let length = |i: usize| space.sample.weight(i) * space.diagonal[i].abs().sqrt();
+        let mut lengths = vec![0.0; k];
+        self.labels.iter().enumerate().for_each(|(i, &j)| lengths[j as usize] += length(i));
+        let mut members = vec![Vec::new(); k];
+        let mut kept = self.running.take().filter(|_| 2 * moves.len() < self.labels.len());
+        if let Some(running) = &mut kept {
+            for &(i, before) in moves {
+                for (j, sign) in [(before, -1.0), (self.labels[i] as usize, 1.0)] {
+                    members[j].push((i, [sign * space.sample.weight(i), 0.0]));
+                    running.turnover[j] += length(i);
+                }
+            }
+        }
+        let trusted = |running: &Running| {
+            running.turnover.iter().zip(&lengths).all(|(all, left)| *all <= 30.0 * left)
+        };
+        let mut running = match kept.filter(trusted) {
+            Some(running) => running,
+            None => {
+                members.iter_mut().for_each(Vec::clear);
+                for (i, &j) in self.labels.iter().enumerate() {
+                    members[j as usize].push((i, [space.sample.weight(i), 0.0]));
+                }
+                Running { sums: Matrix::zeros(k, space.width())?, turnover: lengths }
+            }
+        };
+        // The second sums get factors of zero, so any matrix will do.
+        space.add_members(&members, [&mut running.sums, &mut sums.targets], worker)?;
+        for j in (0..k).filter(|&j| sums.counts[j] > 0.0) {
+            let means = sums.targets.row_mut(j).iter_mut().zip(running.sums.row(j));
+            means.for_each(|(mean, sum)| *mean = sum / sums.weights[j]);
+        }
+        self.running = Some(running);
+        Ok(())
+    }
+
+    fn find_descent(
+        &self,
+        clusters: &Clusters,
+        residuals: &[[f64; 2]],
+        sums: &mut Sums,
+        worker: Worker,
+    ) -> Result<()> {
+        let k = clusters.k();
+        let (mut members, mut pulls) = (vec![Vec::new(); k], vec![0.0; k]);
+        for (i, (&j, &[square, p])) in self.labels.iter().zip(residuals).enumerate() {
+            let (j, weight, distance) = (j as usize, self.space.sample.weight(i), square.sqrt());
+            if weight * distance > 0.0 {
+                let pull = weight * (1.0 + p / (2.0 * distance)) / sums.weights[j];
+                members[j].push((i, [pull, weight * distance]));
+                pulls[j] += pull;
+                sums.distances[j] += weight * distance;
+            }
+        }
+        for j in (0..k).filter(|&j| sums.counts[j] > 0.0) {
+            let target = sums.targets.row_mut(j);
+            scale(target, 1.0 - pulls[j]);
+            add_scaled(
+                target,
+                sums.distances[j] / (2.0 * sums.weights[j]),
+                clusters.indices.row(j),
+            );
+            add_scaled(sums.skews.row_mut(j), -sums.distances[j], clusters.centers.row(j));
+        }
+        self.space.add_members(&members, [&mut sums.targets, &mut sums.skews], worker)
+    }
+}
+
+impl Partition for Labelled<'_> {
+    fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Sums> {
+        let (residuals, moves) = self.assign(clusters, pass)?;
+        let mut sums = Sums { moved: moves.len() as f64, ..Sums::zeros(clusters, pass)? };
+        for (i, (&j, &[square, p])) in self.labels.iter().zip(&residuals).enumerate() {
+            let (j, weight) = (j as usize, self.space.sample.weight(i));
+            sums.counts[j] += f64::from(u8::from(weight > 0.0));
+            sums.weights[j] += weight;
+            sums.costs[j] += weight * if pass == Pass::Means { square } else { cost(square, p) };
+        }
+        if pass == Pass::Means {
+            self.find_means(&moves, &mut sums, worker)?;
+        } else {
+            self.running = None;
+            self.find_descent(clusters, &residuals, &mut sums, worker)?;
+        }
+        Ok(sums)
+    }
+
+    fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+}
