@@ -202,26 +202,26 @@ extern "C" {
 /**
  * k-means.
  */
-geomexp_status geomexp_kmeans_new(size_t k, struct geomexp_clusterer **out);
+geomexp_status geomexp_kmeans_new(size_t k, geomexp_clusterer **out);
 
 /**
  * Geometric expectile clustering.
  */
-geomexp_status geomexp_expectile_new(size_t k, struct geomexp_clusterer **out);
+geomexp_status geomexp_expectile_new(size_t k, geomexp_clusterer **out);
 
 /**
  * k-means in a kernel's feature space.
  */
 geomexp_status geomexp_kernel_kmeans_new(size_t k,
-                                         const struct geomexp_kernel *kernel,
-                                         struct geomexp_clusterer **out);
+                                         const geomexp_kernel *kernel,
+                                         geomexp_clusterer **out);
 
 /**
  * Geometric expectile clustering in a kernel's feature space.
  */
 geomexp_status geomexp_kernel_expectile_new(size_t k,
-                                            const struct geomexp_kernel *kernel,
-                                            struct geomexp_clusterer **out);
+                                            const geomexp_kernel *kernel,
+                                            geomexp_clusterer **out);
 
 /**
  * Writes the `GEOMEXP_OPTION_` type of the option `name`.
@@ -233,21 +233,21 @@ geomexp_status geomexp_option_type(const char *name, int32_t *out);
  * `max_memory`. With every setter, an option that the method would ignore is an error at once;
  * combinations are checked by the fit, so the order of the calls does not matter.
  */
-geomexp_status geomexp_clusterer_set_int(struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_clusterer_set_int(geomexp_clusterer *clusterer,
                                          const char *name,
                                          int64_t value);
 
 /**
  * Sets `index_radius`, `tol`, `rtol` or `center_lr`.
  */
-geomexp_status geomexp_clusterer_set_double(struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_clusterer_set_double(geomexp_clusterer *clusterer,
                                             const char *name,
                                             double value);
 
 /**
  * Sets `solver`, `index_radius_rule`, `init`, `tie_break` or `empty_cluster`.
  */
-geomexp_status geomexp_clusterer_set_string(struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_clusterer_set_string(geomexp_clusterer *clusterer,
                                             const char *name,
                                             const char *value);
 
@@ -255,7 +255,7 @@ geomexp_status geomexp_clusterer_set_string(struct geomexp_clusterer *clusterer,
  * Sets `index_directions` (1 x d or k x d), `geometry_weights` (1 x d), `geometry_gram` (d x d) or
  * `init_centers` (k x d), from a copy of `values`.
  */
-geomexp_status geomexp_clusterer_set_matrix(struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_clusterer_set_matrix(geomexp_clusterer *clusterer,
                                             const char *name,
                                             const double *values,
                                             size_t rows,
@@ -264,14 +264,14 @@ geomexp_status geomexp_clusterer_set_matrix(struct geomexp_clusterer *clusterer,
 /**
  * Starts the fit with its centres on these k rows, counted from 0.
  */
-geomexp_status geomexp_clusterer_set_init_rows(struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_clusterer_set_init_rows(geomexp_clusterer *clusterer,
                                                const size_t *rows,
                                                size_t count);
 
 /**
  * Reports each fit's progress to `callback`, which may cancel it. NULL clears it.
  */
-geomexp_status geomexp_clusterer_set_progress(struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_clusterer_set_progress(geomexp_clusterer *clusterer,
                                               geomexp_progress_fn callback,
                                               void *user);
 
@@ -281,7 +281,7 @@ geomexp_status geomexp_clusterer_set_progress(struct geomexp_clusterer *clustere
  * rows; otherwise they are 0. The objective falls only if `update` does not raise it. With both
  * NULL, clears the strategy.
  */
-geomexp_status geomexp_clusterer_set_index_callback(struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_clusterer_set_index_callback(geomexp_clusterer *clusterer,
                                                     geomexp_index_fn update,
                                                     geomexp_index_fn initial,
                                                     void *user);
@@ -292,7 +292,7 @@ geomexp_status geomexp_clusterer_set_index_callback(struct geomexp_clusterer *cl
  * in order. Every rank gets the same model with the labels and losses of its own rows, or the same
  * error. NULL for `sum` clears this. geomexp_mpi.h supplies `sum` for MPI.
  */
-geomexp_status geomexp_clusterer_set_ranks(struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_clusterer_set_ranks(geomexp_clusterer *clusterer,
                                            int32_t rank,
                                            int32_t size,
                                            geomexp_sum_fn sum,
@@ -301,29 +301,29 @@ geomexp_status geomexp_clusterer_set_ranks(struct geomexp_clusterer *clusterer,
 /**
  * Frees a clusterer. NULL is fine.
  */
-void geomexp_clusterer_free(struct geomexp_clusterer *clusterer);
+void geomexp_clusterer_free(geomexp_clusterer *clusterer);
 
 /**
  * Clusters the n x d matrix `x`. `weights` is NULL, or has n entries that are not negative; a row of
  * weight 0 gets a label and moves nothing. Reaching `max_iter` is a success, with `converged` 0.
  */
-geomexp_status geomexp_fit(const struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_fit(const geomexp_clusterer *clusterer,
                            const double *x,
                            size_t n,
                            size_t d,
                            const double *weights,
-                           struct geomexp_model **out);
+                           geomexp_model **out);
 
 /**
  * `geomexp_fit` on floats, with the result that the same values give as doubles. Without a geometry,
  * a kernel or an index callback they are read in place.
  */
-geomexp_status geomexp_fit_f32(const struct geomexp_clusterer *clusterer,
+geomexp_status geomexp_fit_f32(const geomexp_clusterer *clusterer,
                                const float *x,
                                size_t n,
                                size_t d,
                                const double *weights,
-                               struct geomexp_model **out);
+                               geomexp_model **out);
 
 /**
  * Writes each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center`. `center` and `index`
@@ -359,41 +359,41 @@ geomexp_status geomexp_quadrature_weights(const double *grid, size_t d, double *
 /**
  * `<x, y>`
  */
-geomexp_status geomexp_kernel_linear(struct geomexp_kernel **out);
+geomexp_status geomexp_kernel_linear(geomexp_kernel **out);
 
 /**
  * `exp(-gamma * dist^2)`, for gamma > 0.
  */
-geomexp_status geomexp_kernel_rbf(double gamma, struct geomexp_kernel **out);
+geomexp_status geomexp_kernel_rbf(double gamma, geomexp_kernel **out);
 
 /**
  * The RBF kernel with `gamma = 1 / (2 m^2)`, where m is `geomexp_median_distance` of the data
  * that it is fitted on.
  */
-geomexp_status geomexp_kernel_rbf_median(struct geomexp_kernel **out);
+geomexp_status geomexp_kernel_rbf_median(geomexp_kernel **out);
 
 /**
  * `(<x, y> + coef0)^degree`, for degree >= 1.
  */
-geomexp_status geomexp_kernel_polynomial(int32_t degree, double coef0, struct geomexp_kernel **out);
+geomexp_status geomexp_kernel_polynomial(int32_t degree, double coef0, geomexp_kernel **out);
 
 /**
  * `2^(1 - nu) / Gamma(nu) * z^nu * K_nu(z)` with `z = sqrt(2 nu) * dist / lengthscale`, for any
  * nu > 0. Infinity gives `exp(-dist^2 / (2 lengthscale^2))`.
  */
-geomexp_status geomexp_kernel_matern(double nu, double lengthscale, struct geomexp_kernel **out);
+geomexp_status geomexp_kernel_matern(double nu, double lengthscale, geomexp_kernel **out);
 
 /**
  * The Matern kernel whose lengthscale is `geomexp_median_distance` of the data that it is fitted on.
  */
 geomexp_status geomexp_kernel_matern_median(double nu,
-                                            struct geomexp_kernel **out);
+                                            geomexp_kernel **out);
 
 /**
  * A kernel whose values the caller supplies. `geomexp_fit` takes the n x n Gram matrix as `x`, and
  * `geomexp_predict_precomputed` says what new rows need.
  */
-geomexp_status geomexp_kernel_precomputed(struct geomexp_kernel **out);
+geomexp_status geomexp_kernel_precomputed(geomexp_kernel **out);
 
 /**
  * A kernel that `callback` evaluates a block at a time. `user` must outlive the kernel and every
@@ -402,13 +402,13 @@ geomexp_status geomexp_kernel_precomputed(struct geomexp_kernel **out);
  */
 geomexp_status geomexp_kernel_callback(geomexp_kernel_fn callback,
                                        void *user,
-                                       struct geomexp_kernel **out);
+                                       geomexp_kernel **out);
 
 /**
  * Writes the n_x x n_y values between the rows of `x` and of `y`. With `y` NULL and `n_y` equal to
  * `n_x`, the Gram matrix of `x`. A median rule takes its bandwidth from `x`.
  */
-geomexp_status geomexp_kernel_matrix(const struct geomexp_kernel *kernel,
+geomexp_status geomexp_kernel_matrix(const geomexp_kernel *kernel,
                                      const double *x,
                                      size_t n_x,
                                      const double *y,
@@ -421,7 +421,7 @@ geomexp_status geomexp_kernel_matrix(const struct geomexp_kernel *kernel,
  * `geomexp_kernel_matrix` under quadrature weights (d) or a Gram matrix (d x d). At least one of
  * the two is NULL.
  */
-geomexp_status geomexp_kernel_matrix_geometry(const struct geomexp_kernel *kernel,
+geomexp_status geomexp_kernel_matrix_geometry(const geomexp_kernel *kernel,
                                               const double *x,
                                               size_t n_x,
                                               const double *y,
@@ -435,135 +435,127 @@ geomexp_status geomexp_kernel_matrix_geometry(const struct geomexp_kernel *kerne
 /**
  * Frees a kernel. NULL is fine.
  */
-void geomexp_kernel_free(struct geomexp_kernel *kernel);
+void geomexp_kernel_free(geomexp_kernel *kernel);
 
 /**
  * One of the `GEOMEXP_METHOD_` codes.
  */
-geomexp_status geomexp_model_method(const struct geomexp_model *model, int32_t *out);
+geomexp_status geomexp_model_method(const geomexp_model *model, int32_t *out);
 
 /**
  * n, the rows of the fit. Across ranks, this rank's.
  */
-geomexp_status geomexp_model_n_rows(const struct geomexp_model *model, size_t *out);
+geomexp_status geomexp_model_n_rows(const geomexp_model *model, size_t *out);
 
 /**
  * d, the columns of the fit.
  */
-geomexp_status geomexp_model_n_columns(const struct geomexp_model *model, size_t *out);
+geomexp_status geomexp_model_n_columns(const geomexp_model *model, size_t *out);
 
 /**
  * k.
  */
-geomexp_status geomexp_model_n_clusters(const struct geomexp_model *model, size_t *out);
+geomexp_status geomexp_model_n_clusters(const geomexp_model *model, size_t *out);
 
 /**
  * The columns of the centres and indices: d, or n with an exact kernel, or the landmarks kept.
  */
-geomexp_status geomexp_model_center_width(const struct geomexp_model *model, size_t *out);
+geomexp_status geomexp_model_center_width(const geomexp_model *model, size_t *out);
 
 /**
  * The n labels, from 0.
  */
-geomexp_status geomexp_model_labels(const struct geomexp_model *model, int32_t *out, size_t len);
+geomexp_status geomexp_model_labels(const geomexp_model *model, int32_t *out, size_t len);
 
 /**
  * The k x d centres, in the caller's coordinates. With an exact kernel, their k x n weights on the
  * mapped rows; with landmarks, their weights on the mapped landmarks.
  */
-geomexp_status geomexp_model_centers(const struct geomexp_model *model, double *out, size_t len);
+geomexp_status geomexp_model_centers(const geomexp_model *model, double *out, size_t len);
 
 /**
  * The indices, in the form of the centres. Zero for the k-means methods.
  */
-geomexp_status geomexp_model_indices(const struct geomexp_model *model, double *out, size_t len);
+geomexp_status geomexp_model_indices(const geomexp_model *model, double *out, size_t len);
 
 /**
  * For the k-means methods the weighted sum of squared distances; for the expectile methods the
  * weighted mean loss. With landmarks, it is measured in their features.
  */
-geomexp_status geomexp_model_objective(const struct geomexp_model *model, double *out);
+geomexp_status geomexp_model_objective(const geomexp_model *model, double *out);
 
 /**
  * The radius that was set or chosen. 0 for the k-means methods.
  */
-geomexp_status geomexp_model_index_radius(const struct geomexp_model *model, double *out);
+geomexp_status geomexp_model_index_radius(const geomexp_model *model, double *out);
 
 /**
  * Iterations of the run that was kept.
  */
-geomexp_status geomexp_model_n_iter(const struct geomexp_model *model, size_t *out);
+geomexp_status geomexp_model_n_iter(const geomexp_model *model, size_t *out);
 
 /**
  * 1 if that run met its stopping rule, 0 if it reached `max_iter`.
  */
-geomexp_status geomexp_model_converged(const struct geomexp_model *model, int32_t *out);
+geomexp_status geomexp_model_converged(const geomexp_model *model, int32_t *out);
 
 /**
  * The k counts of rows, whatever their weight.
  */
-geomexp_status geomexp_model_sizes(const struct geomexp_model *model, size_t *out, size_t len);
+geomexp_status geomexp_model_sizes(const geomexp_model *model, size_t *out, size_t len);
 
 /**
  * The k sums of row weights.
  */
-geomexp_status geomexp_model_cluster_weights(const struct geomexp_model *model,
-                                             double *out,
-                                             size_t len);
+geomexp_status geomexp_model_cluster_weights(const geomexp_model *model, double *out, size_t len);
 
 /**
  * The k weighted sums of the row losses.
  */
-geomexp_status geomexp_model_cluster_losses(const struct geomexp_model *model,
-                                            double *out,
-                                            size_t len);
+geomexp_status geomexp_model_cluster_losses(const geomexp_model *model, double *out, size_t len);
 
 /**
  * Each row's loss in its own cluster, unweighted. For the k-means methods, its squared distance.
  */
-geomexp_status geomexp_model_row_losses(const struct geomexp_model *model, double *out, size_t len);
+geomexp_status geomexp_model_row_losses(const geomexp_model *model, double *out, size_t len);
 
 /**
  * The landmarks kept: fewer than asked for if they already explain the kernel. 0 if the model is no
  * approximation.
  */
-geomexp_status geomexp_model_n_landmarks(const struct geomexp_model *model, size_t *out);
+geomexp_status geomexp_model_n_landmarks(const geomexp_model *model, size_t *out);
 
 /**
  * The landmarks' row numbers, from 0.
  */
-geomexp_status geomexp_model_landmark_rows(const struct geomexp_model *model,
-                                           size_t *out,
-                                           size_t len);
+geomexp_status geomexp_model_landmark_rows(const geomexp_model *model, size_t *out, size_t len);
 
 /**
  * The share of the Gram matrix's weighted trace that the landmarks leave out. 0 without landmarks.
  */
-geomexp_status geomexp_model_approximation_error(const struct geomexp_model *model, double *out);
+geomexp_status geomexp_model_approximation_error(const geomexp_model *model, double *out);
 
 /**
  * The RBF kernel's gamma or the Matern kernel's lengthscale, as set or chosen. Otherwise 0.
  */
-geomexp_status geomexp_model_bandwidth(const struct geomexp_model *model, double *out);
+geomexp_status geomexp_model_bandwidth(const geomexp_model *model, double *out);
 
 /**
  * How many radii `index_radius_rule` tried. 0 under the fixed rule.
  */
-geomexp_status geomexp_model_n_radii(const struct geomexp_model *model, size_t *out);
+geomexp_status geomexp_model_n_radii(const geomexp_model *model, size_t *out);
 
 /**
  * n_radii x 3 values: the radius, the objective there, and the rule's criterion.
  */
-geomexp_status geomexp_model_radius_profile(const struct geomexp_model *model,
-                                            double *out,
-                                            size_t len);
+geomexp_status geomexp_model_radius_profile(const geomexp_model *model, double *out, size_t len);
 
 /**
  * Writes the model as bytes that any platform and any later version can load, and their number to
  * `size`. With `out` NULL, only reports the size needed. A callback kernel is not saved: see
  * `geomexp_model_load_with_kernel`.
  */
-geomexp_status geomexp_model_save(const struct geomexp_model *model,
+geomexp_status geomexp_model_save(const geomexp_model *model,
                                   uint8_t *out,
                                   size_t len,
                                   size_t *size);
@@ -571,7 +563,7 @@ geomexp_status geomexp_model_save(const struct geomexp_model *model,
 /**
  * Rebuilds a model from exactly the bytes that `geomexp_model_save` wrote.
  */
-geomexp_status geomexp_model_load(const uint8_t *bytes, size_t len, struct geomexp_model **out);
+geomexp_status geomexp_model_load(const uint8_t *bytes, size_t len, geomexp_model **out);
 
 /**
  * Loads a model that was fitted with a callback kernel, and gives it that kernel again. Loaded
@@ -579,19 +571,19 @@ geomexp_status geomexp_model_load(const uint8_t *bytes, size_t len, struct geome
  */
 geomexp_status geomexp_model_load_with_kernel(const uint8_t *bytes,
                                               size_t len,
-                                              const struct geomexp_kernel *kernel,
-                                              struct geomexp_model **out);
+                                              const geomexp_kernel *kernel,
+                                              geomexp_model **out);
 
 /**
  * Frees a model. NULL is fine.
  */
-void geomexp_model_free(struct geomexp_model *model);
+void geomexp_model_free(geomexp_model *model);
 
 /**
  * Gives each of n rows the cluster where its loss is lowest; of equals, the first. Large batches use
  * all cores, and small ones start no thread.
  */
-geomexp_status geomexp_predict(const struct geomexp_model *model,
+geomexp_status geomexp_predict(const geomexp_model *model,
                                const double *x,
                                size_t n,
                                size_t d,
@@ -601,7 +593,7 @@ geomexp_status geomexp_predict(const struct geomexp_model *model,
 /**
  * `geomexp_predict` on floats, which are read in place.
  */
-geomexp_status geomexp_predict_f32(const struct geomexp_model *model,
+geomexp_status geomexp_predict_f32(const geomexp_model *model,
                                    const float *x,
                                    size_t n,
                                    size_t d,
@@ -611,7 +603,7 @@ geomexp_status geomexp_predict_f32(const struct geomexp_model *model,
 /**
  * The n x k losses of n rows in every cluster. For the k-means methods, squared distances.
  */
-geomexp_status geomexp_predict_losses(const struct geomexp_model *model,
+geomexp_status geomexp_predict_losses(const geomexp_model *model,
                                       const double *x,
                                       size_t n,
                                       size_t d,
@@ -624,7 +616,7 @@ geomexp_status geomexp_predict_losses(const struct geomexp_model *model,
  * new row. Kernel k-means and models with landmarks do not need it: there it may be NULL, and
  * `geomexp_predict` on `cross` does the same.
  */
-geomexp_status geomexp_predict_precomputed(const struct geomexp_model *model,
+geomexp_status geomexp_predict_precomputed(const geomexp_model *model,
                                            const double *cross,
                                            size_t n,
                                            size_t n_train,
@@ -636,7 +628,7 @@ geomexp_status geomexp_predict_precomputed(const struct geomexp_model *model,
  * `geomexp_predict_losses` for a precomputed kernel. Only models with landmarks can do without
  * `diagonal`.
  */
-geomexp_status geomexp_predict_losses_precomputed(const struct geomexp_model *model,
+geomexp_status geomexp_predict_losses_precomputed(const geomexp_model *model,
                                                   const double *cross,
                                                   size_t n,
                                                   size_t n_train,
