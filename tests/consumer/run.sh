@@ -1,0 +1,79 @@
+#!/bin/sh
+# Builds and runs a user's project outside the checkout, once for each way of getting geomexp.
+# Run from the root of the checkout; the argument is the build folder.
+set -eu
+
+build=$1
+root=$(pwd)
+version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -n 1)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -R tests/consumer "$work/source"
+unset LD_LIBRARY_PATH
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+quietly() {
+    "$@" >"$work/log" 2>&1 || fail "$* $(echo && cat "$work/log")"
+}
+
+libraries_needed() {
+    case $(uname) in
+        Darwin) otool -L "$1" | sed -n 's/.*libgeomexp\.\([0-9]*\)\.dylib.*/libgeomexp.so.\1/p' ;;
+        *) objdump -p "$1" | awk '$1 == "NEEDED" && /geomexp/ { print $2 }' ;;
+    esac
+}
+
+# Each program must give the right answer, and need the library by its SONAME or not at all.
+check_programs() {
+    for program in "$1"/shared_c "$1"/shared_cpp "$1"/static_c; do
+        printed=$("$program")
+        [ "$printed" = "$version 1" ] || fail "$program printed '$printed'"
+        case $program in
+            */static_c) expected= ;;
+            *) expected=libgeomexp.so.${version%%.*} ;;
+        esac
+        needed=$(libraries_needed "$program")
+        [ "$needed" = "$expected" ] || fail "$program needs '$needed', not '$expected'"
+    done
+    echo "ok: $(basename "$1")"
+}
+
+with_cmake() {
+    folder=$work/$1
+    shift
+    quietly cmake -S "$work/source" -B "$folder" "$@"
+    quietly cmake --build "$folder"
+    check_programs "$folder"
+}
+
+# Staged as a distribution's packager does, so nothing can depend on where the prefix was.
+quietly make install dist BUILD="$build" DESTDIR="$work/stage" PREFIX=/opt/geomexp LIBDIR=lib
+prefix=$work/stage/opt/geomexp
+tests/c/symbols.sh "$prefix/lib"
+
+export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
+[ "$(pkg-config --modversion geomexp)" = "$version" ] || fail "pkg-config gives another version"
+mkdir "$work/pkg-config"
+cd "$work/pkg-config"
+# shellcheck disable=SC2046 # pkg-config prints several words
+{
+    ${CC:-cc} ../source/main.c -o shared_c $(pkg-config --cflags --libs geomexp) -Wl,-rpath,"$prefix/lib"
+    ${CXX:-c++} -std=c++17 ../source/main.cpp -o shared_cpp $(pkg-config --cflags --libs geomexp) \
+        -Wl,-rpath,"$prefix/lib"
+    ${CC:-cc} ../source/main.c -o static_c "$prefix/lib/libgeomexp.a" \
+        $(pkg-config --static --cflags --libs geomexp | sed 's/ -lgeomexp//')
+}
+cd "$root"
+check_programs "$work/pkg-config"
+
+mkdir "$work/unpacked archive"
+tar -xzf "$build"/dist/geomexp-"$version"-*.tar.gz -C "$work/unpacked archive" --strip-components=1
+diff -r "$prefix" "$work/unpacked archive" || fail "the archive differs from the installation"
+rm -r "$work/stage"
+with_cmake find_package -DCMAKE_PREFIX_PATH="$work/unpacked archive"
+
+with_cmake FetchContent -DGEOMEXP_URL="file://$root" -DGEOMEXP_TAG="$(git rev-parse HEAD)"
