@@ -1,0 +1,85 @@
+# Puts libgeomexp beside this file: the library that GEOMEXP_LIBRARY names, else a build of the
+# surrounding checkout, else a build of the repository that Pkg took this package from.
+
+using LibGit2: LibGit2
+using Pkg: Pkg
+
+include("../src/library.jl")
+
+const SUBFOLDER = "bindings/julia"
+const PROJECT = Pkg.TOML.parsefile(joinpath(@__DIR__, "..", "Project.toml"))
+const PREBUILT_REMEDY = """set GEOMEXP_LIBRARY to the path of $LIBRARY_FILE \
+    $(PROJECT["version"]), and run `using Pkg; Pkg.build("GeomExp")`."""
+
+function find_cargo()::String
+    cargo = Sys.which("cargo")
+    cargo === nothing && error("""GeomExp compiles its core with cargo, which is not on PATH. \
+        Install Rust from https://rustup.rs and restart Julia, or $PREBUILT_REMEDY""")
+    return cargo
+end
+
+"Compile the crate at `root`, and return the path of its shared library."
+function compile(cargo::String, root::String)::String
+    target = joinpath(root, "target")
+    run(Cmd(`$cargo build --release --locked --lib --target-dir $target`; dir = root))
+    return joinpath(target, "release", LIBRARY_FILE)
+end
+
+function holds_tree(repository::LibGit2.GitRepo, commit::LibGit2.GitHash, tree::String)::Bool
+    id = LibGit2.revparseid(repository, "$commit:$SUBFOLDER")
+    return string(id) == tree
+end
+
+"The newest commit of `revision` in which this package's folder is `tree`."
+function matching_commit(repository::LibGit2.GitRepo, revision::String, tree::String)::String
+    # In a new clone, branches exist only under the name of the remote.
+    for name in ("origin/$revision", revision)
+        tip = LibGit2.revparseid(repository, "$name^{commit}")
+        iszero(tip) && continue
+        commits = LibGit2.with(LibGit2.GitRevWalker(repository)) do walker
+            LibGit2.map((id, _) -> id, walker; oid = tip, by = LibGit2.Consts.SORT_TOPOLOGICAL)
+        end
+        found = findfirst(commit -> holds_tree(repository, commit, tree), commits)
+        found === nothing || return string(commits[found])
+    end
+    error("""No commit of $revision holds this version of GeomExp any more. \
+        Run `using Pkg; Pkg.update("GeomExp")`, or $PREBUILT_REMEDY""")
+end
+
+# Pkg checks out this package's folder alone, so the crate has to be fetched again.
+function clone_source(folder::String)::Nothing
+    package = Pkg.dependencies()[Base.UUID(PROJECT["uuid"])]
+    package.is_tracking_repo || error("""This copy of GeomExp has no Rust source around it and \
+        came from no git repository. Add it with `Pkg.add(url = ..., subdir = "$SUBFOLDER")`, \
+        or $PREBUILT_REMEDY""")
+    # Pkg keeps such a path relative to the user's project, which a build cannot see.
+    source = package.git_source
+    isabspath(source) || occursin(':', source) || error("""GeomExp was added by the relative path \
+        $source, which its build cannot follow. Add it by an absolute path or a URL, \
+        or $PREBUILT_REMEDY""")
+    LibGit2.with(LibGit2.clone(source, folder)) do repository
+        commit = matching_commit(repository, package.git_revision, package.tree_hash)
+        LibGit2.checkout!(repository, commit)
+    end
+    return nothing
+end
+
+function install(library::String)::Nothing
+    check_library(library, VersionNumber(PROJECT["version"]))
+    cp(library, INSTALLED_LIBRARY; force = true, follow_symlinks = true)
+    return nothing
+end
+
+function build()::Nothing
+    named = named_library()
+    named === nothing || return install(named)
+    cargo = find_cargo()
+    root = normpath(@__DIR__, "..", "..", "..")
+    isfile(joinpath(root, "include", "geomexp.h")) && return install(compile(cargo, root))
+    return mktempdir() do folder
+        clone_source(folder)
+        install(compile(cargo, folder))
+    end
+end
+
+build()

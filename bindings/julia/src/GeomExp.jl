@@ -1,0 +1,67 @@
+"""
+Geometric expectile clustering, k-means, and their kernel forms.
+
+Fit with [`kmeans_clust`](@ref), [`expectile_clust`](@ref), [`kernel_kmeans_clust`](@ref) or
+[`kernel_expectile_clust`](@ref). Each returns a [`GeomExp.Model`](@ref).
+
+`predict`, `assignments`, `counts`, `wcounts` and `nclusters` are not exported, because
+Clustering.jl and StatsAPI own those names: write `GeomExp.predict`, or import it.
+"""
+module GeomExp
+
+using LinearAlgebra: Adjoint, Transpose
+using Random: AbstractRNG, default_rng
+using Serialization: Serialization, AbstractSerializer
+
+export kmeans_clust, expectile_clust, kernel_kmeans_clust, kernel_expectile_clust
+export LinearKernel, RBFKernel, PolynomialKernel, MaternKernel, PrecomputedKernel, FunctionKernel
+export kernel_matrix, median_distance, expectile_loss, quadrature_weights
+export predict_losses, save_model, load_model
+export adjusted_rand_index, normalized_mutual_information, variation_of_information
+export misclassification, silhouette_widths, davies_bouldin, tail_ratios, stability, sweep_k
+
+include("library.jl")
+include("raw.jl")
+
+include("inputs.jl")
+include("errors.jl")
+include("callbacks.jl")
+include("progress.jl")
+include("geometry.jl")
+include("kernels.jl")
+include("job.jl")
+include("clusterer.jl")
+include("ranks.jl")
+include("handle.jl")
+include("model.jl")
+include("fit.jl")
+include("predict.jl")
+include("storage.jl")
+include("show.jl")
+include("metrics.jl")
+include("selection.jl")
+
+include_dependency("../Project.toml")  # a new version must not meet an old cache
+const PACKAGE_VERSION = pkgversion(@__MODULE__)
+
+"""
+    GeomExp.instruction_set() -> String
+
+The vector instructions in use: `"avx512"`, `"avx2"`, `"neon"` or `"plain"`. One seed gives the same
+bits within a release and an instruction set.
+"""
+instruction_set()::String = unsafe_string(Raw.geomexp_instruction_set())
+
+for method in (kmeans_clust, expectile_clust), T in (Float64, Float32)
+    precompile(method, (Matrix{T}, Int))
+    precompile(predict, (Model, Matrix{T}))
+end
+
+function __init__()::Nothing
+    path = something(named_library(), INSTALLED_LIBRARY)
+    check_library(path, PACKAGE_VERSION)
+    Raw.libgeomexp = path
+    return nothing
+end
+
+end

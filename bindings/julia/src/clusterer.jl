@@ -1,0 +1,93 @@
+# A job as a native clusterer. The library owns the table of options, so only what the caller gave
+# is passed on, and a keyword that is not handled here goes to it by name.
+
+"Run `body` on a native clusterer, and free it."
+function with_clusterer(body::F, job::Job, k::Integer, progress::Callback) where {F}
+    handle = Ref{Ptr{Raw.Clusterer}}(C_NULL)
+    callbacks = [progress]
+    GC.@preserve job callbacks try
+        new_clusterer(job.method, checked_count(k, "k", 1), job.kernel, handle)
+        check(Raw.geomexp_clusterer_set_progress(handle[], progress_pointer(), progress))
+        configure(handle[], copy(job.options), job.x.d, job.dims, callbacks)
+        return body(handle[])
+    finally
+        Raw.geomexp_clusterer_free(handle[])
+    end
+end
+
+function new_clusterer(
+    method::Symbol, k::Int, kernel::Union{Callback,Nothing}, out::Ref{Ptr{Raw.Clusterer}},
+)::Nothing
+    method === :kmeans && return check(Raw.geomexp_kmeans_new(k, out))
+    method === :expectile && return check(Raw.geomexp_expectile_new(k, out))
+    new = method === :kernel_kmeans ? Raw.geomexp_kernel_kmeans_new :
+          Raw.geomexp_kernel_expectile_new
+    return with_kernel(handle -> check(new(k, handle, out)), kernel::Callback)
+end
+
+"Set `options`, which are used up. What the library will call back is added to `callbacks`."
+function configure(
+    handle::Ptr{Raw.Clusterer}, options::Options, d::Int, dims::Int, callbacks::Vector{Callback},
+)::Nothing
+    take(name) = pop!(options, name, nothing)
+    keep(payload) = last(push!(callbacks, Callback(payload)))
+
+    strategy = IndexStrategy(take(:index_function), take(:index_initial), dims)
+    if strategy.index_function !== nothing
+        initial = strategy.index_initial === nothing ? C_NULL : index_initial_pointer()
+        check(Raw.geomexp_clusterer_set_index_callback(
+            handle, index_function_pointer(), initial, keep(strategy)))
+    elseif strategy.index_initial !== nothing
+        throw(ArgumentError("index_initial needs index_function"))
+    end
+
+    ranks = take(:ranks)
+    if ranks !== nothing
+        check(Raw.geomexp_clusterer_set_ranks(
+            handle, ranks.rank, ranks.size, sum_pointer(), keep(ranks.sum!)))
+    end
+
+    haskey(options, :init_rows) && set_init_rows(handle, take(:init_rows))
+
+    if get(options, :index_radius, nothing) isa Union{Symbol,AbstractString}
+        haskey(options, :index_radius_rule) && throw(ArgumentError(
+            "index_radius names a rule, so index_radius_rule cannot be given too"))
+        options[:index_radius_rule] = take(:index_radius)
+    end
+
+    for (name, value) in options
+        set_option(handle, String(name), value, d, dims)
+    end
+    return nothing
+end
+
+function set_init_rows(handle::Ptr{Raw.Clusterer}, @nospecialize(numbers))::Nothing
+    rows = Csize_t[]
+    for row in numbers
+        push!(rows, checked_count(whole_number(Int, row, "init_rows"), "init_rows", 1) - 1)
+    end
+    return check(Raw.geomexp_clusterer_set_init_rows(handle, rows, length(rows)))
+end
+
+function set_option(
+    handle::Ptr{Raw.Clusterer}, name::String, @nospecialize(value), d::Int, dims::Int,
+)::Nothing
+    refuse(wanted) = throw(ArgumentError("$name must be $wanted, not $(brief(value))"))
+    type = Ref{Int32}()
+    check(Raw.geomexp_option_type(name, type))
+    if type[] == Raw.GEOMEXP_OPTION_INT
+        check(Raw.geomexp_clusterer_set_int(handle, name, whole_number(Int64, value, name)))
+    elseif type[] == Raw.GEOMEXP_OPTION_DOUBLE
+        value isa Real || refuse("a real number")
+        check(Raw.geomexp_clusterer_set_double(handle, name, Float64(value)::Float64))
+    elseif type[] == Raw.GEOMEXP_OPTION_STRING
+        value isa Union{Symbol,AbstractString} || refuse("a symbol or a string")
+        check(Raw.geomexp_clusterer_set_string(handle, name, String(value)::String))
+    else
+        value isa AbstractVecOrMat || refuse("a vector or a matrix")
+        points = Points{Float64}(value, name, dims, d)::Points{Float64}
+        require_dimension(points, d, "X")
+        check(Raw.geomexp_clusterer_set_matrix(handle, name, points, points.n, points.d), points)
+    end
+    return nothing
+end

@@ -1,0 +1,100 @@
+"""
+    kmeans_clust(X, k; keywords...) -> GeomExp.Model
+
+Cluster the columns of the `d × n` matrix `X` into `k` groups by k-means. A vector is `n` points of
+one value. `X` may be any array of reals; a dense matrix of `Float64` or `Float32` is not copied.
+
+# Keywords of all four methods
+
+| Keyword | Default | Meaning |
+| :-- | :-- | :-- |
+| `dims` | 2 | With 1, points are rows: of `X`, of `init_centers` and the like, and of the result |
+| `weights` | equal | `n` weights, none negative |
+| `rng`, `seed` | `Random.default_rng()` | The generator to draw a seed from, or the seed itself |
+| `progress` | `false` | `true` for a bar on `stderr`, or a function of the fraction done |
+| `init` | `"kmeans++"` | Or `:random` |
+| `init_rows`, `init_centers` | | A start: the numbers of `k` points, or `d × k` centres |
+| `n_init`, `n_refine` | | Restarts (10), and local-search moves after them |
+| `max_iter`, `tol`, `rtol` | 500, 0, 1e-8 | Stop once the objective falls by `tol + rtol * objective` or less |
+| `geometry_weights`, `geometry_gram` | Euclidean | `d` weights or a `d × d` matrix for the inner product |
+| `tie_break` | `:lowest` | Or `:random` |
+| `empty_cluster` | `:random` | Or `:farthest` |
+| `n_threads` | 0, all | The library's threads, whatever Julia's own number is |
+| `max_memory` | | Bytes of working memory |
+| `ranks` | | See [`GeomExp.Ranks`](@ref) |
+
+`nothing` leaves a keyword at its default, and one that would have no effect is an error.
+Reaching `max_iter` is none: see `converged` in the result. Ctrl-C stops a fit, and so does an
+exception in a callback, which is rethrown.
+
+# Example
+
+```jldoctest
+julia> model = kmeans_clust([0 0 6 6; 0 1 0 1], 2; init_rows = [1, 3]);
+
+julia> model.assignments, model.totalcost
+([1, 1, 2, 2], 1.0)
+```
+"""
+kmeans_clust(X::AbstractVecOrMat, k::Integer; keywords...)::Model =
+    fit(:kmeans, X, k, nothing; keywords...)
+
+"""
+    expectile_clust(X, k; index_radius = 0.5, keywords...) -> GeomExp.Model
+
+Geometric expectile clustering: k-means with a loss that leans, so that a cluster can own a long
+one-sided tail. It takes the data and keywords of [`kmeans_clust`](@ref), and these:
+
+| Keyword | Default | Meaning |
+| :-- | :-- | :-- |
+| `index_radius` | 0.5 | The lean, in `[0, 1)`; or `:auto` or `:skewness` to choose it from the data |
+| `index_directions` | best response | Fixed directions: a vector for all clusters, or `d × k` |
+| `index_function` | | `f(X, assignments, centers, indices, radius)` returns the new `d × k` indices |
+| `index_initial` | zeros | The same kind of function, for the indices to start from |
+| `solver` | `:converged` | Or `:published`, the original algorithm with its own defaults |
+| `center_lr`, `center_steps` | 0.1, 50 | The steps of the `:published` solver |
+"""
+expectile_clust(X::AbstractVecOrMat, k::Integer; keywords...)::Model =
+    fit(:expectile, X, k, nothing; keywords...)
+
+"""
+    kernel_kmeans_clust(X, k, kernel; keywords...) -> GeomExp.Model
+
+k-means in the feature space of `kernel`, a [`GeomExp.Kernel`](@ref) or a function of two vectors.
+It takes the keywords of [`kmeans_clust`](@ref) but for `init_centers`. An exact fit holds an
+`n × n` matrix; `n_landmarks = m` approximates the kernel from `m` points instead.
+"""
+kernel_kmeans_clust(X::AbstractVecOrMat, k::Integer, kernel; keywords...)::Model =
+    fit(:kernel_kmeans, X, k, kernel; keywords...)
+
+"""
+    kernel_expectile_clust(X, k, kernel; index_radius = 0.5, keywords...) -> GeomExp.Model
+
+Geometric expectile clustering in the feature space of `kernel`. It takes the keywords of
+[`kernel_kmeans_clust`](@ref), and `index_radius`, `solver`, `center_lr` and `center_steps` from
+[`expectile_clust`](@ref).
+"""
+kernel_expectile_clust(X::AbstractVecOrMat, k::Integer, kernel; keywords...)::Model =
+    fit(:kernel_expectile, X, k, kernel; keywords...)
+
+function fit(
+    method::Symbol, X::AbstractVecOrMat, k::Integer, kernel;
+    progress = false, ranks = nothing, keywords...,
+)::Model
+    options = given((; ranks, keywords...))
+    job = prepare_together(ranks, k, !haskey(options, :seed)) do
+        check_progress(progress)
+        Job{storage_type(X)}(method, X, kernel, options)
+    end
+    return with_progress(report -> fit(job, k, report), progress)
+end
+
+function fit(job::Job{T}, k::Integer, progress::Callback)::Model where {T}
+    (; x, weights) = job
+    handle = ModelHandle(job.kernel)
+    with_clusterer(job, k, progress) do clusterer
+        call = T === Float32 ? Raw.geomexp_fit_f32 : Raw.geomexp_fit
+        guarded(() -> call(clusterer, x, x.n, x.d, weights, handle), x, weights)
+    end
+    return Model(handle, job.dims)
+end

@@ -1,0 +1,44 @@
+# What a call is asked to do, checked as far as Julia can before the library sees it.
+
+"The keywords that were given. `nothing` stands for one that was not."
+const Options = Dict{Symbol,Any}
+
+given(@nospecialize(keywords))::Options =
+    Options(name => value for (name, value) in pairs(keywords) if value !== nothing)
+
+"Drawn seeds are exact as doubles, in which ranks exchange them."
+const SEEDS = Int64(0):Int64(maxintfloat(Float64))-1
+
+"Replace `rng` by the `seed` drawn from it."
+function draw_seed!(options::Options)::Options
+    if haskey(options, :seed)
+        haskey(options, :rng) && throw(ArgumentError("give seed or rng, not both"))
+    else
+        rng = pop!(options, :rng, default_rng())
+        rng isa AbstractRNG || throw(ArgumentError("rng must be an AbstractRNG, not $(brief(rng))"))
+        options[:seed] = rand(rng, SEEDS)
+    end
+    return options
+end
+
+"A method, its options and its data: all of a fit but `k`."
+struct Job{T}
+    method::Symbol
+    kernel::Union{Callback,Nothing}
+    x::Points{T}
+    weights::Points{Float64}
+    dims::Int
+    options::Options
+end
+
+function Job{T}(
+    method::Symbol, X::AbstractVecOrMat, @nospecialize(kernel), options::Options,
+) where {T}
+    dims = checked_dims(pop!(options, :dims, 2))
+    x = Points{T}(X, "X", dims)
+    weights = one_each(pop!(options, :weights, nothing), "weights", x.n, "points")
+    source = has_kernel(method) ? kernel_source(kernel) : nothing
+    return Job{T}(method, source, x, weights, dims, draw_seed!(options))
+end
+
+has_kernel(method::Symbol)::Bool = method in (:kernel_kmeans, :kernel_expectile)

@@ -1,0 +1,146 @@
+# Judging a partition.
+
+"Labels of any kind, or a model standing for its assignments."
+const Labels = Union{AbstractVector,Model}
+
+label_codes(model::Model, name::String)::Vector{Int32} = label_codes(model.assignments, name)
+
+function label_codes(labels::AbstractVector, name::String)::Vector{Int32}
+    codes = Dict{eltype(labels),Int32}()
+    coded = sizehint!(Int32[], length(labels))
+    for (position, label) in pairs(labels)
+        (ismissing(label) || label isa Real && isnan(label)) &&
+            throw(ArgumentError("$name[$position] is $label, but every point needs a label"))
+        # A dictionary tells -0.0 from 0.0, which are one label.
+        key = label isa AbstractFloat ? label + zero(label) : label
+        push!(coded, get!(codes, key, length(codes)))
+    end
+    return coded
+end
+
+function label_codes(labels::Labels, x::Points)::Vector{Int32}
+    codes = label_codes(labels, "labels")
+    length(codes) == x.n || throw(DimensionMismatch(
+        "there are $(length(codes)) labels, but X has $(x.n) points"))
+    return codes
+end
+
+function compare(metric::F, a::Labels, b::Labels)::Float64 where {F}
+    first, second = label_codes(a, "a"), label_codes(b, "b")
+    length(first) == length(second) ||
+        throw(DimensionMismatch("a has $(length(first)) labels, but b has $(length(second))"))
+    value = Ref{Float64}()
+    check(metric(first, second, length(first), value))
+    return value[]
+end
+
+"""
+    adjusted_rand_index(a, b) -> Float64
+
+The agreement of two partitions: 1 if they are the same, and near 0 by chance. Each is a model, or a
+vector of labels of any type.
+"""
+adjusted_rand_index(a::Labels, b::Labels)::Float64 = compare(Raw.geomexp_adjusted_rand_index, a, b)
+
+"""
+    normalized_mutual_information(a, b) -> Float64
+
+The mutual information of two partitions over the mean of their entropies, from 0 to 1.
+"""
+normalized_mutual_information(a::Labels, b::Labels)::Float64 =
+    compare(Raw.geomexp_normalized_mutual_information, a, b)
+
+"""
+    variation_of_information(a, b) -> Float64
+
+A distance between two partitions, in nats: 0 if they are the same.
+"""
+variation_of_information(a::Labels, b::Labels)::Float64 =
+    compare(Raw.geomexp_variation_of_information, a, b)
+
+"""
+    misclassification(a, b) -> Float64
+
+The share of points on which two partitions differ, under the best matching of their clusters.
+"""
+misclassification(a::Labels, b::Labels)::Float64 = compare(Raw.geomexp_misclassification, a, b)
+
+"""
+    silhouette_widths(X, labels; dims = 2, n_threads = 0, progress = false) -> Vector{Float64}
+    silhouette_widths(model, X, labels = model.assignments; dims = model.dims, ...)
+
+Each point's silhouette, from -1 to 1. Distances are Euclidean, or those of the model's geometry or
+kernel. No `n × n` matrix is made.
+"""
+function silhouette_widths(
+    X::AbstractVecOrMat, labels::AbstractVector;
+    dims::Integer = 2, n_threads::Integer = 0, progress = false,
+)::Vector{Float64}
+    x = Points{Float64}(X, "X", dims)
+    return with_progress(report -> silhouette(C_NULL, x, labels, n_threads, report), progress).widths
+end
+
+function silhouette_widths(
+    model::Model, X::AbstractVecOrMat, labels::AbstractVector = model.assignments;
+    dims::Integer = model.dims, n_threads::Integer = 0, progress = false,
+)::Vector{Float64}
+    x = model_points(Float64, model, X, dims)
+    return with_progress(progress) do report
+        silhouette(model.handle, x, labels, n_threads, report).widths
+    end
+end
+
+"A model whose geometry or kernel measures distance, or a null pointer for Euclidean distance."
+const Space = Union{ModelHandle,Ptr{Nothing}}
+
+function silhouette(
+    space::Space, x::Points{Float64}, labels::Labels, n_threads::Integer, progress::Callback,
+)::@NamedTuple{widths::Vector{Float64}, mean::Float64}
+    codes = label_codes(labels, x)
+    threads = checked_count(n_threads, "n_threads", 0)
+    widths, mean = Vector{Float64}(undef, x.n), Ref{Float64}()
+    guarded(x) do
+        Raw.geomexp_silhouette(
+            space, x, x.n, x.d, codes, threads, progress_pointer(), progress, widths, x.n, mean)
+    end
+    return (; widths, mean = mean[])
+end
+
+"""
+    davies_bouldin(X, labels; dims = 2) -> Float64
+    davies_bouldin(model, X, labels = model.assignments; dims = model.dims)
+
+The Davies-Bouldin index; lower is better. Distances are Euclidean, or those of the model's geometry
+or kernel.
+"""
+davies_bouldin(X::AbstractVecOrMat, labels::AbstractVector; dims::Integer = 2)::Float64 =
+    davies_bouldin_in(C_NULL, Points{Float64}(X, "X", dims), labels)
+
+function davies_bouldin(
+    model::Model, X::AbstractVecOrMat, labels::AbstractVector = model.assignments;
+    dims::Integer = model.dims,
+)::Float64
+    return davies_bouldin_in(model.handle, model_points(Float64, model, X, dims), labels)
+end
+
+function davies_bouldin_in(space::Space, x::Points{Float64}, labels::Labels)::Float64
+    codes = label_codes(labels, x)
+    index = Ref{Float64}()
+    guarded(() -> Raw.geomexp_davies_bouldin(space, x, x.n, x.d, codes, index), x)
+    return index[]
+end
+
+"""
+    tail_ratios(model, X; dims = model.dims) -> Vector{Float64}
+
+For each cluster, the largest distance from its centre over the median one. `X` is the data of the
+fit. A large ratio marks a long tail.
+"""
+function tail_ratios(model::Model, X::AbstractVecOrMat; dims::Integer = model.dims)::Vector{Float64}
+    x = model_points(Float64, model, X, dims)
+    ratios = Vector{Float64}(undef, nclusters(model))
+    guarded(x) do
+        Raw.geomexp_model_tail_ratios(model.handle, x, x.n, x.d, ratios, length(ratios))
+    end
+    return ratios
+end

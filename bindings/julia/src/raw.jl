@@ -1,0 +1,181 @@
+"""
+The C interface, one function for each in `include/geomexp.h`, which documents them.
+Matrices are row-major, labels count from 0, and nothing here checks a status.
+"""
+module Raw
+
+"The library's path, set when the package loads."
+libgeomexp::String = ""
+
+const Status = Int32
+
+# Opaque: only ever behind a pointer.
+abstract type Kernel end
+abstract type Clusterer end
+abstract type Model end
+
+"Define a function that passes its arguments to the C function of the same name."
+macro bind(declaration::Expr)
+    signature, result = declaration.args
+    name, parameters... = signature.args
+    names = [parameter.args[1] for parameter in parameters]
+    return esc(:($name($(names...)) = @ccall libgeomexp.$name($(parameters...))::$result))
+end
+
+const GEOMEXP_OK = Int32(0)
+const GEOMEXP_ERROR_NULL = Int32(1)
+const GEOMEXP_ERROR_ARGUMENT = Int32(2)
+const GEOMEXP_ERROR_SHAPE = Int32(3)
+const GEOMEXP_ERROR_NOT_FINITE = Int32(4)
+const GEOMEXP_ERROR_BUFFER = Int32(5)
+const GEOMEXP_ERROR_OPTION = Int32(6)
+const GEOMEXP_ERROR_TOO_FEW_ROWS = Int32(7)
+const GEOMEXP_ERROR_NUMERIC = Int32(8)
+const GEOMEXP_ERROR_CALLBACK = Int32(9)
+const GEOMEXP_ERROR_CANCELLED = Int32(10)
+const GEOMEXP_ERROR_MEMORY = Int32(11)
+const GEOMEXP_ERROR_FORMAT = Int32(12)
+const GEOMEXP_ERROR_UNSUPPORTED = Int32(13)
+const GEOMEXP_ERROR_PANIC = Int32(14)
+const GEOMEXP_OPTION_INT = Int32(1)
+const GEOMEXP_OPTION_DOUBLE = Int32(2)
+const GEOMEXP_OPTION_STRING = Int32(3)
+const GEOMEXP_OPTION_MATRIX = Int32(4)
+const GEOMEXP_METHOD_KMEANS = Int32(1)
+const GEOMEXP_METHOD_EXPECTILE = Int32(2)
+const GEOMEXP_METHOD_KERNEL_KMEANS = Int32(3)
+const GEOMEXP_METHOD_KERNEL_EXPECTILE = Int32(4)
+
+# The library
+@bind geomexp_version()::Cstring
+@bind geomexp_last_error()::Cstring
+@bind geomexp_last_error_from_one()::Cstring
+@bind geomexp_last_error_cell(row::Ptr{Csize_t}, column::Ptr{Csize_t})::Int32
+@bind geomexp_instruction_set()::Cstring
+
+# Kernels and geometry
+@bind geomexp_kernel_linear(out::Ptr{Ptr{Kernel}})::Status
+@bind geomexp_kernel_rbf(gamma::Float64, out::Ptr{Ptr{Kernel}})::Status
+@bind geomexp_kernel_polynomial(degree::Int32, coef0::Float64, out::Ptr{Ptr{Kernel}})::Status
+@bind geomexp_kernel_matern(nu::Float64, lengthscale::Float64, out::Ptr{Ptr{Kernel}})::Status
+@bind geomexp_kernel_precomputed(out::Ptr{Ptr{Kernel}})::Status
+@bind geomexp_kernel_matrix(
+    kernel::Ptr{Kernel}, x::Ptr{Float64}, n_x::Csize_t, y::Ptr{Float64}, n_y::Csize_t, d::Csize_t,
+    out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_kernel_free(kernel::Ptr{Kernel})::Cvoid
+@bind geomexp_kernel_callback(kernel::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Kernel}})::Status
+@bind geomexp_kernel_rbf_median(out::Ptr{Ptr{Kernel}})::Status
+@bind geomexp_kernel_matern_median(nu::Float64, out::Ptr{Ptr{Kernel}})::Status
+@bind geomexp_median_distance(
+    x::Ptr{Float64}, n::Csize_t, d::Csize_t, geometry_weights::Ptr{Float64},
+    geometry_gram::Ptr{Float64}, out::Ptr{Float64})::Status
+@bind geomexp_kernel_matrix_geometry(
+    kernel::Ptr{Kernel}, x::Ptr{Float64}, n_x::Csize_t, y::Ptr{Float64}, n_y::Csize_t, d::Csize_t,
+    geometry_weights::Ptr{Float64}, geometry_gram::Ptr{Float64}, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_expectile_loss(
+    x::Ptr{Float64}, n::Csize_t, d::Csize_t, center::Ptr{Float64}, index::Ptr{Float64},
+    geometry_weights::Ptr{Float64}, geometry_gram::Ptr{Float64}, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_quadrature_weights(
+    grid::Ptr{Float64}, d::Csize_t, out::Ptr{Float64}, len::Csize_t)::Status
+
+# Clusterers
+@bind geomexp_kmeans_new(k::Csize_t, out::Ptr{Ptr{Clusterer}})::Status
+@bind geomexp_expectile_new(k::Csize_t, out::Ptr{Ptr{Clusterer}})::Status
+@bind geomexp_kernel_kmeans_new(k::Csize_t, kernel::Ptr{Kernel}, out::Ptr{Ptr{Clusterer}})::Status
+@bind geomexp_kernel_expectile_new(
+    k::Csize_t, kernel::Ptr{Kernel}, out::Ptr{Ptr{Clusterer}})::Status
+@bind geomexp_clusterer_set_int(clusterer::Ptr{Clusterer}, name::Cstring, value::Int64)::Status
+@bind geomexp_clusterer_set_double(clusterer::Ptr{Clusterer}, name::Cstring, value::Float64)::Status
+@bind geomexp_clusterer_set_string(clusterer::Ptr{Clusterer}, name::Cstring, value::Cstring)::Status
+@bind geomexp_clusterer_set_matrix(
+    clusterer::Ptr{Clusterer}, name::Cstring, values::Ptr{Float64}, rows::Csize_t,
+    cols::Csize_t)::Status
+@bind geomexp_clusterer_set_init_rows(
+    clusterer::Ptr{Clusterer}, rows::Ptr{Csize_t}, count::Csize_t)::Status
+@bind geomexp_clusterer_free(clusterer::Ptr{Clusterer})::Cvoid
+@bind geomexp_option_type(name::Cstring, out::Ptr{Int32})::Status
+@bind geomexp_clusterer_set_progress(
+    clusterer::Ptr{Clusterer}, progress::Ptr{Cvoid}, user::Ptr{Cvoid})::Status
+@bind geomexp_clusterer_set_index_callback(
+    clusterer::Ptr{Clusterer}, update::Ptr{Cvoid}, initial::Ptr{Cvoid}, user::Ptr{Cvoid})::Status
+@bind geomexp_clusterer_set_ranks(
+    clusterer::Ptr{Clusterer}, rank::Int32, size::Int32, sum::Ptr{Cvoid}, user::Ptr{Cvoid})::Status
+
+# Fitting and predicting
+@bind geomexp_fit(
+    clusterer::Ptr{Clusterer}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
+    out::Ptr{Ptr{Model}})::Status
+@bind geomexp_predict(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
+    len::Csize_t)::Status
+@bind geomexp_fit_f32(
+    clusterer::Ptr{Clusterer}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
+    out::Ptr{Ptr{Model}})::Status
+@bind geomexp_predict_f32(
+    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
+    len::Csize_t)::Status
+@bind geomexp_predict_losses(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_predict_precomputed(
+    model::Ptr{Model}, cross::Ptr{Float64}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
+    labels::Ptr{Int32}, len::Csize_t)::Status
+@bind geomexp_predict_losses_precomputed(
+    model::Ptr{Model}, cross::Ptr{Float64}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
+    out::Ptr{Float64}, len::Csize_t)::Status
+
+# Models
+@bind geomexp_model_labels(model::Ptr{Model}, out::Ptr{Int32}, len::Csize_t)::Status
+@bind geomexp_model_centers(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_model_indices(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_model_objective(model::Ptr{Model}, out::Ptr{Float64})::Status
+@bind geomexp_model_index_radius(model::Ptr{Model}, out::Ptr{Float64})::Status
+@bind geomexp_model_n_iter(model::Ptr{Model}, out::Ptr{Csize_t})::Status
+@bind geomexp_model_converged(model::Ptr{Model}, out::Ptr{Int32})::Status
+@bind geomexp_model_save(
+    model::Ptr{Model}, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
+@bind geomexp_model_load(bytes::Ptr{UInt8}, len::Csize_t, out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_free(model::Ptr{Model})::Cvoid
+@bind geomexp_model_method(model::Ptr{Model}, out::Ptr{Int32})::Status
+@bind geomexp_model_n_rows(model::Ptr{Model}, out::Ptr{Csize_t})::Status
+@bind geomexp_model_n_columns(model::Ptr{Model}, out::Ptr{Csize_t})::Status
+@bind geomexp_model_n_clusters(model::Ptr{Model}, out::Ptr{Csize_t})::Status
+@bind geomexp_model_center_width(model::Ptr{Model}, out::Ptr{Csize_t})::Status
+@bind geomexp_model_sizes(model::Ptr{Model}, out::Ptr{Csize_t}, len::Csize_t)::Status
+@bind geomexp_model_cluster_weights(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_model_cluster_losses(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_model_row_losses(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_model_n_landmarks(model::Ptr{Model}, out::Ptr{Csize_t})::Status
+@bind geomexp_model_landmark_rows(model::Ptr{Model}, out::Ptr{Csize_t}, len::Csize_t)::Status
+@bind geomexp_model_approximation_error(model::Ptr{Model}, out::Ptr{Float64})::Status
+@bind geomexp_model_bandwidth(model::Ptr{Model}, out::Ptr{Float64})::Status
+@bind geomexp_model_n_radii(model::Ptr{Model}, out::Ptr{Csize_t})::Status
+@bind geomexp_model_radius_profile(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_model_load_with_kernel(
+    bytes::Ptr{UInt8}, len::Csize_t, kernel::Ptr{Kernel}, out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_tail_ratios(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
+    len::Csize_t)::Status
+
+# Metrics
+@bind geomexp_adjusted_rand_index(
+    a::Ptr{Int32}, b::Ptr{Int32}, n::Csize_t, out::Ptr{Float64})::Status
+@bind geomexp_normalized_mutual_information(
+    a::Ptr{Int32}, b::Ptr{Int32}, n::Csize_t, out::Ptr{Float64})::Status
+@bind geomexp_variation_of_information(
+    a::Ptr{Int32}, b::Ptr{Int32}, n::Csize_t, out::Ptr{Float64})::Status
+@bind geomexp_misclassification(a::Ptr{Int32}, b::Ptr{Int32}, n::Csize_t, out::Ptr{Float64})::Status
+@bind geomexp_silhouette(
+    space::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
+    n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid}, rows::Ptr{Float64}, len::Csize_t,
+    mean::Ptr{Float64})::Status
+@bind geomexp_davies_bouldin(
+    space::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
+    out::Ptr{Float64})::Status
+@bind geomexp_stability(
+    clusterer::Ptr{Clusterer}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
+    n_fits::Csize_t, fraction::Float64, out::Ptr{Float64})::Status
+
+end

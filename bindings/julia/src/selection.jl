@@ -1,0 +1,104 @@
+# Judging a method and its k by fitting again and again.
+
+const METHODS = (
+    kmeans = kmeans_clust,
+    expectile = expectile_clust,
+    kernel_kmeans = kernel_kmeans_clust,
+    kernel_expectile = kernel_expectile_clust,
+)
+
+function chosen_job(
+    @nospecialize(method), X::AbstractVecOrMat, @nospecialize(kernel), @nospecialize(keywords),
+)::Job{Float64}
+    name = findfirst(candidate -> candidate === method, METHODS)
+    name === nothing &&
+        throw(ArgumentError("method must be one of $(join(METHODS, ", ")), not $(brief(method))"))
+    kernel === nothing || has_kernel(name) || throw(ArgumentError("$method takes no kernel"))
+    options = given(keywords)
+    haskey(options, :ranks) &&
+        throw(ArgumentError("ranks is for single fits: stability and silhouettes need all points"))
+    return Job{Float64}(name, X, kernel, options)
+end
+
+"""
+    stability(X, k; method = expectile_clust, kernel, n_fits = 10, fraction = 0.8, keywords...)
+
+The mean adjusted Rand index, on the points they share, between `n_fits` fits to random subsamples,
+each a `fraction` of `X`. Near 1, the clusters do not depend on the sample.
+
+`method` is one of the four fitting functions, and the kernel forms need `kernel`. The other
+keywords are that function's.
+"""
+function stability(
+    X::AbstractVecOrMat, k::Integer;
+    method = expectile_clust, kernel = nothing, n_fits::Integer = 10, fraction::Real = 0.8,
+    progress = false, keywords...,
+)::Float64
+    job = chosen_job(method, X, kernel, keywords)
+    fits = checked_count(n_fits, "n_fits", 2)
+    return with_progress(report -> subsample_agreement(job, k, fits, fraction, report), progress)
+end
+
+function subsample_agreement(
+    job::Job{Float64}, k::Integer, n_fits::Int, fraction::Real, progress::Callback,
+)::Float64
+    (; x, weights) = job
+    agreement = Ref{Float64}()
+    with_clusterer(job, k, progress) do clusterer
+        guarded(x, weights) do
+            Raw.geomexp_stability(clusterer, x, x.n, x.d, weights, n_fits, fraction, agreement)
+        end
+    end
+    return agreement[]
+end
+
+const MEASURES = (:silhouette, :stability)
+
+const Sweep = @NamedTuple begin
+    k::Vector{Int}
+    objective::Vector{Float64}
+    silhouette::Vector{Float64}
+    stability::Vector{Float64}
+    index_radius::Vector{Float64}
+end
+
+"""
+    sweep_k(X, ks = 2:8; method = expectile_clust, measures = (:silhouette, :stability), keywords...)
+
+Fit each number of clusters in `ks`, all from one seed. Returns a named tuple of the vectors `k`,
+`objective`, `silhouette` (the mean, in the model's space), `stability` and `index_radius`.
+A measure is `NaN` for one cluster, or if `measures` leaves it out to save time.
+
+The other keywords are those of [`stability`](@ref).
+"""
+function sweep_k(
+    X::AbstractVecOrMat, ks = 2:8; measures = MEASURES,
+    method = expectile_clust, kernel = nothing, n_fits::Integer = 10, fraction::Real = 0.8,
+    progress = false, keywords...,
+)::Sweep
+    measures isa Union{Tuple,AbstractVector} && measures ⊆ MEASURES ||
+        throw(ArgumentError("measures must list some of $MEASURES, not $(brief(measures))"))
+    sizes = Int[checked_count(whole_number(Int, k, "k"), "k", 1) for k in ks]
+    job = chosen_job(method, X, kernel, keywords)
+    fits = checked_count(n_fits, "n_fits", 2)
+    sweep = Sweep((sizes, ntuple(_ -> fill(NaN, length(sizes)), 4)...))
+
+    with_progress(progress) do report
+        # Each k has three stages, which take equal parts of the progress.
+        stage(number) = Callback(done -> report.payload((number - 1 + done) / 3length(sizes)))
+        for (i, k) in enumerate(sizes)
+            model = fit(job, k, stage(3i - 2))
+            sweep.objective[i], sweep.index_radius[i] = model.objective, model.index_radius
+            if k > 1 && :silhouette in measures
+                threads = Int(get(job.options, :n_threads, 0))::Int
+                sweep.silhouette[i] =
+                    silhouette(model.handle, job.x, model, threads, stage(3i - 1)).mean
+            end
+            if k > 1 && :stability in measures
+                sweep.stability[i] = subsample_agreement(job, k, fits, fraction, stage(3i))
+            end
+        end
+        report.payload(1.0)
+    end
+    return sweep
+end

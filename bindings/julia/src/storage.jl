@@ -1,0 +1,62 @@
+# Models outside the process that fitted them. Every route goes through the library's own bytes.
+
+"""
+    save_model(file, model)
+
+Write `model` to a path or an `IO`, in the format that C, R and later releases read. A
+[`FunctionKernel`](@ref) is left out: give it again to [`load_model`](@ref).
+"""
+function save_model(file::Union{AbstractString,IO}, model::Model)::Nothing
+    write(file, saved_bytes(model.handle))
+    return nothing
+end
+
+"""
+    load_model(file; kernel, dims = 2) -> GeomExp.Model
+
+Read a model saved from Julia, R or C, from a path or the rest of an `IO`. One that was fitted with
+a [`FunctionKernel`](@ref) predicts only if that is given as `kernel`.
+"""
+function load_model(file::Union{AbstractString,IO}; kernel = nothing, dims::Integer = 2)::Model
+    return Model(restore(read(file), kernel), checked_dims(dims))
+end
+
+function saved_bytes(handle::ModelHandle)::Vector{UInt8}
+    size = Ref{Csize_t}()
+    check(Raw.geomexp_model_save(handle, C_NULL, 0, size))
+    bytes = Vector{UInt8}(undef, size[])
+    check(Raw.geomexp_model_save(handle, bytes, length(bytes), size))
+    return bytes
+end
+
+function restore(bytes::Vector{UInt8}, ::Nothing)::ModelHandle
+    handle = ModelHandle(nothing)
+    check(Raw.geomexp_model_load(bytes, length(bytes), handle))
+    return handle
+end
+
+function restore(bytes::Vector{UInt8}, kernel)::ModelHandle
+    source = kernel_source(kernel)
+    handle = ModelHandle(source)
+    with_kernel(source) do native
+        guarded(() -> Raw.geomexp_model_load_with_kernel(bytes, length(bytes), native, handle))
+    end
+    return handle
+end
+
+function_kernel(handle::ModelHandle)::Union{FunctionKernel,Nothing} =
+    handle.kernel === nothing ? nothing : handle.kernel.payload
+
+function Serialization.serialize(serializer::AbstractSerializer, handle::ModelHandle)
+    Serialization.serialize_type(serializer, ModelHandle)
+    return Serialization.serialize(serializer, (saved_bytes(handle), function_kernel(handle)))
+end
+
+Serialization.deserialize(serializer::AbstractSerializer, ::Type{ModelHandle}) =
+    restore(Serialization.deserialize(serializer)...)
+
+function Base.deepcopy_internal(handle::ModelHandle, copies::IdDict)
+    return get!(copies, handle) do
+        restore(saved_bytes(handle), Base.deepcopy_internal(function_kernel(handle), copies))
+    end::ModelHandle
+end
