@@ -25,21 +25,27 @@ function compile(cargo::String, root::String)::String
     return joinpath(target, "release", LIBRARY_FILE)
 end
 
-function holds_tree(repository::LibGit2.GitRepo, commit::LibGit2.GitHash, tree::String)::Bool
-    id = LibGit2.revparseid(repository, "$commit:$SUBFOLDER")
-    return string(id) == tree
+"The id of the object that `spec` names, or `nothing` if there is none."
+function lookup(repository::LibGit2.GitRepo, spec::String)::Union{LibGit2.GitHash,Nothing}
+    try
+        return LibGit2.revparseid(repository, spec)
+    catch failure
+        failure isa LibGit2.GitError && failure.code == LibGit2.Error.ENOTFOUND || rethrow()
+        return nothing
+    end
 end
 
 "The newest commit of `revision` in which this package's folder is `tree`."
 function matching_commit(repository::LibGit2.GitRepo, revision::String, tree::String)::String
+    holds_tree(commit) = lookup(repository, "$commit:$SUBFOLDER") == LibGit2.GitHash(tree)
     # In a new clone, branches exist only under the name of the remote.
     for name in ("origin/$revision", revision)
-        tip = LibGit2.revparseid(repository, "$name^{commit}")
-        iszero(tip) && continue
+        tip = lookup(repository, "$name^{commit}")
+        tip === nothing && continue
         commits = LibGit2.with(LibGit2.GitRevWalker(repository)) do walker
             LibGit2.map((id, _) -> id, walker; oid = tip, by = LibGit2.Consts.SORT_TOPOLOGICAL)
         end
-        found = findfirst(commit -> holds_tree(repository, commit, tree), commits)
+        found = findfirst(holds_tree, commits)
         found === nothing || return string(commits[found])
     end
     error("""No commit of $revision holds this version of GeomExp any more. \
