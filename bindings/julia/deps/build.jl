@@ -58,11 +58,10 @@ function clone_source(folder::String)::Nothing
     package.is_tracking_repo || error("""This copy of GeomExp has no Rust source around it and \
         came from no git repository. Add it with `Pkg.add(url = ..., subdir = "$SUBFOLDER")`, \
         or $PREBUILT_REMEDY""")
-    # Pkg keeps such a path relative to the user's project, which a build cannot see.
     source = package.git_source
-    isabspath(source) || occursin(':', source) || error("""GeomExp was added by the relative path \
-        $source, which its build cannot follow. Add it by an absolute path or a URL, \
-        or $PREBUILT_REMEDY""")
+    # Pkg keeps a relative path relative to the user's project, which a build cannot see.
+    isabspath(source) && !isdir(source) && error("""The build of GeomExp cannot find the \
+        repository that it came from. Add it by a URL or an absolute path, or $PREBUILT_REMEDY""")
     LibGit2.with(LibGit2.clone(source, folder)) do repository
         commit = matching_commit(repository, package.git_revision, package.tree_hash)
         LibGit2.checkout!(repository, commit)
