@@ -5,9 +5,7 @@ use std::collections::HashMap;
 
 /// Equal to within `tolerance` times the largest expected magnitude. NaN is never close.
 pub fn all_close(actual: &[f64], expected: &[f64], tolerance: f64) -> bool {
-    let scale = expected
-        .iter()
-        .fold(0.0, |most, value| value.abs().max(most));
+    let scale = expected.iter().fold(0.0, |most, value| value.abs().max(most));
     let close = |(a, e): (&f64, &f64)| (a - e).abs() <= tolerance * scale;
     actual.len() == expected.len() && actual.iter().zip(expected).all(close)
 }
@@ -17,9 +15,7 @@ pub fn assert_all_close(actual: &[f64], expected: &[f64], tolerance: f64, what: 
     if !all_close(actual, expected, tolerance) {
         assert_eq!(actual.len(), expected.len(), "{what}: lengths differ");
         let gap = |i: &usize| (actual[*i] - expected[*i]).abs();
-        let worst = (0..actual.len())
-            .max_by(|a, b| gap(a).total_cmp(&gap(b)))
-            .unwrap();
+        let worst = (0..actual.len()).max_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap();
         let (a, e) = (actual[worst], expected[worst]);
         panic!("{what}: entry {worst} is {a:e}, not {e:e} (tolerance {tolerance:e})");
     }
@@ -39,11 +35,7 @@ pub fn assert_refused<T>(outcome: Outcome<T>, status: i32, words: &[&str]) -> Fa
     assert_eq!(failure.status, status, "{}", failure.message);
     let message = failure.message.to_lowercase();
     for word in words {
-        assert!(
-            message.contains(&word.to_lowercase()),
-            "no {word:?} in {:?}",
-            failure.message
-        );
+        assert!(message.contains(&word.to_lowercase()), "no {word:?} in {:?}", failure.message);
     }
     failure
 }

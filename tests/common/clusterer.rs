@@ -65,10 +65,7 @@ pub struct IndexCall<'a> {
 
 impl Clusterer {
     pub fn from_call(call: impl FnOnce(*mut *mut geomexp_clusterer) -> i32) -> Outcome<Self> {
-        handle(call).map(|raw| Self {
-            raw,
-            closures: Vec::new(),
-        })
+        handle(call).map(|raw| Self { raw, closures: Vec::new() })
     }
 
     /// Any of the four methods.
@@ -82,9 +79,7 @@ impl Clusterer {
                 (true, Some(kernel)) => geomexp_kernel_expectile_new(k, kernel.raw, out),
             }
         })?;
-        clusterer
-            .closures
-            .extend(kernel.and_then(|kernel| kernel.closure.clone()));
+        clusterer.closures.extend(kernel.and_then(|kernel| kernel.closure.clone()));
         Ok(clusterer)
     }
 

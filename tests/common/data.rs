@@ -64,10 +64,7 @@ pub fn tails(n: usize, d: usize, k: usize, seed: u64) -> Sample {
         values.extend((0..d).map(|j| spread * mean[j] + reach * toward[j] + random.normal()));
     }
     let labels = (0..n).map(|i| (i % k) as i32).collect();
-    Sample {
-        x: Matrix::new(n, d, values),
-        labels,
-    }
+    Sample { x: Matrix::new(n, d, values), labels }
 }
 
 /// Two noisy concentric rings, of radius 1 and 4.
@@ -79,10 +76,7 @@ pub fn rings(n: usize, seed: u64) -> Sample {
         [radius * angle.cos(), radius * angle.sin()]
     };
     let x = Matrix::from_rows(&(0..n).map(point).collect::<Vec<_>>());
-    Sample {
-        x,
-        labels: (0..n).map(|i| (i % 2) as i32).collect(),
-    }
+    Sample { x, labels: (0..n).map(|i| (i % 2) as i32).collect() }
 }
 
 /// Rows (sin i, cos 3i) for i from 1 to n.
@@ -105,23 +99,16 @@ impl RealData {
         let file = format!("../shared/data/{name}.csv");
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(&file);
         if !path.exists() {
-            assert!(
-                std::env::var("CI").as_deref() != Ok("true"),
-                "CI needs {file}"
-            );
+            assert!(std::env::var("CI").as_deref() != Ok("true"), "CI needs {file}");
             // Unlike eprintln, this gets past the harness's capture.
-            writeln!(std::io::stderr(), "skipped: {file} is absent").unwrap();
+            let test = std::thread::current();
+            writeln!(std::io::stderr(), "SKIPPED: {}, which needs {file}", test.name().unwrap())
+                .unwrap();
             return None;
         }
         let text = std::fs::read_to_string(path).unwrap();
         let mut lines = text.lines().map(|line| line.rsplit_once(',').unwrap());
-        let columns: Vec<_> = lines
-            .next()
-            .unwrap()
-            .0
-            .split(',')
-            .map(String::from)
-            .collect();
+        let columns: Vec<_> = lines.next().unwrap().0.split(',').map(String::from).collect();
         let (mut values, mut labels) = (Vec::new(), Vec::new());
         for (cells, label) in lines {
             values.extend(cells.split(',').map(|cell| cell.parse::<f64>().unwrap()));
@@ -132,17 +119,11 @@ impl RealData {
     }
 
     pub fn n_classes(&self) -> usize {
-        self.labels
-            .iter()
-            .collect::<std::collections::HashSet<_>>()
-            .len()
+        self.labels.iter().collect::<std::collections::HashSet<_>>().len()
     }
 
     /// The grid of a set of curves, whose columns are named `t<point>`.
     pub fn grid(&self) -> Vec<f64> {
-        self.columns
-            .iter()
-            .map(|name| name[1..].parse().unwrap())
-            .collect()
+        self.columns.iter().map(|name| name[1..].parse().unwrap()).collect()
     }
 }

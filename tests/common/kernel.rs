@@ -108,10 +108,7 @@ impl Kernel {
         // SAFETY: every handle made from this kernel keeps a share of `pair`.
         let raw =
             handle(|out| unsafe { geomexp_kernel_callback(Some(fill::<F>), user, out) }).unwrap();
-        Self {
-            raw,
-            closure: Some(pair),
-        }
+        Self { raw, closure: Some(pair) }
     }
 
     /// Between the rows of `x` and `y`, or the Gram matrix of `x`.

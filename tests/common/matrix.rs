@@ -18,9 +18,7 @@ impl Matrix {
     }
 
     pub fn from_rows<Row: AsRef<[f64]>>(rows: &[Row]) -> Self {
-        Self::from_fn(rows.len(), rows[0].as_ref().len(), |i, j| {
-            rows[i].as_ref()[j]
-        })
+        Self::from_fn(rows.len(), rows[0].as_ref().len(), |i, j| rows[i].as_ref()[j])
     }
 
     pub fn column(values: &[f64]) -> Self {
@@ -44,20 +42,12 @@ impl Matrix {
     }
 
     pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Self {
-        let values: Vec<f64> = rows
-            .into_iter()
-            .flat_map(|i| self.row(i))
-            .copied()
-            .collect();
+        let values: Vec<f64> = rows.into_iter().flat_map(|i| self.row(i)).copied().collect();
         Self::new(values.len() / self.d, self.d, values)
     }
 
     pub fn map(&self, change: impl Fn(f64) -> f64) -> Self {
-        Self::new(
-            self.n,
-            self.d,
-            self.values.iter().copied().map(change).collect(),
-        )
+        Self::new(self.n, self.d, self.values.iter().copied().map(change).collect())
     }
 
     pub fn transposed(&self) -> Self {
@@ -83,8 +73,6 @@ impl Matrix {
             (mean, (squares / self.n as f64).sqrt())
         };
         let columns: Vec<_> = self.transposed().rows().map(moments).collect();
-        Self::from_fn(self.n, self.d, |i, j| {
-            (self.row(i)[j] - columns[j].0) / columns[j].1
-        })
+        Self::from_fn(self.n, self.d, |i, j| (self.row(i)[j] - columns[j].0) / columns[j].1)
     }
 }

@@ -1,6 +1,6 @@
 //! Every route from rows to a model, for tests that must hold on all of them.
 
-use super::{Clusterer, Kernel, Matrix, Model, Outcome};
+use super::{Clusterer, Kernel, Matrix, Model, Outcome, waves};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loss {
@@ -28,9 +28,7 @@ impl Method {
     pub fn all() -> impl Iterator<Item = Self> {
         let losses = [Loss::KMeans, Loss::Expectile, Loss::Published];
         let engines = [Engine::Coordinates, Engine::ExactKernel, Engine::Landmarks];
-        engines
-            .into_iter()
-            .flat_map(move |engine| losses.map(|loss| Self { loss, engine }))
+        engines.into_iter().flat_map(move |engine| losses.map(|loss| Self { loss, engine }))
     }
 
     pub fn on(engine: Engine) -> impl Iterator<Item = Self> {
@@ -74,6 +72,17 @@ impl Method {
     /// With a kernel that is not linear and suits data of any scale.
     pub fn rbf(self, k: usize) -> Clusterer {
         self.using(k, &Kernel::rbf_median())
+    }
+
+    /// [`Self::rbf`] with a few passes of each stage of a fit.
+    pub fn brief(self, k: usize) -> Clusterer {
+        let clusterer = self.rbf(k).with("n_init", 2).with("n_refine", 1).with("max_iter", 3);
+        if self.loss == Loss::Published { clusterer.with("center_steps", 2) } else { clusterer }
+    }
+
+    /// Enough rows for a fit to start threads.
+    pub fn threaded_rows(self) -> Matrix {
+        waves(if self.engine == Engine::ExactKernel { 1200 } else { 50_000 })
     }
 
     /// Centres or indices of a `linear` fit to `x`, as coordinates.

@@ -19,10 +19,7 @@ unsafe impl Sync for Model {}
 
 impl Model {
     pub(super) fn own(raw: *mut geomexp_model, closures: Vec<Closure>) -> Self {
-        Self {
-            raw,
-            _closures: closures,
-        }
+        Self { raw, _closures: closures }
     }
 
     pub fn from_call(call: impl FnOnce(*mut *mut geomexp_model) -> i32) -> Outcome<Self> {
@@ -148,19 +145,11 @@ impl Model {
     }
 
     pub fn centers(&self) -> Matrix {
-        self.matrix(
-            geomexp_model_centers,
-            self.n_clusters(),
-            self.center_width(),
-        )
+        self.matrix(geomexp_model_centers, self.n_clusters(), self.center_width())
     }
 
     pub fn indices(&self) -> Matrix {
-        self.matrix(
-            geomexp_model_indices,
-            self.n_clusters(),
-            self.center_width(),
-        )
+        self.matrix(geomexp_model_indices, self.n_clusters(), self.center_width())
     }
 
     pub fn radius_profile(&self) -> Matrix {
@@ -197,9 +186,7 @@ impl Model {
 
     pub fn try_predict(&self, x: &Matrix) -> Outcome<Vec<i32>> {
         // SAFETY: a live handle, and each pointer comes with its own size.
-        filled(x.n, |out, len| unsafe {
-            geomexp_predict(self.raw, x.ptr(), x.n, x.d, out, len)
-        })
+        filled(x.n, |out, len| unsafe { geomexp_predict(self.raw, x.ptr(), x.n, x.d, out, len) })
     }
 
     #[track_caller]

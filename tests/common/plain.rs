@@ -18,9 +18,7 @@ pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
 
 pub fn expectile_loss(row: &[f64], center: &[f64], index: &[f64]) -> f64 {
     let distance = squared_distance(row, center).sqrt();
-    let lean: f64 = (0..row.len())
-        .map(|j| index[j] * (row[j] - center[j]))
-        .sum();
+    let lean: f64 = (0..row.len()).map(|j| index[j] * (row[j] - center[j])).sum();
     distance * (distance + lean) / 2.0
 }
 
@@ -30,9 +28,7 @@ pub fn pairwise(x: &Matrix, y: &Matrix, value: impl Fn(&[f64], &[f64]) -> f64) -
 }
 
 pub fn expectile_losses(x: &Matrix, centers: &Matrix, indices: &Matrix) -> Matrix {
-    Matrix::from_fn(x.n, centers.n, |i, c| {
-        expectile_loss(x.row(i), centers.row(c), indices.row(c))
-    })
+    Matrix::from_fn(x.n, centers.n, |i, c| expectile_loss(x.row(i), centers.row(c), indices.row(c)))
 }
 
 /// The column of each row's least value; the lowest of those that tie.

@@ -39,6 +39,10 @@ pub fn check(status: i32) -> Outcome<()> {
     Err(Failure { status, message })
 }
 
+pub fn status_of<T>(outcome: Outcome<T>) -> i32 {
+    outcome.err().map_or(GEOMEXP_OK, |failure| failure.status)
+}
+
 /// The handle that `call` writes to its output.
 pub fn handle<T>(call: impl FnOnce(*mut *mut T) -> i32) -> Outcome<*mut T> {
     let mut raw = std::ptr::null_mut();
