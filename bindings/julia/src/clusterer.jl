@@ -62,6 +62,8 @@ function configure(
 end
 
 function set_init_rows(handle::Ptr{Raw.Clusterer}, @nospecialize(numbers))::Nothing
+    numbers isa Union{AbstractVector,Tuple,Integer} || throw(ArgumentError(
+        "init_rows must be a vector of point numbers, not $(brief(numbers))"))
     rows = Csize_t[]
     for row in numbers
         push!(rows, checked_count(whole_number(Int, row, "init_rows"), "init_rows", 1) - 1)

@@ -6,6 +6,8 @@ The supertype of [`LinearKernel`](@ref), [`RBFKernel`](@ref), [`PolynomialKernel
 """
 abstract type Kernel end
 
+Base.broadcastable(kernel::Kernel) = Ref(kernel)
+
 "A number, or `:median` to take it from the data."
 const Bandwidth = Union{Float64,Symbol}
 

@@ -1,0 +1,21 @@
+using Distributed: Distributed
+using GeomExp
+using GeomExp: assignments, counts, nclusters, predict, wcounts
+using LinearAlgebra
+using Random
+using Serialization
+using TOML: TOML
+using Test
+
+include("helpers.jl")
+
+const SUITES = [
+    "package", "golden", "inputs", "options", "kernels", "models", "callbacks", "metrics",
+    "concurrency", "interrupt", "examples",
+]
+
+@testset verbose = true "GeomExp" begin
+    @testset "$suite" for suite in (isempty(ARGS) ? SUITES : ARGS)
+        include("$suite.jl")
+    end
+end
