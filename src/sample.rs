@@ -18,6 +18,9 @@ pub enum Purpose {
     Restart,
     Landmarks,
     Bandwidth,
+    Move,
+    Finish,
+    Dimension,
 }
 
 pub fn stream(seed: u64, purpose: Purpose, number: u64) -> Random {

@@ -4,12 +4,15 @@ mod anderson;
 mod budget;
 mod converged;
 mod indexing;
+mod merge;
+mod moves;
 mod published;
 mod radius;
 mod refine;
 mod restarts;
 mod run;
 mod seeding;
+mod shape;
 
 use crate::error::{self, Error, Result, require};
 use crate::geometry::Geometry;

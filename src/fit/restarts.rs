@@ -39,6 +39,7 @@ pub fn best_of(
     /// Passes in a typical run.
     const PASSES: f64 = 20.0;
     let (best, done) = (Mutex::new(None::<((u64, usize), Solution)>), AtomicUsize::new(0));
+    let passes = AtomicUsize::new(0);
     let side_by_side = problem.runs_at_once > 1;
     let work = if side_by_side {
         PASSES * count as f64 * problem.space.work(problem.settings.k)
@@ -47,6 +48,7 @@ pub fn best_of(
     };
     worker.for_each(work, 0..count, |worker, number| {
         let solution = attempt(number, worker)?;
+        passes.fetch_add(solution.passes, Relaxed);
         let rank = (comparable(solution.cost), number);
         let mut best = lock(&best);
         if best.as_ref().is_none_or(|(best, _)| rank < *best) {
@@ -55,5 +57,6 @@ pub fn best_of(
         worker.advance((done.fetch_add(1, Relaxed) + 1) as f64 / count as f64);
         Ok(())
     })?;
-    Ok(lock(&best).take().expect("there was at least one attempt").1)
+    let (_, best) = lock(&best).take().expect("there was at least one attempt");
+    Ok(Solution { passes: passes.into_inner(), ..best })
 }

@@ -30,6 +30,11 @@ impl Problem<'_> {
             || (settings.published && settings.method.leans())
     }
 
+    /// Whether the solver can start from any centres and indices, and never raises the cost.
+    pub fn descends(&self) -> bool {
+        self.settings.index_callbacks.is_none() && !(self.settings.published && self.leans())
+    }
+
     /// The fall in the total cost that counts as none.
     pub fn tolerance(&self, cost: f64) -> f64 {
         let unit = self.settings.method.objective_unit(self.space.sample().total_weight);
@@ -57,6 +62,8 @@ pub struct Solution {
     pub n_iter: usize,
     pub converged: bool,
     pub ties: Ties,
+    /// Passes over the rows that it took to find, those of the runs that it beat included.
+    pub passes: usize,
 }
 
 /// Clusters, and the sums of the pass that assigned the rows to them.
@@ -77,6 +84,7 @@ pub struct Run<'a> {
     pub problem: Problem<'a>,
     pub random: &'a mut Random,
     pub worker: Worker<'a>,
+    pub passes: usize,
     partition: Box<dyn Partition + 'a>,
     ties: Ties,
 }
@@ -88,6 +96,7 @@ impl<'a> Run<'a> {
             problem: *problem,
             random,
             worker,
+            passes: 0,
             partition: problem.space.partition(ties)?,
             ties,
         })
@@ -107,11 +116,13 @@ impl<'a> Run<'a> {
             n_iter,
             converged,
             ties: self.ties,
+            passes: self.passes,
         })
     }
 
     fn pass(&mut self, clusters: Clusters, pass: Pass) -> Result<State> {
         self.worker.report()?;
+        self.passes += 1;
         let sums = self.partition.pass(&clusters, pass, self.worker)?;
         require!(
             sums.cost().is_finite(),
