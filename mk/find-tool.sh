@@ -5,7 +5,7 @@
 #
 # COMMAND runs with PROGRAM on PATH: the one already there, or else one installed from conda-forge
 # under $BUILD/tools. With neither, SUITE is skipped by name, which under CI=true is a failure.
-# With --required, for work that is no test, it is always a failure.
+# With --required, for work that is no test, it is always a failure. With no packages, nothing is installed.
 set -eu
 
 required=false
@@ -25,7 +25,7 @@ prefix=$(cd "$BUILD/tools" && pwd)/$program
 client=$(command -v micromamba || command -v mamba || command -v conda || true)
 
 # The stamp comes last, so that an interrupted install is done again.
-if [ ! -f "$prefix/.installed" ] && [ -n "$client" ]; then
+if [ ! -f "$prefix/.installed" ] && [ -n "$client" ] && [ -n "$packages" ]; then
     echo "$program is not on PATH: installing $packages from conda-forge into $prefix"
     rm -rf "$prefix"
     # shellcheck disable=SC2086 # one word for each package
@@ -39,7 +39,7 @@ if [ -f "$prefix/.installed" ]; then
     exec "$@"
 fi
 
-remedy="put $program on PATH, or have micromamba, mamba or conda there with access to conda-forge"
+remedy="put $program on PATH${packages:+, or have micromamba, mamba or conda there with access to conda-forge}"
 if $required; then
     echo "$suite needs $program: $remedy." >&2
     exit 1
