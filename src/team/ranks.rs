@@ -110,9 +110,10 @@ impl Link<'_> {
             slots.iter_mut().zip(message.bytes()).for_each(|(slot, byte)| *slot = byte.into());
         }
         self.call(bytes.as_flattened_mut())?;
-        Ok(Error::positioned(statuses[culprit] as i32, |base| {
+        let shared = Error::positioned(statuses[culprit] as i32, |base| {
             let text = bytes[base].iter().map(|&byte| byte as u8).take_while(|&byte| byte != 0);
             format!("rank {culprit}: {}", String::from_utf8_lossy(&text.collect::<Vec<_>>()))
-        }))
+        });
+        Ok(Error { cell: own.and_then(|error| error.cell), ..shared })
     }
 }
