@@ -34,6 +34,12 @@ impl Error {
     pub fn positioned(status: i32, message: impl Fn(usize) -> String) -> Self {
         Self { status, messages: [message(0), message(1)], cell: None }
     }
+
+    /// With a hint at the end of the message.
+    pub fn hinting(mut self, hint: &str) -> Self {
+        self.messages.iter_mut().for_each(|message| *message += &format!("; {hint}"));
+        self
+    }
 }
 
 /// `fault!(SHAPE, "d is {d}")` makes an [`Error`].

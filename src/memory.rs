@@ -43,7 +43,13 @@ fn exhausted(bytes: f64) -> Error {
 }
 
 pub fn describe(bytes: f64) -> String {
-    format!("{bytes:.0} bytes ({:.2} GiB)", bytes / f64::from(1 << 30))
+    let units = [(40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")];
+    match units.into_iter().find(|&(power, _)| bytes >= 2_f64.powi(power)) {
+        Some((power, unit)) => {
+            format!("{bytes:.0} bytes ({:.1} {unit})", bytes / 2_f64.powi(power))
+        }
+        None => format!("{bytes:.0} bytes"),
+    }
 }
 
 /// Three quarters of the machine's memory, or of the container's where that is less.

@@ -2,7 +2,7 @@
 
 use super::anderson;
 use crate::error::{Result, require};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, bandwidth, landmarks};
 use crate::matrix::Data;
 use crate::memory::describe;
 use crate::options::Settings;
@@ -30,6 +30,10 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
     let mut shared = 12.0 * n as f64;
     shared += matrix(n, d) * f64::from(u8::from(has_geometry) + u8::from(converts));
     shared += settings.geometry_gram.map_or(0.0, |_| 2.0 * matrix(d, d));
+    if settings.kernel.is_some_and(Kernel::lacks_bandwidth) {
+        let rows = sample.total_rows.min(bandwidth::ROWS_USED);
+        shared += matrix(rows, rows + 2 * d);
+    }
     let point = if precomputed { 1 } else { d };
     let (width, pass, work) = if exact {
         shared += matrix(n, 2 * point + 40) + if precomputed { 0.0 } else { matrix(n, n) };
@@ -37,7 +41,10 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
     } else {
         let width = if landmarks > 0 { landmarks } else { d };
         if landmarks > 0 {
-            shared += matrix(n, landmarks + 2) + 4.0 * matrix(landmarks, landmarks + point);
+            // The features; copies of the landmarks as they grow; and one round's candidates.
+            let candidates = landmarks::candidates_for(landmarks.min(landmarks::ROUND));
+            shared += matrix(n, landmarks + 2) + 5.0 * matrix(landmarks + 8, landmarks + point);
+            shared += 3.0 * matrix(candidates, d + candidates);
         }
         (width, coordinates::bytes_per_run(n, width, k), coordinates::work(n, width, k))
     };
@@ -71,14 +78,8 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
     if runs > 1 && worker.reserve(shared + per_run * runs as f64).is_ok() {
         return Ok(runs);
     }
-    worker.reserve(need).map_err(|mut error| {
-        if exact {
-            error
-                .messages
-                .iter_mut()
-                .for_each(|message| message.push_str("; n_landmarks would need less"));
-        }
-        error
+    worker.reserve(need).map_err(|error| {
+        if exact { error.hinting("n_landmarks would need less") } else { error }
     })?;
     Ok(1)
 }

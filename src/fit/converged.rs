@@ -44,7 +44,10 @@ pub fn descend(run: &mut Run, mut state: State, max_iter: usize) -> Result<End> 
         let converged = match &step {
             // A fall may be small by bad luck; what the next step promises may not be.
             Some(step) => fall.abs().max(step.promise()) <= tolerance.max(ROUNDING * cost),
-            None => n_iter > 0 && (state.sums.moved == 0.0 || fall <= tolerance),
+            // The rounding of one huge cost can hide a fall, so at no tolerance only labels count.
+            None => {
+                n_iter > 0 && (state.sums.moved == 0.0 || (tolerance > 0.0 && fall <= tolerance))
+            }
         };
         if converged || n_iter == max_iter {
             return Ok(End { state, n_iter, converged });

@@ -238,7 +238,19 @@ impl Task<'_> {
             start: start.as_ref(),
             runs_at_once: self.runs_at_once,
         };
-        radius::search(&problem, worker)
+        radius::search(&problem, worker).map_err(|error| self.explain_merged_rows(error))
+    }
+
+    /// Rows that differ for the caller may be one point in the space that is searched.
+    fn explain_merged_rows(&self, error: Error) -> Error {
+        let lens = match self.settings {
+            _ if error.status != error::TOO_FEW_ROWS => return error,
+            Settings { n_landmarks: 1.., .. } => "the kernel's landmarks",
+            Settings { kernel: Some(_), .. } => "the kernel",
+            Settings { geometry_gram: Some(_), .. } => "geometry_gram",
+            _ => return error,
+        };
+        error.hinting(&format!("rows that {lens} cannot tell apart count as one"))
     }
 
     fn conclude(

@@ -9,7 +9,7 @@ use crate::simd::panel::{Measure, Panel};
 use crate::team::Worker;
 
 /// Up to this many rows, every pair counts. Beyond, the pairs among this many drawn rows do.
-const ROWS_USED: usize = 1024;
+pub const ROWS_USED: usize = 1024;
 
 /// The kernel with its bandwidth set, by the median rule if it has none.
 pub fn settle(kernel: &Kernel, x: Rows, sample: &Sample, worker: Worker) -> Result<Kernel> {
@@ -53,7 +53,13 @@ pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> 
     let half = pairs.iter().map(|pair| pair[1]).sum::<f64>() / 2.0;
     // Either side of the middle, so that an even count gives the mean of two.
     let sides = [1.0 - 1e-10, 1.0 + 1e-10].map(|side| quantile(&mut pairs, half * side).sqrt());
-    Ok((sides[0] + sides[1]) / 2.0)
+    let median = (sides[0] + sides[1]) / 2.0;
+    require!(
+        median >= 1e-150,
+        NUMERIC,
+        "the median distance is {median:e}; its square underflows, so rescale x"
+    );
+    Ok(median)
 }
 
 /// The squared distance and weight of each pair for which both are positive.

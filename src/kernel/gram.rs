@@ -7,7 +7,7 @@ use super::{Basis, Kernel, STRIP, bandwidth};
 use crate::cholesky::Cholesky;
 use crate::error::{Error, Result, fault, require};
 use crate::geometry::{Geometry, asymmetric};
-use crate::input::check_values;
+use crate::input::{check_scale, check_values};
 use crate::matrix::{Data, Rows, spans};
 use crate::memory;
 use crate::sample::Sample;
@@ -46,7 +46,10 @@ pub fn between(
         UNSUPPORTED,
         "a precomputed kernel cannot be evaluated: its values are the caller's"
     );
-    check_values("x", x, worker)?;
+    let largest = check_values("x", x, worker)?;
+    if kernel.lacks_bandwidth() {
+        check_scale(largest, 1.0)?;
+    }
     y.map(|y| check_values("y", y, worker)).transpose()?;
     let x = geometry.view(Data::Double(x), worker)?;
     let y = y.map(|y| geometry.view(Data::Double(y), worker)).transpose()?;

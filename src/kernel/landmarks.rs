@@ -21,6 +21,14 @@ pub const TILE: usize = 64;
 /// A row of which no more than this share is left over counts as explained.
 const EXPLAINED: f64 = 1e-12;
 
+/// The most landmarks that one round adds.
+pub const ROUND: usize = 256;
+
+/// A few to spare, since a round costs much the same however few it adds.
+pub fn candidates_for(wanted: usize) -> usize {
+    wanted + wanted / 4 + 4
+}
+
 pub struct Landmarks {
     pub basis: Basis,
     /// Their global row numbers.
@@ -62,9 +70,8 @@ impl Landmarks {
         let random = &mut stream(seed, Purpose::Landmarks, 0);
         while chosen.len() < most {
             let before = chosen.len();
-            let wanted = before.clamp(16, 256).min(most - before);
-            // A few to spare, since a round costs much the same however few it adds.
-            let candidates = sample.draw(wanted + wanted / 4 + 4, |i| left[i], random, worker)?;
+            let wanted = before.clamp(16, ROUND).min(most - before);
+            let candidates = sample.draw(candidates_for(wanted), |i| left[i], random, worker)?;
             if candidates.is_empty() {
                 break;
             }

@@ -108,6 +108,10 @@ impl Kernel {
         }
     }
 
+    pub fn lacks_bandwidth(&self) -> bool {
+        matches!(self, Self::Rbf { gamma: None } | Self::Matern { lengthscale: None, .. })
+    }
+
     pub fn is_precomputed(&self) -> bool {
         matches!(self, Self::Precomputed)
     }

@@ -10,7 +10,7 @@ use crate::geometry::Geometry;
 use crate::input::{MAX_CLUSTERS, MAX_COLUMNS};
 use crate::kernel::landmarks::Landmarks;
 use crate::kernel::{Basis, Kernel};
-use crate::matrix::Matrix;
+use crate::matrix::{Matrix, dot};
 use crate::memory;
 use crate::options::Method;
 use crate::space::Clusters;
@@ -122,6 +122,10 @@ pub fn load(bytes: &[u8], callback: Option<&Kernel>) -> Result<Model> {
     Ok(model)
 }
 
+fn all_finite(values: &[f64]) -> bool {
+    values.iter().all(|value| value.is_finite())
+}
+
 struct Reader<'a>(&'a [u8]);
 
 impl Reader<'_> {
@@ -152,7 +156,7 @@ impl Reader<'_> {
             "a matrix of {n} x {d} has {} values",
             values.len()
         );
-        require!(values.iter().all(|value| value.is_finite()), FORMAT, "a matrix is not finite");
+        require!(all_finite(&values), FORMAT, "a matrix is not finite");
         Ok(Matrix { values, n, d })
     }
 
@@ -171,7 +175,12 @@ impl Reader<'_> {
         let geometry = self.geometry(d)?;
         let embedding = self.embedding(method, d, &geometry, &clusters)?;
         let outcome = self.outcome(k)?;
-        let fits_rows = !matches!(embedding, Embedding::Exact(_)) || outcome.labels.len() == width;
+        let exact = matches!(embedding, Embedding::Exact(_));
+        // Rounding may carry an index of the largest radius just past 1.
+        let longest = if method.leans() { 1.0 + 1e-9 } else { 0.0 };
+        let short = clusters.indices.values.chunks(width).all(|u| dot(u, u) <= longest);
+        require!(short || (exact && method.leans()), FORMAT, "an index is too long");
+        let fits_rows = !exact || outcome.labels.len() == width;
         require!(fits_rows, FORMAT, "its weights and its labels are for different numbers of rows");
         require!(self.0.is_empty(), FORMAT, "it has {} bytes too many", self.0.len());
         Ok(Model { method, d, geometry, embedding, clusters, outcome })
@@ -228,7 +237,8 @@ impl Reader<'_> {
         require!(suits && points.n == width, FORMAT, "its kernel's points do not suit its centres");
         let basis = Basis::new(&kernel, points)?;
         if kind == 1 {
-            let norms = self.sequence()?;
+            let norms: Vec<[f64; 2]> = self.sequence()?;
+            require!(all_finite(norms.as_flattened()), FORMAT, "a norm is not finite");
             require!(
                 norms.len() == clusters.k(),
                 FORMAT,
@@ -238,13 +248,14 @@ impl Reader<'_> {
             );
             return ExactKernel::new(basis, clusters, norms, method).map(Embedding::Exact);
         }
-        let (rows, whitener, error): (Vec<usize>, _, _) =
+        let (rows, whitener, error): (Vec<usize>, _, f64) =
             (self.sequence()?, self.matrix()?, self.read()?);
         require!(
             [rows.len(), whitener.n, whitener.d] == [width; 3],
             FORMAT,
             "the sizes of its landmarks disagree"
         );
+        require!((0.0..=1.0).contains(&error), FORMAT, "its approximation error is {error:?}");
         Landmarks::new(basis, rows, whitener, error).map(Embedding::Landmarks)
     }
 
@@ -265,18 +276,12 @@ impl Reader<'_> {
         let sound = totals
             .as_flattened()
             .iter()
+            .chain(&row_losses)
             .chain([&objective])
             .all(|total| (0.0..f64::INFINITY).contains(total));
-        require!(sound && (0.0..1.0).contains(&radius), FORMAT, "a result is out of range");
-        Ok(Outcome {
-            labels,
-            row_losses,
-            totals,
-            objective,
-            radius,
-            n_iter,
-            converged,
-            profile: self.sequence()?,
-        })
+        let profile: Vec<[f64; 3]> = self.sequence()?;
+        let sound = sound && (0.0..1.0).contains(&radius) && all_finite(profile.as_flattened());
+        require!(sound, FORMAT, "a result is out of range");
+        Ok(Outcome { labels, row_losses, totals, objective, radius, n_iter, converged, profile })
     }
 }

@@ -102,8 +102,8 @@ impl RealData {
             assert!(std::env::var("CI").as_deref() != Ok("true"), "CI needs {file}");
             // Unlike eprintln, this gets past the harness's capture.
             let test = std::thread::current();
-            writeln!(std::io::stderr(), "SKIPPED: {}, which needs {file}", test.name().unwrap())
-                .unwrap();
+            let line = format!("SKIPPED: {}, which needs {file}\n", test.name().unwrap());
+            std::io::stderr().write_all(line.as_bytes()).unwrap();
             return None;
         }
         let text = std::fs::read_to_string(path).unwrap();
