@@ -1,0 +1,19 @@
+//! The library gives the right answers.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod brute_force;
+mod callbacks;
+mod edge_cases;
+mod golden;
+mod kernel_edge_cases;
+mod kernel_methods;
+mod kernels;
+mod landmarks;
+mod loss;
+mod options;
+mod properties;
+mod real_data;
+mod single_precision;
+mod supplied_kernels;

@@ -1,0 +1,139 @@
+//! Kernels whose values are the caller's: precomputed, or from a callback.
+
+use crate::common::plain::pairwise;
+use crate::common::*;
+use geomexp::ffi::*;
+
+#[test]
+fn precomputed_and_callback_kernels_equal_the_built_in_one() {
+    let (x, fresh) = (tails(150, 3, 3, 0).x, tails(40, 3, 3, 0).x.map(|value| value + 0.3));
+    let formula = |a: &[f64], b: &[f64]| (plain::dot(a, b) + 2.0).powi(2);
+    let (gram, cross) = (pairwise(&x, &x, formula), pairwise(&fresh, &x, formula));
+    let diagonal: Vec<_> = fresh.rows().map(|row| formula(row, row)).collect();
+    for method in Method::kernels() {
+        let what = format!("{method:?}");
+        let fit = |kernel: Kernel, x| {
+            method.using(3, &kernel).with_init_rows(0..3).with("rtol", 1e-14).fit(x)
+        };
+        let built_in = fit(Kernel::polynomial(2, 2.0), &x);
+        let callback = fit(Kernel::callback(move |a, b| Some(formula(a, b))), &x);
+        let precomputed = fit(Kernel::precomputed(), &gram);
+        for (model, labels, losses) in [
+            (&callback, callback.try_predict(&fresh), callback.try_losses(&fresh)),
+            (
+                &precomputed,
+                precomputed.try_predict_precomputed(&cross, &diagonal),
+                precomputed.try_losses_precomputed(&cross, &diagonal),
+            ),
+        ] {
+            assert_eq!(model.labels(), built_in.labels(), "{what}");
+            assert_close(model.objective(), built_in.objective(), 1e-9, &what);
+            assert_eq!(labels.unwrap(), built_in.predict(&fresh), "{what}");
+            assert_all_close(&losses.unwrap().values, &built_in.losses(&fresh).values, 1e-5, &what);
+        }
+        if method.is_expectile() && method.engine == Engine::ExactKernel {
+            assert!(precomputed.try_predict(&cross).unwrap_err().message.contains("diagonal"));
+        } else {
+            assert_eq!(precomputed.predict(&cross), built_in.predict(&fresh), "{what}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_precomputed_matrix_is_refused() {
+    let x = tails(12, 2, 2, 7).x;
+    let gram = pairwise(&x, &x, plain::rbf(0.1));
+    let with = |at: usize, value| {
+        let mut changed = gram.clone();
+        changed.values[at] = value;
+        changed
+    };
+    for method in Method::kernels() {
+        let clusterer = method.using(2, &Kernel::precomputed());
+        let fit = |matrix: &Matrix| clusterer.try_fit(matrix, None);
+        assert_refused(fit(&x), GEOMEXP_ERROR_SHAPE, &["12", "2"]);
+        assert_refused(
+            fit(&with(3 * 12 + 7, 0.123)),
+            GEOMEXP_ERROR_NUMERIC,
+            &["symmetric", "3", "7"],
+        );
+        assert_refused(
+            fit(&with(3 * 12 + 7, f64::NAN)),
+            GEOMEXP_ERROR_NOT_FINITE,
+            &["row 3", "column 7"],
+        );
+        assert_refused(fit(&with(0, -1.0)), GEOMEXP_ERROR_NUMERIC, &["definite"]);
+        assert_refused(
+            fit(&pairwise(&x, &x, plain::squared_distance)),
+            GEOMEXP_ERROR_NUMERIC,
+            &["definite"],
+        );
+
+        let model = fit(&with(1, gram.values[1] * (1.0 + 1e-15))).unwrap();
+        assert_refused(
+            model.try_predict_precomputed(&x, &[1.0; 12]),
+            GEOMEXP_ERROR_SHAPE,
+            &["12", "2"],
+        );
+        assert_refused(
+            model.try_predict_precomputed(&gram, &[f64::NAN; 12]),
+            GEOMEXP_ERROR_NOT_FINITE,
+            &["diagonal"],
+        );
+    }
+}
+
+#[test]
+fn a_bad_kernel_callback_stops_the_fit_or_the_prediction() {
+    let x = tails(30, 2, 2, 8).x;
+    let with_outlier = Matrix::from_fn(30, 2, |i, j| if i == 17 { 1e3 } else { x.row(i)[j] });
+    for method in Method::kernels() {
+        for bad in [None, Some(f64::NAN), Some(f64::INFINITY)] {
+            let kernel =
+                Kernel::callback(
+                    move |a, b| {
+                        if a[0].max(b[0]) == 1e3 { bad } else { Some(plain::dot(a, b)) }
+                    },
+                );
+            let clusterer = method.using(2, &kernel);
+            assert_refused(
+                clusterer.try_fit(&with_outlier, None),
+                GEOMEXP_ERROR_CALLBACK,
+                &["kernel"],
+            );
+            assert_refused(
+                clusterer.fit(&x).try_predict(&with_outlier),
+                GEOMEXP_ERROR_CALLBACK,
+                &["kernel"],
+            );
+        }
+    }
+    let lopsided =
+        Kernel::callback(|a, b| Some(plain::rbf(0.1)(a, b) * if a[0] < b[0] { 0.5 } else { 1.0 }));
+    assert!(
+        Clusterer::kernel_kmeans(2, &lopsided)
+            .try_fit(&x, None)
+            .err()
+            .unwrap()
+            .message
+            .contains("symmetric")
+    );
+}
+
+#[test]
+fn a_matrix_of_low_rank_rounded_to_f32_is_still_a_kernel() {
+    let formulas: [fn(&[f64], &[f64]) -> f64; 2] = [plain::dot, |a, b| plain::rbf(0.01)(a, b)];
+    for (seed, formula) in (0..6).zip(formulas.into_iter().cycle()) {
+        let x = tails(300, 2, 3, seed).x;
+        let gram = pairwise(&x, &x, formula);
+        for method in Method::kernels().filter(|method| method.loss != Loss::Published) {
+            let mut clusterer = method.using(3, &Kernel::precomputed()).with_init_rows(0..3);
+            if method.engine == Engine::Landmarks {
+                clusterer = clusterer.with("n_landmarks", 200);
+            }
+            let (single, double) = (clusterer.try_fit_f32(&gram, None), clusterer.fit(&gram));
+            let what = format!("{method:?}, seed {seed}");
+            assert_close(single.expect(&what).objective(), double.objective(), 1e-3, &what);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! A progress callback can stop a fit at any stage.
+
+use crate::allocator::held_by_process;
+use crate::common::process::isolated;
+use crate::common::*;
+use geomexp::ffi::*;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// Cancels at the callback's call `number`, from 1, and counts the calls.
+fn cancelling(clusterer: Clusterer, number: usize) -> (Clusterer, Arc<AtomicUsize>) {
+    let calls = Arc::new(AtomicUsize::new(0));
+    let counter = calls.clone();
+    (
+        clusterer.with_progress(move |_| i32::from(counter.fetch_add(1, Relaxed) + 1 == number)),
+        calls,
+    )
+}
+
+#[test]
+fn a_million_restarts_are_cancelled_and_leave_nothing_behind() {
+    isolated(&[], || {
+        for method in Method::all() {
+            // The thread pool's queues free their last few kilobytes at a later call.
+            for (x, threads, slack) in [(waves(100), 1, 0), (method.threaded_rows(), 2, 16 << 10)] {
+                let clusterer =
+                    method.brief(4).with("n_threads", threads).with("n_init", 1_000_000);
+                let (clusterer, calls) = cancelling(clusterer, 3);
+                let held_after_cancelling = |_| {
+                    calls.store(0, Relaxed);
+                    assert_refused(
+                        clusterer.try_fit(&x, None),
+                        GEOMEXP_ERROR_CANCELLED,
+                        &["cancel"],
+                    );
+                    assert_eq!(calls.load(Relaxed), 3, "{method:?}");
+                    held_by_process()
+                };
+                let held = [(); 6].map(held_after_cancelling);
+                assert!(held[5] <= held[0] + slack, "{method:?}: {held:?}");
+                let next = clusterer.with("n_init", 2).fit(&x);
+                assert!(next.save() == method.brief(4).fit(&x).save(), "{method:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn every_stage_of_a_fit_can_be_cancelled() {
+    let x = tails(60, 2, 3, 0).x;
+    for method in Method::all() {
+        let rules = if method.is_expectile() {
+            &[None, Some("auto"), Some("skewness")][..]
+        } else {
+            &[None]
+        };
+        for rule in rules {
+            for number in 1.. {
+                let clusterer = rule.iter().fold(method.brief(3), |clusterer, rule| {
+                    clusterer.with("index_radius_rule", *rule)
+                });
+                let (clusterer, calls) = cancelling(clusterer, number + number * number / 16);
+                let outcome = clusterer.try_fit(&x, None);
+                if calls.load(Relaxed) < number + number * number / 16 {
+                    assert!(outcome.is_ok() && number > 1, "{method:?}");
+                    break;
+                }
+                assert_refused(outcome, GEOMEXP_ERROR_CANCELLED, &[]);
+                assert_eq!(calls.load(Relaxed), number + number * number / 16, "{method:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_endless_iteration_can_be_cancelled() {
+    for method in Method::all().filter(|method| method.loss == Loss::Published) {
+        let (clusterer, _) = cancelling(method.rbf(2).with("center_steps", 1_000_000_000), 12);
+        assert_refused(clusterer.try_fit(&waves(100), None), GEOMEXP_ERROR_CANCELLED, &[]);
+    }
+}

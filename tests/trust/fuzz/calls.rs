@@ -1,0 +1,136 @@
+//! Kernels, options, data and weights with odd values, and whatever model comes of them.
+
+use super::{ODD_INTEGERS, ODD_NUMBERS, exercise, fuzz, odd_matrix, tolerate};
+use crate::common::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+fn number(random: &mut Random) -> f64 {
+    if random.one_in(3) { random.pick(&ODD_NUMBERS) } else { random.uniform() }
+}
+
+fn odd_kernel(random: &mut Random) -> Outcome<Kernel> {
+    let (first, second) = (3.0 * number(random), number(random));
+    match random.below(8) {
+        0 => Ok(Kernel::linear()),
+        1 => Kernel::try_rbf(first),
+        2 => Ok(Kernel::rbf_median()),
+        3 => Kernel::try_polynomial(random.pick(&ODD_INTEGERS) as i32, second),
+        4 => Kernel::try_matern(first, second),
+        5 => Kernel::try_matern_median(first),
+        6 => Ok(Kernel::precomputed()),
+        _ => Ok(Kernel::callback(move |a, b| Some((first * plain::dot(a, b)).tanh() + second))),
+    }
+}
+
+fn set_something(
+    clusterer: &mut Clusterer,
+    random: &mut Random,
+    (n, d, k): (usize, usize, usize),
+) -> Outcome<()> {
+    const CHOICES: [(&str, &str); 6] = [
+        ("solver", "published"),
+        ("init", "random"),
+        ("init", "kmeans++"),
+        ("empty_cluster", "farthest"),
+        ("index_radius_rule", "auto"),
+        ("index_radius_rule", "skewness"),
+    ];
+    const COUNTS: [&str; 9] = [
+        "n_init",
+        "n_refine",
+        "max_iter",
+        "center_steps",
+        "seed",
+        "n_threads",
+        "n_landmarks",
+        "n_landmarks",
+        "max_memory",
+    ];
+    let (rows, columns) =
+        if random.one_in(8) { (random.below(4), random.below(4)) } else { (k, d) };
+    let matrix = odd_matrix(random, rows, columns);
+    match random.below(16) {
+        0..4 => {
+            let (name, choice) = random.pick(&CHOICES);
+            clusterer.set(name, choice)
+        }
+        4..8 => clusterer.set(random.pick(&COUNTS), random.pick(&ODD_INTEGERS)),
+        8..11 => clusterer.set(
+            random.pick(&["index_radius", "index_radius", "tol", "rtol", "center_lr"]),
+            number(random),
+        ),
+        11 => clusterer.set(random.pick(&["init_centers", "index_directions"]), &matrix),
+        12 => clusterer.set("geometry_weights", &odd_matrix(random, 1, columns).map(f64::abs)),
+        13 => clusterer.set("geometry_gram", &matrix.transposed().times(&matrix)),
+        14 => clusterer.set_init_rows(&Vec::from_iter((0..rows).map(|_| random.below(n + 1)))),
+        _ => {
+            let (value, calls) = (number(random), AtomicUsize::new(0));
+            clusterer.set_index_callback(random.one_in(2), move |call| {
+                call.indices[calls.fetch_add(1, Relaxed) % call.indices.len()] = value - 0.5;
+                0
+            })
+        }
+    }
+}
+
+/// What holds of every fit, however odd its input.
+fn assert_consistent(model: &Model, x: &Matrix, random_ties: bool) {
+    let answers = model.answers();
+    assert_eq!(model.sizes().iter().sum::<usize>(), x.n);
+    assert!(model.objective() >= 0.0 && !model.sizes().contains(&0), "{answers}");
+    // JSON writes a number that is not finite as null.
+    assert!(!answers.to_string().contains("null"), "{answers}");
+    let diagonal: Vec<_> = (0..x.n).map(|i| x.row(i)[i % x.d]).collect();
+    let labels = model.try_predict_precomputed(x, &diagonal).or_else(|_| model.try_predict(x));
+    assert!(labels.unwrap() == model.labels() || random_ties, "{answers}");
+}
+
+fn odd_calls(random: &mut Random) -> Option<()> {
+    let (n, d, k) = (
+        random.pick(&[1, 2, 3, 5, 5, 9, 9, 17, 17, 40, 40, 70, 150]),
+        random.pick(&[1, 1, 2, 3, 9, 20]),
+        random.pick(&[1, 2, 2, 3, 5, 17]),
+    );
+    let kernel = if random.one_in(2) { Some(tolerate(odd_kernel(random))?) } else { None };
+    // Whatever the options ask for, the fit ends.
+    let calls = AtomicUsize::new(0);
+    let clusterer = Clusterer::try_new(!random.one_in(3), k, kernel.as_ref()).unwrap();
+    let mut clusterer =
+        clusterer.with_progress(move |_| i32::from(calls.fetch_add(1, Relaxed) > 3000));
+    let random_ties = random.one_in(6);
+    if random_ties {
+        clusterer.set("tie_break", "random").unwrap();
+    }
+    let mut fitted = None;
+    for _ in 0..2 {
+        for _ in 0..random.below(4) {
+            tolerate(set_something(&mut clusterer, random, (n, d, k)));
+        }
+        let mut x = odd_matrix(random, n, d);
+        if let Some(gram) = kernel.as_ref().map(|kernel| tolerate(kernel.matrix(&x, None))) {
+            assert!(gram.iter().flat_map(|gram| &gram.values).all(|value| value.is_finite()));
+            if gram.is_none() {
+                x = x.times(&x.transposed());
+            }
+        }
+        let weights = random.one_in(3).then(|| odd_matrix(random, n, 1).map(f64::abs).values);
+        let outcome = if random.one_in(6) {
+            x = x.map(|value| f64::from(value as f32));
+            clusterer.try_fit_f32(&x, weights.as_deref())
+        } else {
+            clusterer.try_fit(&x, weights.as_deref())
+        };
+        let Some(model) = tolerate(outcome) else {
+            continue;
+        };
+        assert_consistent(&model, &x, random_ties);
+        exercise(&model, random);
+        fitted = Some(());
+    }
+    fitted
+}
+
+#[test]
+fn sequences_of_calls_with_odd_values() {
+    fuzz(600, |random| odd_calls(random).is_some());
+}

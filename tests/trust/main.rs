@@ -1,0 +1,16 @@
+//! The library refuses what it must, and survives what its host does to it.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod allocator;
+mod bad_input;
+mod bad_options;
+mod cancelling;
+mod concurrency;
+mod fuzz;
+mod memory;
+mod out_of_memory;
+mod pointers;
+mod ranks;
+mod saved;

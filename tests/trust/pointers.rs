@@ -1,0 +1,345 @@
+//! NULL pointers and short buffers are refused, and a failed call writes nothing.
+
+use crate::bad_input::rows;
+use crate::common::*;
+use geomexp::ffi::*;
+use std::cell::Cell;
+use std::ptr::{null, null_mut};
+
+/// Stands between a call and its required pointers, and makes one of them NULL.
+struct Pointers {
+    seen: Cell<usize>,
+    victim: usize,
+}
+
+impl Pointers {
+    fn of<T>(&self, pointer: *const T) -> *mut T {
+        self.to(pointer.cast_mut())
+    }
+
+    fn to<T>(&self, pointer: *mut T) -> *mut T {
+        if self.seen.replace(self.seen.get() + 1) == self.victim { null_mut() } else { pointer }
+    }
+}
+
+/// `call` is refused with each pointer NULL in turn, and succeeds with none.
+#[track_caller]
+fn assert_nulls_refused(mut call: impl FnMut(&Pointers) -> i32) {
+    for victim in 0.. {
+        let pointers = Pointers { seen: Cell::new(0), victim };
+        let outcome = check(call(&pointers));
+        if victim == pointers.seen.get() {
+            return outcome.unwrap();
+        }
+        assert_refused(outcome, GEOMEXP_ERROR_NULL, &["NULL"]);
+    }
+}
+
+/// `call` needs exactly `needed` elements, and with fewer writes none.
+#[track_caller]
+fn assert_needs<T: Clone + PartialEq + From<u8>>(
+    needed: usize,
+    call: impl Fn(*mut T, usize) -> i32,
+) {
+    let untouched = vec![T::from(77); needed + 1];
+    let mut buffer = untouched.clone();
+    assert_refused(
+        check(call(buffer.as_mut_ptr(), needed - 1)),
+        GEOMEXP_ERROR_BUFFER,
+        &[&needed.to_string()],
+    );
+    assert!(buffer == untouched);
+    check(call(buffer.as_mut_ptr(), needed)).unwrap();
+    check(call(buffer.as_mut_ptr(), needed + 1)).unwrap();
+    assert!(buffer != untouched && buffer[needed] == untouched[needed]);
+}
+
+#[test]
+fn null_is_refused_by_constructors_and_setters() {
+    let (x, kernel, clusterer) = (rows(), Kernel::linear(), Clusterer::expectile(2));
+    let (own, start) = (clusterer.raw, [0, 1]);
+    // SAFETY: each pointer is valid for its stated size, or is the NULL under test.
+    unsafe {
+        for status in [
+            geomexp_kernel_linear(null_mut()),
+            geomexp_kernel_precomputed(null_mut()),
+            geomexp_kernel_rbf(1.0, null_mut()),
+            geomexp_kernel_rbf_median(null_mut()),
+            geomexp_kernel_polynomial(2, 1.0, null_mut()),
+            geomexp_kernel_matern(1.0, 1.0, null_mut()),
+            geomexp_kernel_matern_median(1.0, null_mut()),
+            geomexp_kernel_callback(None, null_mut(), &mut null_mut()),
+            geomexp_kmeans_new(2, null_mut()),
+            geomexp_expectile_new(2, null_mut()),
+            geomexp_kernel_kmeans_new(2, kernel.raw, null_mut()),
+            geomexp_kernel_kmeans_new(2, null(), &mut null_mut()),
+            geomexp_kernel_expectile_new(2, kernel.raw, null_mut()),
+            geomexp_kernel_expectile_new(2, null(), &mut null_mut()),
+        ] {
+            assert_eq!(status, GEOMEXP_ERROR_NULL);
+        }
+        assert_nulls_refused(|p| geomexp_option_type(p.of(c"seed".as_ptr()), p.to(&mut 0)));
+        assert_nulls_refused(|p| geomexp_clusterer_set_int(p.to(own), p.of(c"seed".as_ptr()), 1));
+        assert_nulls_refused(|p| {
+            geomexp_clusterer_set_double(p.to(own), p.of(c"tol".as_ptr()), 1.0)
+        });
+        assert_nulls_refused(|p| {
+            geomexp_clusterer_set_string(
+                p.to(own),
+                p.of(c"init".as_ptr()),
+                p.of(c"random".as_ptr()),
+            )
+        });
+        assert_nulls_refused(|p| {
+            geomexp_clusterer_set_matrix(
+                p.to(own),
+                p.of(c"init_centers".as_ptr()),
+                p.of(x.ptr()),
+                2,
+                3,
+            )
+        });
+        assert_nulls_refused(|p| {
+            geomexp_clusterer_set_init_rows(p.to(own), p.of(start.as_ptr()), 2)
+        });
+        assert_nulls_refused(|p| geomexp_clusterer_set_progress(p.to(own), None, null_mut()));
+        assert_nulls_refused(|p| {
+            geomexp_clusterer_set_index_callback(p.to(own), None, None, null_mut())
+        });
+        assert_nulls_refused(|p| geomexp_clusterer_set_ranks(p.to(own), 0, 1, None, null_mut()));
+        geomexp_kernel_free(null_mut());
+        geomexp_clusterer_free(null_mut());
+        geomexp_model_free(null_mut());
+        geomexp_last_error_cell(null_mut(), null_mut());
+    }
+}
+
+#[test]
+fn null_is_refused_by_calls_on_data() {
+    let (x, kernel, clusterer) = (rows(), Kernel::linear(), Clusterer::expectile(2));
+    let (model, single, zero) = (clusterer.fit(&x), x.to_f32(), [0.0; 3]);
+    let (gram, bytes) = (kernel.matrix(&x, None).unwrap(), model.save());
+    let on_gram = Clusterer::kernel_expectile(2, &Kernel::precomputed()).fit(&gram);
+    let (mut labels, mut numbers) = ([0; 20], [0.0; 400]);
+    let (labels, numbers) = (labels.as_mut_ptr(), numbers.as_mut_ptr());
+    // SAFETY: each pointer is valid for its stated size, or is the NULL under test.
+    unsafe {
+        assert_nulls_refused(|p| {
+            status_of(Model::from_call(|out| {
+                geomexp_fit(p.of(clusterer.raw), p.of(x.ptr()), 20, 3, null(), p.to(out))
+            }))
+        });
+        assert_nulls_refused(|p| {
+            status_of(Model::from_call(|out| {
+                geomexp_fit_f32(
+                    p.of(clusterer.raw),
+                    p.of(single.as_ptr()),
+                    20,
+                    3,
+                    null(),
+                    p.to(out),
+                )
+            }))
+        });
+        assert_nulls_refused(|p| {
+            status_of(Model::from_call(|out| {
+                geomexp_model_load(p.of(bytes.as_ptr()), bytes.len(), p.to(out))
+            }))
+        });
+        assert_nulls_refused(|p| geomexp_model_save(p.of(model.raw), null_mut(), 0, p.to(&mut 0)));
+        assert_nulls_refused(|p| {
+            geomexp_predict(p.of(model.raw), p.of(x.ptr()), 20, 3, p.to(labels), 20)
+        });
+        assert_nulls_refused(|p| {
+            geomexp_predict_f32(p.of(model.raw), p.of(single.as_ptr()), 20, 3, p.to(labels), 20)
+        });
+        assert_nulls_refused(|p| {
+            geomexp_predict_losses(p.of(model.raw), p.of(x.ptr()), 20, 3, p.to(numbers), 40)
+        });
+        assert_nulls_refused(|p| {
+            geomexp_predict_precomputed(
+                p.of(on_gram.raw),
+                p.of(gram.ptr()),
+                1,
+                20,
+                gram.ptr(),
+                p.to(labels),
+                1,
+            )
+        });
+        assert_nulls_refused(|p| {
+            geomexp_predict_losses_precomputed(
+                p.of(on_gram.raw),
+                p.of(gram.ptr()),
+                1,
+                20,
+                gram.ptr(),
+                p.to(numbers),
+                2,
+            )
+        });
+        assert_nulls_refused(|p| {
+            geomexp_kernel_matrix(
+                p.of(kernel.raw),
+                p.of(x.ptr()),
+                20,
+                x.ptr(),
+                5,
+                3,
+                p.to(numbers),
+                100,
+            )
+        });
+        assert_nulls_refused(|p| {
+            geomexp_median_distance(p.of(x.ptr()), 20, 3, null(), null(), p.to(numbers))
+        });
+        assert_nulls_refused(|p| {
+            geomexp_quadrature_weights(p.of([0.0, 1.0].as_ptr()), 2, p.to(numbers), 2)
+        });
+        assert_nulls_refused(|p| {
+            geomexp_expectile_loss(
+                p.of(x.ptr()),
+                20,
+                3,
+                p.of(x.ptr()),
+                p.of(zero.as_ptr()),
+                null(),
+                null(),
+                p.to(numbers),
+                20,
+            )
+        });
+    }
+}
+
+#[test]
+fn every_getter_refuses_null_and_a_short_buffer() {
+    fn value<T: Default>(model: &Model, getters: &[ValueGetter<T>]) {
+        for get in getters {
+            // SAFETY: each pointer is valid, or is the NULL under test.
+            assert_nulls_refused(|p| unsafe { get(p.of(model.raw), p.to(&mut T::default())) });
+        }
+    }
+    fn array<T: Clone + PartialEq + From<u8>>(model: &Model, get: ArrayGetter<T>, len: usize) {
+        let mut buffer = vec![T::from(0); len];
+        // SAFETY: each pointer is valid for its stated size, or is the NULL under test.
+        unsafe {
+            assert_nulls_refused(|p| get(p.of(model.raw), p.to(buffer.as_mut_ptr()), len));
+            assert_needs(len, |out, len| get(model.raw, out, len));
+        }
+    }
+    let clusterer = Clusterer::kernel_expectile(2, &Kernel::rbf(0.1)).with("n_landmarks", 5);
+    let model = clusterer.with("index_radius_rule", "skewness").fit(&rows());
+    value(&model, &[geomexp_model_method, geomexp_model_converged]);
+    value(
+        &model,
+        &[
+            geomexp_model_objective,
+            geomexp_model_index_radius,
+            geomexp_model_bandwidth,
+            geomexp_model_approximation_error,
+        ],
+    );
+    value(
+        &model,
+        &[
+            geomexp_model_n_rows,
+            geomexp_model_n_columns,
+            geomexp_model_n_clusters,
+            geomexp_model_center_width,
+            geomexp_model_n_iter,
+            geomexp_model_n_landmarks,
+            geomexp_model_n_radii,
+        ],
+    );
+    array(&model, geomexp_model_labels, 20);
+    array(&model, geomexp_model_row_losses, 20);
+    array(&model, geomexp_model_centers, 10);
+    array(&model, geomexp_model_indices, 10);
+    array(&model, geomexp_model_sizes, 2);
+    array(&model, geomexp_model_cluster_weights, 2);
+    array(&model, geomexp_model_cluster_losses, 2);
+    array(&model, geomexp_model_landmark_rows, 5);
+    array(&model, geomexp_model_radius_profile, 3 * model.n_radii());
+}
+
+#[test]
+fn short_buffers_are_refused_by_calls_on_data() {
+    let (x, kernel, zero) = (rows(), Kernel::rbf(0.1), [0.0; 3]);
+    // SAFETY: each pointer is valid for its stated size.
+    unsafe {
+        for model in Method::all().map(|method| method.rbf(2).fit(&x)) {
+            assert_needs(20, |out, len| geomexp_predict(model.raw, x.ptr(), 20, 3, out, len));
+            assert_needs(20, |out, len| {
+                geomexp_predict_f32(model.raw, x.to_f32().as_ptr(), 20, 3, out, len)
+            });
+            assert_needs(40, |out, len| {
+                geomexp_predict_losses(model.raw, x.ptr(), 20, 3, out, len)
+            });
+            assert_needs(model.save().len(), |out, len| {
+                geomexp_model_save(model.raw, out, len, &mut 0)
+            });
+        }
+        assert_needs(400, |out, len| {
+            geomexp_kernel_matrix(kernel.raw, x.ptr(), 20, null(), 20, 3, out, len)
+        });
+        assert_needs(3, |out, len| {
+            geomexp_quadrature_weights([0.0, 1.0, 3.0].as_ptr(), 3, out, len)
+        });
+        assert_needs(20, |out, len| {
+            geomexp_expectile_loss(x.ptr(), 20, 3, x.ptr(), zero.as_ptr(), null(), null(), out, len)
+        });
+    }
+}
+
+#[test]
+fn a_call_that_fails_on_its_last_row_writes_nothing() {
+    let (kernel, zero) = (Kernel::polynomial(2, 1.0), [0.0; 3]);
+    let models: Vec<_> =
+        Method::all().map(|method| method.using(2, &kernel).fit(&rows())).collect();
+    for bad in [f64::NAN, 1e300] {
+        let mut x = tails(5000, 3, 2, 1).x;
+        x.values[14_999] = bad;
+        let (mut labels, mut numbers) = (vec![-7; 5000], vec![-7.0; 10_000]);
+        // SAFETY: each pointer is valid for its stated size.
+        unsafe {
+            for model in &models {
+                check(geomexp_predict(model.raw, x.ptr(), 5000, 3, labels.as_mut_ptr(), 5000))
+                    .unwrap_err();
+                check(geomexp_predict_losses(
+                    model.raw,
+                    x.ptr(),
+                    5000,
+                    3,
+                    numbers.as_mut_ptr(),
+                    10_000,
+                ))
+                .unwrap_err();
+            }
+            check(geomexp_kernel_matrix(
+                kernel.raw,
+                x.ptr(),
+                5000,
+                x.ptr(),
+                2,
+                3,
+                numbers.as_mut_ptr(),
+                10_000,
+            ))
+            .unwrap_err();
+            check(geomexp_expectile_loss(
+                x.ptr(),
+                5000,
+                3,
+                x.ptr(),
+                zero.as_ptr(),
+                null(),
+                null(),
+                numbers.as_mut_ptr(),
+                5000,
+            ))
+            .unwrap_err();
+        }
+        assert!(labels == [-7; 5000] && numbers == [-7.0; 10_000], "{bad}");
+    }
+}

@@ -1,0 +1,145 @@
+//! Saved models.
+
+mod damaged;
+mod kept;
+
+use crate::allocator::peak_of;
+use crate::common::*;
+use geomexp::ffi::*;
+use serde_json::{Value, json};
+
+fn training_rows() -> Matrix {
+    Matrix::from_fn(12, 2, |i, j| ((i * i + 3 * i * j) % 17) as f64 / 4.0)
+}
+
+fn callback_kernel() -> Kernel {
+    Kernel::callback(|a, b| Some(1.0 / (1.0 + plain::squared_distance(a, b))))
+}
+
+/// One small model of each kind.
+pub fn kinds() -> Vec<(&'static str, Model)> {
+    let x = training_rows();
+    let gram = Kernel::polynomial(2, 1.0).matrix(&x, None).unwrap();
+    let weights = Matrix::one_row(&[0.5, 2.0]);
+    let singular = Matrix::from_rows(&[[1.0, 2.0], [2.0, 4.0]]);
+    let kernel_kmeans = |kernel| Clusterer::kernel_kmeans(3, &kernel);
+    let kernel_expectile = |kernel| Clusterer::kernel_expectile(3, &kernel);
+    let clusterers = [
+        ("kmeans", Clusterer::kmeans(3)),
+        ("kmeans_gram", Clusterer::kmeans(3).with("geometry_gram", &singular)),
+        ("expectile", Clusterer::expectile(3).with("solver", "published")),
+        ("expectile_weights", Clusterer::expectile(3).with("geometry_weights", &weights)),
+        ("expectile_radius_rule", Clusterer::expectile(2).with("index_radius_rule", "skewness")),
+        ("kernel_kmeans_linear", kernel_kmeans(Kernel::linear())),
+        ("kernel_kmeans_polynomial", kernel_kmeans(Kernel::polynomial(2, 1.0))),
+        (
+            "kernel_expectile_rbf",
+            kernel_expectile(Kernel::rbf_median()).with("geometry_weights", &weights),
+        ),
+        ("kernel_expectile_matern", kernel_expectile(Kernel::matern(0.8, 2.0))),
+        ("kernel_expectile_precomputed", kernel_expectile(Kernel::precomputed())),
+        ("kernel_expectile_callback", kernel_expectile(callback_kernel())),
+        (
+            "landmarks_kmeans_matern",
+            kernel_kmeans(Kernel::matern(f64::INFINITY, 2.0)).with("n_landmarks", 4),
+        ),
+        (
+            "landmarks_expectile_rbf",
+            kernel_expectile(Kernel::rbf(0.2))
+                .with("n_landmarks", 4)
+                .with("geometry_gram", &singular),
+        ),
+        (
+            "landmarks_expectile_precomputed",
+            kernel_expectile(Kernel::precomputed()).with("n_landmarks", 4),
+        ),
+    ];
+    let fit = |(name, clusterer): (&'static str, Clusterer)| {
+        (name, clusterer.fit(if name.ends_with("precomputed") { &gram } else { &x }))
+    };
+    clusterers.into_iter().map(fit).collect()
+}
+
+fn load(name: &str, bytes: &[u8]) -> Model {
+    if name.ends_with("callback") {
+        Model::load_with_kernel(bytes, &callback_kernel())
+    } else {
+        Model::load(bytes)
+    }
+    .unwrap()
+}
+
+/// The answer to every query, with predictions for new rows.
+fn behaviour(name: &str, model: &Model) -> Value {
+    let fresh = Matrix::from_fn(8, 2, |i, j| ((5 * i + 3 * j) % 11) as f64 * 0.4 - 0.1);
+    let (labels, losses) = if name.ends_with("precomputed") {
+        let kernel = |a: &[f64], b: &[f64]| (plain::dot(a, b) + 1.0).powi(2);
+        let cross = plain::pairwise(&fresh, &training_rows(), kernel);
+        let diagonal: Vec<_> = fresh.rows().map(|row| kernel(row, row)).collect();
+        (
+            model.try_predict_precomputed(&cross, &diagonal),
+            model.try_losses_precomputed(&cross, &diagonal),
+        )
+    } else {
+        (model.try_predict(&fresh), model.try_losses(&fresh))
+    };
+    let mut answers = model.answers();
+    answers["predicted_labels"] = json!(labels.unwrap());
+    answers["predicted_losses"] = json!(losses.unwrap().values);
+    answers
+}
+
+/// Makes the checksum right again.
+pub fn reseal(bytes: &mut [u8]) {
+    if let Some((body, checksum)) = bytes.split_last_chunk_mut::<4>() {
+        *checksum = crc32fast::hash(body).to_le_bytes();
+    }
+}
+
+/// Loads within a small multiple of the input's size.
+pub fn load_frugally(bytes: &[u8]) -> Outcome<Model> {
+    let (outcome, peak) = peak_of(|| Model::load(bytes));
+    assert!(peak <= 4 * bytes.len() + (64 << 10), "{peak} bytes to load {}", bytes.len());
+    outcome
+}
+
+#[test]
+fn a_loaded_model_behaves_exactly_as_the_original() {
+    for (name, model) in kinds() {
+        let bytes = model.save();
+        let loaded = load(name, &bytes);
+        assert_eq!(behaviour(name, &loaded), behaviour(name, &model), "{name}");
+        assert_eq!(loaded.save(), bytes, "{name}");
+        let unaligned = [&[0], &bytes[..]].concat();
+        assert_eq!(load(name, &unaligned[1..]).save(), bytes, "{name}");
+    }
+}
+
+#[test]
+fn a_callback_kernel_must_be_supplied_again() {
+    let x = training_rows();
+    for method in Method::kernels() {
+        let model = method.using(3, &callback_kernel()).fit(&x);
+        let without = Model::load(&model.save()).unwrap();
+        assert_eq!(without.answers(), model.answers());
+        assert_refused(
+            without.try_predict(&x),
+            GEOMEXP_ERROR_UNSUPPORTED,
+            &["geomexp_model_load_with_kernel"],
+        );
+        assert_eq!(load("callback", &without.save()).losses(&x), model.losses(&x));
+    }
+    for model in Method::all().map(|method| method.rbf(3).fit(&x)) {
+        let failure = Model::load_with_kernel(&model.save(), &callback_kernel()).err().unwrap();
+        assert!(failure.message.contains("kernel"), "{failure:?}");
+    }
+}
+
+#[test]
+fn a_large_model_loads_in_little_more_than_its_size() {
+    for method in Method::all() {
+        let n = if method.engine == Engine::ExactKernel { 800 } else { 20_000 };
+        let model = method.brief(3).fit(&tails(n, 6, 3, 0).x);
+        assert!(load_frugally(&model.save()).unwrap().labels() == model.labels());
+    }
+}
