@@ -32,7 +32,9 @@ static void bad_data(void) {
     memcpy(spoilt, x, sizeof spoilt);
     if (guilty) spoilt[7 * D + 2] = NAN;
     FAILS(geomexp_fit(clusterer, spoilt, N, D, NULL, &model), GEOMEXP_ERROR_NOT_FINITE, name);
-    if (guilty) CHECK(geomexp_last_error_cell(&row, &column) && row == 7 && column == 2);
+    CHECK(strstr(geomexp_last_error(), "row 7") != NULL);
+    CHECK(geomexp_last_error_cell(&row, &column) == guilty);
+    if (guilty) CHECK(row == 7 && column == 2);
 
     for (int i = 0; i < N; i++) weights[i] = guilty && i == 9 ? -1 : 1;
     FAILS(geomexp_fit(clusterer, x, N, D, weights, &model), GEOMEXP_ERROR_ARGUMENT, name);
@@ -142,6 +144,8 @@ static void callbacks(void) {
     int countdown;
     geomexp_clusterer *clusterer = quick(GEOMEXP_METHOD_EXPECTILE, NULL);
     OK(geomexp_clusterer_set_int(clusterer, "n_init", 2));
+    OK(geomexp_clusterer_set_int(clusterer, "n_refine", 2));
+    OK(geomexp_clusterer_set_string(clusterer, "index_radius_rule", "skewness"));
     if (rank == culprit) OK(geomexp_clusterer_set_progress(clusterer, progress, &countdown));
     fail_at_every_call(clusterer, &countdown, GEOMEXP_ERROR_CANCELLED);
 

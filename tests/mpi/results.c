@@ -144,21 +144,23 @@ static void seeding_and_restarts(Split split) {
     geomexp_clusterer *clusterer = new_clusterer(GEOMEXP_METHOD_KMEANS, NULL);
     OK(geomexp_clusterer_set_int(clusterer, "n_init", 1));
     OK(geomexp_clusterer_set_int(clusterer, "n_refine", 0));
-    check_finds_the_clusters(clusterer, split, weights);
+    check_equals_one_process(clusterer, split, weights);
+
+    check_finds_the_clusters(new_clusterer(GEOMEXP_METHOD_EXPECTILE, NULL), split, weights);
 
     clusterer = new_clusterer(GEOMEXP_METHOD_KMEANS, NULL);
     OK(geomexp_clusterer_set_string(clusterer, "init", "random"));
     OK(geomexp_clusterer_set_string(clusterer, "tie_break", "random"));
     OK(geomexp_clusterer_set_int(clusterer, "n_init", 20));
     OK(geomexp_clusterer_set_int(clusterer, "n_refine", 0));
-    /* Ranks may differ in this option alone, as their machines may. */
+    /* Ranks may differ in this option, as their machines may. */
     OK(geomexp_clusterer_set_int(clusterer, "n_threads", 1 + rank % 2));
     check_finds_the_clusters(clusterer, split, NULL);
 }
 
 /* Two centres start in one cluster and one between two: a trap that only local search leaves. */
 static void local_search(void) {
-    const double trap[K * D] = {0.5, 0.5, 0.5, 3, 0.5, 0.5, 20, 20, 0, 0, 0, 40};
+    const double trap[K * D] = {20, 0, 0, 0, 40, 0, 0.5, 0.5, 40.5, 3, 0.5, 40.5};
     int32_t labels[N];
     double objectives[2];
     for (int searching = 0; searching <= 1; searching++) {
@@ -168,6 +170,10 @@ static void local_search(void) {
         objectives[searching] = fit_together(clusterer, NONE_ON_FIRST, separated, NULL, labels).objective;
     }
     CHECK(objectives[1] < objectives[0] / 10);
+
+    geomexp_clusterer *clusterer = started(GEOMEXP_METHOD_EXPECTILE, NULL);
+    OK(geomexp_clusterer_set_int(clusterer, "n_refine", 4));
+    check_equals_one_process(clusterer, UNEVEN, weights);
 }
 
 static void choice_of_radius(const char *rule, Split split) {
@@ -204,6 +210,15 @@ static void landmarks(Split split) {
     CHECK(check_finds_the_clusters(clusterer, split, NULL).bandwidth > 0);
 }
 
+/* No rank has enough rows for a fit of its own, and every cluster is one row. */
+static void one_row_on_each_rank(void) {
+    const double row = rank * rank;
+    geomexp_clusterer *clusterer;
+    OK(geomexp_expectile_new((size_t)size, &clusterer));
+    CHECK(fitted_objective(collective(clusterer), &row, 1, 1) == 0);
+    geomexp_clusterer_free(clusterer);
+}
+
 /* Odd and even ranks fit apart at the same time. Each rank holds one pair of floats, 2 apart. */
 static void floats_on_a_part_of_the_world(void) {
     const float pair[] = {(float)(100 * rank), (float)(100 * rank + 2)};
@@ -237,6 +252,7 @@ int main(void) {
         landmarks(split);
     }
     published_solver_and_fixed_direction();
+    one_row_on_each_rank();
     floats_on_a_part_of_the_world();
     local_search();
     choice_of_radius("skewness", UNEVEN);
