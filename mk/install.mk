@@ -40,6 +40,8 @@ dist: package
 	    cpack --config $(CMAKE_BUILD)/CPackConfig.cmake -B "$$(cd $(BUILD) && pwd)/dist"
 	rm -rf $(BUILD)/dist/_CPack_Packages
 
+test: test-symbols test-memory test-install
+
 test-install:
 	mk/find-tool.sh install cmake cmake mk/find-tool.sh install pkg-config pkg-config \
 	    tests/consumer/run.sh $(BUILD)
@@ -47,5 +49,6 @@ test-install:
 test-symbols: lib
 	tests/c/symbols.sh target/release
 
+# Valgrind needs the debug symbols of the system's C library, which only the system's package brings.
 test-memory: $(C_TESTS)
-	mk/find-tool.sh memory valgrind valgrind tests/c/valgrind.sh $^
+	mk/find-tool.sh memory valgrind "" tests/c/valgrind.sh $^

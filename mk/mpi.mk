@@ -6,6 +6,8 @@ MPI_TESTS := $(addprefix $(BUILD)/mpi/,$(basename $(wildcard tests/mpi/*.c tests
 
 .PHONY: test-mpi bench-mpi mpi-suite mpi-benchmark
 
+test: test-mpi
+
 test-mpi: lib
 	$(WITH_MPI) MPI mpicc openmpi=4.1 $(MAKE) -o lib mpi-suite
 
@@ -23,7 +25,7 @@ $(BUILD)/mpi/%: %.cpp FORCE_MPI_BUILD
 
 FORCE_MPI_BUILD:
 
-mpi-suite: $(MPI_TESTS) $(BUILD)/mpi/examples/mpi
+mpi-suite: $(MPI_TESTS) $(BUILD)/mpi/examples/mpi $(BUILD)/mpi/benches/mpi
 	@for ranks in 1 2 4; do for program in $(MPI_TESTS); do \
 	    echo "mpiexec -n $$ranks $$program"; tests/mpi/launch.sh $$ranks $$program || exit 1; \
 	done; done
