@@ -438,6 +438,97 @@ geomexp_status geomexp_kernel_matrix_geometry(const geomexp_kernel *kernel,
 void geomexp_kernel_free(geomexp_kernel *kernel);
 
 /**
+ * The adjusted Rand index of two partitions of n rows: 1 if they are the same, and near 0 by chance.
+ * Here and below, labels are any integers, and only which of them are equal matters.
+ */
+geomexp_status geomexp_adjusted_rand_index(const int32_t *a,
+                                           const int32_t *b,
+                                           size_t n,
+                                           double *out);
+
+/**
+ * The mutual information of two partitions over the mean of their entropies, from 0 to 1. It is 1 if
+ * both have one cluster.
+ */
+geomexp_status geomexp_normalized_mutual_information(const int32_t *a,
+                                                     const int32_t *b,
+                                                     size_t n,
+                                                     double *out);
+
+/**
+ * The variation of information between two partitions, in nats: 0 if they are the same.
+ */
+geomexp_status geomexp_variation_of_information(const int32_t *a,
+                                                const int32_t *b,
+                                                size_t n,
+                                                double *out);
+
+/**
+ * The share of rows on which two partitions differ, under the best one-to-one matching of their labels.
+ */
+geomexp_status geomexp_misclassification(const int32_t *a,
+                                         const int32_t *b,
+                                         size_t n,
+                                         double *out);
+
+/**
+ * The silhouette of n rows with n `labels`, of which at least two differ. Writes each row's width to
+ * `widths` and their mean to `mean`; either may be NULL. A cluster of one row has width 0.
+ *
+ * Distances are those of `model`'s geometry, kernel or landmarks, or Euclidean if it is NULL. With an
+ * exact precomputed kernel, `x` is the Gram matrix of the fit. The time grows as n^2, the memory as n.
+ * `n_threads` 0 is all cores. `progress` may be NULL.
+ */
+geomexp_status geomexp_silhouette(const geomexp_model *model,
+                                  const double *x,
+                                  size_t n,
+                                  size_t d,
+                                  const int32_t *labels,
+                                  size_t n_threads,
+                                  geomexp_progress_fn progress,
+                                  void *user,
+                                  double *widths,
+                                  size_t len,
+                                  double *mean);
+
+/**
+ * The Davies-Bouldin index, about the means of the labelled groups; lower is better. Two groups with
+ * the same mean are not compared. `model`, `x` and `labels` are as for `geomexp_silhouette`.
+ */
+geomexp_status geomexp_davies_bouldin(const geomexp_model *model,
+                                      const double *x,
+                                      size_t n,
+                                      size_t d,
+                                      const int32_t *labels,
+                                      double *out);
+
+/**
+ * Assigns the rows of `x` as `geomexp_predict` does, and writes k ratios: each cluster's largest
+ * distance from its centre over the median one. That is 1 if all its rows lie on the centre, infinite
+ * if only most do, and NaN if it has none. `x` is as for `geomexp_silhouette`.
+ */
+geomexp_status geomexp_model_tail_ratios(const geomexp_model *model,
+                                         const double *x,
+                                         size_t n,
+                                         size_t d,
+                                         double *out,
+                                         size_t len);
+
+/**
+ * Fits `n_fits` (2 to 1000) random subsamples, each a `fraction` of the rows of positive weight, and
+ * writes the mean adjusted Rand index of each pair on the rows they share. Each is a `geomexp_fit` of
+ * all of `x`, with weight 0 for the rows left out and a seed drawn from the clusterer's.
+ */
+geomexp_status geomexp_stability(const geomexp_clusterer *clusterer,
+                                 const double *x,
+                                 size_t n,
+                                 size_t d,
+                                 const double *weights,
+                                 size_t n_fits,
+                                 double fraction,
+                                 double *out);
+
+/**
  * One of the `GEOMEXP_METHOD_` codes.
  */
 geomexp_status geomexp_model_method(const geomexp_model *model, int32_t *out);

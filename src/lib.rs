@@ -10,6 +10,7 @@ mod input;
 mod kernel;
 mod matrix;
 mod memory;
+mod metrics;
 mod model;
 mod options;
 mod sample;

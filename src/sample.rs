@@ -21,6 +21,7 @@ pub enum Purpose {
     Move,
     Finish,
     Dimension,
+    Subsample,
 }
 
 pub fn stream(seed: u64, purpose: Purpose, number: u64) -> Random {

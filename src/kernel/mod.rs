@@ -181,9 +181,17 @@ impl Basis {
 
     /// All the rows of `x` as points.
     pub fn of_rows(kernel: &Kernel, x: Rows) -> Result<Self> {
+        Self::of_some(kernel, x, 0..x.n)
+    }
+
+    pub fn of_some(
+        kernel: &Kernel,
+        x: Rows,
+        rows: impl ExactSizeIterator<Item = usize>,
+    ) -> Result<Self> {
         match kernel {
-            Kernel::Precomputed => Self::new(kernel, row_numbers(0..x.n)),
-            _ => Self::new(kernel, x.to_matrix()?),
+            Kernel::Precomputed => Self::new(kernel, row_numbers(rows)),
+            _ => Self::new(kernel, x.select(rows)?),
         }
     }
 

@@ -18,6 +18,17 @@ pub fn largest_magnitude<T: Element>(isa: Isa, values: &[T]) -> f64 {
     })
 }
 
+pub fn sum_of_roots(isa: Isa, values: &[f64]) -> f64 {
+    vectorized!(isa, simd => {
+        let (body, tail) = values.as_chunks::<8>();
+        let mut sums = f64x8::splat(simd, 0.0);
+        for chunk in body {
+            sums += f64x8::load_array_ref(simd, chunk).sqrt();
+        }
+        sums.to_array().iter().sum::<f64>() + tail.iter().map(|value| value.sqrt()).sum::<f64>()
+    })
+}
+
 /// Replaces each `v` by `exp(factor * v)`, where that product is not positive.
 pub fn exp_scaled(isa: Isa, values: &mut [f64], factor: f64) {
     vectorized!(isa, simd => {

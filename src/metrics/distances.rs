@@ -1,0 +1,148 @@
+//! Distances between rows in a model's space, summed group by group.
+
+use std::ops::Range;
+
+use super::groups::Groups;
+use crate::error::{Result, require};
+use crate::input::{LARGEST_VALUE, check_scale, check_within};
+use crate::kernel::gram::{self, indefinite, squared_distance};
+use crate::kernel::{Basis, Kernel, LARGEST_KERNEL_VALUE};
+use crate::matrix::{Data, Doubles, Matrix, Rows, spans};
+use crate::memory;
+use crate::model::predict::NewRows;
+use crate::model::{Embedding, Model};
+use crate::simd::panel::{Measure, Panel, STRIP};
+use crate::simd::{Isa, elementwise::sum_of_roots};
+use crate::team::Worker;
+
+/// Checked rows, and the kernel that measures them if their own distance does not.
+pub struct Points<'a> {
+    pub x: Doubles<'a>,
+    pub kernel: Option<&'a Kernel>,
+}
+
+impl<'a> Points<'a> {
+    /// Without a model, the space is Euclidean.
+    pub fn new(model: Option<&'a Model>, x: Rows<'a>, worker: Worker) -> Result<Self> {
+        let precomputed = model.and_then(Model::kernel).is_some_and(Kernel::is_precomputed);
+        let limit = if precomputed { LARGEST_KERNEL_VALUE } else { LARGEST_VALUE };
+        let largest = check_within("x", x, limit, worker)?;
+        let Some(model) = model else {
+            check_scale(largest, 1.0)?;
+            return Ok(Self { x: Doubles::Borrowed(x), kernel: None });
+        };
+        model.check_form(NewRows { x: Data::Double(x), diagonal: None }, false)?;
+        let kernel = model.kernel().filter(|_| matches!(model.embedding, Embedding::Exact(_)));
+        if precomputed && kernel.is_some() {
+            check_square(x)?;
+            gram::check(x, worker)?;
+        }
+        Ok(Self { x: model.embed(Data::Double(x))?, kernel })
+    }
+}
+
+pub fn check_square(x: Rows) -> Result<()> {
+    let Rows { n, d, .. } = x;
+    require!(
+        n == d,
+        SHAPE,
+        "x is {n} x {d}; with a precomputed kernel it must be the square Gram matrix"
+    );
+    Ok(())
+}
+
+/// Every row as a fixed point, in the order of the groups.
+enum Targets {
+    Coordinates(Panel),
+    /// With the kernel's diagonal, by row.
+    Features(Basis, Vec<f64>),
+}
+
+pub struct Distances<'a> {
+    x: Rows<'a>,
+    groups: &'a Groups,
+    targets: Targets,
+}
+
+impl<'a> Distances<'a> {
+    /// Places that are worth asking [`Self::sums`] for at once.
+    pub const TILE: usize = 32;
+
+    pub fn new(points: &'a Points, groups: &'a Groups, worker: Worker) -> Result<Self> {
+        let (x, order) = (points.x.rows(), groups.order.iter().copied());
+        let targets = match points.kernel {
+            None => Targets::Coordinates(Panel::new(x.select(order)?.rows())?),
+            Some(kernel) => {
+                Targets::Features(Basis::of_some(kernel, x, order)?, kernel.diagonal(x, worker)?)
+            }
+        };
+        Ok(Self { x, groups, targets })
+    }
+
+    /// Multiply-adds for `count` rows against all, roughly.
+    pub fn work(&self, count: usize) -> f64 {
+        count as f64 * self.x.n as f64 * (2 * self.x.d + 20) as f64
+    }
+
+    /// For each of `places` and each of the groups `among`, the sum of the distances to the
+    /// group's rows, or of their squares.
+    pub fn sums(
+        &self,
+        places: Range<usize>,
+        among: Range<usize>,
+        squared: bool,
+        worker: Worker,
+    ) -> Result<Matrix> {
+        const SPAN: usize = 32 * STRIP;
+        let groups = self.groups;
+        let rows = self.x.select(groups.order[places.clone()].iter().copied())?;
+        let mut sums = Matrix::zeros(rows.n, among.len())?;
+        let mut squares = memory::zeroed(rows.n * SPAN)?;
+        let (first, end) = (groups.places(among.start).start, groups.places(among.end - 1).end);
+        for span in spans(first / STRIP * STRIP..end, SPAN) {
+            worker.check()?;
+            self.fill(rows.rows(), places.clone(), span.clone(), &mut squares)?;
+            for group in groups.at_place(span.start.max(first))..=groups.at_place(span.end - 1) {
+                let members = groups.places(group);
+                let part = members.start.saturating_sub(span.start)
+                    ..members.end.min(span.end) - span.start;
+                for (i, squares) in squares.chunks(span.len()).take(rows.n).enumerate() {
+                    let squares = &squares[part.clone()];
+                    sums.row_mut(i)[group - among.start] += match squared {
+                        true => squares.iter().sum(),
+                        false => sum_of_roots(Isa::current(), squares),
+                    };
+                }
+            }
+        }
+        Ok(sums)
+    }
+
+    /// The squared distances from `rows`, which stand at `places`, to the rows at `span`.
+    fn fill(
+        &self,
+        rows: Rows,
+        places: Range<usize>,
+        span: Range<usize>,
+        out: &mut [f64],
+    ) -> Result<()> {
+        let (order, width) = (&self.groups.order, span.len());
+        match &self.targets {
+            Targets::Coordinates(panel) => {
+                panel.fill(Measure::SquaredDistance, rows, span, out, width)
+            }
+            Targets::Features(basis, diagonal) => {
+                basis.fill(rows, span.clone(), out, width)?;
+                for (out, &row) in out.chunks_mut(width).zip(&order[places]) {
+                    for (value, &other) in out.iter_mut().zip(&order[span.clone()]) {
+                        *value = squared_distance(diagonal[row], *value, diagonal[other]);
+                        if *value < 0.0 {
+                            return Err(indefinite(*value));
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

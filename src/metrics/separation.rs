@@ -1,0 +1,145 @@
+//! How well clusters stand apart: the silhouette and the Davies-Bouldin index.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::distances::{Distances, Points};
+use super::groups::Groups;
+use crate::error::{Result, require};
+use crate::matrix::{Matrix, Rows, add_scaled, difference, dot, scale, spans};
+use crate::memory;
+use crate::model::Model;
+use crate::team::Worker;
+
+const TILE: usize = Distances::TILE;
+
+fn prepare<'a>(
+    model: Option<&'a Model>,
+    x: Rows<'a>,
+    labels: &[i32],
+    worker: Worker<'a>,
+) -> Result<(Points<'a>, Groups, Worker<'a>)> {
+    let groups = Groups::new(labels)?;
+    require!(groups.count() > 1, ARGUMENT, "labels has only 1 cluster; it needs at least 2");
+    let points = Points::new(model, x, worker)?;
+    let worker = points.kernel.map_or(worker, |kernel| kernel.confine(worker));
+    Ok((points, groups, worker))
+}
+
+/// Each row's width.
+pub fn silhouette(
+    model: Option<&Model>,
+    x: Rows,
+    labels: &[i32],
+    worker: Worker,
+) -> Result<Vec<f64>> {
+    worker.report()?;
+    let (points, groups, worker) = prepare(model, x, labels, worker)?;
+    let distances = Distances::new(&points, &groups, worker)?;
+    let (mut by_place, done) = (memory::zeroed(x.n)?, AtomicUsize::new(0));
+    let tiles = spans(0..x.n, TILE).zip(by_place.chunks_mut(TILE));
+    worker.for_each(distances.work(x.n), tiles, |worker, (places, widths)| {
+        let sums = distances.sums(places.clone(), 0..groups.count(), false, worker)?;
+        for (i, (place, out)) in places.zip(widths).enumerate() {
+            *out = width(&groups, groups.at_place(place), sums.row(i));
+        }
+        worker.advance(done.fetch_add(TILE, Relaxed) as f64 / x.n as f64);
+        Ok(())
+    })?;
+    let mut widths = memory::zeroed(x.n)?;
+    groups.order.iter().zip(by_place).for_each(|(&row, width)| widths[row] = width);
+    worker.advance(1.0);
+    worker.report()?;
+    Ok(widths)
+}
+
+/// From one row's sums of distances to every group.
+fn width(groups: &Groups, own: usize, sums: &[f64]) -> f64 {
+    let size = |group| groups.places(group).len() as f64;
+    let others = (0..sums.len()).filter(|&group| group != own);
+    let nearest = others.map(|group| sums[group] / size(group)).fold(f64::INFINITY, f64::min);
+    let within = sums[own] / (size(own) - 1.0);
+    if size(own) == 1.0 || nearest == within {
+        return 0.0;
+    }
+    (nearest - within) / nearest.max(within)
+}
+
+pub fn davies_bouldin(
+    model: Option<&Model>,
+    x: Rows,
+    labels: &[i32],
+    worker: Worker,
+) -> Result<f64> {
+    let (points, groups, worker) = prepare(model, x, labels, worker)?;
+    match points.kernel {
+        None => in_coordinates(points.x.rows(), &groups),
+        Some(_) => in_features(&Distances::new(&points, &groups, worker)?, &groups, worker),
+    }
+}
+
+/// The index, from each group's mean distance to its mean and the `gaps` from that to every mean.
+fn mean_worst_ratio(spreads: &[f64], gaps: impl Fn(usize) -> Result<Vec<f64>>) -> Result<f64> {
+    let mut total = 0.0;
+    for (own, spread) in spreads.iter().enumerate() {
+        let pairs = gaps(own)?.into_iter().zip(spreads).enumerate();
+        let apart = pairs.filter(|&(group, (gap, _))| group != own && gap > 0.0);
+        total += apart.map(|(_, (gap, other))| (spread + other) / gap).fold(0.0, f64::max);
+    }
+    Ok(total / spreads.len() as f64)
+}
+
+fn in_coordinates(x: Rows, groups: &Groups) -> Result<f64> {
+    let distance = |a: &[f64], b: &[f64]| {
+        let gap = difference(a, b);
+        dot(&gap, &gap).sqrt()
+    };
+    let k = groups.count();
+    let (mut means, mut spreads) = (Matrix::zeros(k, x.d)?, memory::zeroed::<f64>(k)?);
+    for (group, spread) in spreads.iter_mut().enumerate() {
+        let (rows, mean) = (groups.rows(group), means.row_mut(group));
+        // About the first row, so that data far from the origin keep their digits.
+        rows.iter().for_each(|&i| add_scaled(mean, 1.0, &difference(x.row(i), x.row(rows[0]))));
+        scale(mean, 1.0 / rows.len() as f64);
+        add_scaled(mean, 1.0, x.row(rows[0]));
+        *spread = rows.iter().map(|&i| distance(x.row(i), mean)).sum::<f64>() / rows.len() as f64;
+    }
+    let gaps = |own| Ok((0..k).map(|group| distance(means.row(own), means.row(group))).collect());
+    mean_worst_ratio(&spreads, gaps)
+}
+
+/// A point's mean squared distance to a group's rows is that to their mean plus their variance.
+fn in_features(distances: &Distances, groups: &Groups, worker: Worker) -> Result<f64> {
+    let k = groups.count();
+    let size = |group| groups.places(group).len() as f64;
+    let root_of_excess =
+        |all: f64, part: f64| if all - part > 1e-14 * all { (all - part).sqrt() } else { 0.0 };
+    let (mut variances, mut spreads) = (memory::zeroed::<f64>(k)?, memory::zeroed::<f64>(k)?);
+    for own in 0..k {
+        let places = groups.places(own);
+        let tiles =
+            worker.map(distances.work(places.len()), spans(places, TILE), |worker, tile| {
+                distances.sums(tile, own..own + 1, true, worker)
+            })?;
+        let squares = || tiles.iter().flat_map(|tile| &tile.values).map(|sum| sum / size(own));
+        variances[own] = squares().sum::<f64>() / (2.0 * size(own));
+        let radii = squares().map(|square| root_of_excess(square, variances[own]));
+        spreads[own] = radii.sum::<f64>() / size(own);
+    }
+    mean_worst_ratio(&spreads, |own| {
+        let places = groups.places(own);
+        let parts = spans(places.clone(), places.len().div_ceil(64).next_multiple_of(TILE));
+        let parts = worker.map(distances.work(places.len()), parts, |worker, part| {
+            let mut totals = memory::zeroed(k)?;
+            for tile in spans(part, TILE) {
+                let sums = distances.sums(tile, 0..k, true, worker)?;
+                sums.values.chunks(k).for_each(|sums| add_scaled(&mut totals, 1.0, sums));
+            }
+            Ok(totals)
+        })?;
+        let gap = |group: usize| {
+            let total: f64 = parts.iter().map(|totals| totals[group]).sum();
+            root_of_excess(total / (size(own) * size(group)), variances[own] + variances[group])
+        };
+        Ok((0..k).map(gap).collect())
+    })
+}
