@@ -1,0 +1,177 @@
+#' Cluster with k-means, geometric expectiles, or a kernel form of either
+#'
+#' Geometric expectile clustering is k-means with a loss that leans. Each cluster has a centre
+#' \eqn{c} and an index \eqn{u} of norm `index_radius`. Rows that lie from \eqn{c} toward \eqn{-u}
+#' are cheap (see [expectile_loss()]), so a cluster can own a long one-sided tail that k-means
+#' would hand to its neighbour. The kernel forms do the same in a kernel's feature space.
+#'
+#' Ctrl-C stops a fit. One that reaches `max_iter` returns with a warning of class
+#' `geomexp_not_converged`.
+#'
+#' @param x A numeric matrix, vector or data frame with one point or curve in each row. With
+#'   [precomputed_kernel()], the square matrix of kernel values.
+#' @param k The number of clusters.
+#' @param kernel A [kernel][kernels], or a function to pass to [function_kernel()].
+#' @param index_radius How far the loss leans, from 0 (k-means) up to but not including 1.
+#'   `"auto"` chooses it by likelihood, and `"skewness"` by the original study's rule.
+#' @param ... Options by name: see below.
+#' @param weights A weight of 0 or more for each row.
+#' @param init_rows The numbers of `k` rows to start from.
+#' @param index_function In place of the best response, a
+#'   `function(x, cluster, centers, indices, radius)` that returns the new indices: a matrix shaped
+#'   like `centers`, each row of norm below 1.
+#' @param index_initial A function like `index_function`, for the first indices. Without it they
+#'   start at 0.
+#' @param seed A whole number. By default it is drawn from R's generator, so that [set.seed()]
+#'   makes a fit repeatable. The number of threads never changes the result.
+#' @param progress `TRUE` shows a bar once the work has lasted a second. A function is called
+#'   with the fraction done, and can stop the work by raising an error.
+#' @param ranks To fit across processes, `list(rank, size, sum)` by name: see below.
+#' @param keep_data Whether the fit refers to `x`, so that [plot()][plot.geomexp_fit] and the
+#'   [measures][silhouette_widths] can find it. This copies nothing, but [saveRDS()] then writes
+#'   the data too.
+#'
+#' @section Options:
+#' An unknown option is an error, and so is one that the method or the solver would ignore. `NULL`
+#' leaves the default. Matrices are matched to the columns of `x` by name where both have names.
+#'
+#' | Name | Meaning | Default |
+#' | --- | --- | --- |
+#' | `solver` | `"converged"`, or `"published"` to follow the original steps | `"converged"` |
+#' | `index_radius_rule` | `"fixed"`, or a rule as in `index_radius` | `"fixed"` |
+#' | `index_directions` | One fixed direction, or a row for each cluster | best response |
+#' | `geometry_weights` | A weight for each column, as from [quadrature_weights()] | Euclidean |
+#' | `geometry_gram` | The Gram matrix of a basis, where `x` holds coefficients | Euclidean |
+#' | `init` | `"kmeans++"` or `"random"` | `"kmeans++"` |
+#' | `init_centers` | A row for each cluster to start from | none |
+#' | `n_init` | Restarts | 10; 1 from a given start |
+#' | `n_refine` | Moves of local search after the restarts | on; 0 from a given start |
+#' | `max_iter` | The most iterations in one run | 500 |
+#' | `tol`, `rtol` | Stop at a fall of at most `tol + rtol * objective` | 0, 1e-8 |
+#' | `center_lr`, `center_steps` | Size and number of steps, under `"published"` | 0.1, 50 |
+#' | `tie_break` | `"lowest"` or `"random"` | `"lowest"` |
+#' | `empty_cluster` | Move an empty cluster to a `"random"` or the `"farthest"` row | `"random"` |
+#' | `n_threads` | Threads to use | 0, all |
+#' | `n_landmarks` | Approximate the kernel from this many rows | 0, exact |
+#' | `max_memory` | Bytes of working memory | from the machine |
+#'
+#' Under `"published"` the defaults are `init = "random"` (but not with a kernel), `n_refine = 0`,
+#' `max_iter = 100`, `tol = 1e-7` and `rtol = 0`.
+#'
+#' @section Across processes:
+#' Each of `size` R processes calls the same function on its own share of the rows, with its own
+#' `rank`, counted from 0 as in MPI. `sum` takes a numeric vector and returns its element-wise sum
+#' over all the processes, the same on each. All get the same model, with `cluster` and
+#' `row_losses` for their own rows. Rank 0 draws the seed, `init_rows` counts through the ranks in
+#' order, and bad input on one rank is an error on all. Kernel methods need `n_landmarks`.
+#'
+#' @return A list of class `geomexp_fit`, which survives [saveRDS()]:
+#' * `cluster`, `centers`, `size`, `iter`: as from [stats::kmeans()]. With a kernel, `centers` has
+#'   no coordinates: it holds weights on the rows of `x`, or on the landmarks.
+#' * `indices`: the index of each cluster, shaped like `centers`; 0 for the k-means methods.
+#' * `objective`: for the k-means methods the weighted sum of squared distances, and for the
+#'   expectile methods the weighted mean loss.
+#' * `converged`: `FALSE` if `max_iter` was reached.
+#' * `index_radius`: as given or chosen. When chosen, `radius_profile` is a data frame of each
+#'   `radius` tried, its `objective`, and the rule's `criterion`.
+#' * `row_losses`, `cluster_losses`, `cluster_weights`: the loss of each row, and the weighted sum
+#'   of losses and the total weight of each cluster.
+#' * `withinss`, `tot.withinss`: for the k-means methods, `cluster_losses` and `objective` again.
+#' * `kernel`, and `bandwidth`: the `gamma` or `lengthscale` used.
+#' * `landmark_rows`, `approximation_error`: with `n_landmarks`, the rows kept and the share of the
+#'   kernel's trace left out.
+#' * `method`, `seed`, `data`.
+#'
+#' Other elements are internal.
+#' @seealso [predict.geomexp_fit()], [plot.geomexp_fit()], [sweep_k()], [silhouette_widths()]
+#' @examples
+#' set.seed(1)
+#' fit <- expectile_clust(iris[1:4], 3, index_radius = "auto")
+#' fit
+#' table(fit$cluster, iris$Species)
+#'
+#' kmeans_clust(faithful, 2, n_init = 3)$centers
+#' kernel_kmeans_clust(scale(faithful), 2, rbf_kernel("median"))
+#'
+#' # A strategy of your own: every cluster may have a tail to the right.
+#' tail_right <- function(x, cluster, centers, indices, radius) {
+#'   cbind(rep(-radius, nrow(centers)), 0)
+#' }
+#' expectile_clust(scale(faithful), 2, index_function = tail_right)$indices
+#' @export
+expectile_clust <- function(x, k, index_radius = 0.5, ..., weights = NULL, init_rows = NULL,
+                            index_function = NULL, index_initial = NULL, seed = NULL,
+                            progress = interactive(), ranks = NULL, keep_data = TRUE) {
+  radius_given <- !missing(index_radius)
+  fit_clusters(x, seed, progress, ranks, keep_data, list(
+    k = k, expectile = TRUE, weights = weights, init_rows = init_rows,
+    options = c(if (radius_given) radius_option(index_radius), list(...)),
+    index_function = index_function, index_initial = index_initial
+  ))
+}
+
+#' @rdname expectile_clust
+#' @export
+kmeans_clust <- function(x, k, ..., weights = NULL, init_rows = NULL, seed = NULL,
+                         progress = interactive(), ranks = NULL, keep_data = TRUE) {
+  fit_clusters(x, seed, progress, ranks, keep_data, list(
+    k = k, expectile = FALSE, weights = weights, init_rows = init_rows, options = list(...)
+  ))
+}
+
+#' @rdname expectile_clust
+#' @export
+kernel_kmeans_clust <- function(x, k, kernel, ..., weights = NULL, init_rows = NULL, seed = NULL,
+                                progress = interactive(), ranks = NULL, keep_data = TRUE) {
+  fit_clusters(x, seed, progress, ranks, keep_data, list(
+    k = k, expectile = FALSE, kernel = as_kernel(kernel), weights = weights, init_rows = init_rows,
+    options = list(...)
+  ))
+}
+
+#' @rdname expectile_clust
+#' @export
+kernel_expectile_clust <- function(x, k, kernel, index_radius = 0.5, ..., weights = NULL,
+                                   init_rows = NULL, seed = NULL, progress = interactive(),
+                                   ranks = NULL, keep_data = TRUE) {
+  radius_given <- !missing(index_radius)
+  fit_clusters(x, seed, progress, ranks, keep_data, list(
+    k = k, expectile = TRUE, kernel = as_kernel(kernel), weights = weights, init_rows = init_rows,
+    options = c(if (radius_given) radius_option(index_radius), list(...))
+  ))
+}
+
+fit_clusters <- function(x, seed, progress, ranks, keep_data, request) {
+  # Arguments are first evaluated in here, where a failure can still reach the other ranks.
+  prepare <- function() {
+    check_progress(progress)
+    table <- as_table(x)
+    list(
+      table = table, settings = as_settings(request, table),
+      seed = if (!is.null(seed)) as_whole(seed, "seed", kind = "option"),
+      data = if (as_flag(keep_data, "keep_data")) x
+    )
+  }
+  if (is.null(ranks)) {
+    job <- prepare()
+    job$seed <- job$seed %||% draw_seed()
+  } else {
+    ranks <- as_ranks(ranks)
+    job <- prepare_together(ranks, prepare)
+  }
+
+  model <- with_progress(progress, function(report) {
+    args <- clusterer_args(job$settings, job$seed, job$table, progress = report, ranks = ranks)
+    .Call(C_fit, args)
+  })
+  # Across ranks, landmarks are numbered among rows whose names this process has not seen.
+  fit <- new_fit(model, job$settings$kernel, job$table, all_rows = is.null(ranks))
+  fit[c("seed", "data", "settings")] <- list(job$seed, job$data, job$settings)
+  if (!fit$converged) {
+    warning(warningCondition(
+      paste("did not converge in", counted(fit$iter, "iteration"), "(raise `max_iter`)"),
+      class = "geomexp_not_converged"
+    ))
+  }
+  fit
+}

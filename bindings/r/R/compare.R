@@ -1,0 +1,48 @@
+#' Compare two partitions
+#'
+#' None of these depends on what the clusters are called.
+#'
+#' @param a,b Fits, or vectors of labels of any type, for the same rows in the same order.
+#' @return One number:
+#' * `adjusted_rand_index()`: 1 for the same partition, and about 0 by chance.
+#' * `normalized_mutual_information()`: from 0 to 1, over the mean of the two entropies.
+#' * `variation_of_information()`: a distance, in nats.
+#' * `misclassification()`: the share of rows that differ under the best matching of clusters.
+#' @examples
+#' fit <- expectile_clust(iris[1:4], 3, seed = 1)
+#' adjusted_rand_index(fit, iris$Species)
+#' misclassification(fit, iris$Species)
+#' @export
+adjusted_rand_index <- function(a, b) .Call(C_adjusted_rand_index, label_pair(a, b))
+
+#' @rdname adjusted_rand_index
+#' @export
+normalized_mutual_information <- function(a, b) {
+  .Call(C_normalized_mutual_information, label_pair(a, b))
+}
+
+#' @rdname adjusted_rand_index
+#' @export
+variation_of_information <- function(a, b) .Call(C_variation_of_information, label_pair(a, b))
+
+#' @rdname adjusted_rand_index
+#' @export
+misclassification <- function(a, b) .Call(C_misclassification, label_pair(a, b))
+
+as_labels <- function(labels, what) {
+  if (is_fit(labels) || inherits(labels, "kmeans")) labels <- labels$cluster
+  if (is.null(labels) || !is.atomic(labels) || sum(dim(labels) > 1) > 1) {
+    refuse(labels, what, "a fit or a vector of labels")
+  }
+  if (anyNA(labels)) abort("not_finite", "`", what, "` has NA in row ", which(is.na(labels))[1])
+  match(labels, unique(labels))
+}
+
+label_pair <- function(a, b) {
+  a <- as_labels(a, "a")
+  b <- as_labels(b, "b")
+  if (length(a) != length(b)) {
+    abort("shape", "`a` has ", length(a), " labels, but `b` has ", length(b))
+  }
+  list(a = a, b = b)
+}

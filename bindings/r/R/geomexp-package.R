@@ -1,0 +1,26 @@
+#' K-means, geometric expectile clustering and their kernel forms
+#'
+#' Start with [expectile_clust()], or with the guide: `vignette("geomexp")`.
+#'
+#' @section Errors:
+#' Every error raised by the package has the class `geomexp_error`, and before it one of
+#' `geomexp_error_argument`, `_shape`, `_not_finite`, `_option`, `_too_few_rows`, `_numeric`,
+#' `_callback`, `_memory`, `_format`, `_unsupported` or `_panic`. An error in a function of yours
+#' comes back unchanged. Rows, columns and clusters are counted from 1.
+#'
+#' @references Geometric expectile clustering was published as the Python package at
+#'   `github.com/lennmail/GeometricExpectileClustering`.
+#' @useDynLib geomexp, .registration = TRUE, .fixes = "C_"
+#' @keywords internal
+"_PACKAGE"
+
+#' The library behind the package
+#'
+#' @return A list: the library's `version`, and the `instruction_set` that it uses on this
+#'   processor. One seed gives the same bits wherever both are the same.
+#' @examples
+#' geomexp_info()
+#' @export
+geomexp_info <- function() {
+  .Call(C_library_info, list())
+}

@@ -1,0 +1,140 @@
+#' Kernels
+#'
+#' For [kernel_kmeans_clust()], [kernel_expectile_clust()] and [kernel_matrix()]. Where a geometry
+#' is given, it defines the distances and inner products below.
+#'
+#' * `linear_kernel()`: \eqn{\langle x, y \rangle}{<x, y>}.
+#' * `rbf_kernel()`: \eqn{\exp(-\gamma \|x - y\|^2)}{exp(-gamma |x - y|^2)}.
+#' * `polynomial_kernel()`: the inner product plus `coef0`, to the power `degree`.
+#' * `matern_kernel()`: \eqn{2^{1 - \nu} z^\nu K_\nu(z) / \Gamma(\nu)}{2^(1 - nu) z^nu K_nu(z) /
+#'   Gamma(nu)}, where \eqn{z} is `sqrt(2 * nu) / lengthscale` times the distance.
+#' * `precomputed_kernel()`: the data are the matrix of kernel values.
+#' * `function_kernel()`: your own.
+#'
+#' @param gamma A positive number, or `"median"` for `1 / (2 * median_distance(x)^2)`. The default
+#'   suits only data whose distances are near 1.
+#' @param degree A positive whole number.
+#' @param coef0 A number.
+#' @param nu The smoothness: any positive number, or `Inf`.
+#' @param lengthscale A positive number, or `"median"` for `median_distance(x)`.
+#' @param fun A function of two matrices without names that returns the kernel values between their
+#'   rows, as a `nrow(x)` by `nrow(y)` matrix. With a geometry, it sees the rows after a linear map
+#'   that makes the geometry Euclidean.
+#' @param pairwise Whether `fun` instead takes two single rows and returns one number, as kernlab's
+#'   kernels do. This is much slower.
+#' @return A list of class `geomexp_kernel`.
+#' @examples
+#' x <- scale(faithful)
+#' kernel_kmeans_clust(x, 2, matern_kernel(nu = 2.5, lengthscale = "median"))
+#' kernel_kmeans_clust(x, 2, function_kernel(function(x, y) (tcrossprod(x, y) + 1)^2))
+#' kernel_kmeans_clust(kernel_matrix(rbf_kernel(0.5), x), 2, precomputed_kernel())
+#' @name kernels
+NULL
+
+#' @rdname kernels
+#' @export
+linear_kernel <- function() new_kernel("linear")
+
+#' @rdname kernels
+#' @export
+rbf_kernel <- function(gamma = 1) new_kernel("rbf", gamma = as_bandwidth(gamma, "gamma"))
+
+#' @rdname kernels
+#' @export
+polynomial_kernel <- function(degree = 3, coef0 = 1) {
+  new_kernel(
+    "polynomial",
+    degree = as_whole(degree, "degree", min = 1, max = .Machine$integer.max),
+    coef0 = as_number(coef0, "coef0")
+  )
+}
+
+#' @rdname kernels
+#' @export
+matern_kernel <- function(nu = 1.5, lengthscale = 1) {
+  new_kernel(
+    "matern",
+    nu = as_number(nu, "nu"), lengthscale = as_bandwidth(lengthscale, "lengthscale")
+  )
+}
+
+#' @rdname kernels
+#' @export
+precomputed_kernel <- function() new_kernel("precomputed")
+
+#' @rdname kernels
+#' @export
+function_kernel <- function(fun, pairwise = FALSE) {
+  check_function(fun, "fun")
+  new_kernel("function", fun = fun, pairwise = as_flag(pairwise, "pairwise"))
+}
+
+new_kernel <- function(name, ...) {
+  kernel <- structure(list(name = name, ...), class = "geomexp_kernel")
+  .Call(C_check_kernel, list(kernel = kernel))
+  kernel
+}
+
+as_bandwidth <- function(value, what) {
+  if (is_string(value) && value == "median") {
+    return("median")
+  }
+  if (!is_number(value)) refuse(value, what, "one number or \"median\"")
+  as.double(value)
+}
+
+as_kernel <- function(kernel) {
+  if (inherits(kernel, "geomexp_kernel")) {
+    return(kernel)
+  }
+  if (!is.function(kernel)) refuse(kernel, "kernel", "a kernel such as rbf_kernel(), or a function")
+  if (identical(environment(kernel), environment(as_kernel))) {
+    abort("argument", "`kernel` is a constructor: call it, as in rbf_kernel()")
+  }
+  function_kernel(kernel)
+}
+
+#' @export
+format.geomexp_kernel <- function(x, ...) {
+  parameters <- x[setdiff(names(x), c("name", "fun"))]
+  values <- vapply(parameters, deparse, "")
+  paste0(x$name, "_kernel(", toString(paste(names(values), values, sep = " = ")), ")")
+}
+
+#' @export
+print.geomexp_kernel <- function(x, ...) {
+  writeLines(format(x))
+  invisible(x)
+}
+
+#' Kernel values and the median distance
+#'
+#' @param kernel A [kernel][kernels], or a function to pass to [function_kernel()]. A `"median"`
+#'   bandwidth is taken from `x`.
+#' @param x,y Numeric matrices, vectors or data frames. By default `y` is `x`.
+#' @param geometry_weights,geometry_gram At most one: a weight for each column, or the Gram matrix
+#'   of a basis.
+#' @return `kernel_matrix()` returns the `nrow(x)` by `nrow(y)` matrix of values, and
+#'   `median_distance()` the median of the distances between rows that differ (beyond 1024 rows,
+#'   in a fixed random draw of that many).
+#' @examples
+#' kernel_matrix(rbf_kernel("median"), USArrests[1:3, ])
+#' median_distance(USArrests)
+#' @export
+kernel_matrix <- function(kernel, x, y = NULL, geometry_weights = NULL, geometry_gram = NULL) {
+  kernel <- kernel_callback(as_kernel(kernel))
+  x <- as_table(x)
+  if (!is.null(y)) y <- as_table(y, "y", x)
+  geometry <- as_geometry(geometry_weights, geometry_gram, x)
+  values <- .Call(C_kernel_matrix, c(list(kernel = kernel, x = x, y = y), geometry))
+  rownames(values) <- x$rows
+  colnames(values) <- (y %||% x)$rows
+  values
+}
+
+#' @rdname kernel_matrix
+#' @export
+median_distance <- function(x, geometry_weights = NULL, geometry_gram = NULL) {
+  x <- as_table(x)
+  .Call(C_median_distance, c(list(x = x), as_geometry(geometry_weights, geometry_gram, x)))
+}

@@ -1,0 +1,67 @@
+# Settings are a clusterer as plain R values. A fit keeps them, so that stability() can fit again.
+
+# Checks types only: the library holds the names, ranges and defaults.
+as_options <- function(options, table) {
+  names <- names(options) %||% character(length(options))
+  if (!all(nzchar(names))) abort("option", "every argument in `...` must be named")
+  given <- !vapply(options, is.null, NA)
+  names <- names[given]
+  if (anyDuplicated(names)) {
+    abort("option", "option ", quoted(names[duplicated(names)]), " is given twice")
+  }
+  Map(as_option, names, options[given], list(table))
+}
+
+as_option <- function(name, value, table) {
+  type <- .Call(C_option_type, list(name = name))
+  value <- switch(type, # the GEOMEXP_OPTION_ codes, from 1
+    as_whole(value, name, kind = "option"),
+    as_number(value, name, kind = "option"),
+    as_string(value, name, kind = "option"),
+    if (name == "geometry_gram") as_gram(value, name, table) else as_table(value, name, table)
+  )
+  list(name = name, type = type, value = value)
+}
+
+radius_option <- function(index_radius) {
+  if (is.character(index_radius)) {
+    if (!is_string(index_radius) || !index_radius %in% c("auto", "skewness")) {
+      refuse(index_radius, "index_radius", "a number, \"auto\" or \"skewness\"", "option")
+    }
+    list(index_radius_rule = index_radius)
+  } else {
+    list(index_radius = index_radius)
+  }
+}
+
+as_settings <- function(request, table) {
+  if (!is.null(request$index_function)) check_function(request$index_function, "index_function")
+  if (!is.null(request$index_initial)) {
+    check_function(request$index_initial, "index_initial")
+    if (is.null(request$index_function)) abort("option", "`index_initial` needs `index_function`")
+  }
+  list(
+    k = as_whole(request$k, "k", min = 1),
+    expectile = request$expectile,
+    kernel = request$kernel,
+    options = as_options(request$options, table),
+    weights = if (!is.null(request$weights)) as_numbers(request$weights, "weights", table$n),
+    init_rows = if (!is.null(request$init_rows)) {
+      vapply(as_numbers(request$init_rows, "init_rows"), as_whole, 0, what = "init_rows", min = 1)
+    },
+    index_function = request$index_function,
+    index_initial = request$index_initial
+  )
+}
+
+draw_seed <- function() as.double(sample.int(.Machine$integer.max, 1))
+
+# The arguments of a C routine that builds a clusterer.
+clusterer_args <- function(settings, seed, table, ...) {
+  settings$options$seed <- as_option("seed", seed)
+  settings$kernel <- kernel_callback(settings$kernel)
+  for (name in c("index_function", "index_initial")) {
+    settings[[name]] <- index_callback(settings[[name]], name, table$columns)
+  }
+  c(settings, list(x = table, ...))
+}

@@ -1,0 +1,126 @@
+/* Calls from the library into R. R must never jump over a Rust frame, so each runs under a guard
+   that holds the jump and returns a failure; check() resumes the jump afterwards. The R functions
+   are wrappers that have already checked the shape of what they return. */
+#include "glue.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+static void land(void *target, Rboolean jumping) {
+    if (jumping) longjmp(*(jmp_buf *)target, 1);
+}
+
+static geomexp_status guard(scope *s, SEXP (*body)(void *), void *data) {
+    jmp_buf target;
+    if (setjmp(target)) {
+        s->jumped = 1;
+        return GEOMEXP_ERROR_CALLBACK;
+    }
+    /* The library still calls the sum after a failure, to tell the other ranks. */
+    R_UnwindProtect(body, data, land, &target, s->jumped ? s->later_jump : s->jump);
+    return GEOMEXP_OK;
+}
+
+typedef struct {
+    SEXP function;
+    double fraction;
+} progress_call;
+
+static SEXP call_progress(void *data) {
+    progress_call *p = data;
+    R_CheckUserInterrupt();
+    if (!Rf_isNull(p->function)) {
+        SEXP fraction = PROTECT(Rf_ScalarReal(p->fraction));
+        Rf_eval(PROTECT(Rf_lang2(p->function, fraction)), R_BaseEnv);
+        UNPROTECT(2);
+    }
+    return R_NilValue;
+}
+
+geomexp_status on_progress(void *user, double fraction) {
+    progress_call call = {arg(user, "progress"), fraction};
+    return guard(user, call_progress, &call);
+}
+
+typedef struct {
+    SEXP function;
+    rows x, y;
+    double *out;
+} kernel_call;
+
+static SEXP call_kernel(void *data) {
+    kernel_call *p = data;
+    SEXP x = PROTECT(matrix_from_rows(p->x.values, p->x.n, p->x.d));
+    SEXP y = PROTECT(matrix_from_rows(p->y.values, p->y.n, p->y.d));
+    SEXP call = PROTECT(Rf_lang3(p->function, x, y));
+    rows_from_matrix(PROTECT(Rf_eval(call, R_BaseEnv)), p->x.n, p->y.n, p->out);
+    UNPROTECT(4);
+    return R_NilValue;
+}
+
+geomexp_status on_kernel(void *user, const double *x, size_t n_x, const double *y, size_t n_y,
+                         size_t d, double *out) {
+    kernel_call call = {field(arg(user, "kernel"), "block"), {x, n_x, d}, {y, n_y, d}, out};
+    return guard(user, call_kernel, &call);
+}
+
+typedef struct {
+    SEXP function;
+    rows x;
+    const int32_t *labels;
+    const double *centers;
+    size_t k;
+    double radius;
+    double *indices;
+} index_call;
+
+static SEXP call_index(void *data) {
+    index_call *p = data;
+    SEXP x = PROTECT(matrix_from_rows(p->x.values, p->x.n, p->x.d));
+    SEXP labels = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)p->x.n));
+    memcpy(INTEGER(labels), p->labels, p->x.n * sizeof(int32_t));
+    count_from_one(labels);
+    SEXP centers = PROTECT(matrix_from_rows(p->centers, p->k, p->x.d));
+    SEXP indices = PROTECT(matrix_from_rows(p->indices, p->k, p->x.d));
+    SEXP radius = PROTECT(Rf_ScalarReal(p->radius));
+    SEXP call = PROTECT(Rf_lang6(p->function, x, labels, centers, indices, radius));
+    rows_from_matrix(PROTECT(Rf_eval(call, R_BaseEnv)), p->k, p->x.d, p->indices);
+    UNPROTECT(7);
+    return R_NilValue;
+}
+
+geomexp_status on_index_update(void *user, const double *x, size_t n, size_t d,
+                               const int32_t *labels, const double *centers, size_t k,
+                               double radius, double *indices) {
+    index_call call = {arg(user, "index_function"), {x, n, d}, labels, centers, k, radius, indices};
+    return guard(user, call_index, &call);
+}
+
+geomexp_status on_index_initial(void *user, const double *x, size_t n, size_t d,
+                                const int32_t *labels, const double *centers, size_t k,
+                                double radius, double *indices) {
+    index_call call = {arg(user, "index_initial"), {x, n, d}, labels, centers, k, radius, indices};
+    return guard(user, call_index, &call);
+}
+
+typedef struct {
+    SEXP function;
+    double *values;
+    size_t count;
+} sum_call;
+
+static SEXP call_sum(void *data) {
+    sum_call *p = data;
+    SEXP values = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)p->count));
+    double *own = REAL(values);
+    for (size_t i = 0; i < p->count; i++) own[i] = p->values[i];
+    SEXP call = PROTECT(Rf_lang2(p->function, values));
+    rows_from_matrix(PROTECT(Rf_eval(call, R_BaseEnv)), p->count, 1, p->values);
+    UNPROTECT(3);
+    return R_NilValue;
+}
+
+geomexp_status on_sum(void *user, double *values, size_t count) {
+    sum_call call = {field(arg(user, "ranks"), "sum"), values, count};
+    return guard(user, call_sum, &call);
+}

@@ -1,0 +1,97 @@
+/* Between R's column-major values and the library's row-major ones. */
+#include "glue.h"
+
+#include <limits.h>
+#include <string.h>
+
+/* Transposing this many rows at a time keeps the lines being written in the cache. */
+#define BLOCK_ROWS 128
+
+SEXP field(SEXP list, const char *name) {
+    SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+    for (R_xlen_t i = 0; i < Rf_xlength(names); i++) {
+        if (strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
+    }
+    return R_NilValue;
+}
+
+SEXP arg(const scope *s, const char *name) { return field(s->args, name); }
+
+const char *utf8(SEXP string) { return Rf_translateCharUTF8(STRING_ELT(string, 0)); }
+
+size_t as_size(SEXP number) { return (size_t)Rf_asReal(number); }
+
+const double *doubles_or_null(SEXP vector) { return Rf_isNull(vector) ? NULL : REAL_RO(vector); }
+
+/* Copies rows [first, last) of the column that starts at `offset` in `source`. */
+static void copy_column(SEXP source, size_t offset, size_t first, size_t last, double *out,
+                        size_t stride) {
+    if (TYPEOF(source) == INTSXP) {
+        const int *column = INTEGER_RO(source) + offset;
+        for (size_t i = first; i < last; i++) out[i * stride] = column[i];
+    } else {
+        const double *column = REAL_RO(source) + offset;
+        for (size_t i = first; i < last; i++) out[i * stride] = column[i];
+    }
+}
+
+/* `values` is a matrix or a list of columns; `chosen` counts from 1, and NULL takes them all. */
+static void copy_rows(SEXP values, const int *chosen, size_t n, size_t d, double *out) {
+    int is_list = TYPEOF(values) == VECSXP;
+    for (size_t first = 0; first < n; first += BLOCK_ROWS) {
+        size_t last = n - first < BLOCK_ROWS ? n : first + BLOCK_ROWS;
+        for (size_t j = 0; j < d; j++) {
+            size_t column = chosen ? (size_t)chosen[j] - 1 : j;
+            SEXP source = is_list ? VECTOR_ELT(values, (R_xlen_t)column) : values;
+            copy_column(source, is_list ? 0 : column * n, first, last, out + j, d);
+        }
+    }
+}
+
+/* A table is what as_table() returns. */
+static rows shape_of(SEXP table) {
+    return (rows){NULL, as_size(field(table, "n")), (size_t)Rf_xlength(field(table, "chosen"))};
+}
+
+static rows fill(rows shape, SEXP table, double *out) {
+    copy_rows(field(table, "values"), INTEGER_RO(field(table, "chosen")), shape.n, shape.d, out);
+    shape.values = out;
+    return shape;
+}
+
+/* The data go outside R's heap, so that the copy ends with the call and not at some later GC. */
+rows read_x(scope *s) {
+    SEXP table = arg(s, "x");
+    rows shape = shape_of(table);
+    s->x = R_Calloc(shape.n * shape.d + 1, double);
+    return fill(shape, table, s->x);
+}
+
+rows read_rows(SEXP table) {
+    if (Rf_isNull(table)) return (rows){NULL, 0, 0};
+    rows shape = shape_of(table);
+    return fill(shape, table, (double *)R_alloc(shape.n * shape.d + 1, sizeof(double)));
+}
+
+void rows_from_matrix(SEXP matrix, size_t n, size_t d, double *out) {
+    copy_rows(matrix, NULL, n, d, out);
+}
+
+SEXP new_matrix(size_t n, size_t d) {
+    if (n > INT_MAX || d > INT_MAX) Rf_error("the result has too many rows for an R matrix");
+    return Rf_allocMatrix(REALSXP, (int)n, (int)d);
+}
+
+SEXP matrix_from_rows(const double *values, size_t n, size_t d) {
+    SEXP matrix = new_matrix(n, d);
+    double *out = REAL(matrix);
+    for (size_t i = 0; i < n; i++) {
+        for (size_t j = 0; j < d; j++) out[j * n + i] = values[i * d + j];
+    }
+    return matrix;
+}
+
+void count_from_one(SEXP labels) {
+    int *values = INTEGER(labels);
+    for (R_xlen_t i = 0, n = Rf_xlength(labels); i < n; i++) values[i]++;
+}

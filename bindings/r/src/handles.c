@@ -1,0 +1,104 @@
+/* Builds the library's handles from their descriptions in R. */
+#include "glue.h"
+
+#include <string.h>
+
+static int is(const char *name, const char *expected) { return strcmp(name, expected) == 0; }
+
+static geomexp_status new_kernel(scope *s, SEXP kernel) {
+    const char *name = utf8(field(kernel, "name"));
+    geomexp_kernel **out = &s->kernel;
+    if (is(name, "linear")) return geomexp_kernel_linear(out);
+    if (is(name, "precomputed")) return geomexp_kernel_precomputed(out);
+    if (is(name, "function")) return geomexp_kernel_callback(on_kernel, s, out);
+    if (is(name, "polynomial")) {
+        return geomexp_kernel_polynomial(Rf_asInteger(field(kernel, "degree")),
+                                         Rf_asReal(field(kernel, "coef0")), out);
+    }
+    /* The only string that a bandwidth can be is "median". */
+    if (is(name, "rbf")) {
+        SEXP gamma = field(kernel, "gamma");
+        return Rf_isString(gamma) ? geomexp_kernel_rbf_median(out)
+                                  : geomexp_kernel_rbf(Rf_asReal(gamma), out);
+    }
+    if (is(name, "matern")) {
+        double nu = Rf_asReal(field(kernel, "nu"));
+        SEXP lengthscale = field(kernel, "lengthscale");
+        return Rf_isString(lengthscale) ? geomexp_kernel_matern_median(nu, out)
+                                        : geomexp_kernel_matern(nu, Rf_asReal(lengthscale), out);
+    }
+    Rf_error("unknown kernel \"%s\"", name);
+}
+
+void open_kernel(scope *s) {
+    SEXP kernel = arg(s, "kernel");
+    if (!Rf_isNull(kernel)) check(s, new_kernel(s, kernel));
+}
+
+static geomexp_status new_clusterer(scope *s) {
+    size_t k = as_size(arg(s, "k"));
+    int expectile = Rf_asLogical(arg(s, "expectile"));
+    if (s->kernel) {
+        return expectile ? geomexp_kernel_expectile_new(k, s->kernel, &s->clusterer)
+                         : geomexp_kernel_kmeans_new(k, s->kernel, &s->clusterer);
+    }
+    return expectile ? geomexp_expectile_new(k, &s->clusterer)
+                     : geomexp_kmeans_new(k, &s->clusterer);
+}
+
+static geomexp_status set_option(geomexp_clusterer *clusterer, SEXP option) {
+    const char *name = utf8(field(option, "name"));
+    SEXP value = field(option, "value");
+    switch (Rf_asInteger(field(option, "type"))) {
+    case GEOMEXP_OPTION_INT:
+        return geomexp_clusterer_set_int(clusterer, name, (int64_t)Rf_asReal(value));
+    case GEOMEXP_OPTION_DOUBLE:
+        return geomexp_clusterer_set_double(clusterer, name, Rf_asReal(value));
+    case GEOMEXP_OPTION_STRING:
+        return geomexp_clusterer_set_string(clusterer, name, utf8(value));
+    default: {
+        rows matrix = read_rows(value);
+        return geomexp_clusterer_set_matrix(clusterer, name, matrix.values, matrix.n, matrix.d);
+    }
+    }
+}
+
+static geomexp_status set_init_rows(geomexp_clusterer *clusterer, SEXP from_one) {
+    size_t count = (size_t)Rf_xlength(from_one);
+    size_t *from_zero = (size_t *)R_alloc(count + 1, sizeof(size_t));
+    for (size_t i = 0; i < count; i++) from_zero[i] = (size_t)REAL_RO(from_one)[i] - 1;
+    return geomexp_clusterer_set_init_rows(clusterer, from_zero, count);
+}
+
+void open_clusterer(scope *s) {
+    open_kernel(s);
+    check(s, new_clusterer(s));
+    geomexp_clusterer *clusterer = s->clusterer;
+
+    SEXP options = arg(s, "options");
+    for (R_xlen_t i = 0; i < Rf_xlength(options); i++) {
+        check(s, set_option(clusterer, VECTOR_ELT(options, i)));
+    }
+    if (!Rf_isNull(arg(s, "init_rows"))) check(s, set_init_rows(clusterer, arg(s, "init_rows")));
+    if (!Rf_isNull(arg(s, "index_function"))) {
+        geomexp_index_fn initial = Rf_isNull(arg(s, "index_initial")) ? NULL : on_index_initial;
+        check(s, geomexp_clusterer_set_index_callback(clusterer, on_index_update, initial, s));
+    }
+    SEXP ranks = arg(s, "ranks");
+    if (!Rf_isNull(ranks)) {
+        check(s, geomexp_clusterer_set_ranks(clusterer, Rf_asInteger(field(ranks, "rank")),
+                                             Rf_asInteger(field(ranks, "size")), on_sum, s));
+    }
+    /* Set even with no R function to call: it is also where Ctrl-C is noticed. */
+    check(s, geomexp_clusterer_set_progress(clusterer, on_progress, s));
+}
+
+/* `kernel` is given only for a function kernel, which the bytes cannot hold. */
+void open_model(scope *s) {
+    SEXP bytes = arg(s, "model");
+    if (Rf_isNull(bytes)) return;
+    size_t size = (size_t)Rf_xlength(bytes);
+    open_kernel(s);
+    check(s, s->kernel ? geomexp_model_load_with_kernel(RAW_RO(bytes), size, s->kernel, &s->model)
+                       : geomexp_model_load(RAW_RO(bytes), size, &s->model));
+}

@@ -1,0 +1,180 @@
+/* One routine for each thing that R asks of the library. */
+#include "glue.h"
+
+static const double *geometry(scope *s, const char *name) { return read_rows(arg(s, name)).values; }
+
+static SEXP new_numbers(size_t count) { return Rf_allocVector(REALSXP, (R_xlen_t)count); }
+
+SEXP routine_library_info(scope *s) {
+    (void)s;
+    const char *names[] = {"version", "instruction_set", ""};
+    SEXP info = PROTECT(Rf_mkNamed(VECSXP, names));
+    SET_VECTOR_ELT(info, 0, Rf_mkString(geomexp_version()));
+    SET_VECTOR_ELT(info, 1, Rf_mkString(geomexp_instruction_set()));
+    UNPROTECT(1);
+    return info;
+}
+
+SEXP routine_option_type(scope *s) {
+    int32_t type = 0;
+    check(s, geomexp_option_type(utf8(arg(s, "name")), &type));
+    return Rf_ScalarInteger(type);
+}
+
+SEXP routine_check_kernel(scope *s) {
+    open_kernel(s);
+    return R_NilValue;
+}
+
+SEXP routine_check_clusterer(scope *s) {
+    open_clusterer(s);
+    return R_NilValue;
+}
+
+SEXP routine_fit(scope *s) {
+    open_clusterer(s);
+    rows x = read_x(s);
+    const double *weights = doubles_or_null(arg(s, "weights"));
+    check(s, geomexp_fit(s->clusterer, x.values, x.n, x.d, weights, &s->model));
+    release_x(s); /* so that the results do not come on top of the copy */
+    return describe_model(s);
+}
+
+SEXP routine_load_model(scope *s) {
+    open_model(s);
+    return describe_model(s);
+}
+
+SEXP routine_predict_labels(scope *s) {
+    open_model(s);
+    rows x = read_x(s);
+    const double *diagonal = doubles_or_null(arg(s, "diagonal"));
+    SEXP labels = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)x.n));
+    int32_t *out = INTEGER(labels);
+    check(s, diagonal
+                 ? geomexp_predict_precomputed(s->model, x.values, x.n, x.d, diagonal, out, x.n)
+                 : geomexp_predict(s->model, x.values, x.n, x.d, out, x.n));
+    count_from_one(labels);
+    UNPROTECT(1);
+    return labels;
+}
+
+SEXP routine_predict_losses(scope *s) {
+    open_model(s);
+    rows x = read_x(s);
+    const double *diagonal = doubles_or_null(arg(s, "diagonal"));
+    size_t k = 0;
+    check(s, geomexp_model_n_clusters(s->model, &k));
+    size_t len = x.n * k;
+    double *out = REAL(PROTECT(new_numbers(len)));
+    check(s, diagonal ? geomexp_predict_losses_precomputed(s->model, x.values, x.n, x.d, diagonal,
+                                                           out, len)
+                      : geomexp_predict_losses(s->model, x.values, x.n, x.d, out, len));
+    release_x(s);
+    SEXP losses = matrix_from_rows(out, x.n, k);
+    UNPROTECT(1);
+    return losses;
+}
+
+SEXP routine_kernel_matrix(scope *s) {
+    open_kernel(s);
+    rows x = read_x(s), y = read_rows(arg(s, "y"));
+    size_t n_y = y.values ? y.n : x.n;
+    const double *weights = geometry(s, "geometry_weights"), *gram = geometry(s, "geometry_gram");
+    SEXP values = PROTECT(new_matrix(n_y, x.n));
+    check(s, geomexp_kernel_matrix_geometry(s->kernel, x.values, x.n, y.values, n_y, x.d, weights,
+                                            gram, REAL(values), x.n * n_y));
+    /* A Gram matrix is its own transpose. */
+    SEXP result = y.values ? matrix_from_rows(REAL(values), x.n, n_y) : values;
+    UNPROTECT(1);
+    return result;
+}
+
+SEXP routine_median_distance(scope *s) {
+    rows x = read_x(s);
+    double median = 0;
+    check(s, geomexp_median_distance(x.values, x.n, x.d, geometry(s, "geometry_weights"),
+                                     geometry(s, "geometry_gram"), &median));
+    return Rf_ScalarReal(median);
+}
+
+SEXP routine_expectile_loss(scope *s) {
+    rows x = read_x(s), center = read_rows(arg(s, "center")), index = read_rows(arg(s, "index"));
+    SEXP losses = PROTECT(new_numbers(x.n));
+    check(s, geomexp_expectile_loss(x.values, x.n, x.d, center.values, index.values,
+                                    geometry(s, "geometry_weights"), geometry(s, "geometry_gram"),
+                                    REAL(losses), x.n));
+    UNPROTECT(1);
+    return losses;
+}
+
+SEXP routine_quadrature_weights(scope *s) {
+    SEXP grid = arg(s, "grid");
+    size_t d = (size_t)Rf_xlength(grid);
+    SEXP weights = PROTECT(new_numbers(d));
+    check(s, geomexp_quadrature_weights(REAL_RO(grid), d, REAL(weights), d));
+    UNPROTECT(1);
+    return weights;
+}
+
+typedef geomexp_status (*comparison)(const int32_t *, const int32_t *, size_t, double *);
+
+static SEXP compare(scope *s, comparison measure) {
+    SEXP a = arg(s, "a"), b = arg(s, "b");
+    double value = 0;
+    check(s, measure(INTEGER_RO(a), INTEGER_RO(b), (size_t)Rf_xlength(a), &value));
+    return Rf_ScalarReal(value);
+}
+
+SEXP routine_adjusted_rand_index(scope *s) { return compare(s, geomexp_adjusted_rand_index); }
+
+SEXP routine_normalized_mutual_information(scope *s) {
+    return compare(s, geomexp_normalized_mutual_information);
+}
+
+SEXP routine_variation_of_information(scope *s) {
+    return compare(s, geomexp_variation_of_information);
+}
+
+SEXP routine_misclassification(scope *s) { return compare(s, geomexp_misclassification); }
+
+SEXP routine_silhouette(scope *s) {
+    open_model(s);
+    rows x = read_x(s);
+    SEXP widths = PROTECT(new_numbers(x.n));
+    double mean = 0;
+    check(s, geomexp_silhouette(s->model, x.values, x.n, x.d, INTEGER_RO(arg(s, "labels")),
+                                as_size(arg(s, "n_threads")), on_progress, s, REAL(widths), x.n,
+                                &mean));
+    UNPROTECT(1);
+    return widths;
+}
+
+SEXP routine_davies_bouldin(scope *s) {
+    open_model(s);
+    rows x = read_x(s);
+    const int32_t *labels = INTEGER_RO(arg(s, "labels"));
+    double value = 0;
+    check(s, geomexp_davies_bouldin(s->model, x.values, x.n, x.d, labels, &value));
+    return Rf_ScalarReal(value);
+}
+
+SEXP routine_tail_ratios(scope *s) {
+    open_model(s);
+    rows x = read_x(s);
+    size_t k = 0;
+    check(s, geomexp_model_n_clusters(s->model, &k));
+    SEXP ratios = PROTECT(new_numbers(k));
+    check(s, geomexp_model_tail_ratios(s->model, x.values, x.n, x.d, REAL(ratios), k));
+    UNPROTECT(1);
+    return ratios;
+}
+
+SEXP routine_stability(scope *s) {
+    open_clusterer(s);
+    rows x = read_x(s);
+    double value = 0;
+    check(s, geomexp_stability(s->clusterer, x.values, x.n, x.d, doubles_or_null(arg(s, "weights")),
+                               as_size(arg(s, "n_fits")), Rf_asReal(arg(s, "fraction")), &value));
+    return Rf_ScalarReal(value);
+}

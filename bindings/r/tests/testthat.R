@@ -1,0 +1,4 @@
+library(testthat)
+library(geomexp)
+
+test_check("geomexp")

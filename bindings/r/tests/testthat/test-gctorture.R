@@ -1,0 +1,54 @@
+# A copy of the package's functions in which only the calls into C, with their callbacks, run under
+# gctorture. Torturing the R code around them as well would take minutes.
+tortured_package <- function() {
+  package <- list2env(as.list(asNamespace("geomexp")), parent = asNamespace("geomexp"))
+  for (name in names(package)) {
+    if (is.function(package[[name]])) {
+      package[[name]] <- as.function(as.list(package[[name]]), envir = package)
+    }
+  }
+  package$routines_called <- character()
+  package$.Call <- function(routine, args) { # nolint: object_name_linter. It masks base R's.
+    package$routines_called <- union(package$routines_called, routine$name)
+    force(args)
+    on.exit(gctorture(FALSE))
+    gctorture(TRUE)
+    .Call(routine, args)
+  }
+  package
+}
+
+test_that("every routine and callback holds under gctorture", {
+  file <- tempfile()
+  jit <- compiler::enableJIT(0) # or the callbacks would be compiled under torture
+  on.exit({
+    compiler::enableJIT(jit)
+    unlink(file)
+  })
+  exercise <- quote({
+    x <- data.frame(a = c(0L, 0L, 6L, 6L), b = c(0, 1, 0, 1))
+    fit <- expectile_clust(
+      x, 2, init_rows = c(1, 3), geometry_weights = 1:2, tie_break = "lowest", tol = 1, seed = 1,
+      index_function = function(x, cluster, centers, indices, radius) indices,
+      index_initial = function(x, cluster, centers, indices, radius) indices + 0.1
+    )
+    own <- kernel_kmeans_clust(
+      x, 2, tcrossprod, init_rows = c(1, 3), n_landmarks = 2, seed = 1,
+      ranks = list(rank = 0, size = 1, sum = identity)
+    )
+    list(
+      fit$model, fit$centers, own$model, predict(fit, x), predict(own, x, "losses"),
+      load_model(save_model(fit, file)), kernel_matrix(tcrossprod, x, x),
+      expectile_loss(x, 1:2, c(0, 0)), quadrature_weights(1:3), median_distance(x),
+      silhouette_widths(fit), davies_bouldin(fit), tail_ratios(fit),
+      stability(c(0, 1, 2, 7, 8, 9), 2, kmeans_clust, n_init = 1, n_fits = 2, seed = 1),
+      adjusted_rand_index(1:3, c(1, 1, 2)), normalized_mutual_information(1:3, c(1, 1, 2)),
+      variation_of_information(1:3, c(1, 1, 2)), misclassification(1:3, c(1, 1, 2)), geomexp_info(),
+      tryCatch(kmeans_clust(x, 5), error = conditionMessage),
+      tryCatch(kmeans_clust(x, 2, progress = function(done) stop("mine")), error = conditionMessage)
+    )
+  })
+  package <- tortured_package()
+  expect_identical(eval(exercise, list(file = file), package), eval(exercise))
+  expect_setequal(package$routines_called, names(getDLLRegisteredRoutines("geomexp")$.Call))
+})

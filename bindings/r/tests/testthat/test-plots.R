@@ -1,0 +1,83 @@
+# The arguments of each low-level drawing call that `code` makes, named after its routine.
+drawn <- function(code) {
+  pdf(NULL)
+  on.exit(dev.off())
+  dev.control("enable")
+  testthat::expect_silent(code)
+  calls <- lapply(recordPlot()[[1]], function(entry) as.list(entry[[2]]))
+  setNames(lapply(calls, `[`, -1), vapply(calls, function(call) toString(call[[1]]$name), ""))
+}
+
+has_series <- function(calls, x, y) {
+  matches <- function(args) isTRUE(all.equal(unname(c(args[[1]]$x, args[[1]]$y)), unname(c(x, y))))
+  any(vapply(calls[names(calls) == "C_plotXY"], matches, NA))
+}
+
+test_that("points are drawn with centres, and arrows along the indices", {
+  fit <- expectile_clust(geyser, 2, seed = 1)
+  calls <- drawn(plot(fit, main = "Geyser", xlab = "Minutes"))
+  expect_true(has_series(calls, geyser[, 1], geyser[, 2]))
+  expect_true(has_series(calls, fit$centers[, 1], fit$centers[, 2]))
+  ends <- do.call(cbind, calls$C_arrows[1:4])
+  arrows <- ends[, 3:4] - ends[, 1:2]
+  expect_equal(unname(0.5 * arrows / sqrt(rowSums(arrows^2))), unname(fit$indices))
+  expect_identical(calls$C_title[c(1, 3, 4)], list("Geyser", "Minutes", "waiting"))
+  expect_length(drawn(plot(expectile_clust(geyser, 2, 0)))$C_arrows[[1]], 0)
+})
+
+test_that("the legend takes the empty corner", {
+  three_corners <- rbind(c(0, 0), c(0, 1), c(1, 1))
+  box <- drawn(plot(kmeans_clust(three_corners, 2)))$C_rect
+  expect_gt(box[[1]], 0.5)
+  expect_lt(box[[2]], 0.5)
+  expect_null(drawn(plot(kmeans_clust(three_corners, 2), legend = NULL))$C_rect)
+})
+
+test_that("other shapes of data are brought into the plane", {
+  scores <- prcomp(flowers)$x
+  expect_true(has_series(drawn(plot(expectile_clust(flowers, 3), iris)), scores[, 1], scores[, 2]))
+  line <- expectile_clust(faithful$waiting, 2)
+  expect_true(has_series(drawn(plot(line)), faithful$waiting, line$cluster))
+
+  gram <- kernel_kmeans_clust(tcrossprod(geyser), 2, precomputed_kernel())
+  expect_true(has_series(drawn(plot(gram, geyser)), geyser[, 1], geyser[, 2]))
+  expect_refusal(plot(gram), "argument", "coordinates")
+})
+
+test_that("regions are coloured as predict labels them", {
+  fits <- list(expectile_clust(geyser, 3), kernel_expectile_clust(rings(20), 2, rbf_kernel()))
+  for (fit in fits) {
+    calls <- drawn(plot(fit, type = "regions"))
+    middles <- lapply(calls$C_image[1:2], function(edges) edges[-1] - diff(edges) / 2)
+    expect_equal(c(calls$C_image[[3]]) + 1, predict(fit, unname(as.matrix(expand.grid(middles)))))
+    expect_length(which(names(calls) == "C_contour"), length(fit$size))
+  }
+  expect_refusal(plot(kmeans_clust(flowers, 3), type = "regions"), "shape", "2 columns")
+})
+
+test_that("curves are drawn on their grid with their centres", {
+  grid <- c(0, 1, 3, 7)
+  fit <- expectile_clust(flowers, 3)
+  calls <- drawn(plot(fit, type = "curves", grid = grid))
+  expect_true(has_series(calls, grid, flowers[150, ]))
+  expect_true(has_series(calls, grid, fit$centers[3, ]))
+  kernel_fit <- kernel_kmeans_clust(flowers, 3, rbf_kernel())
+  expect_true(has_series(drawn(plot(kernel_fit, type = "curves")), 1:4, flowers[150, ]))
+})
+
+test_that("the radius profile and the sweep are drawn, and the layout restored", {
+  fit <- expectile_clust(flowers, 3, "auto", seed = 1)
+  profile <- fit$radius_profile[order(fit$radius_profile$radius), ]
+  expect_true(has_series(drawn(plot(fit, type = "radius")), profile$radius, profile$criterion))
+  expect_refusal(plot(kmeans_clust(flowers, 3), type = "radius"), "argument", "\"auto\"")
+
+  swept <- sweep_k(geyser, 1:3, kmeans_clust)
+  calls <- drawn({
+    plot(swept)
+    layout <- par("mfrow")
+  })
+  for (name in c("objective", "silhouette", "stability")) {
+    expect_true(has_series(calls, 1:3, swept[[name]]))
+  }
+  expect_identical(layout, c(1L, 1L))
+})
