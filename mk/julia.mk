@@ -1,0 +1,26 @@
+# The Julia package: its tests, its agreement with C and R, and its installation.
+JULIA_TESTS := bindings/julia/test
+JULIA_LIBRARY := $(CURDIR)/target/release/libgeomexp.$(if $(filter Darwin,$(shell uname)),dylib,so)
+WITH_JULIA := BUILD="$(BUILD)" mk/find-tool.sh Julia julia julia=1.10
+
+# The tests spend their time in Julia's compiler, so it optimises little.
+JULIA := env GEOMEXP_LIBRARY="$(JULIA_LIBRARY)" JULIA_DEPOT_PATH="$(abspath $(BUILD))/julia-depot:" \
+    julia --startup-file=no --project=bindings/julia --optimize=0 --depwarn=error
+
+.PHONY: test-julia test-languages languages-suite check-julia
+
+test: test-julia test-languages
+
+test-julia: lib
+	$(WITH_JULIA) $(JULIA) --threads=2 $(JULIA_TESTS)/runtests.jl
+
+test-languages:
+	BUILD="$(BUILD)" mk/find-tool.sh languages R "$(R_CONDA)" $(MAKE) languages-suite
+
+languages-suite: $(BUILD)/$(JULIA_TESTS)/languages/fit r-library
+	$(WITH_JULIA) env R_LIBS="$(R_LIBRARY)$${R_LIBS:+:$$R_LIBS}" \
+	    $(JULIA) $(JULIA_TESTS)/languages/compare.jl $<
+
+check-julia: dist
+	$(WITH_JULIA) julia --startup-file=no --optimize=0 \
+	    $(JULIA_TESTS)/install/check.jl $(BUILD)/dist/geomexp-*.tar.gz
