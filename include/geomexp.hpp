@@ -531,10 +531,10 @@ public:
         return *this;
     }
 
-    Model fit(Rows x) const { return fit_with(geomexp_fit, x, std::nullopt); }
-    Model fit(Rows x, Values weights) const { return fit_with(geomexp_fit, x, weights); }
-    Model fit(FloatRows x) const { return fit_with(geomexp_fit_f32, x, std::nullopt); }
-    Model fit(FloatRows x, Values weights) const { return fit_with(geomexp_fit_f32, x, weights); }
+    Model fit(Rows x) const { return fit_with(geomexp_fit, x, nullptr); }
+    Model fit(Rows x, Values weights) const { return fit_with(geomexp_fit, x, &weights); }
+    Model fit(FloatRows x) const { return fit_with(geomexp_fit_f32, x, nullptr); }
+    Model fit(FloatRows x, Values weights) const { return fit_with(geomexp_fit_f32, x, &weights); }
 
     // The mean agreement of n_fits fits, each to that fraction of the rows.
     double stability(Rows x, std::size_t n_fits, double fraction) const {
@@ -571,7 +571,7 @@ private:
     }
 
     template <class Function, class T>
-    Model fit_with(Function function, MatrixSpan<T> x, std::optional<Values> weights) const {
+    Model fit_with(Function function, MatrixSpan<T> x, const Values *weights) const {
         if (weights && weights->size() != x.rows()) {
             // Other ranks may be waiting in this fit, so fail it for them too before throwing.
             geomexp_model *none = nullptr;

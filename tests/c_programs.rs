@@ -21,9 +21,8 @@ fn build_and_run(source: &str) -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.replace(['/', '.'], "_"));
     // Cargo builds the library for this run beside the test's own executable.
-    let library = std::env::current_exe()
-        .unwrap()
-        .with_file_name(format!("{DLL_PREFIX}geomexp{DLL_SUFFIX}"));
+    let library =
+        std::env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}geomexp{DLL_SUFFIX}"));
     let host = output_of(Command::new("rustc").args(["--print", "host-tuple"]));
     let is_cpp = source.ends_with(".cpp");
 

@@ -3,6 +3,7 @@
 mod anderson;
 mod budget;
 mod converged;
+mod criterion;
 mod indexing;
 mod merge;
 mod moves;

@@ -1,15 +1,21 @@
 //! The choice of the index radius.
 
+use super::criterion::Criterion;
+use super::restarts::{best_of, first_centers};
 use super::run::{Problem, Solution};
 use super::{refine, shape};
 use crate::error::Result;
+use crate::matrix::scale;
 use crate::options::{RadiusRule, Settings};
+use crate::sample::{Purpose, stream};
+use crate::space::Clusters;
 use crate::team::Worker;
 
 /// For each radius tried: the radius, the objective and the criterion.
 type Profile = Vec<[f64; 3]>;
 
-const RADII: [f64; 8] = [0.0, 0.3, 0.5, 0.7, 0.85, 0.93, 0.97, 0.99];
+/// What `auto` tries after 0.
+const RADII: [f64; 7] = [0.3, 0.5, 0.7, 0.85, 0.93, 0.97, 0.99];
 
 /// The best solution, at the radius that the rule chooses.
 pub fn search(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> {
@@ -44,25 +50,50 @@ fn by_skewness(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)>
     Ok((fit(radius, worker.stage(0.55, 1.0))?.0, profile))
 }
 
+/// Climbs through the radii from k-means, and keeps the solution that scores best.
 fn by_likelihood(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> {
-    let stage = |step: usize| worker.stage(step as f64 / 8.0, (step + 1) as f64 / 8.0);
+    let steps = (RADII.len() + 1) as f64;
+    let stage = |step: usize| worker.stage(step as f64 / steps, (step + 1) as f64 / steps);
     let mut best = refine::search(&at(problem, 0.0), stage(0))?;
-    let half = shape::dimension(problem, &best, worker)? / 2.0;
-    let (mut profile, mut lowest, upright) =
-        (vec![[0.0, objective(problem, &best), 0.0]], 0.0, best.cost);
-    if upright == 0.0 {
+    let (mut profile, mut lowest) = (vec![[0.0, objective(problem, &best), 0.0]], 0.0);
+    if best.cost == 0.0 {
         return Ok((best, profile));
     }
-    for (step, &radius) in RADII.iter().enumerate().skip(1) {
-        let solution = refine::search(&at(problem, radius), stage(step))?;
-        let q = (1.0 - radius * radius).sqrt();
-        let criterion = half * libm::log(solution.cost / upright)
-            + (half - 1.0) * libm::log(2.0 / (1.0 + q))
-            - libm::log(q);
-        profile.push([radius, objective(problem, &solution), criterion]);
-        if criterion < lowest {
-            (best, lowest) = (solution, criterion);
+    let criterion = Criterion::new(problem, &best, worker)?;
+    let mut latest = (0.0, best.clusters.clone());
+    for (step, radius) in (1..).zip(RADII) {
+        let solution = climb(&at(problem, radius), latest, step, stage(step))?;
+        let score = criterion.score(problem, &solution, worker)?;
+        profile.push([radius, objective(problem, &solution), score]);
+        latest = (radius, solution.clusters.clone());
+        if score < lowest {
+            (best, lowest) = (solution, score);
         }
     }
     Ok((best, profile))
+}
+
+/// Searches at a larger radius. The solution from below stands in for two thirds of the restarts.
+fn climb(
+    problem: &Problem,
+    (below, clusters): (f64, Clusters),
+    step: usize,
+    worker: Worker,
+) -> Result<Solution> {
+    let Settings { radius, n_init, seed, .. } = problem.settings;
+    let fresh = n_init / 3;
+    let best = best_of(problem, 1 + fresh, worker.stage(0.0, 0.4), |number, worker| {
+        let random = &mut stream(seed, Purpose::Restart, (step * n_init + number) as u64);
+        if number > 0 {
+            problem.solve(first_centers(problem, random, worker)?, random, worker)
+        } else if below > 0.0 && problem.descends() {
+            let mut clusters = clusters.clone();
+            scale(&mut clusters.indices.values, radius / below);
+            problem.resume(clusters, 0, random, worker)
+        } else {
+            problem.solve(clusters.centers.clone(), random, worker)
+        }
+    })?;
+    let passes = 1.5 * best.passes as f64;
+    refine::improve(problem, best, passes, worker.stage(0.4, 1.0))
 }

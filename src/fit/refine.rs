@@ -57,7 +57,8 @@ pub fn improve(
             drop(base);
             best = better;
             if !best.converged && problem.descends() {
-                best = finish(problem, best, worker)?;
+                let random = &mut stream(problem.settings.seed, Purpose::Finish, 0);
+                best = problem.resume(best.clusters, best.n_iter, random, worker)?;
                 effort.passes += best.passes;
             }
         }
@@ -138,14 +139,4 @@ fn attempt(base: &Base, number: usize, worker: Worker) -> Result<(usize, Option<
         }
         state = end.state;
     }
-}
-
-/// Takes an unfinished solution to its end.
-pub fn finish(problem: &Problem, solution: Solution, worker: Worker) -> Result<Solution> {
-    let Solution { clusters, n_iter, .. } = solution;
-    let random = &mut stream(problem.settings.seed, Purpose::Finish, 0);
-    let mut run = Run::new(problem, random, worker)?;
-    let state = run.assign(clusters)?;
-    let end = descend(&mut run, state, problem.settings.max_iter - n_iter)?;
-    run.solution(End { n_iter: n_iter + end.n_iter, ..end })
 }

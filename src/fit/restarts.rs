@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::run::{Problem, Solution, comparable};
 use super::seeding::seed;
 use crate::error::Result;
+use crate::matrix::Matrix;
 use crate::options::Start;
-use crate::sample::{Purpose, stream};
+use crate::sample::{Purpose, Random, stream};
 use crate::team::{Worker, lock};
 
 /// The best of `n_init` runs, each seeded from a random stream of its own.
@@ -15,18 +16,16 @@ pub fn restart(problem: &Problem, worker: Worker) -> Result<Solution> {
     let settings = &problem.settings;
     best_of(problem, settings.n_init, worker, |number, worker| {
         let random = &mut stream(settings.seed, Purpose::Restart, number as u64);
-        let centers = match problem.start {
-            Some(centers) => centers.clone(),
-            None => seed(
-                problem.space,
-                settings.k,
-                matches!(settings.start, Start::KMeansPlusPlus),
-                random,
-                worker,
-            )?,
-        };
-        problem.solve(centers, random, worker)
+        problem.solve(first_centers(problem, random, worker)?, random, worker)
     })
+}
+
+pub fn first_centers(problem: &Problem, random: &mut Random, worker: Worker) -> Result<Matrix> {
+    let greedy = matches!(problem.settings.start, Start::KMeansPlusPlus);
+    match problem.start {
+        Some(centers) => Ok(centers.clone()),
+        None => seed(problem.space, problem.settings.k, greedy, random, worker),
+    }
 }
 
 /// The cheapest of `count` attempts, and of equals the first, in whatever order they finish.

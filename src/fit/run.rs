@@ -50,6 +50,20 @@ impl Problem<'_> {
         };
         run.solution(end)
     }
+
+    /// Descends from centres and indices that have had `n_iter` iterations already.
+    pub fn resume(
+        &self,
+        clusters: Clusters,
+        n_iter: usize,
+        random: &mut Random,
+        worker: Worker,
+    ) -> Result<Solution> {
+        let mut run = Run::new(self, random, worker)?;
+        let state = run.assign(clusters)?;
+        let end = converged::descend(&mut run, state, self.settings.max_iter - n_iter)?;
+        run.solution(End { n_iter: n_iter + end.n_iter, ..end })
+    }
 }
 
 /// Where a run ended.

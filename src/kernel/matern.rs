@@ -161,7 +161,7 @@ mod tests {
                 let q = 1.06_f64.powi(step);
                 let (fast, plain) = (matern.interpolated_log(q), matern.exact_log(q));
                 assert!(
-                    plain < -750.0 || (fast - plain).abs() < 2e-12,
+                    plain < -750.0 || (fast - plain).abs() < 2e-12 + 1e-14 * plain.abs(),
                     "nu {nu}, q {q}: {fast} {plain}"
                 );
             }

@@ -6,6 +6,7 @@ export LC_ALL=C
 here=$(dirname "$0")
 list=$here/symbols.txt
 status=0
+[ -s "$list" ] || { echo "$list is missing or empty" >&2; exit 1; }
 
 refuse() {
     if [ -n "$2" ]; then

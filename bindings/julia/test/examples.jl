@@ -5,7 +5,7 @@ function run_session(sandbox, session)
     for step in split(session, "julia> "; keepempty = false)
         input, output = split(step * "\n", '\n'; limit = 2)
         value = include_string(sandbox, input)
-        context = (:limit => true, :module => sandbox)
+        context = IOContext(devnull, :limit => true, :module => sandbox)
         shown = endswith(input, ';') || value === nothing ? "" :
                 Base.invokelatest(repr, "text/plain", value; context)
         @test shown == strip(output)
