@@ -6,7 +6,7 @@ use super::indexing::Indexing;
 use super::merge::merge;
 use super::run::{Problem, Run, Solution, comparable};
 use crate::error::Result;
-use crate::matrix::{Matrix, difference, scale};
+use crate::matrix::{Matrix, add_scaled, difference, scale};
 use crate::sample::{Purpose, Random, stream};
 use crate::space::{Clusters, cost};
 use crate::team::Worker;
@@ -53,11 +53,13 @@ impl<'a> Base<'a> {
             return self.regroup(random, worker);
         }
         let own_directions = problem.settings.directions.is_some_and(|given| given.n > 1);
-        let (first_of_two, j) = (number.is_multiple_of(2), number / 2 % k);
+        let (kind, j) = (number % 4, number / 4 % k);
         let mut clusters = self.best.clusters.clone();
-        if first_of_two && turns(problem) {
+        if kind % 2 == 0 && turns(problem) {
             self.turn(&mut clusters, j, random, worker)?;
-        } else if first_of_two && own_directions {
+        } else if kind == 1 && turns(problem) {
+            self.align(&mut clusters, j, random, worker)?;
+        } else if kind % 2 == 0 && own_directions {
             let other = (j + random.random_range(1..k)) % k;
             clusters.centers.row_mut(j).copy_from_slice(self.means.row(other));
             clusters.centers.row_mut(other).copy_from_slice(self.means.row(j));
@@ -92,18 +94,48 @@ impl<'a> Base<'a> {
         random: &mut Random,
         worker: Worker,
     ) -> Result<()> {
-        const GROUP: usize = 3;
-        let (space, means) = (self.problem.space, &self.means);
-        let mut group = Vec::from_iter(0..clusters.k());
-        group.sort_by_cached_key(|&other| {
-            comparable(space.norm(&difference(means.row(other), means.row(j))))
-        });
-        group.truncate(GROUP);
+        let (group, means) = (self.neighbours(j), &self.means);
         let ends = self.costly_rows(group.len(), |j| group.contains(&j), random, worker)?;
         for (at, &j) in group.iter().enumerate().take(ends.n) {
             self.place(clusters, j, means.row(j), ends.row(at));
         }
         Ok(())
+    }
+
+    /// Gives cluster `j` and its neighbours one tail direction, and centres spread across it. Where
+    /// all classes share a skew, restarts split the tail from the bulk instead.
+    fn align(
+        &self,
+        clusters: &mut Clusters,
+        j: usize,
+        random: &mut Random,
+        worker: Worker,
+    ) -> Result<()> {
+        let (space, group) = (self.problem.space, self.neighbours(j));
+        let member = |i: usize| group.contains(&(self.best.labels[i] as usize));
+        let rows = space.sample().draw(group.len(), |i| f64::from(member(i)), random, worker)?;
+        let points = space.points(&rows, worker)?;
+        let middle = self.means.row(j);
+        let index = self.best.clusters.indices.row(j);
+        let unit = Vec::from_iter(index.iter().map(|u| u / self.problem.settings.radius));
+        for (at, &j) in group.iter().enumerate().take(points.n) {
+            let along = space.inner(&unit, &difference(points.row(at), middle));
+            clusters.centers.row_mut(j).copy_from_slice(points.row(at));
+            add_scaled(clusters.centers.row_mut(j), -along, &unit);
+            clusters.indices.row_mut(j).copy_from_slice(index);
+        }
+        Ok(())
+    }
+
+    /// Cluster `j` and the two whose means are nearest.
+    fn neighbours(&self, j: usize) -> Vec<usize> {
+        let (space, means) = (self.problem.space, &self.means);
+        let mut group = Vec::from_iter(0..means.n);
+        group.sort_by_cached_key(|&other| {
+            comparable(space.norm(&difference(means.row(other), means.row(j))))
+        });
+        group.truncate(3);
+        group
     }
 
     /// Moves cluster `j` to one row, with its tail toward another.

@@ -50,9 +50,10 @@ fn by_skewness(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)>
     Ok((fit(radius, worker.stage(0.55, 1.0))?.0, profile))
 }
 
-/// Climbs through the radii from k-means, and keeps the solution that scores best.
+/// Searches every radius, and keeps the solution that scores best. On the way up, each radius
+/// starts from the one below. On the way down, it takes over what only a larger one could find.
 fn by_likelihood(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> {
-    let steps = (RADII.len() + 1) as f64;
+    let steps = (2 * RADII.len() + 1) as f64;
     let stage = |step: usize| worker.stage(step as f64 / steps, (step + 1) as f64 / steps);
     let mut best = refine::search(&at(problem, 0.0), stage(0))?;
     let (mut profile, mut lowest) = (vec![[0.0, objective(problem, &best), 0.0]], 0.0);
@@ -60,12 +61,18 @@ fn by_likelihood(problem: &Problem, worker: Worker) -> Result<(Solution, Profile
         return Ok((best, profile));
     }
     let criterion = Criterion::new(problem, &best, worker)?;
-    let mut latest = (0.0, best.clusters.clone());
+    let mut rungs = vec![(0.0, best.clusters.clone())];
     for (step, radius) in (1..).zip(RADII) {
-        let solution = climb(&at(problem, radius), latest, step, stage(step))?;
+        let solution = search_from(&at(problem, radius), &rungs[step - 1..], step, stage(step))?;
+        rungs.push((radius, solution.clusters));
+    }
+    for (step, rung) in (1 + RADII.len()..).zip((1..rungs.len()).rev()) {
+        let radius = rungs[rung].0;
+        let solution = search_from(&at(problem, radius), &rungs[rung..], step, stage(step))?;
         let score = criterion.score(problem, &solution, worker)?;
-        profile.push([radius, objective(problem, &solution), score]);
-        latest = (radius, solution.clusters.clone());
+        profile.insert(1, [radius, objective(problem, &solution), score]);
+        rungs.truncate(rung);
+        rungs.push((radius, solution.clusters.clone()));
         if score < lowest {
             (best, lowest) = (solution, score);
         }
@@ -73,27 +80,29 @@ fn by_likelihood(problem: &Problem, worker: Worker) -> Result<(Solution, Profile
     Ok((best, profile))
 }
 
-/// Searches at a larger radius. The solution from below stands in for two thirds of the restarts.
-fn climb(
+/// A short search, in which clusters `known` from other radii stand in for most of the restarts.
+fn search_from(
     problem: &Problem,
-    (below, clusters): (f64, Clusters),
+    known: &[(f64, Clusters)],
     step: usize,
     worker: Worker,
 ) -> Result<Solution> {
     let Settings { radius, n_init, seed, .. } = problem.settings;
-    let fresh = n_init / 3;
-    let best = best_of(problem, 1 + fresh, worker.stage(0.0, 0.4), |number, worker| {
-        let random = &mut stream(seed, Purpose::Restart, (step * n_init + number) as u64);
-        if number > 0 {
-            problem.solve(first_centers(problem, random, worker)?, random, worker)
-        } else if below > 0.0 && problem.descends() {
-            let mut clusters = clusters.clone();
-            scale(&mut clusters.indices.values, radius / below);
-            problem.resume(clusters, 0, random, worker)
-        } else {
-            problem.solve(clusters.centers.clone(), random, worker)
+    let count = known.len() + n_init / 10;
+    let best = best_of(problem, count, worker.stage(0.0, 0.4), |number, worker| {
+        let random = &mut stream(seed, Purpose::Restart, (step * (n_init + 2) + number) as u64);
+        match known.get(number) {
+            Some((other, clusters)) if *other > 0.0 && problem.descends() => {
+                let mut clusters = clusters.clone();
+                scale(&mut clusters.indices.values, radius / other);
+                problem.resume(clusters, 0, random, worker)
+            }
+            Some((_, clusters)) => problem.solve(clusters.centers.clone(), random, worker),
+            None => problem.solve(first_centers(problem, random, worker)?, random, worker),
         }
     })?;
-    let passes = 1.5 * best.passes as f64;
-    refine::improve(problem, best, passes, worker.stage(0.4, 1.0))
+    // Local optima are the large radii's trouble. Each step makes moves of its own.
+    let passes = 3.5 * radius * radius * best.passes as f64;
+    let settings = Settings { seed: seed.wrapping_add((step as u64) << 48), ..problem.settings };
+    refine::improve(&Problem { settings, ..*problem }, best, passes, worker.stage(0.4, 1.0))
 }

@@ -24,7 +24,7 @@ pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
     }
     // The default search's passes for each pass of the restarts. Passes stand in for time, which
     // would differ between runs and between ranks.
-    let share = if problem.leans() { 1.2 } else { 0.25 };
+    let share = if problem.leans() { 1.5 } else { 0.25 };
     let midway = 1.0 / (1.0 + share);
     let best = restart(problem, worker.stage(0.0, midway))?;
     let passes = share * best.passes as f64;

@@ -46,14 +46,13 @@ fn growth_curves_are_clustered_on_their_uneven_grid() {
     assert_all_close(&model.losses(&data.x).values, &losses.values, 1e-9, "losses");
     let score = |model: Model| adjusted_rand_index(&model.labels(), &data.labels);
     // A NumPy implementation scores 0.09 with k-means, and 0.79 at its best radius.
-    let scores = [0.3, 0.5, 0.7, 0.85, 0.95]
+    let scores = [0.3, 0.5, 0.7, 0.85, 0.93, 0.97, 0.99]
         .map(|radius| score(fit(Clusterer::expectile(2).with("index_radius", radius))));
     let kmeans = score(fit(Clusterer::kmeans(2)));
     assert!(
         kmeans < 0.15 && scores.iter().any(|&score| score > 0.6),
         "{scores:?} against {kmeans}"
     );
-    println!("{scores:?}");
 }
 
 #[test]
