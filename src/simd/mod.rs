@@ -110,6 +110,18 @@ macro_rules! four {
 }
 use four;
 
+/// Asks for `count` values to be brought into cache. Any address will do, since none is read.
+#[inline(always)]
+fn prefetch<T>(start: *const T, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..count * size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 has the instruction, and it never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(start.cast::<i8>().wrapping_add(offset)) };
+    }
+    let _ = (start, count);
+}
+
 /// The `COUNT` values at `at`, as doubles, padded with zeros to four.
 ///
 /// # Safety
@@ -120,7 +132,6 @@ unsafe fn load<S: Simd, T: Element, const COUNT: usize>(
     values: &[T],
     at: usize,
 ) -> f64x4<S> {
-    debug_assert!(at + COUNT <= values.len());
     // SAFETY: the caller keeps the range in bounds.
     let values = unsafe { values.get_unchecked(at..at + COUNT) };
     f64x4::load_array(simd, four!(i => if i < COUNT { values[i].into() } else { 0.0 }))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::{Isa, four, vectorized};
+use super::{Isa, four, prefetch, vectorized};
 use crate::error::Result;
 use crate::matrix::{Element, Rows};
 use crate::memory::Aligned;
@@ -94,6 +94,7 @@ impl Panel {
         let columns = self.strips.as_chunks::<STRIP>().0;
         for first in (0..x.n).step_by(4) {
             let rows = four!(lane => &x.row((first + lane).min(x.n - 1))[..depth]);
+            prefetch(x.values.as_ptr().wrapping_add((first + 8) * x.d), 4 * x.d.min(512));
             for start in points.clone().step_by(STRIP) {
                 let strip = &columns[start / STRIP * self.d..][..depth];
                 let mut sums = [f64x8::splat(simd, 0.0); 4];

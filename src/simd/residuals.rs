@@ -3,9 +3,9 @@
 
 use fearless_simd::{f64x4, prelude::*};
 
-use super::{Isa, for_quads, four, load, vectorized};
+use super::{Isa, for_quads, four, load, prefetch, vectorized};
 use crate::error::Result;
-use crate::matrix::{Element, Matrix, Rows};
+use crate::matrix::{Element, Matrix, Rows, spans};
 use crate::memory::Aligned;
 
 /// Four columns of a first vector, then the same four of a second.
@@ -172,68 +172,109 @@ pub fn measure<T: Element>(
     })
 }
 
+/// Entries that go through each stage of [`tally`] together, so that their roots and divisions
+/// overlap.
+const TILE: usize = 32;
+
 /// Adds `count` entries to `sums`, with `t` the row less its cluster's centre. The first vector
 /// gets `w (1 + p / 2d) t`. When leaning the second gets `w d t`; otherwise `p` is 0.
+///
+/// Meanwhile it fetches the rows that lie `ahead` rows further on, if that is not 0.
 pub fn tally<T: Element, const LEAN: bool>(
     isa: Isa,
     x: Rows<T>,
     clusters: &Packed,
-    count: usize,
+    (count, ahead): (usize, usize),
     entry: impl Fn(usize) -> Entry,
     sums: &mut Packed,
 ) {
     assert!(x.d == clusters.d && x.d == sums.d && clusters.k == sums.k);
     let (packed, stride, sums) = (clusters.pairs(), clusters.stride(), sums.pairs_mut());
+    let mut entries = [(0, 0, 0.0); TILE];
+    let mut measured = [[[0.0; 4]; 2]; TILE / 4];
+    let mut shares = [Share::default(); TILE];
     vectorized!(isa, simd => {
-        for first in (0..count).step_by(4) {
-            let mut entries = four!(lane => entry((first + lane).min(count - 1)));
-            for spare in entries.iter_mut().skip(count - first) {
-                spare.2 = 0.0;
+        for tile in spans(0..count, TILE) {
+            let groups = tile.len().div_ceil(4);
+            for (at, to) in entries[..4 * groups].iter_mut().enumerate() {
+                *to = entry((tile.start + at).min(count - 1));
             }
-            tally_four::<_, T, LEAN>(simd, x, packed, stride, entries, sums);
+            let entries = entries.as_chunks::<4>().0;
+            for (four, [squares, projections]) in entries.iter().zip(&mut measured).take(groups) {
+                let rows = four!(lane => x.row(four[lane].0));
+                let clusters = four!(lane => &packed[four[lane].1 * stride..][..stride - 1]);
+                let found = residuals::<_, T, LEAN>(simd, x.d, rows, clusters);
+                (*squares, *projections) = (found.0.to_array(), found.1.to_array());
+            }
+            for (group, to) in shares.as_chunks_mut::<4>().0.iter_mut().enumerate().take(groups) {
+                let weights = four!(lane => entries[group][lane].2);
+                *to = Share::of_four::<_, LEAN>(simd, weights, measured[group]);
+            }
+            for (&(row, j, _), share) in entries.as_flattened().iter().zip(&shares).take(tile.len()) {
+                let row = x.row(row);
+                if ahead > 0 {
+                    prefetch(row.as_ptr().wrapping_add(ahead * x.d), x.d);
+                }
+                let (cluster, sum) = (&packed[j * stride..][..stride], &mut sums[j * stride..][..stride]);
+                share.add::<_, T, LEAN>(simd, row, cluster, sum);
+            }
         }
     })
 }
 
-#[inline(always)]
-fn tally_four<S: Simd, T: Element, const LEAN: bool>(
-    simd: S,
-    x: Rows<T>,
-    packed: &[Pair],
-    stride: usize,
-    entries: [Entry; 4],
-    sums: &mut [Pair],
-) {
-    let rows = four!(lane => x.row(entries[lane].0));
-    let clusters = four!(lane => &packed[entries[lane].1 * stride..][..stride - 1]);
-    let (squares, projections) = residuals::<S, T, LEAN>(simd, x.d, rows, clusters);
+/// What one row adds to its cluster's sums.
+#[derive(Clone, Copy, Default)]
+struct Share {
+    /// In the order of [`Totals`]. When leaning, the last is the factor for the second vector.
+    totals: [f64; 4],
+    /// The factor for the first vector.
+    pull: f64,
+}
 
-    let weights = f64x4::load_array(simd, four!(lane => entries[lane].2));
-    let (zero, one) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, 1.0));
-    let counts = weights.simd_eq(zero).select(zero, one.copysign(weights));
-    let (pulls, costs, sizes) = if LEAN {
-        let distances = squares.sqrt();
-        // On the centre `p` and `t` are 0, so any positive divisor does.
-        let cosines = projections / distances.max(f64::MIN_POSITIVE);
-        (
-            weights * cosines.mul_add(0.5, one),
-            distances.mul_add(projections, squares),
-            weights * distances,
-        )
-    } else {
-        (weights, squares, weights.abs() * squares)
-    };
-    let totals = transpose([weights, counts, weights * costs, sizes]);
+impl Share {
+    #[inline(always)]
+    fn of_four<S: Simd, const LEAN: bool>(
+        simd: S,
+        weights: [f64; 4],
+        [squares, projections]: [[f64; 4]; 2],
+    ) -> [Self; 4] {
+        let weights = f64x4::load_array(simd, weights);
+        let (squares, projections) =
+            (f64x4::load_array(simd, squares), f64x4::load_array(simd, projections));
+        let (zero, one) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, 1.0));
+        let counts = weights.simd_eq(zero).select(zero, one.copysign(weights));
+        let (pulls, costs, sizes) = if LEAN {
+            let distances = squares.sqrt();
+            // On the centre `p` and `t` are 0, so any positive divisor does.
+            let cosines = projections / distances.max(f64::MIN_POSITIVE);
+            (
+                weights * cosines.mul_add(0.5, one),
+                distances.mul_add(projections, squares),
+                weights * distances,
+            )
+        } else {
+            (weights, squares, weights.abs() * squares)
+        };
+        let totals = transpose([weights, counts, weights * costs, sizes]);
+        four!(lane => Self { totals: totals[lane].to_array(), pull: pulls[lane] })
+    }
 
-    for lane in 0..4 {
-        let sum = &mut sums[entries[lane].1 * stride..][..stride];
-        let (pull, size) = (f64x4::splat(simd, pulls[lane]), f64x4::splat(simd, sizes[lane]));
-        for_quads!(x.d, quad, COUNT => {
-            // SAFETY: `residuals` asserted that the row has `d` columns and the cluster a pair for
-            // each four; `sum` is one pair longer.
+    #[inline(always)]
+    fn add<S: Simd, T: Element, const LEAN: bool>(
+        &self,
+        simd: S,
+        row: &[T],
+        cluster: &[Pair],
+        sum: &mut [Pair],
+    ) {
+        let quads = row.len().div_ceil(4);
+        assert!(cluster.len() == quads + 1 && sum.len() == quads + 1);
+        let (pull, size) = (f64x4::splat(simd, self.pull), f64x4::splat(simd, self.totals[3]));
+        for_quads!(row.len(), quad, COUNT => {
+            // SAFETY: `for_quads` stays within the row, and the other lengths were asserted above.
             let (x, [center, _], [first, second]) = unsafe {
-                let x = load::<S, T, COUNT>(simd, rows[lane], 4 * quad);
-                (x, clusters[lane].get_unchecked(quad), sum.get_unchecked_mut(quad))
+                let x = load::<S, T, COUNT>(simd, row, 4 * quad);
+                (x, cluster.get_unchecked(quad), sum.get_unchecked_mut(quad))
             };
             let t = x - f64x4::load_array_ref(simd, center);
             t.mul_add(pull, f64x4::load_array_ref(simd, first)).store_array(first);
@@ -241,8 +282,9 @@ fn tally_four<S: Simd, T: Element, const LEAN: bool>(
                 t.mul_add(size, f64x4::load_array_ref(simd, second)).store_array(second);
             }
         });
-        let total = &mut sum[stride - 1][0];
-        (f64x4::load_array_ref(simd, total) + totals[lane]).store_array(total);
+        let total = &mut sum[quads][0];
+        (f64x4::load_array_ref(simd, total) + f64x4::load_array_ref(simd, &self.totals))
+            .store_array(total);
     }
 }
 

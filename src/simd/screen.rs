@@ -6,7 +6,7 @@
 
 use fearless_simd::{f32x16, f64x4, prelude::*};
 
-use super::{Isa, for_quads, four, load, vectorized};
+use super::{Isa, for_quads, four, load, prefetch, vectorized};
 use crate::error::Result;
 use crate::matrix::{Element, Matrix, Rows, add_scaled};
 use crate::memory::{self, Aligned};
@@ -51,6 +51,26 @@ pub struct Tile(Aligned<f32>);
 impl Tile {
     pub fn new(d: usize) -> Result<Self> {
         Aligned::zeroed(d.next_multiple_of(4) * BATCH).map(Self)
+    }
+}
+
+/// Rows to fetch a few at a time, so that memory and arithmetic work at once.
+struct Ahead<'a> {
+    start: *const u8,
+    row_bytes: usize,
+    rows: &'a [u32],
+}
+
+impl Ahead<'_> {
+    #[inline(always)]
+    fn fetch(&mut self, count: usize) {
+        let now;
+        (now, self.rows) = self.rows.split_at(count.min(self.rows.len()));
+        for &row in now {
+            // The processor follows a longer row by itself. One may start anywhere in a line.
+            let bytes = self.row_bytes.min(2048) + 56;
+            prefetch(self.start.wrapping_add(row as usize * self.row_bytes), bytes);
+        }
     }
 }
 
@@ -99,25 +119,34 @@ impl Screen {
         Ok(Self { scale, shift, groups, errors, slack, lean })
     }
 
-    /// Screens up to [`BATCH`] rows of `x`.
+    /// Screens up to [`BATCH`] rows of `x`, while the `next` ones come into cache.
     pub fn judge<T: Element>(
         &self,
         isa: Isa,
         x: Rows<T>,
         rows: &[u32],
+        next: &[u32],
         tile: &mut Tile,
         out: &mut Verdicts,
     ) {
         let columns = tile.0.as_chunks_mut::<BATCH>().0;
         let mut norms = [0.0; BATCH];
         vectorized!(isa, simd => self.transpose(simd, x, rows, columns, &mut norms));
-        self.rank(isa, &columns[..x.d], &norms, out);
+        let (start, row_bytes) = (x.values.as_ptr().cast(), x.d * size_of::<T>());
+        self.rank(isa, &columns[..x.d], &norms, Ahead { start, row_bytes, rows: next }, out);
     }
 
-    fn rank(&self, isa: Isa, columns: &[[f32; BATCH]], norms: &[f32; BATCH], out: &mut Verdicts) {
+    fn rank(
+        &self,
+        isa: Isa,
+        columns: &[[f32; BATCH]],
+        norms: &[f32; BATCH],
+        ahead: Ahead,
+        out: &mut Verdicts,
+    ) {
         match self.lean {
-            true => vectorized!(isa, simd => self.best_two::<_, true>(simd, columns, norms, out)),
-            false => vectorized!(isa, simd => self.best_two::<_, false>(simd, columns, norms, out)),
+            true => vectorized!(isa, simd => self.best_two::<_, true>(simd, columns, norms, ahead, out)),
+            false => vectorized!(isa, simd => self.best_two::<_, false>(simd, columns, norms, ahead, out)),
         }
     }
 
@@ -166,10 +195,13 @@ impl Screen {
         simd: S,
         columns: &[[f32; BATCH]],
         norms: &[f32; BATCH],
+        mut ahead: Ahead,
         out: &mut Verdicts,
     ) {
         let lanes = S::f32s::LEN;
         let per_group = if LEAN { 2 } else { 4 };
+        let steps = self.errors.len() / per_group * (BATCH / 2 / lanes);
+        let rows_per_step = BATCH.div_ceil(steps);
         out.certain = 0;
         for first in (0..BATCH).step_by(2 * lanes) {
             let halves = [first..first + lanes, first + lanes..first + 2 * lanes];
@@ -181,6 +213,7 @@ impl Screen {
             let mut second = best;
             let mut label = [S::u32s::splat(simd, 0); 2];
             for (number, group) in self.groups.chunks_exact(columns.len() + 1).enumerate() {
+                ahead.fetch(rows_per_step);
                 let mut sums = [four!(slot => S::f32s::splat(simd, group[0][slot])); 2];
                 for (column, factors) in columns.iter().zip(&group[1..]) {
                     for half in 0..2 {

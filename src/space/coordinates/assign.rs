@@ -47,16 +47,16 @@ impl Assigner {
     }
 
     /// Leaves the labels and bounds of up to [`BATCH`] `rows` of `x` in the scratch. Row 0 of `x`
-    /// has the global number `first_row`.
+    /// has the global number `first_row`. The `next` rows are only fetched.
     pub(super) fn judge<T: Element>(
         &self,
         x: Rows<T>,
         first_row: usize,
-        rows: &[u32],
+        (rows, next): (&[u32], &[u32]),
         scratch: &mut Scratch,
     ) -> Result<()> {
         let Scratch { tile, residuals, verdicts } = scratch;
-        self.screen.judge(self.isa, x, rows, tile, verdicts);
+        self.screen.judge(self.isa, x, rows, next, tile, verdicts);
         let mut unsure = !verdicts.certain & (u32::MAX >> (BATCH - rows.len()));
         while unsure != 0 {
             let lane = unsure.trailing_zeros() as usize;
@@ -84,9 +84,10 @@ impl Assigner {
         labels: &mut [u32],
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let lanes: [u32; BATCH] = std::array::from_fn(|lane| lane as u32);
+        let lanes: [u32; 2 * BATCH] = std::array::from_fn(|lane| lane as u32);
         for batch in spans(0..x.n, BATCH) {
-            self.judge(x.slice(batch.clone()), batch.start, &lanes[..batch.len()], scratch)?;
+            let turn = (&lanes[..batch.len()], &lanes[BATCH..]);
+            self.judge(x.slice(batch.clone()), batch.start, turn, scratch)?;
             labels[batch.clone()].copy_from_slice(&scratch.verdicts.labels[..batch.len()]);
         }
         Ok(())

@@ -264,8 +264,12 @@ impl<T: Element> Block<'_, T> {
                 let rows = x.slice(first..first + span.len());
                 let (labels, bounds) =
                     (&mut self.labels[span.clone()], &mut self.bounds[span.clone()]);
-                for batch in loosening.apply(labels, bounds, &mut doubtful).chunks(BATCH) {
-                    assigner.judge(rows, sample.first_row + first, batch, scratch)?;
+                let mut batches = loosening.apply(labels, bounds, &mut doubtful).chunks(BATCH);
+                while let Some(batch) = batches.next() {
+                    // Any other tally has fetched the whole span already.
+                    let next = batches.clone().next().filter(|_| matches!(tally, Tally::Moves(_)));
+                    let turn = (batch, next.unwrap_or_default());
+                    assigner.judge(rows, sample.first_row + first, turn, scratch)?;
                     let verdicts = &scratch.verdicts;
                     let mut changed = 0_u32;
                     let mut before = [0; BATCH];
@@ -307,11 +311,13 @@ impl<T: Element> Block<'_, T> {
         };
         let (first, labels) = (self.first + span.start, &self.labels[span]);
         let member = |i: usize| (first + i, labels[i] as usize, sample.weight(first + i));
+        // The next span's rows arrive while this one's are added.
+        let all = (labels.len(), labels.len());
         match what {
-            Tally::Leaning(about) => tally::<T, true>(isa, x, about, labels.len(), member, sums),
-            Tally::Means(about) => tally::<T, false>(isa, x, about, labels.len(), member, sums),
+            Tally::Leaning(about) => tally::<T, true>(isa, x, about, all, member, sums),
+            Tally::Means(about) => tally::<T, false>(isa, x, about, all, member, sums),
             Tally::Moves(about) => {
-                tally::<T, false>(isa, x, about, moves.len(), |i| moves[i], sums)
+                tally::<T, false>(isa, x, about, (moves.len(), 0), |i| moves[i], sums)
             }
         }
         Ok(())
