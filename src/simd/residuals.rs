@@ -42,6 +42,11 @@ impl Packed {
         Ok(packed)
     }
 
+    fn check<T>(&self, x: Rows<T>) {
+        assert!(x.d == self.d && x.n.checked_mul(x.d) == Some(x.values.len()));
+        assert!(self.values.len() == Self::size(self.k, self.d));
+    }
+
     #[inline(always)]
     fn stride(&self) -> usize {
         self.d.div_ceil(4) + 1
@@ -105,25 +110,36 @@ pub struct Totals {
 /// A row, a cluster, and the weight with which the row joins it or, if negative, leaves it.
 pub type Entry = (usize, usize, f64);
 
+/// Where a row starts among the values of `x`, and a cluster among the pairs of a [`Packed`].
+type Place = (usize, usize);
+
+/// Checks a row and a cluster once, so that the loops over their columns need not.
+#[inline(always)]
+fn place<T>(x: Rows<T>, clusters: &Packed, row: usize, cluster: usize) -> Place {
+    assert!(row < x.n && cluster < clusters.k);
+    (row * x.d, cluster * clusters.stride())
+}
+
 /// Squared distance `d^2` and projection `p` of four rows, each against its own cluster. Every
 /// lane adds in the same order, so a row's result does not depend on its company.
+///
+/// # Safety
+/// The places come from [`place`], for rows and clusters that passed [`Packed::check`].
 #[inline(always)]
-fn residuals<S: Simd, T: Element, const LEAN: bool>(
+unsafe fn residuals<S: Simd, T: Element, const LEAN: bool>(
     simd: S,
-    d: usize,
-    rows: [&[T]; 4],
-    clusters: [&[Pair]; 4],
+    x: Rows<T>,
+    clusters: &[Pair],
+    places: [Place; 4],
 ) -> (f64x4<S>, f64x4<S>) {
-    for lane in 0..4 {
-        assert!(rows[lane].len() == d && clusters[lane].len() == d.div_ceil(4));
-    }
     let zero = f64x4::splat(simd, 0.0);
     let (mut squares, mut projections) = ([zero; 4], [zero; 4]);
-    for_quads!(d, quad, COUNT => {
-        for lane in 0..4 {
-            // SAFETY: `for_quads` stays within `d` columns, and the lengths were asserted above.
+    for_quads!(x.d, quad, COUNT => {
+        for (lane, (row, cluster)) in places.into_iter().enumerate() {
+            // SAFETY: each place starts a whole row and cluster, within which `for_quads` stays.
             let (x, [center, index]) = unsafe {
-                (load::<S, T, COUNT>(simd, rows[lane], 4 * quad), clusters[lane].get_unchecked(quad))
+                let x = load::<S, T, COUNT>(simd, x.values, row + 4 * quad);
+                (x, clusters.get_unchecked(cluster + quad))
             };
             let t = x - f64x4::load_array_ref(simd, center);
             squares[lane] = t.mul_add(t, squares[lane]);
@@ -155,16 +171,16 @@ pub fn measure<T: Element>(
     pair: impl Fn(usize) -> (usize, usize),
     out: &mut [[f64; 2]],
 ) {
-    let (packed, stride) = (clusters.pairs(), clusters.stride());
+    clusters.check(x);
     vectorized!(isa, simd => {
         for (group, out) in out.chunks_mut(4).enumerate() {
-            let pairs = four!(lane => pair(4 * group + lane.min(out.len() - 1)));
-            let (squares, projections) = residuals::<_, T, true>(
-                simd,
-                x.d,
-                four!(lane => x.row(pairs[lane].0)),
-                four!(lane => &packed[pairs[lane].1 * stride..][..stride - 1]),
-            );
+            let places = four!(lane => {
+                let (row, cluster) = pair(4 * group + lane.min(out.len() - 1));
+                place(x, clusters, row, cluster)
+            });
+            // SAFETY: the shapes were checked above, and `place` made the places.
+            let (squares, projections) =
+                unsafe { residuals::<_, T, true>(simd, x, clusters.pairs(), places) };
             for (lane, out) in out.iter_mut().enumerate() {
                 *out = [squares[lane], projections[lane]];
             }
@@ -179,7 +195,7 @@ const TILE: usize = 32;
 /// Adds `count` entries to `sums`, with `t` the row less its cluster's centre. The first vector
 /// gets `w (1 + p / 2d) t`. When leaning the second gets `w d t`; otherwise `p` is 0.
 ///
-/// Meanwhile it fetches the rows that lie `ahead` rows further on, if that is not 0.
+/// Meanwhile it fetches the rows that lie `ahead` rows further on.
 pub fn tally<T: Element, const LEAN: bool>(
     isa: Isa,
     x: Rows<T>,
@@ -188,35 +204,32 @@ pub fn tally<T: Element, const LEAN: bool>(
     entry: impl Fn(usize) -> Entry,
     sums: &mut Packed,
 ) {
-    assert!(x.d == clusters.d && x.d == sums.d && clusters.k == sums.k);
-    let (packed, stride, sums) = (clusters.pairs(), clusters.stride(), sums.pairs_mut());
-    let mut entries = [(0, 0, 0.0); TILE];
-    let mut measured = [[[0.0; 4]; 2]; TILE / 4];
-    let mut shares = [Share::default(); TILE];
+    clusters.check(x);
+    sums.check(x);
+    assert!(clusters.k == sums.k);
+    let (packed, sums) = (clusters.pairs(), sums.pairs_mut());
+    let mut places = [[(0, 0); 4]; TILE / 4];
+    let mut measured = [[[0.0; 4]; 3]; TILE / 4];
+    let mut shares = [[Share::default(); 4]; TILE / 4];
     vectorized!(isa, simd => {
         for tile in spans(0..count, TILE) {
-            let groups = tile.len().div_ceil(4);
-            for (at, to) in entries[..4 * groups].iter_mut().enumerate() {
-                *to = entry((tile.start + at).min(count - 1));
+            let groups = tile.len().div_ceil(4).min(TILE / 4);
+            for group in 0..groups {
+                let entries = four!(lane => entry((tile.start + 4 * group + lane).min(count - 1)));
+                let four = four!(lane => place(x, clusters, entries[lane].0, entries[lane].1));
+                // SAFETY: the shapes were checked above, and `place` made the places.
+                let (squares, projections) = unsafe { residuals::<_, T, LEAN>(simd, x, packed, four) };
+                places[group] = four;
+                measured[group] =
+                    [four!(lane => entries[lane].2), squares.to_array(), projections.to_array()];
             }
-            let entries = entries.as_chunks::<4>().0;
-            for (four, [squares, projections]) in entries.iter().zip(&mut measured).take(groups) {
-                let rows = four!(lane => x.row(four[lane].0));
-                let clusters = four!(lane => &packed[four[lane].1 * stride..][..stride - 1]);
-                let found = residuals::<_, T, LEAN>(simd, x.d, rows, clusters);
-                (*squares, *projections) = (found.0.to_array(), found.1.to_array());
+            for group in 0..groups {
+                shares[group] = Share::of_four::<_, LEAN>(simd, measured[group]);
             }
-            for (group, to) in shares.as_chunks_mut::<4>().0.iter_mut().enumerate().take(groups) {
-                let weights = four!(lane => entries[group][lane].2);
-                *to = Share::of_four::<_, LEAN>(simd, weights, measured[group]);
-            }
-            for (&(row, j, _), share) in entries.as_flattened().iter().zip(&shares).take(tile.len()) {
-                let row = x.row(row);
-                if ahead > 0 {
-                    prefetch(row.as_ptr().wrapping_add(ahead * x.d), x.d);
-                }
-                let (cluster, sum) = (&packed[j * stride..][..stride], &mut sums[j * stride..][..stride]);
-                share.add::<_, T, LEAN>(simd, row, cluster, sum);
+            let rows = places.as_flattened().iter().zip(shares.as_flattened());
+            for (&place, share) in rows.take(tile.len()) {
+                // SAFETY: as above; the sums have the shape of the clusters.
+                unsafe { share.add::<_, T, LEAN>(simd, x, packed, place, ahead * x.d, sums) };
             }
         }
     })
@@ -235,8 +248,7 @@ impl Share {
     #[inline(always)]
     fn of_four<S: Simd, const LEAN: bool>(
         simd: S,
-        weights: [f64; 4],
-        [squares, projections]: [[f64; 4]; 2],
+        [weights, squares, projections]: [[f64; 4]; 3],
     ) -> [Self; 4] {
         let weights = f64x4::load_array(simd, weights);
         let (squares, projections) =
@@ -259,22 +271,25 @@ impl Share {
         four!(lane => Self { totals: totals[lane].to_array(), pull: pulls[lane] })
     }
 
+    /// # Safety
+    /// As for [`residuals`], with `sums` of the same shape as `clusters`.
     #[inline(always)]
-    fn add<S: Simd, T: Element, const LEAN: bool>(
+    unsafe fn add<S: Simd, T: Element, const LEAN: bool>(
         &self,
         simd: S,
-        row: &[T],
-        cluster: &[Pair],
-        sum: &mut [Pair],
+        x: Rows<T>,
+        clusters: &[Pair],
+        (row, cluster): Place,
+        ahead: usize,
+        sums: &mut [Pair],
     ) {
-        let quads = row.len().div_ceil(4);
-        assert!(cluster.len() == quads + 1 && sum.len() == quads + 1);
         let (pull, size) = (f64x4::splat(simd, self.pull), f64x4::splat(simd, self.totals[3]));
-        for_quads!(row.len(), quad, COUNT => {
-            // SAFETY: `for_quads` stays within the row, and the other lengths were asserted above.
+        for_quads!(x.d, quad, COUNT => {
+            prefetch(x.values.as_ptr().wrapping_add(row + 4 * quad + ahead), 1);
+            // SAFETY: the place starts a whole row and cluster, within which `for_quads` stays.
             let (x, [center, _], [first, second]) = unsafe {
-                let x = load::<S, T, COUNT>(simd, row, 4 * quad);
-                (x, cluster.get_unchecked(quad), sum.get_unchecked_mut(quad))
+                let x = load::<S, T, COUNT>(simd, x.values, row + 4 * quad);
+                (x, clusters.get_unchecked(cluster + quad), sums.get_unchecked_mut(cluster + quad))
             };
             let t = x - f64x4::load_array_ref(simd, center);
             t.mul_add(pull, f64x4::load_array_ref(simd, first)).store_array(first);
@@ -282,7 +297,7 @@ impl Share {
                 t.mul_add(size, f64x4::load_array_ref(simd, second)).store_array(second);
             }
         });
-        let total = &mut sum[quads][0];
+        let total = &mut sums[cluster + x.d.div_ceil(4)][0];
         (f64x4::load_array_ref(simd, total) + f64x4::load_array_ref(simd, &self.totals))
             .store_array(total);
     }

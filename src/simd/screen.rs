@@ -145,8 +145,12 @@ impl Screen {
         out: &mut Verdicts,
     ) {
         match self.lean {
-            true => vectorized!(isa, simd => self.best_two::<_, true>(simd, columns, norms, ahead, out)),
-            false => vectorized!(isa, simd => self.best_two::<_, false>(simd, columns, norms, ahead, out)),
+            true => {
+                vectorized!(isa, simd => self.best_two::<_, true>(simd, columns, norms, ahead, out))
+            }
+            false => {
+                vectorized!(isa, simd => self.best_two::<_, false>(simd, columns, norms, ahead, out))
+            }
         }
     }
 
