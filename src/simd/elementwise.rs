@@ -3,8 +3,8 @@
 use fearless_simd::{f64x8, prelude::*};
 
 use super::panel::STRIP;
-use super::{Isa, four, vectorized};
-use crate::matrix::Element;
+use super::{Isa, four, prefetch, vectorized};
+use crate::matrix::{Element, add_scaled};
 
 /// The largest absolute value, or NaN if there is one.
 pub fn largest_magnitude<T: Element>(isa: Isa, values: &[T]) -> f64 {
@@ -76,46 +76,33 @@ fn exp<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
     x.simd_gt(-708.0).select(result, f64x8::splat(simd, 0.0))
 }
 
-/// For each of the two sums, adds every row times its factor for that sum.
+/// For each of the two sums, adds every row times its factor for that sum. The columns past the
+/// last multiple of 8 may round differently.
 pub fn add_rows(isa: Isa, rows: &[(&[f64], [f64; 2])], first: &mut [f64], second: &mut [f64]) {
     let width = first.len();
-    let second = &mut second[..width];
+    let (first, first_tail) = first.as_chunks_mut::<8>();
+    let (second, second_tail) = second[..width].as_chunks_mut::<8>();
     vectorized!(isa, simd => {
-        for group in rows.chunks(4) {
-            let values = four!(lane => &group[lane.min(group.len() - 1)].0[..width]);
-            let factors = four!(lane => group.get(lane).map_or([0.0; 2], |row| row.1));
-            // The last vector may overlap the one before, so it starts from the sums as they are now.
-            let last = width.saturating_sub(8);
-            let mut padded = [[0.0; 8]; 6];
-            for (to, from) in padded.iter_mut().zip(values.into_iter().chain([&*first, &*second])) {
-                to[..width - last].copy_from_slice(&from[last..]);
-            }
-            for at in (0..last).step_by(8) {
-                let columns = four!(lane => f64x8::from_slice(simd, &values[lane][at..at + 8]));
-                for (side, sum) in [&mut first[at..at + 8], &mut second[at..at + 8]].into_iter().enumerate() {
-                    combine(f64x8::from_slice(simd, sum), columns, factors, side).store_slice(sum);
+        for start in (0..rows.len()).step_by(4) {
+            let row = |at: usize| rows[at.min(rows.len() - 1)].0;
+            let values = four!(lane => &row(start + lane).as_chunks::<8>().0[..first.len()]);
+            let next = four!(lane => row(start + 4 + lane).as_ptr());
+            let factors = four!(lane => rows.get(start + lane).map_or([0.0; 2], |row| row.1));
+            for (at, (first, second)) in first.iter_mut().zip(&mut *second).enumerate() {
+                let mut sums = [f64x8::load_array(simd, *first), f64x8::load_array(simd, *second)];
+                for lane in 0..4 {
+                    prefetch(next[lane].wrapping_add(8 * at), 1);
+                    let x = f64x8::load_array_ref(simd, &values[lane][at]);
+                    sums = [x.mul_add(factors[lane][0], sums[0]), x.mul_add(factors[lane][1], sums[1])];
                 }
-            }
-            let columns = four!(lane => f64x8::load_array(simd, padded[lane]));
-            for (side, sum) in [&mut first[last..], &mut second[last..]].into_iter().enumerate() {
-                let total = combine(f64x8::load_array(simd, padded[4 + side]), columns, factors, side);
-                sum.copy_from_slice(&total.to_array()[..width - last]);
+                (*first, *second) = (sums[0].to_array(), sums[1].to_array());
             }
         }
-    })
-}
-
-#[inline(always)]
-fn combine<S: Simd>(
-    mut sum: f64x8<S>,
-    rows: [f64x8<S>; 4],
-    factors: [[f64; 2]; 4],
-    side: usize,
-) -> f64x8<S> {
-    for lane in 0..4 {
-        sum = rows[lane].mul_add(factors[lane][side], sum);
+    });
+    for (row, factors) in rows {
+        add_scaled(first_tail, factors[0], &row[width / 8 * 8..]);
+        add_scaled(second_tail, factors[1], &row[width / 8 * 8..]);
     }
-    sum
 }
 
 /// One step of k-means++ on some rows. Lane 0 of `distances` is the latest centre, which lowers

@@ -65,8 +65,9 @@ impl<'a> Features<'a> {
     ) -> Result<()> {
         const STRIPE: usize = 4096;
         let n = self.gram.n;
-        // A column's sum does not depend on the cut, so this may follow the number of threads.
-        let stripe = n.div_ceil(n.div_ceil(STRIPE).next_multiple_of(worker.threads())).max(512);
+        // A column's sum does not depend on a cut at a multiple of 8, so this may follow the threads.
+        let stripes = n.div_ceil(STRIPE).next_multiple_of(worker.threads());
+        let stripe = n.div_ceil(stripes).max(512).next_multiple_of(8);
         let [first, second] = sums.map(|sum| sum.values.chunks_mut(2 * n));
         let mut tasks = Vec::new();
         for ((members, first), second) in members.iter().zip(first).zip(second) {
