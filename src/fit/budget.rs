@@ -5,7 +5,7 @@ use crate::error::{Result, require};
 use crate::kernel::{Kernel, bandwidth, landmarks};
 use crate::matrix::Data;
 use crate::memory::describe;
-use crate::options::Settings;
+use crate::options::{RadiusRule, Settings};
 use crate::sample::Sample;
 use crate::space::coordinates;
 use crate::team::Worker;
@@ -51,6 +51,10 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
     // Copies of the k centres: in the solver's states and sums, and in its history.
     let copies = 16 + if settings.method.leans() { anderson::COPIES } else { 0 };
     let per_run = pass + 12.0 * n as f64 + matrix(k, width + 8) * copies as f64;
+    if settings.radius_rule != RadiusRule::Fixed {
+        // Each row's two lowest costs, and the clusters of each radius.
+        shared += matrix(n, 2) + 20.0 * matrix(k, width);
+    }
 
     let (need, limit) = (shared + per_run, settings.max_memory);
     let remedy = match (exact, landmarks > 0) {

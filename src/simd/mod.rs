@@ -4,8 +4,6 @@ pub mod elementwise;
 pub mod panel;
 pub mod residuals;
 pub mod screen;
-#[cfg(test)]
-mod tests;
 
 use std::ffi::CStr;
 use std::sync::OnceLock;

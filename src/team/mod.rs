@@ -2,6 +2,8 @@
 
 mod pool;
 mod ranks;
+#[cfg(test)]
+mod tests;
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::*};

@@ -14,6 +14,8 @@ mod landmarks;
 mod loss;
 mod options;
 mod properties;
+mod radius;
 mod real_data;
+mod search;
 mod single_precision;
 mod supplied_kernels;
