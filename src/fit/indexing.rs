@@ -104,7 +104,7 @@ pub fn respond(
     let size = sums.costs[j].max(sums.distances[j] * (sums.distances[j] / sums.weights[j]));
     let relative: Vec<f64> = skew.iter().map(|value| value / size).collect();
     let norm = space.norm(&relative);
-    let significant = size > 0.0 && norm > 1e-12 + space.resolution() * sums.distances[j] / size;
+    let significant = size > 0.0 && norm > 1e-12 + space.blur(&relative);
     significant.then(|| {
         index.iter_mut().zip(relative).for_each(|(index, skew)| *index = -radius / norm * skew);
         norm * size

@@ -201,7 +201,7 @@ impl Task<'_> {
             }
         }
         let gram = if kernel.is_precomputed() { x } else { computed.rows() };
-        let space = Features::new(gram, self.sample);
+        let space = Features::new(gram, self.sample, kernel.is_trusted());
         let (mut solution, profile) = self.search(&space, searching)?;
 
         let norms = space.norms(&solution.clusters);

@@ -6,7 +6,7 @@ use super::indexing::Indexing;
 use super::merge::merge;
 use super::run::{Problem, Run, Solution, comparable};
 use crate::error::Result;
-use crate::matrix::{Matrix, add_scaled, difference, scale};
+use crate::matrix::{Matrix, difference, scale};
 use crate::sample::{Purpose, Random, stream};
 use crate::space::{Clusters, cost};
 use crate::team::Worker;
@@ -102,7 +102,7 @@ impl<'a> Base<'a> {
         Ok(())
     }
 
-    /// Gives cluster `j` and its neighbours one tail direction, and centres spread across it. Where
+    /// Gives cluster `j` and its neighbours one tail direction, and centres on their rows. Where
     /// all classes share a skew, restarts split the tail from the bulk instead.
     fn align(
         &self,
@@ -115,13 +115,9 @@ impl<'a> Base<'a> {
         let member = |i: usize| group.contains(&(self.best.labels[i] as usize));
         let rows = space.sample().draw(group.len(), |i| f64::from(member(i)), random, worker)?;
         let points = space.points(&rows, worker)?;
-        let middle = self.means.row(j);
         let index = self.best.clusters.indices.row(j);
-        let unit = Vec::from_iter(index.iter().map(|u| u / self.problem.settings.radius));
         for (at, &j) in group.iter().enumerate().take(points.n) {
-            let along = space.inner(&unit, &difference(points.row(at), middle));
             clusters.centers.row_mut(j).copy_from_slice(points.row(at));
-            add_scaled(clusters.centers.row_mut(j), -along, &unit);
             clusters.indices.row_mut(j).copy_from_slice(index);
         }
         Ok(())
@@ -160,8 +156,8 @@ impl<'a> Base<'a> {
         if matches!(indexing, Indexing::BestResponse) {
             let mut index = difference(center, end);
             let norm = space.norm(&index);
-            // The length of a gap near the resolution is known too roughly to divide by.
-            let sure = norm > 1e4 * space.resolution();
+            // The length of a gap near the rounding is known too roughly to divide by.
+            let sure = norm > 2e3 * space.blur(&index);
             scale(&mut index, if sure { settings.radius / norm } else { 0.0 });
             clusters.indices.row_mut(j).copy_from_slice(&index);
         }

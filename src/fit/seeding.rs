@@ -71,7 +71,7 @@ impl Seeder<'_> {
         const TASK: usize = 8 * DRAW_BLOCK;
         let (space, greedy) = (self.space, self.greedy);
         let task_rows = if self.nearest.len() < 16 * TASK { DRAW_BLOCK } else { TASK };
-        let work = if space.resolution() > 0.0 { 0.0 } else { space.work(STRIP) };
+        let work = space.probe_work();
         let tasks = worker.map(
             work,
             self.nearest.chunks_mut(task_rows).enumerate(),

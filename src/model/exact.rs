@@ -39,7 +39,7 @@ impl ExactKernel {
     /// `[d^2, p]` of each row and cluster, from the rows' kernel values against the basis and with
     /// themselves. Without the latter, `d^2` lacks a term that all clusters share.
     pub fn residuals(&self, values: Rows, diagonal: Option<&[f64]>) -> Result<Vec<[f64; 2]>> {
-        let k = self.norms.len();
+        let (k, trusted) = (self.norms.len(), self.basis.kernel.is_trusted());
         let width = if self.leans { 2 * k } else { k };
         let mut products = Matrix::zeros(values.n, width)?;
         self.weights.fill(Measure::Dot, values, 0..width, &mut products.values, width);
@@ -53,6 +53,7 @@ impl ExactKernel {
                         products[j],
                         products.get(k + j).copied().unwrap_or(0.0),
                         norms,
+                        trusted,
                     ),
                     None => [norms[0] - 2.0 * products[j], 0.0],
                 };

@@ -17,27 +17,37 @@ pub struct Features<'a> {
     gram: Rows<'a>,
     pub diagonal: Vec<f64>,
     sample: Sample<'a>,
-    resolution: f64,
+    /// The length of the longest row.
+    reach: f64,
+    /// Whether the kernel is known to be positive semi-definite.
+    trusted: bool,
 }
 
 /// `<c, c>` and `<u, c>` for one cluster.
 pub type Norms = [f64; 2];
 
 /// `d^2` and `p` of a row with `<x, x>`, `<x, c>` and `<x, u>`. A negative `d^2` means that the
-/// kernel is indefinite.
+/// kernel is indefinite, unless it is `trusted` not to be.
 #[inline(always)]
-pub fn residual(own: f64, with_center: f64, with_index: f64, norms: Norms) -> [f64; 2] {
+pub fn residual(
+    own: f64,
+    with_center: f64,
+    with_index: f64,
+    norms: Norms,
+    trusted: bool,
+) -> [f64; 2] {
     let square = squared_distance(own, with_center, norms[0]);
+    let square = if trusted && square < 0.0 { 0.0 } else { square };
     // Near the centre rounding can break Cauchy-Schwarz.
     let distance = square.max(0.0).sqrt();
     [square, (with_index - norms[1]).max(-distance).min(distance)]
 }
 
 impl<'a> Features<'a> {
-    pub fn new(gram: Rows<'a>, sample: Sample<'a>) -> Self {
+    pub fn new(gram: Rows<'a>, sample: Sample<'a>, trusted: bool) -> Self {
         let diagonal: Vec<f64> = (0..gram.n).map(|i| gram.row(i)[i]).collect();
-        let resolution = 1e-7 * diagonal.iter().copied().fold(0.0, f64::max).sqrt();
-        Self { gram, diagonal, sample, resolution }
+        let reach = diagonal.iter().copied().fold(0.0, f64::max).sqrt();
+        Self { gram, diagonal, sample, reach, trusted }
     }
 
     pub fn norms(&self, clusters: &Clusters) -> Vec<Norms> {
@@ -53,6 +63,7 @@ impl<'a> Features<'a> {
             clusters.centers.values[at],
             clusters.indices.values[at],
             norms[j],
+            self.trusted,
         )
     }
 
@@ -107,12 +118,17 @@ impl Space for Features<'_> {
         dot(&a[..self.gram.n], &b[self.gram.n..])
     }
 
-    fn resolution(&self) -> f64 {
-        self.resolution
+    /// Large weights can cancel to a short vector, and the rounding of an inner product follows them.
+    fn blur(&self, a: &[f64]) -> f64 {
+        2e-7 * self.reach * a[..self.gram.n].iter().map(|weight| weight.abs()).sum::<f64>()
     }
 
     fn work(&self, k: usize) -> f64 {
         self.gram.n as f64 * (4 * self.gram.n + 100 * k) as f64
+    }
+
+    fn probe_work(&self) -> f64 {
+        (4 * STRIP * self.gram.n) as f64
     }
 
     fn points(&self, rows: &[usize], worker: Worker) -> Result<Matrix> {

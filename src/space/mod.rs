@@ -135,11 +135,14 @@ pub trait Space: Sync {
         self.inner(a, a).max(0.0).sqrt()
     }
 
-    /// The length below which a difference of two points may be nothing but rounding.
-    fn resolution(&self) -> f64;
+    /// How much of a vector's length may be nothing but rounding.
+    fn blur(&self, a: &[f64]) -> f64;
 
     /// Multiply-adds in a pass over the local rows, roughly.
     fn work(&self, k: usize) -> f64;
+
+    /// The same for a [`Probe`] of all local rows.
+    fn probe_work(&self) -> f64;
 
     /// Global rows as vectors.
     fn points(&self, rows: &[usize], worker: Worker) -> Result<Matrix>;

@@ -46,6 +46,12 @@ fn it_leaves_a_trap_that_descent_cannot() {
         assert_ne!(partition(&new().fit(&x).labels()), groups, "{method:?}");
         assert_eq!(partition(&new().with("n_refine", 40).fit(&x).labels()), groups, "{method:?}");
     }
+    // Weights in feature space can grow and cancel here, which must not pass for indefiniteness.
+    for seed in 0..10 {
+        let method = Method { loss: Loss::Expectile, engine: Engine::ExactKernel };
+        let new = method.using(4, &Kernel::precomputed()).with("n_refine", 200).with("seed", seed);
+        assert_eq!(partition(&new.fit(&x.times(&x.transposed())).labels()), groups);
+    }
 }
 
 #[test]

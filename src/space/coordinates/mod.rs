@@ -48,12 +48,16 @@ impl<T: Element> Space for Coordinates<'_, T> {
         dot(a, b)
     }
 
-    fn resolution(&self) -> f64 {
+    fn blur(&self, _: &[f64]) -> f64 {
         0.0
     }
 
     fn work(&self, k: usize) -> f64 {
         work(self.x.n, self.x.d, k)
+    }
+
+    fn probe_work(&self) -> f64 {
+        self.work(STRIP)
     }
 
     fn points(&self, rows: &[usize], worker: Worker) -> Result<Matrix> {
