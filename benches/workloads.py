@@ -18,7 +18,7 @@ DATA = ROOT.parent / "shared" / "data"
 sys.path.insert(0, str(ROOT / "reference"))
 
 import plain as plain  # noqa: E402
-import scenarios  # noqa: E402
+import scenarios as scenarios  # noqa: E402
 
 RADIUS = 0.7
 GAMMA = 0.02

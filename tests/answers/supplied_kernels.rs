@@ -122,7 +122,8 @@ fn a_bad_kernel_callback_stops_the_fit_or_the_prediction() {
 
 #[test]
 fn a_matrix_of_low_rank_rounded_to_f32_is_still_a_kernel() {
-    let formulas: [fn(&[f64], &[f64]) -> f64; 2] = [plain::dot, |a, b| plain::rbf(0.01)(a, b)];
+    type Formula = fn(&[f64], &[f64]) -> f64;
+    let formulas: [Formula; 2] = [plain::dot, |a, b| plain::rbf(0.01)(a, b)];
     for (seed, formula) in (0..6).zip(formulas.into_iter().cycle()) {
         let x = tails(300, 2, 3, seed).x;
         let gram = pairwise(&x, &x, formula);

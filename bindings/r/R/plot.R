@@ -172,7 +172,8 @@ plot_regions <- function(fit, scene, ...) {
   least <- losses[cbind(seq_along(nearest), nearest)]
 
   graphics::image(
-    x, y, matrix(nearest, steps), breaks = 0.5 + 0:ncol(losses), col = tint(scene$col), add = TRUE
+    x, y, matrix(nearest, steps), breaks = 0.5 + 0:ncol(losses), col = tint(scene$col), add = TRUE,
+    useRaster = identical(grDevices::dev.capabilities("rasterImage")$rasterImage, "yes")
   )
   levels <- unique(stats::quantile(least, (1:7 / 8)^2, names = FALSE))
   graphics::contour(

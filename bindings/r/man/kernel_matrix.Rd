@@ -26,7 +26,8 @@ of a basis.}
 }
 \value{
 \code{kernel_matrix()} returns the \code{nrow(x)} by \code{nrow(y)} matrix of values, and
-\code{median_distance()} the median of the distances between rows that differ.
+\code{median_distance()} the median of the distances between rows that differ (beyond 1024 rows,
+in a fixed random draw of that many).
 }
 \description{
 Kernel values and the median distance

@@ -12,7 +12,7 @@
   col = grDevices::hcl.colors(length(x$size), "Dark 3"),
   pch = 16,
   cex = 0.7,
-  legend = "topleft",
+  legend = c("topleft", "topright", "bottomright", "bottomleft"),
   ...
 )
 }
@@ -41,7 +41,8 @@ dashed.
 
 \item{pch, cex}{The symbol and size of the points.}
 
-\item{legend}{Where to put the legend, as for \code{\link[graphics:legend]{graphics::legend()}}, or \code{NULL} for none.}
+\item{legend}{Places for the legend, named as for \code{\link[graphics:legend]{graphics::legend()}}: it takes the one that
+hides the fewest points. \code{NULL} leaves it out, and so do more than 12 clusters.}
 
 \item{...}{Passed to \code{\link[graphics:plot.default]{graphics::plot()}}, such as \code{main}, \code{xlab} or \code{xlim}.}
 }
