@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::matrix::{add_scaled, difference, scale};
+use crate::matrix::add_scaled;
 use crate::space::{Clusters, Space};
 
 /// Differences of steps that are remembered.
@@ -23,6 +23,8 @@ pub struct Anderson {
     changes: VecDeque<Record>,
     /// Inner products of the changes' residuals.
     products: [[f64; DEPTH]; DEPTH],
+    /// Their inner products with the latest residual.
+    overlaps: [f64; DEPTH],
 }
 
 impl Anderson {
@@ -42,28 +44,33 @@ impl Anderson {
         let inner = |a: &[f64], b: &[f64]| {
             a.chunks(width).zip(b.chunks(width)).map(|(a, b)| space.inner(a, b)).sum::<f64>()
         };
-        let flatten =
-            |clusters: &Clusters| [&clusters.centers.values[..], &clusters.indices.values].concat();
-        let result = flatten(to);
-        let mut residual = difference(&result, &flatten(from));
-        let factors = (0..2).flat_map(|side| stiffness.iter().map(move |pair| pair[side].sqrt()));
-        residual.chunks_mut(width).zip(factors).for_each(|(vector, factor)| scale(vector, factor));
+        let result = [&to.centers.values[..], &to.indices.values].concat();
+        let mut residual = Vec::with_capacity(result.len());
+        let sides = [(&from.centers, &to.centers), (&from.indices, &to.indices)];
+        for (side, (from, to)) in sides.into_iter().enumerate() {
+            for (j, pair) in stiffness.iter().enumerate() {
+                let (moves, factor) = (to.row(j).iter().zip(from.row(j)), pair[side].sqrt());
+                residual.extend(moves.map(|(to, from)| (to - from) * factor));
+            }
+        }
 
-        if let Some(latest) = self.latest.take() {
+        if let Some(mut change) = self.latest.take() {
+            for (old, new) in [(&mut change.result, &result), (&mut change.residual, &residual)] {
+                old.iter_mut().zip(new).for_each(|(old, new)| *old = new - *old);
+            }
             self.changes.truncate(DEPTH - 1);
-            self.changes.push_front(Record {
-                result: difference(&result, &latest.result),
-                residual: difference(&residual, &latest.residual),
-            });
+            self.changes.push_front(change);
             self.products.rotate_right(1);
             self.products.iter_mut().for_each(|row| row.rotate_right(1));
+            self.overlaps.rotate_right(1);
             for (i, change) in self.changes.iter().enumerate() {
                 self.products[0][i] = inner(&self.changes[0].residual, &change.residual);
                 self.products[i][0] = self.products[0][i];
+                self.overlaps[i] += self.products[0][i];
             }
+            self.overlaps[0] = inner(&self.changes[0].residual, &residual);
         }
-        let mut mix: Vec<f64> =
-            self.changes.iter().map(|change| inner(&change.residual, &residual)).collect();
+        let mut mix = self.overlaps[..self.changes.len()].to_vec();
         let mut next = to.clone();
         if solve(self.products, &mut mix) {
             for (change, amount) in self.changes.iter().zip(mix) {

@@ -4,14 +4,19 @@
 //! *image*. Adding and scaling vectors keeps the image right, so distances and inner products
 //! never touch `G`, and a pass reads each of its rows at most once.
 
+use std::ops::Range;
+
 use super::{Clusters, Partition, Pass, Probe, STRIP, Space, Sums, Ties, cost};
 use crate::error::Result;
 use crate::kernel::gram::{indefinite, squared_distance};
 use crate::matrix::{Matrix, Rows, add_scaled, dot, scale, spans};
 use crate::memory;
 use crate::sample::Sample;
-use crate::simd::{Isa, elementwise::add_rows};
+use crate::simd::{Isa, elementwise::add_rows, vectorized};
 use crate::team::Worker;
+
+/// Rows whose costs are worked out together.
+const TILE: usize = 64;
 
 pub struct Features<'a> {
     gram: Rows<'a>,
@@ -65,6 +70,29 @@ impl<'a> Features<'a> {
             norms[j],
             self.trusted,
         )
+    }
+
+    /// Each cluster's costs for some rows. A negative `d^2` stands in for its cost, and so wins.
+    fn costs(
+        &self,
+        clusters: &Clusters,
+        norms: &[Norms],
+        rows: Range<usize>,
+        pass: Pass,
+        out: &mut [[f64; TILE]],
+    ) {
+        let (own, trusted) = (&self.diagonal[rows.clone()], self.trusted);
+        let images = self.gram.n + rows.start..self.gram.n + rows.end;
+        vectorized!(Isa::current(), _simd => {
+            for (j, (out, &norms)) in out.iter_mut().zip(norms).enumerate() {
+                let center = &clusters.centers.row(j)[images.clone()];
+                let index = &clusters.indices.row(j)[images.clone()];
+                for (((out, &own), &center), &index) in out.iter_mut().zip(own).zip(center).zip(index) {
+                    let [square, p] = residual(own, center, index, norms, trusted);
+                    *out = if pass == Pass::Means || square < 0.0 { square } else { cost(square, p) };
+                }
+            }
+        })
     }
 
     /// Adds to two vectors of each cluster its listed rows, each with a factor for either vector.
@@ -199,19 +227,22 @@ impl Labelled<'_> {
         let (space, norms) = (self.space, self.space.norms(clusters));
         let (mut residuals, mut moves) =
             (memory::zeroed::<[f64; 2]>(self.labels.len())?, Vec::new());
-        let mut lowest = 0.0_f64;
-        for (i, label) in self.labels.iter_mut().enumerate() {
-            if pass != Pass::Held {
-                let costs = (0..clusters.k()).map(|j| {
-                    let [square, p] = space.residual(clusters, &norms, i, j);
-                    if pass == Pass::Means || square < 0.0 { square } else { cost(square, p) }
-                });
-                let before = std::mem::replace(label, self.ties.choose(i, costs).0);
-                if before != *label && space.sample.weight(i) > 0.0 {
-                    moves.push((i, before as usize));
+        if pass != Pass::Held {
+            let mut costs = memory::zeroed::<[f64; TILE]>(clusters.k())?;
+            for rows in spans(0..self.labels.len(), TILE) {
+                space.costs(clusters, &norms, rows.clone(), pass, &mut costs);
+                for (at, i) in rows.enumerate() {
+                    let label = self.ties.choose(i, costs.iter().map(|costs| costs[at])).0;
+                    let before = std::mem::replace(&mut self.labels[i], label);
+                    if before != label && space.sample.weight(i) > 0.0 {
+                        moves.push((i, before as usize));
+                    }
                 }
             }
-            residuals[i] = space.residual(clusters, &norms, i, *label as usize);
+        }
+        let mut lowest = 0.0_f64;
+        for (i, &label) in self.labels.iter().enumerate() {
+            residuals[i] = space.residual(clusters, &norms, i, label as usize);
             lowest = lowest.min(residuals[i][0]);
         }
         if lowest < 0.0 { Err(indefinite(lowest)) } else { Ok((residuals, moves)) }
