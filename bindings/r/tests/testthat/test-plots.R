@@ -47,9 +47,14 @@ test_that("other shapes of data are brought into the plane", {
 test_that("regions are coloured as predict labels them", {
   fits <- list(expectile_clust(geyser, 3), kernel_expectile_clust(rings(20), 2, rbf_kernel()))
   for (fit in fits) {
-    calls <- drawn(plot(fit, type = "regions"))
-    middles <- lapply(calls$C_image[1:2], function(edges) edges[-1] - diff(edges) / 2)
-    expect_equal(c(calls$C_image[[3]]) + 1, predict(fit, unname(as.matrix(expand.grid(middles)))))
+    colours <- c("red", "green", "blue")[seq_along(fit$size)]
+    calls <- drawn(plot(fit, type = "regions", col = colours))
+    pixels <- as.matrix(calls$C_raster[[1]])
+    box <- unlist(calls$C_raster[2:5])
+    share <- (seq_len(nrow(pixels)) - 0.5) / nrow(pixels)
+    middles <- expand.grid(box[1] + share * (box[3] - box[1]), box[4] + share * (box[2] - box[4]))
+    strongest <- max.col(t(col2rgb(c(t(pixels)))))
+    expect_equal(strongest, predict(fit, unname(as.matrix(middles))))
     expect_length(which(names(calls) == "C_contour"), length(fit$size))
   }
   expect_refusal(plot(kmeans_clust(flowers, 3), type = "regions"), "shape", "2 columns")
