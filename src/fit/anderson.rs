@@ -6,7 +6,7 @@ use crate::matrix::add_scaled;
 use crate::space::{Clusters, Space};
 
 /// Differences of steps that are remembered.
-const DEPTH: usize = 5;
+const DEPTH: usize = 3;
 /// The history's size, in copies of the centres.
 pub const COPIES: usize = 4 * (DEPTH + 2);
 
@@ -73,11 +73,23 @@ impl Anderson {
         let mut mix = self.overlaps[..self.changes.len()].to_vec();
         let mut next = to.clone();
         if solve(self.products, &mut mix) {
+            let mut correction = vec![0.0; result.len()];
             for (change, amount) in self.changes.iter().zip(mix) {
-                let (centers, indices) = change.result.split_at(to.centers.values.len());
-                add_scaled(&mut next.centers.values, -amount, centers);
-                add_scaled(&mut next.indices.values, -amount, indices);
+                add_scaled(&mut correction, -amount, &change.result);
             }
+            let vectors = residual.chunks(width).zip(correction.chunks(width));
+            let factors =
+                (0..2).flat_map(|side| stiffness.iter().map(move |pair| pair[side].sqrt()));
+            let onward: f64 = (vectors.zip(factors))
+                .map(|((step, extra), factor)| {
+                    space.inner(step, step) + factor * space.inner(step, extra)
+                })
+                .sum();
+            // A guess behind the start points at a saddle that the steps are leaving, so go the other way.
+            let sign = if onward < 0.0 { -1.0 } else { 1.0 };
+            let (centers, indices) = correction.split_at(to.centers.values.len());
+            add_scaled(&mut next.centers.values, sign, centers);
+            add_scaled(&mut next.indices.values, sign, indices);
         }
         self.latest = Some(Record { result, residual });
         next
