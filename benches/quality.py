@@ -101,19 +101,17 @@ def search_on_curves() -> None:
         "Search on curves",
         f"`curves(kind, seed, tau=1.4)` at r = 0.95; mean ARI over {len(SEEDS)} seeds, and in "
         "brackets the mean objective as a share of that of the restarts alone.",
-        ["Curves", "k-means", "Published", "Restarts alone", "From the truth", "Default", "Target"],
+        ["Curves", "k-means", "Published", "Restarts alone", "Default", "Target"],
     )
     for kind, target in (("cyclic", 0.75), ("ramp", 0.98)):
         scores, objectives = [], []
         for seed in SEEDS:
             x, classes = scenarios.curves(kind, seed, tau=1.4)
             expectile = partial(fit, "expectile", x, 3, index_radius=0.95, seed=seed)
-            truth = [fit("expectile", x[classes == j], 1, index_radius=0.95) for j in range(3)]
             models = [
                 fit("kmeans", x, 3, seed=seed),
                 expectile(solver="published"),
                 expectile(n_refine=0),
-                expectile(init_centers=np.vstack([one.centers for one in truth])),
                 expectile(),
             ]
             scores.append([adjusted_rand_score(classes, model.labels) for model in models])

@@ -28,12 +28,14 @@ def to_convergence(with_peers: bool, ours: Callable[..., Run] = time_ours, title
 
     table = Table(
         "Expectile clustering against k-means" + title,
-        "The same fits, over the time of scikit-learn's k-means from the same rows at its default "
-        "tolerance.",
-        ["Data", "Ours", "scikit-learn", "Its iterations", "Ratio", "Target"],
+        "The same fits and three more, over the time of scikit-learn's k-means from the same rows "
+        "at its default tolerance.",
+        ["Data", "Iterations", "Ours", "scikit-learn", "Its iterations", "Ratio", "Target"],
     )
+    for workload in tails(200_000, 2, 10), tails(200_000, 8, 16), tails(100_000, 50, 30):
+        runs[workload] = ours("expectile", workload)
     for workload, run in runs.items():
         if workload.n >= 20_000:
             peer = peers.sklearn_kmeans(workload) if with_peers else Run()
-            times = timing(run), timing(peer), str(peer.n_iter or ABSENT)
+            times = str(run.n_iter), timing(run), timing(peer), str(peer.n_iter or ABSENT)
             table.row(str(workload), *times, *at_most(run.seconds / peer.seconds, 1.5))

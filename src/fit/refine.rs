@@ -13,7 +13,7 @@ use crate::team::{Worker, lock};
 /// A move gains if it takes this share off the cost. Less is the same optimum, reached again.
 const GAIN: f64 = 1e-6;
 /// A move is judged after each lap of this many iterations.
-const LAP: usize = 3;
+const LAP: usize = 2;
 /// It is given up if this many more laps like the latest would not make it gain.
 const HOPE: f64 = 3.0;
 
