@@ -21,13 +21,13 @@ pub fn skewness(problem: &Problem, solution: &Solution, worker: Worker) -> Resul
     }
     let along = space.per_row(&state.clusters, run.labels(), |_, p| p, worker)?;
 
-    // In units of each cluster's mean distance, so that cubes neither overflow nor vanish.
+    // In units of each cluster's spread and with the weight first, so that cubes neither overflow nor vanish.
     let mut moments = vec![[0.0; 3]; k];
     for (i, (&j, p)) in run.labels().iter().zip(along).enumerate() {
         let (j, weight) = (j as usize, space.sample().weight(i));
-        if weight > 0.0 && sums.distances[j] > 0.0 {
-            let p = p / (sums.distances[j] / sums.weights[j]);
-            add_scaled(&mut moments[j], weight / sums.weights[j], &[p, p * p, p * p * p]);
+        if weight > 0.0 && sums.costs[j] > 0.0 {
+            let p = p / (sums.costs[j].sqrt() / sums.weights[j].sqrt());
+            add_scaled(&mut moments[j], weight / sums.weights[j] * p, &[1.0, p, p * p]);
         }
     }
     worker.sum(moments.as_flattened_mut())?;
@@ -35,12 +35,13 @@ pub fn skewness(problem: &Problem, solution: &Solution, worker: Worker) -> Resul
     for (j, [mean, square, cube]) in moments.into_iter().enumerate() {
         // A row of whole weight counts as that many rows.
         if sums.counts[j].max(sums.weights[j]) >= 5.0 {
+            let share = sums.weights[j] / space.sample().total_weight;
             let (variance, third) =
                 (square - mean * mean, cube - mean * (3.0 * square - 2.0 * mean * mean));
             if variance > 1e-12 {
-                total += sums.weights[j] * third.abs() / (variance * variance.sqrt());
+                total += share * third.abs() / (variance * variance.sqrt());
             }
-            weight += sums.weights[j];
+            weight += share;
         }
     }
     Ok(if weight > 0.0 { total / weight } else { 0.0 })

@@ -81,6 +81,7 @@ impl Model {
                 .zip(residuals)
                 .for_each(|(loss, &[square, p])| *loss = unit * cost(square, p));
         })?;
+        require!(losses.iter().all(|loss| loss.is_finite()), NUMERIC, "losses overflow; rescale x");
         Ok(losses)
     }
 

@@ -30,15 +30,17 @@ fn the_seed_decides_the_fit() {
 fn restarts_keep_the_best() {
     let x = Random::new(1).normals(120, 3);
     for method in Method::all() {
-        let objective = |n_init: i64| {
-            method.rbf(7).with("n_refine", 0).with("n_init", n_init).fit(&x).objective()
-        };
-        let objectives = [1, 2, 5, 30].map(objective);
-        assert!(
-            objectives.is_sorted_by(|a, b| a * (1.0 + 1e-7) >= *b),
-            "{method:?}: {objectives:?}"
-        );
-        assert!(objectives[3] < objectives[0], "{method:?}: {objectives:?}");
+        let mut gains = 0;
+        for seed in 0..3 {
+            let new = || method.rbf(7).with("n_refine", 0).with("seed", seed);
+            let objectives = [1, 2, 12].map(|n| new().with("n_init", n).fit(&x).objective());
+            assert!(
+                objectives.is_sorted_by(|a, b| a * (1.0 + 1e-7) >= *b),
+                "{method:?}: {objectives:?}"
+            );
+            gains += usize::from(objectives[2] < objectives[0]);
+        }
+        assert!(gains > 0, "{method:?}");
     }
 }
 

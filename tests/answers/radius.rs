@@ -99,3 +99,14 @@ fn the_choice_is_free_of_units_and_threads() {
     assert_eq!(rescaled.index_radius(), model.index_radius());
     assert_eq!(rescaled.labels(), model.labels());
 }
+
+#[test]
+fn one_overwhelming_weight_leaves_the_profile_finite() {
+    let x = tails(60, 3, 2, 1).x;
+    for (rule, heavy) in [("auto", 1e250), ("skewness", 1e154), ("skewness", 1e250)] {
+        let weights = Vec::from_iter((0..x.n).map(|i| if i == 0 { heavy } else { 1.0 }));
+        let new = Clusterer::expectile(2).with("index_radius_rule", rule);
+        let profile = new.fit_weighted(&x, &weights).radius_profile();
+        assert!(profile.values.iter().all(|value| value.is_finite()), "{rule}: {profile:?}");
+    }
+}
