@@ -58,6 +58,18 @@ def best_of(call: Callable[[], T]) -> tuple[float, T]:
         del result  # two results at once could be gigabytes
 
 
+def in_turns(first: Callable[[], object], second: Callable[[], object]) -> tuple[float, float]:
+    """The shortest time of each of two calls, which alternate so that a busy spell hits both."""
+    settle()
+    times: tuple[list[float], list[float]] = [], []
+    while len(times[0]) < 2 * REPEATS or sum(times[0]) < 2 * SHORT_SECONDS:
+        for call, own in zip((first, second), times, strict=True):
+            start = time.perf_counter()
+            call()
+            own.append(time.perf_counter() - start)
+    return min(times[0]), min(times[1])
+
+
 def time_fit(call: Callable[[], tuple[float, int]]) -> Run:
     """Times a call that returns its objective and its number of iterations."""
     seconds, (objective, n_iter) = best_of(call)

@@ -61,6 +61,13 @@ def faiss_kmeans(workload: Workload, max_iter: int) -> Run:
     return time_fit(call)
 
 
+@cache
+def numpy_lloyd(workload: Workload, max_iter: int) -> Run:
+    """The oracle's objective, untimed."""
+    x = workload.x
+    return Run(objective=plain.kmeans(plain.Coordinates(x), x[workload.start], max_iter).objective)
+
+
 def rbf_gram(x: Array) -> Array:
     from sklearn.metrics.pairwise import rbf_kernel
 

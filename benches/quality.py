@@ -14,7 +14,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
 from geomexp_c import Array, Kernel, Method, fit
-from measure import best_of
+from measure import in_turns
 from report import MISSED, Table, at_least, at_most, number, percent
 from workloads import DATA, LETTER, present, scenarios, tails
 
@@ -93,7 +93,8 @@ def same_for_every_seed(sets: Iterable[tuple[str, Sample]]) -> Iterator[tuple[st
 
 
 def cost_ratio(call: Callable[..., object], base: dict[str, Any], other: dict[str, Any]) -> float:
-    return best_of(partial(call, **other))[0] / best_of(partial(call, **base))[0]
+    first, second = in_turns(partial(call, **base), partial(call, **other))
+    return second / first
 
 
 def search_on_curves() -> None:

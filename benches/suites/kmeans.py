@@ -37,6 +37,10 @@ def from_a_start(with_peers: bool, ours: Callable[..., Run] = time_ours, title: 
         ratios.append(min(other.seconds for other in others) / run.seconds)
         times = map(timing, (run, single, *others))
         objective = within(change(run, others[0]), 1e-6)
+        if abs(change(run, others[0])) > 1e-6:
+            # Whole numbers tie exactly, and scikit-learn's rounding then chooses the cluster.
+            oracle = within(change(run, peers.numpy_lloyd(workload, MAX_ITER)), 1e-6)
+            objective += f"; against `plain.py` {oracle}"
         table.row(str(workload), str(run.n_iter), *times, objective, *at_least(ratios[-1], 1.5))
     table.summary("Geometric mean", *at_least(geometric_mean(ratios), 3))
 

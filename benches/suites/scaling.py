@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from geomexp_c import Method, Rows
-from measure import THREADS, best_of, peak_bytes
-from report import Table, at_least, at_most, duration, mebibytes, number, timing
+from measure import THREADS, best_of, in_turns, peak_bytes
+from report import Table, at_least, at_most, duration, mebibytes, number
 from suites.kmeans import MAX_ITER
 from workloads import CURVES, LETTER, SHAPES, Workload, fit, present, tails, time_ours
 
@@ -21,12 +21,11 @@ def threads(_with_peers: bool) -> None:
     )
 
     def compare(method: Method, workload: Workload, target: float, seeded: bool = False) -> None:
-        one, two = (
-            time_ours(method, workload, seeded=seeded, max_iter=MAX_ITER, n_threads=count)
-            for count in (1, 2)
-        )
-        cells = "default" if seeded else "given", timing(one), timing(two)
-        table.row(method, str(workload), *cells, *at_least(one.seconds / two.seconds, target))
+        start = None if seeded else workload.start
+        call = partial(fit, method, workload.k, start, workload.x, max_iter=MAX_ITER)
+        one, two = in_turns(partial(call, n_threads=1), partial(call, n_threads=2))
+        cells = "default" if seeded else "given", duration(one), duration(two)
+        table.row(method, str(workload), *cells, *at_least(one / two, target))
 
     for workload in SHAPES:
         compare("kmeans", workload, 1.8)

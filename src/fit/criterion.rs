@@ -3,13 +3,15 @@
 use super::run::{Problem, Solution};
 use super::shape;
 use crate::error::Result;
-use crate::matrix::{add_scaled, dot};
+use crate::matrix::add_scaled;
 use crate::memory;
 use crate::space::{Clusters, cost};
 use crate::team::Worker;
 
 /// A solution's borders may be this many times as crowded as those of k-means.
 const CROWDING_ALLOWED: f64 = 1.5;
+/// This share of the overall spread is added to each cluster's, since a lone row has none.
+const SPREAD_FLOOR: f64 = 0.05;
 
 pub struct Criterion {
     upright: Traits,
@@ -21,6 +23,8 @@ pub struct Criterion {
 struct Traits {
     /// Of the square root of the cost.
     spread: f64,
+    /// Of the log of that spread within the row's own cluster.
+    log_own_spread: f64,
     /// Of minus the log of the cluster's share.
     entropy: f64,
     /// Of the fourth power of the cost over the next cheapest: 1 on a border, and near 0 off it.
@@ -44,14 +48,22 @@ impl Criterion {
             (Traits::of(problem, solution, worker)?, &self.upright, self.dimension);
         let q = (1.0 - solution.radius * solution.radius).sqrt();
         let volume = (m / 2.0 - 1.0) * libm::log(2.0 / (1.0 + q)) - libm::log(q);
-        let score = m * libm::log((own.spread / upright.spread).max(f64::MIN_POSITIVE)) + volume;
+        let score = m * libm::log((own.spread / upright.spread).clamp(f64::MIN_POSITIVE, f64::MAX))
+            + volume;
 
-        // Halving one large cluster lowers the cost without finding anything, and so do k free
-        // directions.
-        let price = own.entropy - upright.entropy + problem.settings.k as f64 * m / own.rows;
+        // Leaning also gains on round clusters of unequal size or spread, and by chance. So the
+        // gain must survive giving each cluster its own share and sigma, and a price for k indices.
+        let flexible = m * (own.log_own_spread - upright.log_own_spread)
+            + volume
+            + (own.entropy - upright.entropy);
+        let price = problem.settings.k as f64 * m / own.rows;
         // A large radius can buy cheap outliers with a border through the thick of the data.
         let clear = own.crowding <= CROWDING_ALLOWED * upright.crowding + 1.0 / own.rows;
-        Ok(if clear && score + price < 0.0 { score } else { score.max(0.0) })
+        Ok(if clear && score.is_finite() && flexible + price < 0.0 {
+            score
+        } else {
+            score.max(0.0)
+        })
     }
 }
 
@@ -60,18 +72,22 @@ impl Traits {
         let (space, sample) = (problem.space, problem.space.sample());
         let costs = space.per_row(&solution.clusters, &solution.labels, cost, worker)?;
         let rivals = next_cheapest(problem, solution, worker)?;
-        let mut sums = vec![0.0; 3 + solution.clusters.k()];
+        let mut sums = vec![[0.0; 4]; solution.clusters.k()];
         for (i, (&cost, rival)) in costs.iter().zip(rivals).enumerate() {
-            let share = sample.weight(i) / sample.total_weight;
+            let (sums, weight) = (&mut sums[solution.labels[i] as usize], sample.weight(i));
             let ratio = if cost < rival { cost / rival } else { 1.0 };
-            add_scaled(&mut sums[..2], share, &[cost.sqrt(), (ratio * ratio) * (ratio * ratio)]);
-            sums[2] += f64::from(u8::from(sample.weight(i) > 0.0));
-            sums[3 + solution.labels[i] as usize] += share;
+            let values = [1.0, cost.sqrt(), (ratio * ratio) * (ratio * ratio)];
+            add_scaled(sums, weight / sample.total_weight, &values);
+            sums[3] += f64::from(u8::from(weight > 0.0));
         }
-        worker.sum(&mut sums)?;
-        let logs = Vec::from_iter(sums[3..].iter().map(|s| libm::log(s.max(f64::MIN_POSITIVE))));
-        let entropy = -dot(&sums[3..], &logs);
-        Ok(Self { spread: sums[0], crowding: sums[1], rows: sums[2], entropy })
+        worker.sum(sums.as_flattened_mut())?;
+        let [spread, crowding, rows] = [1, 2, 3].map(|at| sums.iter().map(|sums| sums[at]).sum());
+        let (mut log_own_spread, mut entropy) = (0.0, 0.0);
+        for [share, own, ..] in sums.into_iter().filter(|sums| sums[0] > 0.0) {
+            log_own_spread += share * libm::log(own / share + SPREAD_FLOOR * spread);
+            entropy -= share * libm::log(share);
+        }
+        Ok(Self { spread, log_own_spread, entropy, crowding, rows })
     }
 }
 

@@ -213,6 +213,11 @@ impl Task<'_> {
         let costs =
             exact.relabel(gram, &space.diagonal, solution.ties, &mut solution.labels, searching)?;
         let (clusters, outcome) = self.conclude(solution, costs, profile, searching)?;
+        require!(
+            outcome.totals.iter().all(|&[_, weight, _]| weight > 0.0),
+            NUMERIC,
+            "the kernel tells two clusters apart by no more than rounding; lower k or index_radius"
+        );
         Ok((Embedding::Exact(exact), clusters, outcome))
     }
 

@@ -23,7 +23,7 @@ pub type Progress = Arc<dyn Fn(f64) -> i32 + Send + Sync>;
 /// Work is counted in multiply-adds, roughly. Less than this is not worth waking a thread.
 const WORK_TO_SPLIT: f64 = 4e5;
 /// Threads start once a call has had this much work that they could have shared.
-const WORK_TO_START: f64 = 8e6;
+const WORK_TO_START: f64 = 2.4e7;
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Lives for one call, so that no thread outlives it and a forked child inherits none.

@@ -37,13 +37,15 @@ fn auto_recovers_the_radius_of_the_law_that_it_assumes() {
 }
 
 #[test]
-fn auto_loses_nothing_on_round_clusters_of_any_sizes() {
-    for (d, period) in [(2, 3), (2, 10), (10, 3), (10, 10)] {
+fn auto_loses_nothing_on_round_clusters_of_any_size_or_spread() {
+    for (d, period, step) in [(2, 3, 0.0), (2, 10, 0.0), (10, 3, 0.0), (10, 10, 0.0), (10, 3, 0.5)]
+    {
         let classes = Vec::from_iter((0..900).map(|i| (i % period).min(2)));
         let mut random = Random::new(d as u64);
         let means = [[0.0, 0.0], [4.5, 0.0], [2.2, 3.9]];
         let x = Matrix::from_fn(900, d, |i, j| {
-            random.normal() + means[classes[i] as usize].get(j).unwrap_or(&0.0)
+            let spread = 1.0 + step * f64::from(classes[i] - 1);
+            spread * random.normal() + means[classes[i] as usize].get(j).unwrap_or(&0.0)
         });
         let score = |new: Clusterer| adjusted_rand_index(&new.fit(&x).labels(), &classes);
         let (ours, kmeans) = (score(auto(3)), score(Clusterer::kmeans(3)));

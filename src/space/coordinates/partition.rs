@@ -22,7 +22,7 @@ const TURNOVER: f64 = 1e4;
 
 fn block_rows(n: usize, d: usize, k: usize) -> usize {
     // Many blocks balance the threads, but each has sums of its own to clear and to add.
-    let most = ((1 << 20) / Packed::size(k, d)).clamp(16, 128);
+    let most = ((1 << 18) / Packed::size(k, d)).clamp(16, 128);
     n.div_ceil(most).max(16 * k).max(512).next_multiple_of(BATCH)
 }
 
