@@ -102,7 +102,7 @@ fn search_from(
         }
     })?;
     // Local optima are the large radii's trouble. Each step makes moves of its own.
-    let passes = 3.5 * radius * radius * best.passes as f64;
+    let passes = 6.0 * (radius * radius).powi(3) * best.passes as f64;
     let settings = Settings { seed: seed.wrapping_add((step as u64) << 48), ..problem.settings };
     refine::improve(&Problem { settings, ..*problem }, best, passes, worker.stage(0.4, 1.0))
 }
