@@ -1,5 +1,7 @@
 # Turns `cargo metadata` into the list of the vendored crates' authors and licences.
-crates <- jsonlite::fromJSON(readLines(file("stdin"), encoding = "UTF-8"))$packages
+input <- file("stdin")
+crates <- jsonlite::fromJSON(readLines(input, encoding = "UTF-8"))$packages
+close(input)
 crates <- crates[crates$name != "geomexp", ]
 authors <- vapply(crates$authors, function(names) toString(sub(" *<.*>", "", names)), "")
 authors[authors == ""] <- "its contributors"

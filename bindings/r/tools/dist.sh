@@ -12,7 +12,7 @@ cp -RL "$package" "$stage/geomexp"
 cd "$stage/geomexp/src/rust"
 
 # Without the development crates, cargo prunes the lock file and keeps the other versions.
-awk '/^\[/ { skip = /dev-dependencies/ } !skip' "$package/src/rust/Cargo.toml" >Cargo.toml
+awk '/^\[/ { skip = /dev-dependencies|profile\.dev/ } !skip' "$package/src/rust/Cargo.toml" >Cargo.toml
 cargo vendor --quiet --respect-source-config vendor >/dev/null
 mkdir -p ../../inst
 cargo metadata --locked --format-version 1 |
