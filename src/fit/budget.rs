@@ -7,7 +7,7 @@ use crate::matrix::Data;
 use crate::memory::describe;
 use crate::options::{RadiusRule, Settings};
 use crate::sample::Sample;
-use crate::space::coordinates;
+use crate::space::{coordinates, features};
 use crate::team::Worker;
 
 /// Runs go side by side, each on one thread, if a pass is less work than this. Above it, sharing
@@ -37,7 +37,7 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
     let point = if precomputed { 1 } else { d };
     let (width, pass, work) = if exact {
         shared += matrix(n, 2 * point + 40) + if precomputed { 0.0 } else { matrix(n, n) };
-        (2 * n, matrix(n, 50), matrix(n, n))
+        (2 * n, features::bytes_per_run(n, k), matrix(n, n))
     } else {
         let width = if landmarks > 0 { landmarks } else { d };
         if landmarks > 0 {

@@ -285,6 +285,19 @@ fn any_number_of_threads_gives_the_same_bits() {
 }
 
 #[test]
+fn a_gram_matrix_too_large_for_cache_gives_the_coordinate_fit_on_any_threads() {
+    let x = tails(1501, 3, 3, 5).x;
+    let fit = |clusterer: Clusterer, threads: i64| {
+        clusterer.with_init_rows([0, 1, 2]).with("max_iter", 8).with("n_threads", threads).fit(&x)
+    };
+    let plain = fit(Clusterer::expectile(3), 1);
+    let [one, three] = [1, 3].map(|t| fit(Clusterer::kernel_expectile(3, &Kernel::linear()), t));
+    assert!(one.save() == three.save());
+    assert_eq!(one.labels(), plain.labels());
+    assert_all_close(&one.centers().times(&x).values, &plain.centers().values, 1e-8, "centres");
+}
+
+#[test]
 fn a_group_of_outliers_does_not_hide_the_progress_of_the_rest() {
     let x = Matrix::column(&[0.0, 2.0, 3.0, 4.0, 5.0, 9.0, 20.0, 21.0, 3e12, 5e12]);
     let start = Matrix::column(&[0.0, 2.0, 4e12]);

@@ -4,6 +4,10 @@
 //! *image*. Adding and scaling vectors keeps the image right, so distances and inner products
 //! never touch `G`, and a pass reads each of its rows at most once.
 
+mod combine;
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use super::{Clusters, Partition, Pass, Probe, STRIP, Space, Sums, Ties, cost};
@@ -12,8 +16,10 @@ use crate::kernel::gram::{indefinite, squared_distance};
 use crate::matrix::{Matrix, Rows, add_scaled, dot, scale, spans};
 use crate::memory;
 use crate::sample::Sample;
-use crate::simd::{Isa, elementwise::add_rows, vectorized};
+use crate::simd::{Isa, vectorized};
 use crate::team::Worker;
+pub use combine::bytes_per_run;
+use combine::{add_all, add_members};
 
 /// Rows whose costs are worked out together.
 const TILE: usize = 64;
@@ -92,43 +98,6 @@ impl<'a> Features<'a> {
                     *out = if pass == Pass::Means || square < 0.0 { square } else { cost(square, p) };
                 }
             }
-        })
-    }
-
-    /// Adds to two vectors of each cluster its listed rows, each with a factor for either vector.
-    fn add_members(
-        &self,
-        members: &[Vec<(usize, [f64; 2])>],
-        sums: [&mut Matrix; 2],
-        worker: Worker,
-    ) -> Result<()> {
-        const STRIPE: usize = 4096;
-        let n = self.gram.n;
-        // A column's sum does not depend on a cut at a multiple of 8, so this may follow the threads.
-        let stripes = n.div_ceil(STRIPE).next_multiple_of(worker.threads());
-        let stripe = n.div_ceil(stripes).max(512).next_multiple_of(8);
-        let [first, second] = sums.map(|sum| sum.values.chunks_mut(2 * n));
-        let mut tasks = Vec::new();
-        for ((members, first), second) in members.iter().zip(first).zip(second) {
-            for &(i, factors) in members {
-                first[i] += factors[0];
-                second[i] += factors[1];
-            }
-            let images = first[n..].chunks_mut(stripe).zip(second[n..].chunks_mut(stripe));
-            tasks.extend(spans(0..n, stripe).zip(images).map(|task| (members, task)));
-        }
-        tasks.sort_by_key(|(_, (columns, _))| columns.start);
-        let work = 4.0 * n as f64 * members.iter().map(Vec::len).sum::<usize>() as f64;
-        worker.for_each(work, tasks.into_iter(), |worker, (members, (columns, (first, second)))| {
-            for group in members.chunks(256) {
-                worker.check()?;
-                let rows: Vec<_> = group
-                    .iter()
-                    .map(|&(i, factors)| (&self.gram.row(i)[columns.clone()], factors))
-                    .collect();
-                add_rows(Isa::current(), &rows, first, second);
-            }
-            Ok(())
         })
     }
 }
@@ -277,7 +246,13 @@ impl Labelled<'_> {
             }
         };
         // The second sums get factors of zero, so any matrix will do.
-        space.add_members(&members, [&mut running.sums, &mut sums.targets], worker)?;
+        add_members(
+            Isa::current(),
+            space.gram,
+            &members,
+            [&mut running.sums, &mut sums.targets],
+            worker,
+        )?;
         for j in (0..k).filter(|&j| sums.counts[j] > 0.0) {
             let means = sums.targets.row_mut(j).iter_mut().zip(running.sums.row(j));
             means.for_each(|(mean, sum)| *mean = sum / sums.weights[j]);
@@ -294,12 +269,13 @@ impl Labelled<'_> {
         worker: Worker,
     ) -> Result<()> {
         let k = clusters.k();
-        let (mut members, mut pulls) = (vec![Vec::new(); k], vec![0.0; k]);
+        let (mut terms, mut pulls) = (Vec::with_capacity(residuals.len()), vec![0.0; k]);
         for (i, (&j, &[square, p])) in self.labels.iter().zip(residuals).enumerate() {
             let (j, weight, distance) = (j as usize, self.space.sample.weight(i), square.sqrt());
+            terms.push((j, [0.0; 2]));
             if weight * distance > 0.0 {
                 let pull = weight * (1.0 + p / (2.0 * distance)) / sums.weights[j];
-                members[j].push((i, [pull, weight * distance]));
+                terms[i].1 = [pull, weight * distance];
                 pulls[j] += pull;
                 sums.distances[j] += weight * distance;
             }
@@ -314,7 +290,13 @@ impl Labelled<'_> {
             );
             add_scaled(sums.skews.row_mut(j), -sums.distances[j], clusters.centers.row(j));
         }
-        self.space.add_members(&members, [&mut sums.targets, &mut sums.skews], worker)
+        add_all(
+            Isa::current(),
+            self.space.gram,
+            &terms,
+            [&mut sums.targets, &mut sums.skews],
+            worker,
+        )
     }
 }
 
