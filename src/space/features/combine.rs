@@ -31,7 +31,9 @@ pub fn add_all(
         return add_by_triangle(isa, gram, terms, sums, worker);
     }
     let mut members = vec![Vec::new(); k];
-    terms.iter().enumerate().for_each(|(i, &(j, factors))| members[j].push((i, factors)));
+    for (i, &(j, factors)) in terms.iter().enumerate().filter(|(_, term)| term.1 != [0.0; 2]) {
+        members[j].push((i, factors));
+    }
     add_members(isa, gram, &members, sums, worker)
 }
 
