@@ -106,9 +106,10 @@ def _exact_objective(method: Method, gram: Array, labels: plain.Labels) -> float
 
 def landmarks(with_peers: bool) -> None:
     small, large = tails(100_000, 16, 5), tails(1_000_000, 16, 5)
+    steps = 15
     table = Table(
         f"{LANDMARKS} landmarks",
-        f"tails, {large.d} columns, k = {large.k}, from the first rows. Both sizes stop at 15 "
+        f"tails, {large.d} columns, k = {large.k}, from the first rows. Both sizes stop at {steps} "
         "iterations, so that they differ in rows alone. Linear growth is read as at most 11 times "
         "the time for 10 times the rows. Peak memory is that of the larger fit, with its data.",
         ["Method", "100,000 rows", "1,000,000 rows", "Iterations", "Ratio", "Target"]
@@ -116,9 +117,9 @@ def landmarks(with_peers: bool) -> None:
     )
     for method in METHODS:
         few, many = (
-            time_ours(method, w, n_landmarks=LANDMARKS, max_iter=15) for w in (small, large)
+            time_ours(method, w, n_landmarks=LANDMARKS, max_iter=steps) for w in (small, large)
         )
-        call = partial(fit, method, large.k, large.start, n_landmarks=LANDMARKS, max_iter=15)
+        call = partial(fit, method, large.k, large.start, n_landmarks=LANDMARKS, max_iter=steps)
         peak = peak_bytes(call, large.x) + large.x.nbytes
         cells = timing(few), timing(many), f"{few.n_iter}, {many.n_iter}"
         growth = at_most(many.seconds / few.seconds, 11)
