@@ -20,9 +20,12 @@ end
 
 "Compile the crate at `root`, and return the path of its shared library."
 function compile(cargo::String, root::String)::String
+    # Named outright, because CARGO_BUILD_TARGET or cargo's configuration may name another machine.
+    host = only(match(r"^host: (\S+)"m, read(Cmd(`$cargo -vV`; dir = root), String)))
     target = joinpath(root, "target")
-    run(Cmd(`$cargo build --release --locked --lib --target-dir $target`; dir = root))
-    return joinpath(target, "release", LIBRARY_FILE)
+    command = `$cargo build --release --locked --lib --target $host --target-dir $target`
+    run(Cmd(command; dir = root))
+    return joinpath(target, host, "release", LIBRARY_FILE)
 end
 
 "The id of the object that `spec` names, or `nothing` if there is none."
@@ -38,8 +41,8 @@ end
 "The newest commit of `revision` in which this package's folder is `tree`."
 function matching_commit(repository::LibGit2.GitRepo, revision::String, tree::String)::String
     holds_tree(commit) = lookup(repository, "$commit:$SUBFOLDER") == LibGit2.GitHash(tree)
-    # In a new clone, branches exist only under the name of the remote.
-    for name in ("origin/$revision", revision)
+    # The order in which Pkg resolves a revision.
+    for name in ("remotes/cache/heads/$revision", "remotes/origin/$revision", revision)
         tip = lookup(repository, "$name^{commit}")
         tip === nothing && continue
         commits = LibGit2.with(LibGit2.GitRevWalker(repository)) do walker
@@ -52,8 +55,9 @@ function matching_commit(repository::LibGit2.GitRepo, revision::String, tree::St
         Run `using Pkg; Pkg.update("GeomExp")`, or $PREBUILT_REMEDY""")
 end
 
-# Pkg checks out this package's folder alone, so the crate has to be fetched again.
-function clone_source(folder::String)::Nothing
+# Pkg checks out this package's folder alone, and records no commit. But its own clone still has each
+# branch where it was at the install, however far the repository has moved since.
+function check_out_source(folder::String)::Nothing
     package = Pkg.dependencies()[Base.UUID(PROJECT["uuid"])]
     package.is_tracking_repo || error("""This copy of GeomExp has no Rust source around it and \
         came from no git repository. Add it with `Pkg.add(url = ..., subdir = "$SUBFOLDER")`, \
@@ -62,16 +66,19 @@ function clone_source(folder::String)::Nothing
     # Pkg keeps a relative path relative to the user's project, which a build cannot see.
     isabspath(source) && !isdir(source) && error("""The build of GeomExp cannot find the \
         repository that it came from. Add it by a URL or an absolute path, or $PREBUILT_REMEDY""")
-    LibGit2.with(LibGit2.clone(source, folder)) do repository
+    clone = Pkg.GitTools.ensure_clone(
+        stderr, Pkg.Types.add_repo_cache_path(source), source; isbare = true)
+    LibGit2.with(clone) do repository
         commit = matching_commit(repository, package.git_revision, package.tree_hash)
-        LibGit2.checkout!(repository, commit)
+        tree = LibGit2.GitTree(repository, "$commit^{tree}")
+        Pkg.GitTools.checkout_tree_to_path(repository, tree, folder)
     end
     return nothing
 end
 
 function install(library::String)::Nothing
     check_library(library, VersionNumber(PROJECT["version"]))
-    cp(library, INSTALLED_LIBRARY; force = true, follow_symlinks = true)
+    cp(library, installed_library(dirname(@__DIR__)); force = true, follow_symlinks = true)
     return nothing
 end
 
@@ -82,7 +89,7 @@ function build()::Nothing
     root = normpath(@__DIR__, "..", "..", "..")
     isfile(joinpath(root, "include", "geomexp.h")) && return install(compile(cargo, root))
     return mktempdir() do folder
-        clone_source(folder)
+        check_out_source(folder)
         install(compile(cargo, folder))
     end
 end

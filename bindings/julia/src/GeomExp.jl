@@ -41,9 +41,6 @@ include("show.jl")
 include("metrics.jl")
 include("selection.jl")
 
-include_dependency("../Project.toml")  # a new version must not meet an old cache
-const PACKAGE_VERSION = pkgversion(@__MODULE__)
-
 """
     GeomExp.instruction_set() -> String
 
@@ -57,9 +54,10 @@ for method in (kmeans_clust, expectile_clust), T in (Float64, Float32)
     precompile(predict, (Model, Matrix{T}))
 end
 
+# The folder and the version are looked up now, since a compiled cache can outlive both.
 function __init__()::Nothing
-    path = something(named_library(), INSTALLED_LIBRARY)
-    check_library(path, PACKAGE_VERSION)
+    path = @something named_library() installed_library(pkgdir(@__MODULE__))
+    check_library(path, pkgversion(@__MODULE__))
     Raw.libgeomexp = path
     return nothing
 end

@@ -41,7 +41,7 @@ end
 "A vector is one point where points are known to have `d > 1` values, and else a point per value."
 function Points{T}(x::AbstractVector, name::String, dims::Integer, d::Int) where {T}
     checked_dims(dims)
-    owner = x isa Vector{T} ? x : T[as_number(T, value) for value in x]
+    owner = x isa Vector{T} ? x : packed_copy(T, x)
     shape = d > 1 ? (length(x), 1) : (1, length(x))
     return Points{T}(pointer(owner), owner, shape..., name, x)
 end
@@ -54,6 +54,16 @@ is_packed(::Type, ::AbstractMatrix, ::Int)::Bool = false
 is_packed(::Type{T}, X::Strided{T}, dims::Int) where {T} =
     stride(X, 3 - dims) == 1 && stride(X, dims) == size(X, 3 - dims) &&
     iszero(UInt(pointer(X)) % sizeof(T))
+
+# Not a comprehension, which would keep the axes of an offset vector.
+packed_copy(::Type{T}, x::AbstractVector) where {T} = pack!(Vector{T}(undef, length(x)), x)
+
+function pack!(packed::AbstractVector{T}, values::AbstractVector) where {T}
+    for (i, value) in enumerate(values)
+        packed[i] = as_number(T, value)
+    end
+    return packed
+end
 
 function packed_copy(::Type{T}, X::AbstractMatrix, dims::Int)::Matrix{T} where {T}
     packed = Matrix{T}(undef, size(X, 3 - dims), size(X, dims))

@@ -9,10 +9,21 @@ given(@nospecialize(keywords))::Options =
 "Drawn seeds are exact as doubles, in which ranks exchange them."
 const SEEDS = Int64(0):Int64(maxintfloat(Float64))-1
 
+"2⁶⁴ over the golden ratio. It is odd, so multiplying by it loses no bits."
+const SEED_MIXER = 0x9e3779b97f4a7c15 % Int64
+
+"The library's 64 bits for a seed of any width. A `UInt64` keeps its bits, as in C."
+function seed_bits(seed::Integer)::Int64
+    typemin(Int64) <= seed <= typemax(UInt64) && return seed % Int64
+    return (seed % Int64) ⊻ (seed_bits(seed >> 64) * SEED_MIXER)
+end
+
 "Replace `rng` by the `seed` drawn from it."
 function draw_seed!(options::Options)::Options
     if haskey(options, :seed)
         haskey(options, :rng) && throw(ArgumentError("give seed or rng, not both"))
+        seed = options[:seed]
+        seed isa Integer && !(seed isa Bool) && (options[:seed] = seed_bits(seed))
     else
         rng = pop!(options, :rng, default_rng())
         rng isa AbstractRNG || throw(ArgumentError("rng must be an AbstractRNG, not $(brief(rng))"))

@@ -3,7 +3,8 @@
 using Libdl: Libdl
 
 const LIBRARY_FILE = Sys.iswindows() ? "geomexp.dll" : "libgeomexp.$(Libdl.dlext)"
-const INSTALLED_LIBRARY = normpath(@__DIR__, "..", "deps", LIBRARY_FILE)
+
+installed_library(package::String)::String = joinpath(package, "deps", LIBRARY_FILE)
 
 function named_library()::Union{String,Nothing}
     path = get(ENV, "GEOMEXP_LIBRARY", "")

@@ -14,12 +14,16 @@ abstract type Kernel end
 abstract type Clusterer end
 abstract type Model end
 
+# Lets other threads collect garbage during a call. Callbacks leave that state by themselves.
+const CALL_OPTIONS = VERSION >= v"1.12" ? (:(gc_safe = true),) : ()
+
 "Define a function that passes its arguments to the C function of the same name."
 macro bind(declaration::Expr)
     signature, result = declaration.args
     name, parameters... = signature.args
     names = [parameter.args[1] for parameter in parameters]
-    return esc(:($name($(names...)) = @ccall libgeomexp.$name($(parameters...))::$result))
+    call = :(libgeomexp.$name($(parameters...))::$result)
+    return esc(:($name($(names...)) = @ccall $(CALL_OPTIONS...) $call))
 end
 
 const GEOMEXP_OK = Int32(0)

@@ -31,6 +31,23 @@ end
     @test fetch.(tasks) == [isodd(i) ? 100 + i : 2 for i in 1:20]
 end
 
+VERSION >= v"1.12" && Threads.nthreads() > 1 && @testset "a long call lets others collect" begin
+    # Seconds in the library with no callback. Were the collector held up, one run would span them.
+    x = rand(Xoshiro(1), 4000)
+    model = kernel_kmeans_clust(x, 2, MaternKernel(0.7); n_init = 1, n_refine = 0)
+    new, labels, calling = repeat(x, 30), zeros(Int32, 120_000), Threads.Atomic{Bool}(false)
+    call(n) = GeomExp.Raw.geomexp_predict(model.handle, new, n, 1, labels, n)
+    call(1)
+    GC.gc()
+    task = Threads.@spawn (calling[] = true; call(length(new)); calling[] = false)
+    while !calling[] && !istaskdone(task)
+        yield()
+    end
+    foreach(_ -> GC.gc(false), 1:5)
+    @test calling[]
+    wait(task)
+end
+
 "Run `fit(rank, ranks)` in a task for each rank, with sums sent over channels."
 function on_ranks(fit, size)
     mail = [Channel{Vector{Float64}}(Inf) for _ in 1:size, _ in 1:size]

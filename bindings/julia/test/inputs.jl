@@ -1,10 +1,12 @@
-"A matrix whose indices start at -1 and 10."
-struct Shifted{T} <: AbstractMatrix{T}
-    parent::Matrix{T}
+"A vector or matrix whose indices start at -1 and 10."
+struct Shifted{T,N} <: AbstractArray{T,N}
+    parent::Array{T,N}
 end
 Base.size(A::Shifted) = size(A.parent)
-Base.axes(A::Shifted) = map((n, first) -> Base.IdentityUnitRange(first:first+n-1), size(A), (-1, 10))
-Base.getindex(A::Shifted, i::Int, j::Int) = A.parent[i + 2, j - 9]
+Base.axes(A::Shifted) =
+    map((n, first) -> Base.IdentityUnitRange(first:first+n-1), size(A), (-1, 10)[1:ndims(A)])
+Base.getindex(A::Shifted{T,1}, i::Int) where {T} = A.parent[i + 2]
+Base.getindex(A::Shifted{T,2}, i::Int, j::Int) where {T} = A.parent[i + 2, j - 9]
 
 @testset "arrays as users hold them" begin
     dense = expectile_clust(CORNERS, 2; seed = 1)
@@ -13,7 +15,9 @@ Base.getindex(A::Shifted, i::Int, j::Int) = A.parent[i + 2, j - 9]
         Int.(CORNERS), Rational.(CORNERS), Matrix{Any}(CORNERS),
         Matrix{Union{Missing,Float64}}(CORNERS), view(padded, 3:4, 5:8),
         view([CORNERS CORNERS], :, 5:8), view(reverse(CORNERS), 2:-1:1, 4:-1:1),
-        permutedims(CORNERS)', Shifted(CORNERS),
+        permutedims(CORNERS)', Shifted(CORNERS), Float16.(CORNERS), big.(CORNERS),
+        PermutedDimsArray(permutedims(CORNERS), (2, 1)),
+        reinterpret(reshape, Float64, Tuple.(eachcol(CORNERS))),
     ]
         @test same_fit(expectile_clust(X, 2; seed = 1), dense)
         @test predict(dense, X) == dense.assignments
@@ -26,6 +30,10 @@ Base.getindex(A::Shifted, i::Int, j::Int) = A.parent[i + 2, j - 9]
     @test same_fit(expectile_clust(rounded, 4; seed = 1), expectile_clust(1.0rounded, 4; seed = 1))
     @test groups(kernel_kmeans_clust(Float32.(CORNERS), 2, LinearKernel())) == [[1, 2], [3, 4]]
     @test groups(kmeans_clust([true, false, true], 2)) == [[1, 3], [2]]
+    flags = scatter(30) .> 0
+    @test same_fit(expectile_clust(flags, 2; seed = 1), expectile_clust(1.0flags, 2; seed = 1))
+    @test kmeans_clust([1, 3, 50], 1; weights = [true, true, false]).centers == [2;;]
+    @test kmeans_clust(Shifted([1, 2, 3]), 1; weights = Shifted([3, 2, 1])).centers ≈ [5 / 3;;]
     @test kmeans_clust(1:3, 1; weights = 3:-1:1).centers ≈ [5 / 3;;]
 end
 

@@ -84,3 +84,18 @@ end
     @test predict(model, CORNERS) == [1, 1, 2, 2]
     @test predict.(model, [[0, 0], [6, 1]]) == [[1], [2]]
 end
+
+const SAVED = filter(isdir, readdir(joinpath(@__DIR__, "saved"); join = true))
+
+@testset "models saved by $(basename(folder))" for folder in SAVED
+    @testset "$name" for name in ("kmeans", "expectile", "landmarks", "function")
+        (; model, answers, X, losses) = deserialize(joinpath(folder, "$name.jls"))
+        kernel = name == "function" ? dot : nothing
+        loaded = load_model(joinpath(folder, "$name.geomexp"); kernel, model.dims)
+        for opened in (model, loaded, through_stream(serialize, deserialize, model))
+            @test all(getproperty(opened, field) == value for (field, value) in answers)
+            @test predict(opened, X; dims = 2) == answers[:assignments]
+            @test predict_losses(opened, X; dims = 2) ≈ losses
+        end
+    end
+end

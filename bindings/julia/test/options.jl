@@ -6,6 +6,14 @@
     @test same_fit(fit(rng = Xoshiro(7)), fit(rng = Xoshiro(7)))
     @test !same_fit(fit(rng = Xoshiro(7)), fit(rng = Xoshiro(8)))
 
+    for T in (Int8, UInt32, UInt64, Int128, UInt128, BigInt)
+        @test same_fit(fit(seed = T(7)), fit(seed = 7))
+    end
+    @test same_fit(fit(seed = typemax(UInt64)), fit(seed = -1))
+    wide = [0, UInt64(2)^63, Int128(2)^64, -Int128(2)^64, typemax(UInt128), big(2)^200]
+    @test allunique(fit(; seed).assignments for seed in wide)
+    @refuses ArgumentError fit(seed = 0.5) "seed" "0.5"
+
     Random.seed!(3)
     first, second = fit(), fit()
     Random.seed!(3)

@@ -54,15 +54,24 @@ add(origin, revision = nothing) = """
 
 const BUILD = """using Pkg; Pkg.build("GeomExp")\n"""
 
+const FOREIGN_TARGET = "wasm32-unknown-unknown"
+
 const PATH_WITHOUT_CARGO =
     join(filter(folder -> !isfile(joinpath(folder, "cargo")), split(ENV["PATH"], ':')), ':')
 
-"A PATH whose cargo skips the minute of compiling: it wants a manifest, and delivers `library`."
+"""
+A PATH whose cargo skips the minute of compiling: it wants a manifest, and delivers `library` where
+cargo would for the target in force.
+"""
 function path_with_quick_cargo(folder, library)
     cargo = joinpath(mkpath(folder), "cargo")
     write(cargo, """
         #!/bin/sh
-        test -f Cargo.toml && mkdir -p target/release && cp '$library' target/release
+        test "\$1" = -vV && exec '$(Sys.which("cargo"))' -vV
+        target=\$CARGO_BUILD_TARGET
+        while [ \$# -gt 0 ]; do test "\$1" = --target && target=\$2; shift; done
+        test -f Cargo.toml && mkdir -p target/\$target/release || exit 1
+        test "\$target" = $FOREIGN_TARGET || cp '$library' target/\$target/release
         """)
     chmod(cargo, 0o755)
     return "$folder:$(ENV["PATH"])"
@@ -97,6 +106,15 @@ mktempdir() do folder
             expect(:success, outcome, "cost 1.0 from $library")
             # The build took a copy, so the variable is needed only once.
             expect(:success, session(FIT, depot), "cost 1.0 from $depot")
+            # From Julia 1.11 on, the compiled package moves with its depot.
+            moved = mv(depot, joinpath(folder, "moved"))
+            expect(:success, session(FIT, moved), "cost 1.0 from $moved")
+        end
+
+        @testset "with cargo set to build for another machine" begin
+            depot, foreign = new_depot(), "CARGO_BUILD_TARGET" => FOREIGN_TARGET
+            outcome = session(add(origin) * FIT, depot, quick_cargo, foreign)
+            expect(:success, outcome, "cost 1.0 from $depot")
         end
 
         @testset "with a library of another version" begin
@@ -120,8 +138,14 @@ mktempdir() do folder
         @testset "without cargo, and with it once the branch has moved on" begin
             depot = new_depot()
             expect(:failure, session(add(origin), depot, no_cargo), "rustup.rs", "GEOMEXP_LIBRARY")
+            git(origin, "rm", "--quiet", "Cargo.toml")
+            git(origin, "commit", "--quiet", "--message=Break the crate and leave the package alone")
+            expect(:success, session(BUILD * FIT, depot, quick_cargo), "cost 1.0 from $depot")
+            git(origin, "revert", "--no-edit", "HEAD")
             git(origin, "rm", "--quiet", "Cargo.toml", "bindings/julia/LICENSE")
             git(origin, "commit", "--quiet", "--message=Change the package and break the crate")
+            # A depot that has lost Pkg's clone gets the newest commit that holds the package.
+            rm(joinpath(depot, "clones"); recursive = true)
             expect(:success, session(BUILD * FIT, depot, quick_cargo), "cost 1.0 from $depot")
         end
 
