@@ -2,6 +2,8 @@
 JULIA_TESTS := bindings/julia/test
 JULIA_LIBRARY := $(CURDIR)/target/release/libgeomexp.$(if $(filter Darwin,$(shell uname)),dylib,so)
 WITH_JULIA := BUILD="$(BUILD)" mk/find-tool.sh Julia julia julia=1.10
+# Calls that let the collector run, and the packages that the extensions are tested with, need 1.12.
+WITH_NEW_JULIA := BUILD="$(BUILD)/julia-1.12" mk/find-tool.sh Julia julia julia=1.12
 
 # The tests spend their time in Julia's compiler, so it optimises little.
 JULIA := env GEOMEXP_LIBRARY="$(JULIA_LIBRARY)" JULIA_DEPOT_PATH="$(abspath $(BUILD))/julia-depot:" \
@@ -13,6 +15,7 @@ test: test-julia test-languages
 
 test-julia: lib
 	$(WITH_JULIA) $(JULIA) --threads=2 $(JULIA_TESTS)/runtests.jl
+	$(WITH_NEW_JULIA) $(JULIA) --threads=2 $(JULIA_TESTS)/runtests.jl models concurrency extensions
 
 test-languages:
 	BUILD="$(BUILD)" mk/find-tool.sh languages R "$(R_CONDA)" $(MAKE) languages-suite
@@ -24,3 +27,5 @@ languages-suite: $(BUILD)/$(JULIA_TESTS)/languages/fit r-library
 check-julia: dist
 	$(WITH_JULIA) julia --startup-file=no --optimize=0 \
 	    $(JULIA_TESTS)/install/check.jl $(BUILD)/dist/geomexp-*.tar.gz
+	$(WITH_NEW_JULIA) julia --startup-file=no --optimize=0 \
+	    $(JULIA_TESTS)/install/check.jl $(BUILD)/dist/geomexp-*.tar.gz --quick

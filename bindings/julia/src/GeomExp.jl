@@ -19,6 +19,7 @@ export kernel_matrix, median_distance, expectile_loss, quadrature_weights
 export predict_losses, save_model, load_model
 export adjusted_rand_index, normalized_mutual_information, variation_of_information
 export misclassification, silhouette_widths, davies_bouldin, tail_ratios, stability, sweep_k
+export suggested_k
 
 include("library.jl")
 include("raw.jl")
@@ -30,6 +31,7 @@ include("progress.jl")
 include("geometry.jl")
 include("kernels.jl")
 include("job.jl")
+include("aliases.jl")
 include("clusterer.jl")
 include("ranks.jl")
 include("handle.jl")

@@ -6,9 +6,11 @@ function with_clusterer(body::F, job::Job, k::Integer, progress::Callback) where
     handle = Ref{Ptr{Raw.Clusterer}}(C_NULL)
     callbacks = [progress]
     GC.@preserve job callbacks try
-        new_clusterer(job.method, checked_count(k, "k", 1), job.kernel, handle)
+        clusters = checked_count(k, "k", 1)
+        new_clusterer(job.method, clusters, job.kernel, handle)
         check(Raw.geomexp_clusterer_set_progress(handle[], progress_pointer(), progress))
-        configure(handle[], copy(job.options), job.x.d, job.dims, callbacks)
+        options = resolve_seeding!(copy(job.options), job.x, clusters)
+        configure(handle[], options, job.x.d, job.dims, callbacks)
         return body(handle[])
     finally
         Raw.geomexp_clusterer_free(handle[])

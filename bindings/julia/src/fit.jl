@@ -10,7 +10,7 @@ one value. `X` may be any array of reals; a dense matrix of `Float64` or `Float3
 | :-- | :-- | :-- |
 | `dims` | 2 | With 1, points are rows: of `X`, of `init_centers` and the like, and of the result |
 | `weights` | equal | `n` weights, none negative |
-| `rng`, `seed` | `Random.default_rng()` | The generator to draw a seed from, or the seed itself |
+| `rng`, `seed` | `Random.default_rng()` | The generator to draw a seed from, or the seed itself, of any integer type |
 | `progress` | `false` | `true` for a bar on `stderr`, or a function of the fraction done |
 | `init` | `"kmeans++"` | Or `:random` |
 | `init_rows`, `init_centers` | | A start: the numbers of `k` points, or `d × k` centres |
@@ -22,6 +22,15 @@ one value. `X` may be any array of reals; a dense matrix of `Float64` or `Float3
 | `n_threads` | 0, all | The library's threads, whatever Julia's own number is |
 | `max_memory` | | Bytes of working memory |
 | `ranks` | | See [`GeomExp.Ranks`](@ref) |
+
+Clustering.jl's keywords work too:
+
+| Keyword | Meaning |
+| :-- | :-- |
+| `maxiter` | `max_iter` |
+| `init` | `:kmpp` is `"kmeans++"` and `:rand` is `:random`. Point numbers, `:kmcen` or a `SeedingAlgorithm` give one run from that start |
+| `display` | `:final` prints the model, and `:iter` draws the bar as well |
+| `distance` | `SqEuclidean()`, or `WeightedSqEuclidean(w)` for `geometry_weights = w` |
 
 `nothing` leaves a keyword at its default, and one that would have no effect is an error.
 Reaching `max_iter` is none: see `converged` in the result. Ctrl-C stops a fit, and so does an
@@ -79,14 +88,18 @@ kernel_expectile_clust(X::AbstractVecOrMat, k::Integer, kernel; keywords...)::Mo
 
 function fit(
     method::Symbol, X::AbstractVecOrMat, k::Integer, kernel;
-    progress = false, ranks = nothing, keywords...,
+    progress = false, display = :none, ranks = nothing, keywords...,
 )::Model
     options = given((; ranks, keywords...))
     job = prepare_together(ranks, k, !haskey(options, :seed)) do
         check_progress(progress)
+        check_display(something(display, :none))
         Job{storage_type(X)}(method, X, kernel, options)
     end
-    return with_progress(report -> fit(job, k, report), progress)
+    bar = display === :iter && progress === false
+    model = with_progress(report -> fit(job, k, report), bar ? true : progress)::Model
+    display in (:final, :iter) && println(repr("text/plain", model))
+    return model
 end
 
 function fit(job::Job{T}, k::Integer, progress::Callback)::Model where {T}

@@ -49,7 +49,7 @@ function Job{T}(
     x = Points{T}(X, "X", dims)
     weights = one_each(pop!(options, :weights, nothing), "weights", x.n, "points")
     source = has_kernel(method) ? kernel_source(kernel) : nothing
-    return Job{T}(method, source, x, weights, dims, draw_seed!(options))
+    return Job{T}(method, source, x, weights, dims, draw_seed!(resolve_aliases!(options)))
 end
 
 has_kernel(method::Symbol)::Bool = method in (:kernel_kmeans, :kernel_expectile)

@@ -7,13 +7,18 @@ const METHODS = (
     kernel_expectile = kernel_expectile_clust,
 )
 
-function chosen_job(
-    @nospecialize(method), X::AbstractVecOrMat, @nospecialize(kernel), @nospecialize(keywords),
-)::Job{Float64}
+function method_name(@nospecialize(method), @nospecialize(kernel))::Symbol
     name = findfirst(candidate -> candidate === method, METHODS)
     name === nothing &&
         throw(ArgumentError("method must be one of $(join(METHODS, ", ")), not $(brief(method))"))
     kernel === nothing || has_kernel(name) || throw(ArgumentError("$method takes no kernel"))
+    return name
+end
+
+function chosen_job(
+    @nospecialize(method), X::AbstractVecOrMat, @nospecialize(kernel), @nospecialize(keywords),
+)::Job{Float64}
+    name = method_name(method, kernel)
     options = given(keywords)
     haskey(options, :ranks) &&
         throw(ArgumentError("ranks is for single fits: stability and silhouettes need all points"))
@@ -62,12 +67,21 @@ const Sweep = @NamedTuple begin
     index_radius::Vector{Float64}
 end
 
+function chooses_radius(options::Options)::Bool
+    rules = (get(options, name, nothing) for name in (:index_radius, :index_radius_rule))
+    return any(rule -> rule isa Union{Symbol,AbstractString} && Symbol(rule) !== :fixed, rules)
+end
+
 """
     sweep_k(X, ks = 2:8; method = expectile_clust, measures = (:silhouette, :stability), keywords...)
 
 Fit each number of clusters in `ks`, all from one seed. Returns a named tuple of the vectors `k`,
 `objective`, `silhouette` (the mean, in the model's space), `stability` and `index_radius`.
 A measure is `NaN` for one cluster, or if `measures` leaves it out to save time.
+[`suggested_k`](@ref) reads the result.
+
+Objectives at different radii cannot be compared. So under a rule such as `index_radius = :auto`,
+every `k` is fitted again at the median of the radii that the rule chose.
 
 The other keywords are those of [`stability`](@ref).
 """
@@ -78,27 +92,55 @@ function sweep_k(
 )::Sweep
     measures isa Union{Tuple,AbstractVector} && measures ⊆ MEASURES ||
         throw(ArgumentError("measures must list some of $MEASURES, not $(brief(measures))"))
-    sizes = Int[checked_count(whole_number(Int, k, "k"), "k", 1) for k in ks]
+    sizes = vec(Int[checked_count(whole_number(Int, k, "k"), "k", 1) for k in ks])
     job = chosen_job(method, X, kernel, keywords)
     fits = checked_count(n_fits, "n_fits", 2)
     sweep = Sweep((sizes, ntuple(_ -> fill(NaN, length(sizes)), 4)...))
 
     with_progress(progress) do report
-        # Each k has three stages, which take equal parts of the progress.
-        stage(number) = Callback(done -> report.payload((number - 1 + done) / 3length(sizes)))
+        # Each k has three stages, and one more under a rule. All take equal parts of the progress.
+        choices = chooses_radius(job.options) ? length(sizes) : 0
+        stages = choices + 3length(sizes)
+        stage(number) = Callback(done -> report.payload((number - 1 + done) / stages))
+        if choices > 0
+            radii = [fit(job, k, stage(i)).index_radius for (i, k) in enumerate(sizes)]
+            delete!(job.options, :index_radius_rule)
+            job.options[:index_radius] = sort(radii)[cld(end, 2)]
+        end
         for (i, k) in enumerate(sizes)
-            model = fit(job, k, stage(3i - 2))
+            before = choices + 3(i - 1)
+            model = fit(job, k, stage(before + 1))
             sweep.objective[i], sweep.index_radius[i] = model.objective, model.index_radius
             if k > 1 && :silhouette in measures
                 threads = Int(get(job.options, :n_threads, 0))::Int
                 sweep.silhouette[i] =
-                    silhouette(model.handle, job.x, model, threads, stage(3i - 1)).mean
+                    silhouette(model.handle, job.x, model, threads, stage(before + 2)).mean
             end
             if k > 1 && :stability in measures
-                sweep.stability[i] = subsample_agreement(job, k, fits, fraction, stage(3i))
+                sweep.stability[i] = subsample_agreement(job, k, fits, fraction, stage(before + 3))
             end
         end
         report.payload(1.0)
     end
     return sweep
+end
+
+"""
+    suggested_k(sweep) -> (; k, rule)
+
+The `k` that a result of [`sweep_k`](@ref) favours, and by which `rule`: the highest `:silhouette`;
+if that was not measured, the highest `:stability`; else the `:elbow`, where the objective lies
+furthest below the line between its ends.
+"""
+function suggested_k(sweep::NamedTuple)::@NamedTuple{k::Int, rule::Symbol}
+    order = sortperm(sweep.k)
+    for rule in MEASURES
+        measured = filter(i -> !isnan(sweep[rule][i]), order)
+        isempty(measured) || return (; k = sweep.k[argmax(i -> sweep[rule][i], measured)], rule)
+    end
+    k, objective = sweep.k[order], sweep.objective[order]
+    length(unique(k)) >= 3 ||
+        throw(ArgumentError("an elbow needs three values of k: try more, or measure silhouettes"))
+    slope = (objective[end] - objective[1]) / (k[end] - k[1])
+    return (k = k[argmin(objective .- slope .* k)], rule = :elbow)
 end

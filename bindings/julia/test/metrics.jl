@@ -55,6 +55,12 @@ end
     @test sweep.silhouette[3] ≈ sum(silhouette_widths(X, truth)) / 60
     @test sweep.stability[2:5] == [stability(X, k; options...) for k in 2:5]
 
+    @test suggested_k(sweep) == (k = 3, rule = :silhouette)
+    @test suggested_k(sweep_k(X, [5, 3]; measures = [:stability], options...)) ==
+          (k = 3, rule = :stability)
+    @test suggested_k(sweep_k(X, 6:-1:1; measures = (), options...)) == (k = 3, rule = :elbow)
+    @refuses ArgumentError suggested_k(sweep_k(X, 2; measures = ())) "three"
+
     quick = sweep_k(X, [3]; measures = [:silhouette], index_radius = 0.25)
     @test quick.index_radius == [0.25] && isnan(only(quick.stability))
     @test only(quick.silhouette) ≈ sweep.silhouette[3]
@@ -65,4 +71,17 @@ end
     @refuses ArgumentError stability(X, 3; method = kernel_kmeans_clust) "kernel"
     @refuses ArgumentError stability(X, 3; fraction = 2) "fraction"
     @refuses ArgumentError sweep_k(X, [2, 0]) "k" "0"
+end
+
+@testset "a sweep under $rule compares like with like" for rule in (
+    (; index_radius = :auto), (; index_radius = "skewness"), (; index_radius_rule = :auto),
+)
+    X, ks = randexp(Xoshiro(2), 2, 80) .^ 1.5, 1:5
+    radii = [expectile_clust(X, k; seed = 1, rule...).index_radius for k in ks]
+    @test !allequal(radii)
+    options = (seed = 1, n_fits = 2)
+    fractions = Float64[]
+    sweep = sweep_k(X, ks; progress = done -> push!(fractions, done), options..., rule...)
+    @test isequal(sweep, sweep_k(X, ks; index_radius = sort(radii)[3], options...))
+    @test issorted(sweep.objective; rev = true) && issorted(fractions)
 end

@@ -37,7 +37,7 @@ end
 
 @testset "refusals name the cause" begin
     fit(; options...) = kmeans_clust(CORNERS, 2; options...)
-    @refuses ArgumentError fit(maxiter = 3) "maxiter"
+    @refuses ArgumentError fit(iterations = 3) "iterations"
     @refuses ArgumentError fit(index_radius = 0.5) "index_radius"
     @refuses ArgumentError fit(n_init = 1.5) "n_init" "1.5"
     @refuses ArgumentError fit(n_init = big(2)^70) "n_init"

@@ -10,9 +10,10 @@ using Test
 include("helpers.jl")
 
 const SUITES = [
-    "package", "golden", "inputs", "options", "kernels", "models", "callbacks", "metrics",
+    "package", "golden", "inputs", "options", "aliases", "kernels", "models", "callbacks", "metrics",
     "concurrency", "interrupt", "examples",
 ]
+# "extensions" runs only when named: it needs packages that `Pkg.test` does not have.
 
 @testset verbose = true "GeomExp" begin
     @testset "$suite" for suite in (isempty(ARGS) ? SUITES : ARGS)

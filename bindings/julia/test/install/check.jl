@@ -1,28 +1,19 @@
-# julia check.jl DIST_ARCHIVE: installs the committed package as a user would, into an empty depot
-# outside the checkout, with no network beyond what cargo needs.
+# julia check.jl DIST_ARCHIVE [--quick]: installs the committed package as a user would, into an empty
+# depot outside the checkout, with no network beyond what cargo needs. --quick compiles no Rust.
 
 using Libdl: dlext
 using Test
 
+include("depot.jl")
+
 const ROOT = normpath(@__DIR__, "..", "..", "..", "..")
-const ARCHIVE = abspath(only(ARGS))
+const ARCHIVE = abspath(first(ARGS))
 const JULIA = `$(Base.julia_cmd()) --startup-file=no`
 
 const FIT = """
     using GeomExp
     print("cost ", kmeans_clust([0 0 6 6; 0 1 0 1], 2).totalcost, " from ", GeomExp.Raw.libgeomexp)
     """
-
-"A depot with one empty registry, which keeps Pkg from fetching the general one."
-function empty_depot(folder)
-    write(joinpath(mkpath(joinpath(folder, "registries", "Empty")), "Registry.toml"), """
-        name = "Empty"
-        uuid = "5f1d1c3e-7b0a-4c57-9d6e-2a8f4b9c0e11"
-
-        [packages]
-        """)
-    return folder
-end
 
 "Whether `code` succeeds in a new process on `depot`, and what it prints."
 function session(code, depot, variables...)
@@ -95,7 +86,7 @@ mktempdir() do folder
     quick_cargo = "PATH" => path_with_quick_cargo(joinpath(folder, "bin"), library)
 
     @testset verbose = true "installing" begin
-        @testset "from git, compiling the core" begin
+        "--quick" in ARGS || @testset "from git, compiling the core" begin
             depot = new_depot()
             expect(:success, session(add(origin) * FIT, depot), "cost 1.0 from $depot")
         end
