@@ -19,4 +19,7 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
+# The same for MPICH.
+export HYDRA_LAUNCHER=fork UCX_TLS=self,sm FI_PROVIDER=shm
+
 exec mpiexec -n "$@" </dev/null
