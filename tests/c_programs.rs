@@ -79,6 +79,16 @@ fn cpp_wraps_every_call() {
 }
 
 #[test]
+fn cpp_reads_any_layout_rightly_or_refuses_it() {
+    passes("tests/c/layouts.cpp");
+}
+
+#[test]
+fn cpp_keeps_temporaries_alive() {
+    passes("tests/c/lifetimes.cpp");
+}
+
+#[test]
 fn cpp_lambdas_may_throw() {
     passes("tests/c/lambdas.cpp");
 }

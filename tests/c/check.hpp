@@ -8,7 +8,7 @@
 
 // The expression must throw a geomexp::Error with this status, and these words in its message.
 #define THROWS(status, words, ...) check_throws([&] { (void)(__VA_ARGS__); }, status, words, __FILE__, __LINE__)
-#define ALL_CLOSE(actual, ...) check_all_close(actual, __VA_ARGS__, __FILE__, __LINE__)
+#define ALL_CLOSE(...) check_all_close(__VA_ARGS__, __FILE__, __LINE__)
 
 template <class Body>
 void check_throws(Body body, geomexp_status status, const char *words, const char *file, int line) {

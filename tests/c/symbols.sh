@@ -20,7 +20,7 @@ case $(uname) in
     *) exported=$(nm -DP --defined-only "$1/libgeomexp.so" | cut -d' ' -f1 | sort) ;;
 esac
 ever_listed=$(git -C "$here" log --format= --patch -- symbols.txt | sed -n 's/^+geomexp_/geomexp_/p')
-wrapped=$(grep -ow 'geomexp_[a-z0-9_]*' "$here/../../include/geomexp.hpp")
+wrapped=$(cat "$here"/../../include/geomexp/*.hpp | grep -ow 'geomexp_[a-z0-9_]*')
 
 refuse "Exported without the prefix geomexp_" "$(echo "$exported" | grep -v '^geomexp_')"
 refuse "Listed but not exported, which breaks programs that use it" "$(grep -vxF "$exported" "$list")"

@@ -1,0 +1,186 @@
+// Options and fitting.
+#ifndef GEOMEXP_CLUSTERER_HPP
+#define GEOMEXP_CLUSTERER_HPP
+
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "model.hpp"
+
+namespace geomexp {
+
+enum class OptionType : std::int32_t {
+    integer = GEOMEXP_OPTION_INT,
+    real = GEOMEXP_OPTION_DOUBLE,
+    string = GEOMEXP_OPTION_STRING,
+    matrix = GEOMEXP_OPTION_MATRIX,
+};
+
+inline OptionType option_type(const std::string &name) {
+    return OptionType{detail::value<std::int32_t>(geomexp_option_type, detail::text(name))};
+}
+
+// A method and its options. It moves and does not copy. Any number of threads may call its const
+// members at once, and its callbacks are then called from all of them.
+class Clusterer {
+public:
+    static Clusterer kmeans(std::size_t k) { return make(nullptr, geomexp_kmeans_new, k); }
+    static Clusterer expectile(std::size_t k) { return make(nullptr, geomexp_expectile_new, k); }
+    static Clusterer kernel_kmeans(std::size_t k, const Kernel &kernel) {
+        return make(kernel.function_, geomexp_kernel_kmeans_new, k, kernel.handle());
+    }
+    static Clusterer kernel_expectile(std::size_t k, const Kernel &kernel) {
+        return make(kernel.function_, geomexp_kernel_expectile_new, k, kernel.handle());
+    }
+
+    // An integer also sets a real option, so set("tol", 0) means what it says.
+    template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+    Clusterer &set(const std::string &name, Integer value) & {
+        if (option_type(name) == OptionType::real) return set(name, static_cast<double>(value));
+        const auto converted = static_cast<std::int64_t>(value);
+        if (std::is_unsigned_v<Integer> && converted < 0)
+            throw Error(GEOMEXP_ERROR_OPTION,
+                        name + " is " + std::to_string(value) + ", but must be below 2^63");
+        return apply(geomexp_clusterer_set_int, detail::text(name), converted);
+    }
+    Clusterer &set(const std::string &name, double value) & {
+        return apply(geomexp_clusterer_set_double, detail::text(name), value);
+    }
+    Clusterer &set(const std::string &name, const std::string &value) & {
+        return apply(geomexp_clusterer_set_string, detail::text(name), detail::text(value));
+    }
+    Clusterer &set(const std::string &name, Rows value) & {
+        // C takes these weights as one row, and most libraries' vectors are columns.
+        const bool lay_flat = name == "geometry_weights" && value.columns() == 1;
+        return apply(geomexp_clusterer_set_matrix, detail::text(name), value.data(),
+                     lay_flat ? 1 : value.rows(), lay_flat ? value.rows() : value.columns());
+    }
+    Clusterer &set_init_rows(Span<const std::size_t> rows) & {
+        return apply(geomexp_clusterer_set_init_rows, rows.data(), rows.size());
+    }
+
+    // An empty function clears a callback.
+    Clusterer &set_progress(Progress progress) & {
+        auto kept = std::make_shared<Progress>(std::move(progress));
+        apply(geomexp_clusterer_set_progress, *kept ? detail::run_progress : nullptr, kept.get());
+        callbacks_.progress = std::move(kept);
+        return *this;
+    }
+    Clusterer &set_index_callback(IndexRule update, IndexRule initial = {}) & {
+        using detail::IndexRules;
+        auto kept = std::make_shared<IndexRules>(IndexRules{std::move(update), std::move(initial)});
+        const geomexp_index_fn run_update = detail::run_index_rule<&IndexRules::update>;
+        const geomexp_index_fn run_initial = detail::run_index_rule<&IndexRules::initial>;
+        apply(geomexp_clusterer_set_index_callback, kept->update ? run_update : nullptr,
+              kept->initial ? run_initial : nullptr, kept.get());
+        callbacks_.index_rules = std::move(kept);
+        return *this;
+    }
+    Clusterer &set_ranks(std::int32_t rank, std::int32_t size, Sum sum) & {
+        auto kept = std::make_shared<Sum>(std::move(sum));
+        apply(geomexp_clusterer_set_ranks, rank, size, *kept ? detail::run_sum : nullptr, kept.get());
+        callbacks_.sum = std::move(kept);
+        return *this;
+    }
+
+    // On a temporary, each setter gives the clusterer itself, since a reference would dangle.
+    template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+    Clusterer set(const std::string &name, Integer value) && {
+        return std::move(set(name, value));
+    }
+    Clusterer set(const std::string &name, double value) && { return std::move(set(name, value)); }
+    Clusterer set(const std::string &name, const std::string &value) && { return std::move(set(name, value)); }
+    Clusterer set(const std::string &name, Rows value) && { return std::move(set(name, value)); }
+    Clusterer set_init_rows(Span<const std::size_t> rows) && { return std::move(set_init_rows(rows)); }
+    Clusterer set_progress(Progress progress) && { return std::move(set_progress(std::move(progress))); }
+    Clusterer set_index_callback(IndexRule update, IndexRule initial = {}) && {
+        return std::move(set_index_callback(std::move(update), std::move(initial)));
+    }
+    Clusterer set_ranks(std::int32_t rank, std::int32_t size, Sum sum) && {
+        return std::move(set_ranks(rank, size, std::move(sum)));
+    }
+
+    template <class = detail::AfterFloats>
+    Model fit(Rows x) const {
+        return fit_with(geomexp_fit, x, nullptr);
+    }
+    template <class = detail::AfterFloats>
+    Model fit(Rows x, Values weights) const {
+        return fit_with(geomexp_fit, x, &weights);
+    }
+    Model fit(FloatRows x) const { return fit_with(geomexp_fit_f32, x, nullptr); }
+    Model fit(FloatRows x, Values weights) const { return fit_with(geomexp_fit_f32, x, &weights); }
+
+    // The mean agreement of n_fits fits, each to that fraction of the rows.
+    double stability(Rows x, std::size_t n_fits, double fraction) const {
+        return stability_with(x, nullptr, n_fits, fraction);
+    }
+    double stability(Rows x, Values weights, std::size_t n_fits, double fraction) const {
+        detail::require_size("the count of weights", weights.size(), x.rows());
+        return stability_with(x, weights.data(), n_fits, fraction);
+    }
+
+    geomexp_clusterer *handle() noexcept { return handle_.get(); }
+    const geomexp_clusterer *handle() const noexcept { return handle_.get(); }
+
+private:
+    struct Free {
+        void operator()(geomexp_clusterer *handle) const noexcept { geomexp_clusterer_free(handle); }
+    };
+
+    // A running call holds a copy, since a callback may replace any of them or destroy the clusterer.
+    struct Callbacks {
+        std::shared_ptr<KernelFunction> kernel;
+        std::shared_ptr<Progress> progress;
+        std::shared_ptr<detail::IndexRules> index_rules;
+        std::shared_ptr<Sum> sum;
+    };
+
+    Clusterer(geomexp_clusterer *handle, std::shared_ptr<KernelFunction> kernel_function) : handle_(handle) {
+        callbacks_.kernel = std::move(kernel_function);
+    }
+
+    template <class Function, class... Arguments>
+    static Clusterer make(std::shared_ptr<KernelFunction> kernel_function, Function function,
+                          Arguments... arguments) {
+        return {detail::value<geomexp_clusterer *>(function, arguments...), std::move(kernel_function)};
+    }
+
+    template <class Function, class... Arguments>
+    Clusterer &apply(Function function, Arguments... arguments) {
+        detail::call(function, handle(), arguments...);
+        return *this;
+    }
+
+    template <class Function, class T>
+    Model fit_with(Function function, const MatrixSpan<T> &x, const Values *weights) const {
+        const Callbacks running = callbacks_;
+        if (weights && weights->size() != x.rows()) {
+            // Other ranks may be waiting in this fit, so fail it for them too before throwing.
+            geomexp_model *none = nullptr;
+            try {
+                detail::call(function, handle(), nullptr, std::size_t{1}, x.columns(), nullptr, &none);
+            } catch (const Error &) {
+            }
+            detail::require_size("the count of weights", weights->size(), x.rows());
+        }
+        return {detail::value<geomexp_model *>(function, handle(), x.data(), x.rows(), x.columns(),
+                                               weights ? weights->data() : nullptr),
+                running.kernel};
+    }
+
+    double stability_with(const Rows &x, const double *weights, std::size_t n_fits, double fraction) const {
+        const Callbacks running = callbacks_;
+        return detail::value<double>(geomexp_stability, handle(), x.data(), x.rows(), x.columns(), weights,
+                                     n_fits, fraction);
+    }
+
+    Callbacks callbacks_;
+    std::unique_ptr<geomexp_clusterer, Free> handle_;
+};
+
+} // namespace geomexp
+
+#endif
