@@ -4,10 +4,11 @@ find_program(GEOMEXP_RUSTC rustc REQUIRED)
 set(GEOMEXP_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds geomexp")
 
 set(archive_name "${CMAKE_STATIC_LIBRARY_PREFIX}geomexp${CMAKE_STATIC_LIBRARY_SUFFIX}")
-set(archive "${GEOMEXP_CARGO_TARGET_DIR}/release/${archive_name}")
+set(archive "${PROJECT_BINARY_DIR}/static/${archive_name}")
 
+configure_file(cmake/build-archive.cmake.in build-archive.cmake @ONLY)
 add_custom_target(geomexp_cargo
-  COMMAND "${GEOMEXP_CARGO}" build --release --locked --target-dir "${GEOMEXP_CARGO_TARGET_DIR}"
+  COMMAND "${CMAKE_COMMAND}" -P "${PROJECT_BINARY_DIR}/build-archive.cmake"
   BYPRODUCTS "${archive}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)

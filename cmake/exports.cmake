@@ -1,9 +1,5 @@
-# Makes `target` take from the archive, and export, the functions that `header` declares.
-function(geomexp_export_only target header)
-  file(READ "${header}" text)
-  string(REGEX MATCHALL "\n[a-z][a-z0-9_ ]*[ *]geomexp_[a-z0-9_]+\\(" names "${text}")
-  list(TRANSFORM names REPLACE "^.*[ *](geomexp_[a-z0-9_]+)\\($" "\\1")
-
+# Makes `target` take from the archive, and export, the functions `names`.
+function(geomexp_export_only target names)
   if(WIN32)
     list(JOIN names "\n" lines)
     file(CONFIGURE OUTPUT exports.def CONTENT "EXPORTS\n${lines}\n")

@@ -1,4 +1,5 @@
-# What `cmake --install` and `cpack` put in place. No file names the prefix, so the tree can move.
+# What `cmake --install` and `cpack` put in place. No file names the prefix, so the tree can move,
+# unless the libraries go outside it.
 include(CMakePackageConfigHelpers)
 
 install(TARGETS geomexp geomexp_static EXPORT geomexp)

@@ -3,17 +3,20 @@
 PREFIX ?= /usr/local
 LIBDIR ?= lib
 
+# Every target builds for this machine, and looks for the library in target/release.
+unexport CARGO_BUILD_TARGET CARGO_BUILD_TARGET_DIR CARGO_TARGET_DIR
+
 C_WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
 C_OPTIONS := -std=c99 -O2 -g $(C_WARNINGS) -Iinclude
 CXX_OPTIONS := -std=c++17 -O1 -g $(C_WARNINGS) -Iinclude
 C_LINK := -Ltarget/release -Wl,-rpath,"$(CURDIR)/target/release" -lgeomexp -lm -pthread
-C_HEADERS := $(wildcard include/* tests/c/*.h tests/c/*.hpp)
+C_HEADERS := $(wildcard include/*.h include/*.hpp include/geomexp/* tests/c/*.h tests/c/*.hpp)
 C_TESTS := $(addprefix $(BUILD)/,$(basename $(wildcard tests/c/*.c tests/c/*.cpp)))
 
 CMAKE := mk/find-tool.sh --required Packaging cmake cmake cmake
 CMAKE_BUILD := $(BUILD)/cmake
 
-.PHONY: run package install dist test-install test-symbols test-memory
+.PHONY: run package install dist test-install test-symbols test-memory test-eigen eigen-suite
 
 $(BUILD)/%: %.c $(C_HEADERS) | lib
 	@mkdir -p $(@D)
@@ -26,25 +29,40 @@ $(BUILD)/%: %.cpp $(C_HEADERS) | lib
 run: $(BUILD)/examples/skewed
 	@$<
 
+# An absolute LIBDIR ties the files to a prefix, which CMake must then know from the start.
+ABSOLUTE_LIBDIR = $(filter /%,$(firstword $(LIBDIR)))
+
 package: lib
 	$(CMAKE) -S . -B $(CMAKE_BUILD) -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_LIBDIR:STRING="$(LIBDIR)" \
-	    -DGEOMEXP_CARGO_TARGET_DIR="$(CURDIR)/target"
+	    -DGEOMEXP_CARGO_TARGET_DIR="$(CURDIR)/target" $(if $(ABSOLUTE_LIBDIR),-DCMAKE_INSTALL_PREFIX="$(PREFIX)")
 	$(CMAKE) --build $(CMAKE_BUILD)
 
 install: package
 	$(CMAKE) --install $(CMAKE_BUILD) --prefix "$(PREFIX)"
 
+# An archive is unpacked anywhere, so it can have no absolute LIBDIR.
 dist: package
+	$(if $(ABSOLUTE_LIBDIR),$(MAKE) -o lib package LIBDIR=lib)
 	rm -rf $(BUILD)/dist
 	mk/find-tool.sh --required Packaging cmake cmake \
 	    cpack --config $(CMAKE_BUILD)/CPackConfig.cmake -B "$$(cd $(BUILD) && pwd)/dist"
 	rm -rf $(BUILD)/dist/_CPack_Packages
 
-test: test-symbols test-memory test-install
+test: test-symbols test-memory test-install test-eigen
 
 test-install:
 	mk/find-tool.sh install cmake cmake mk/find-tool.sh install pkg-config pkg-config \
 	    tests/consumer/run.sh $(BUILD)
+
+test-eigen: lib
+	mk/find-tool.sh --probe "pkg-config eigen3" Eigen eigen "eigen pkg-config" $(MAKE) -o lib eigen-suite
+
+# Unoptimised, since Eigen's templates take far longer to optimise than to run.
+eigen-suite:
+	@mkdir -p $(BUILD)
+	$(CXX) $(CXX_OPTIONS) -O0 -g0 $$(pkg-config --cflags eigen3 | sed 's/-I/-isystem /') \
+	    tests/c/eigen/matrices.cpp -o $(BUILD)/eigen-matrices $(C_LINK)
+	$(BUILD)/eigen-matrices
 
 test-symbols: lib
 	tests/c/symbols.sh target/release

@@ -10,6 +10,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -R tests/consumer "$work/source"
 unset LD_LIBRARY_PATH
+# Conda's compilers set this, and it moves what Cargo builds.
+CARGO_BUILD_TARGET=$(rustc --print host-tuple)
+export CARGO_BUILD_TARGET
 
 fail() {
     echo "FAILED: $*" >&2
@@ -42,6 +45,13 @@ check_programs() {
     echo "ok: $(basename "$1")"
 }
 
+check_links_in_order() {
+    # shellcheck disable=SC2046 # pkg-config prints several words
+    quietly "${CC:-cc}" "$work/source/beside.c" -o "$work/beside" "$@" \
+        $(pkg-config --static --cflags --libs geomexp | sed 's/ -lgeomexp//')
+    quietly "$work/beside"
+}
+
 with_cmake() {
     folder=$work/$1
     shift
@@ -51,7 +61,7 @@ with_cmake() {
 }
 
 # Staged as a distribution's packager does, so nothing can depend on where the prefix was.
-quietly make install dist BUILD="$build" DESTDIR="$work/stage" PREFIX=/opt/geomexp LIBDIR=lib
+quietly make install dist BUILD="$build" DESTDIR="$work/stage" PREFIX=/opt/geomexp LIBDIR=/opt/geomexp/lib
 prefix=$work/stage/opt/geomexp
 tests/c/symbols.sh "$prefix/lib"
 
@@ -70,10 +80,25 @@ cd "$work/pkg-config"
 cd "$root"
 check_programs "$work/pkg-config"
 
+# Link-time optimisation gives the other library a Rust runtime of its own, as another compiler would.
+if [ "$(uname)" = Linux ]; then
+    foreign=$(nm -gP --defined-only "$prefix/lib/libgeomexp.a" | grep -v '^geomexp_\|:$' || true)
+    [ -z "$foreign" ] || fail "the static library exports $(echo "$foreign" | head -n 3)"
+    quietly rustc --crate-type staticlib -O -C lto "$work/source/neighbour.rs" -o "$work/libneighbour.a"
+    check_links_in_order "$prefix/lib/libgeomexp.a" "$work/libneighbour.a"
+    check_links_in_order "$work/libneighbour.a" "$prefix/lib/libgeomexp.a"
+    echo "ok: beside another Rust library"
+fi
+
 mkdir "$work/unpacked archive"
 tar -xzf "$build"/dist/geomexp-"$version"-*.tar.gz -C "$work/unpacked archive" --strip-components=1
 diff -r "$prefix" "$work/unpacked archive" || fail "the archive differs from the installation"
 rm -r "$work/stage"
 with_cmake find_package -DCMAKE_PREFIX_PATH="$work/unpacked archive"
+
+quietly make install BUILD="$build" PREFIX="$work/prefix" LIBDIR="$work/elsewhere/lib"
+includes=$(PKG_CONFIG_PATH="$work/elsewhere/lib/pkgconfig" pkg-config --variable=includedir geomexp)
+[ -f "$includes/geomexp.h" ] || fail "pkg-config looks for the headers in $includes"
+with_cmake libdir_outside_the_prefix -DCMAKE_PREFIX_PATH="$work/elsewhere"
 
 with_cmake FetchContent -DGEOMEXP_URL="file://$root" -DGEOMEXP_TAG="$(git rev-parse HEAD)"
