@@ -84,9 +84,11 @@ check_programs "$work/pkg-config"
 if [ "$(uname)" = Linux ]; then
     foreign=$(nm -gP --defined-only "$prefix/lib/libgeomexp.a" | grep -v '^geomexp_\|:$' || true)
     [ -z "$foreign" ] || fail "the static library exports $(echo "$foreign" | head -n 3)"
-    quietly rustc --crate-type staticlib -O -C lto "$work/source/neighbour.rs" -o "$work/libneighbour.a"
-    check_links_in_order "$prefix/lib/libgeomexp.a" "$work/libneighbour.a"
-    check_links_in_order "$work/libneighbour.a" "$prefix/lib/libgeomexp.a"
+    for lto in yes no; do
+        quietly rustc --crate-type staticlib -O -C lto=$lto "$work/source/neighbour.rs" -o "$work/libneighbour.a"
+        check_links_in_order "$prefix/lib/libgeomexp.a" "$work/libneighbour.a"
+        check_links_in_order "$work/libneighbour.a" "$prefix/lib/libgeomexp.a"
+    done
     echo "ok: beside another Rust library"
 fi
 
