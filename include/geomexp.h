@@ -62,8 +62,29 @@
 #define GEOMEXP_METHOD_KERNEL_EXPECTILE 4
 
 /**
+ * Any number.
+ */
+#define GEOMEXP_RESULT_REAL 1
+
+/**
+ * A whole number.
+ */
+#define GEOMEXP_RESULT_COUNT 2
+
+/**
+ * 0 or 1.
+ */
+#define GEOMEXP_RESULT_FLAG 3
+
+/**
+ * A label, row or column, counted from 0; or -1 for none.
+ */
+#define GEOMEXP_RESULT_POSITION 4
+
+/**
  * A method and its options. Any number of threads may fit with one at once, but none while
- * another sets an option. Models do not refer to it.
+ * another sets an option. A fit works from its own copy, so its callbacks may change or free the
+ * clusterer. Models do not refer to it.
  */
 typedef struct geomexp_clusterer geomexp_clusterer;
 
@@ -74,7 +95,8 @@ typedef struct geomexp_clusterer geomexp_clusterer;
 typedef struct geomexp_kernel geomexp_kernel;
 
 /**
- * One fit. Immutable, so any number of threads may use one.
+ * One fit. Immutable, so any number of threads may use one. A call holds its own share of the
+ * model, so a callback may free it.
  */
 typedef struct geomexp_model geomexp_model;
 
@@ -200,6 +222,119 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * One of the `GEOMEXP_METHOD_` codes.
+ */
+geomexp_status geomexp_model_method(const geomexp_model *model, int32_t *out);
+
+/**
+ * n, the rows of the fit. Across ranks, this rank's.
+ */
+geomexp_status geomexp_model_n_rows(const geomexp_model *model, size_t *out);
+
+/**
+ * d, the columns of the fit.
+ */
+geomexp_status geomexp_model_n_columns(const geomexp_model *model, size_t *out);
+
+/**
+ * k.
+ */
+geomexp_status geomexp_model_n_clusters(const geomexp_model *model, size_t *out);
+
+/**
+ * The columns of the centres and indices: d, or n with an exact kernel, or the landmarks kept.
+ */
+geomexp_status geomexp_model_center_width(const geomexp_model *model, size_t *out);
+
+/**
+ * The n labels, from 0.
+ */
+geomexp_status geomexp_model_labels(const geomexp_model *model, int32_t *out, size_t len);
+
+/**
+ * The k x d centres, in the caller's coordinates. With an exact kernel, their k x n weights on the
+ * mapped rows; with landmarks, their weights on the mapped landmarks.
+ */
+geomexp_status geomexp_model_centers(const geomexp_model *model, double *out, size_t len);
+
+/**
+ * The indices, in the form of the centres. Zero for the k-means methods.
+ */
+geomexp_status geomexp_model_indices(const geomexp_model *model, double *out, size_t len);
+
+/**
+ * For the k-means methods the weighted sum of squared distances; for the expectile methods the
+ * weighted mean loss. With landmarks, it is measured in their features.
+ */
+geomexp_status geomexp_model_objective(const geomexp_model *model, double *out);
+
+/**
+ * The radius that was set or chosen. 0 for the k-means methods.
+ */
+geomexp_status geomexp_model_index_radius(const geomexp_model *model, double *out);
+
+/**
+ * Iterations of the run that was kept.
+ */
+geomexp_status geomexp_model_n_iter(const geomexp_model *model, size_t *out);
+
+/**
+ * 1 if that run met its stopping rule, 0 if it reached `max_iter`.
+ */
+geomexp_status geomexp_model_converged(const geomexp_model *model, int32_t *out);
+
+/**
+ * The k counts of rows, whatever their weight.
+ */
+geomexp_status geomexp_model_sizes(const geomexp_model *model, size_t *out, size_t len);
+
+/**
+ * The k sums of row weights.
+ */
+geomexp_status geomexp_model_cluster_weights(const geomexp_model *model, double *out, size_t len);
+
+/**
+ * The k weighted sums of the row losses.
+ */
+geomexp_status geomexp_model_cluster_losses(const geomexp_model *model, double *out, size_t len);
+
+/**
+ * Each row's loss in its own cluster, unweighted. For the k-means methods, its squared distance.
+ */
+geomexp_status geomexp_model_row_losses(const geomexp_model *model, double *out, size_t len);
+
+/**
+ * The landmarks kept: fewer than asked for if they already explain the kernel. 0 if the model is no
+ * approximation.
+ */
+geomexp_status geomexp_model_n_landmarks(const geomexp_model *model, size_t *out);
+
+/**
+ * The landmarks' row numbers, from 0.
+ */
+geomexp_status geomexp_model_landmark_rows(const geomexp_model *model, size_t *out, size_t len);
+
+/**
+ * The share of the Gram matrix's weighted trace that the landmarks leave out. 0 without landmarks.
+ */
+geomexp_status geomexp_model_approximation_error(const geomexp_model *model, double *out);
+
+/**
+ * The RBF kernel's gamma or the Matern kernel's lengthscale, as set or chosen. Otherwise 0.
+ */
+geomexp_status geomexp_model_bandwidth(const geomexp_model *model, double *out);
+
+/**
+ * How many radii `index_radius_rule` tried. 0 under the fixed rule.
+ */
+geomexp_status geomexp_model_n_radii(const geomexp_model *model, size_t *out);
+
+/**
+ * n_radii x 3 values: the radius, the objective there, and the rule's criterion.
+ */
+geomexp_status geomexp_model_radius_profile(const geomexp_model *model, double *out, size_t len);
+
+/**
  * k-means.
  */
 geomexp_status geomexp_kmeans_new(size_t k, geomexp_clusterer **out);
@@ -229,8 +364,8 @@ geomexp_status geomexp_kernel_expectile_new(size_t k,
 geomexp_status geomexp_option_type(const char *name, int32_t *out);
 
 /**
- * Sets `n_init`, `n_refine`, `max_iter`, `center_steps`, `seed`, `n_threads`, `n_landmarks` or
- * `max_memory`. With every setter, an option that the method would ignore is an error at once;
+ * Sets an option such as `n_init`, `max_iter`, `seed` or `n_threads`; docs/c-interface.md lists
+ * them all. With every setter, an option that the method would ignore is an error at once;
  * combinations are checked by the fit, so the order of the calls does not matter.
  */
 geomexp_status geomexp_clusterer_set_int(geomexp_clusterer *clusterer,
@@ -238,22 +373,21 @@ geomexp_status geomexp_clusterer_set_int(geomexp_clusterer *clusterer,
                                          int64_t value);
 
 /**
- * Sets `index_radius`, `tol`, `rtol` or `center_lr`.
+ * Sets an option such as `index_radius` or `tol`.
  */
 geomexp_status geomexp_clusterer_set_double(geomexp_clusterer *clusterer,
                                             const char *name,
                                             double value);
 
 /**
- * Sets `solver`, `index_radius_rule`, `init`, `tie_break` or `empty_cluster`.
+ * Sets an option such as `solver`, `index_radius_rule` or `init`.
  */
 geomexp_status geomexp_clusterer_set_string(geomexp_clusterer *clusterer,
                                             const char *name,
                                             const char *value);
 
 /**
- * Sets `index_directions` (1 x d or k x d), `geometry_weights` (1 x d), `geometry_gram` (d x d) or
- * `init_centers` (k x d), from a copy of `values`.
+ * Sets an option such as `init_centers` (k x d) or `geometry_weights` (1 x d), from a copy of `values`.
  */
 geomexp_status geomexp_clusterer_set_matrix(geomexp_clusterer *clusterer,
                                             const char *name,
@@ -324,6 +458,35 @@ geomexp_status geomexp_fit_f32(const geomexp_clusterer *clusterer,
                                size_t d,
                                const double *weights,
                                geomexp_model **out);
+
+/**
+ * A new model that also has these d names for its columns, in UTF-8, and keeps them when it is saved.
+ * It shares all else with the old one, so it is cheap, and either may be freed first.
+ */
+geomexp_status geomexp_model_with_column_names(const geomexp_model *model,
+                                               const char *const *names,
+                                               size_t count,
+                                               geomexp_model **out);
+
+/**
+ * Writes the d names, each ended by a zero byte, and the number of bytes to `size`: 0 if the model has
+ * no names. With `out` NULL, only reports the size needed.
+ */
+geomexp_status geomexp_model_column_names(const geomexp_model *model,
+                                          char *out,
+                                          size_t len,
+                                          size_t *size);
+
+/**
+ * For each of the model's d columns, writes its position among `names`, which may have others too. A
+ * name that is missing or repeated is an error, unless the names are the model's own in its order. A
+ * model without names takes any d, in their order.
+ */
+geomexp_status geomexp_model_match_columns(const geomexp_model *model,
+                                           const char *const *names,
+                                           size_t count,
+                                           size_t *positions,
+                                           size_t len);
 
 /**
  * Writes each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center`. `center` and `index`
@@ -529,119 +692,6 @@ geomexp_status geomexp_stability(const geomexp_clusterer *clusterer,
                                  double *out);
 
 /**
- * One of the `GEOMEXP_METHOD_` codes.
- */
-geomexp_status geomexp_model_method(const geomexp_model *model, int32_t *out);
-
-/**
- * n, the rows of the fit. Across ranks, this rank's.
- */
-geomexp_status geomexp_model_n_rows(const geomexp_model *model, size_t *out);
-
-/**
- * d, the columns of the fit.
- */
-geomexp_status geomexp_model_n_columns(const geomexp_model *model, size_t *out);
-
-/**
- * k.
- */
-geomexp_status geomexp_model_n_clusters(const geomexp_model *model, size_t *out);
-
-/**
- * The columns of the centres and indices: d, or n with an exact kernel, or the landmarks kept.
- */
-geomexp_status geomexp_model_center_width(const geomexp_model *model, size_t *out);
-
-/**
- * The n labels, from 0.
- */
-geomexp_status geomexp_model_labels(const geomexp_model *model, int32_t *out, size_t len);
-
-/**
- * The k x d centres, in the caller's coordinates. With an exact kernel, their k x n weights on the
- * mapped rows; with landmarks, their weights on the mapped landmarks.
- */
-geomexp_status geomexp_model_centers(const geomexp_model *model, double *out, size_t len);
-
-/**
- * The indices, in the form of the centres. Zero for the k-means methods.
- */
-geomexp_status geomexp_model_indices(const geomexp_model *model, double *out, size_t len);
-
-/**
- * For the k-means methods the weighted sum of squared distances; for the expectile methods the
- * weighted mean loss. With landmarks, it is measured in their features.
- */
-geomexp_status geomexp_model_objective(const geomexp_model *model, double *out);
-
-/**
- * The radius that was set or chosen. 0 for the k-means methods.
- */
-geomexp_status geomexp_model_index_radius(const geomexp_model *model, double *out);
-
-/**
- * Iterations of the run that was kept.
- */
-geomexp_status geomexp_model_n_iter(const geomexp_model *model, size_t *out);
-
-/**
- * 1 if that run met its stopping rule, 0 if it reached `max_iter`.
- */
-geomexp_status geomexp_model_converged(const geomexp_model *model, int32_t *out);
-
-/**
- * The k counts of rows, whatever their weight.
- */
-geomexp_status geomexp_model_sizes(const geomexp_model *model, size_t *out, size_t len);
-
-/**
- * The k sums of row weights.
- */
-geomexp_status geomexp_model_cluster_weights(const geomexp_model *model, double *out, size_t len);
-
-/**
- * The k weighted sums of the row losses.
- */
-geomexp_status geomexp_model_cluster_losses(const geomexp_model *model, double *out, size_t len);
-
-/**
- * Each row's loss in its own cluster, unweighted. For the k-means methods, its squared distance.
- */
-geomexp_status geomexp_model_row_losses(const geomexp_model *model, double *out, size_t len);
-
-/**
- * The landmarks kept: fewer than asked for if they already explain the kernel. 0 if the model is no
- * approximation.
- */
-geomexp_status geomexp_model_n_landmarks(const geomexp_model *model, size_t *out);
-
-/**
- * The landmarks' row numbers, from 0.
- */
-geomexp_status geomexp_model_landmark_rows(const geomexp_model *model, size_t *out, size_t len);
-
-/**
- * The share of the Gram matrix's weighted trace that the landmarks leave out. 0 without landmarks.
- */
-geomexp_status geomexp_model_approximation_error(const geomexp_model *model, double *out);
-
-/**
- * The RBF kernel's gamma or the Matern kernel's lengthscale, as set or chosen. Otherwise 0.
- */
-geomexp_status geomexp_model_bandwidth(const geomexp_model *model, double *out);
-
-/**
- * How many radii `index_radius_rule` tried. 0 under the fixed rule.
- */
-geomexp_status geomexp_model_n_radii(const geomexp_model *model, size_t *out);
-
-/**
- * n_radii x 3 values: the radius, the objective there, and the rule's criterion.
- */
-geomexp_status geomexp_model_radius_profile(const geomexp_model *model, double *out, size_t len);
-
-/**
  * Writes the model as bytes that any platform and any later version can load, and their number to
  * `size`. With `out` NULL, only reports the size needed. A callback kernel is not saved: see
  * `geomexp_model_load_with_kernel`.
@@ -672,7 +722,7 @@ void geomexp_model_free(geomexp_model *model);
 
 /**
  * Gives each of n rows the cluster where its loss is lowest; of equals, the first. Large batches use
- * all cores, and small ones start no thread.
+ * all cores, and small ones start no thread. Here and below n may be 0, and then `x` NULL.
  */
 geomexp_status geomexp_predict(const geomexp_model *model,
                                const double *x,
@@ -728,6 +778,28 @@ geomexp_status geomexp_predict_losses_precomputed(const geomexp_model *model,
                                                   size_t len);
 
 /**
+ * Lists the results that this model has: ask for `position` 0, 1 and so on, until `*name` is NULL.
+ *
+ * `*type` is a `GEOMEXP_RESULT_` code. `*axes` has a letter for each dimension: n for the rows of the
+ * fit, k for the clusters, d for the columns, and m for anything else; so "" is one number. `shape`
+ * gets 3 lengths, of which those beyond the axes are 1. The texts are static.
+ */
+geomexp_status geomexp_model_result_info(const geomexp_model *model,
+                                         size_t position,
+                                         const char **name,
+                                         int32_t *type,
+                                         const char **axes,
+                                         size_t *shape);
+
+/**
+ * Writes the result `name` as doubles, row-major. docs/c-interface.md says what each one is.
+ */
+geomexp_status geomexp_model_result(const geomexp_model *model,
+                                    const char *name,
+                                    double *out,
+                                    size_t len);
+
+/**
  * The library's version, such as "0.1.0". The text is static.
  */
 const char *geomexp_version(void);
@@ -754,6 +826,18 @@ const char *geomexp_last_error_from_one(void);
  * returns 1. Otherwise, or if a pointer is NULL, returns 0.
  */
 int32_t geomexp_last_error_cell(size_t *row, size_t *column);
+
+/**
+ * Writes the n x `width` rows after the model's transforms, up to any kernel: there, plain distances
+ * are the model's. With `out` NULL, only reports the width.
+ */
+geomexp_status geomexp_model_transform(const geomexp_model *model,
+                                       const double *x,
+                                       size_t n,
+                                       size_t d,
+                                       double *out,
+                                       size_t len,
+                                       size_t *width);
 
 #ifdef __cplusplus
 }  // extern "C"

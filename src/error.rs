@@ -4,61 +4,115 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-pub use crate::ffi::{
-    GEOMEXP_ERROR_ARGUMENT as ARGUMENT, GEOMEXP_ERROR_BUFFER as BUFFER,
-    GEOMEXP_ERROR_CALLBACK as CALLBACK, GEOMEXP_ERROR_CANCELLED as CANCELLED,
-    GEOMEXP_ERROR_FORMAT as FORMAT, GEOMEXP_ERROR_MEMORY as MEMORY,
-    GEOMEXP_ERROR_NOT_FINITE as NOT_FINITE, GEOMEXP_ERROR_NULL as NULL,
-    GEOMEXP_ERROR_NUMERIC as NUMERIC, GEOMEXP_ERROR_OPTION as OPTION, GEOMEXP_ERROR_PANIC as PANIC,
-    GEOMEXP_ERROR_SHAPE as SHAPE, GEOMEXP_ERROR_TOO_FEW_ROWS as TOO_FEW_ROWS,
-    GEOMEXP_ERROR_UNSUPPORTED as UNSUPPORTED,
-};
-
+/// The result of everything here that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug, Clone)]
+/// What went wrong. The numbers are the C interface's status codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A pointer from C is NULL or misaligned.
+    Null = 1,
+    /// An argument has a value that it may not have.
+    Argument = 2,
+    /// A size is zero, past its limit, or at odds with another.
+    Shape = 3,
+    /// An array holds NaN or an infinity.
+    NotFinite = 4,
+    /// An output buffer from C is too short.
+    Buffer = 5,
+    /// An option is out of range, of no use here, or at odds with another.
+    Option = 6,
+    /// There are too few distinct rows.
+    TooFewRows = 7,
+    /// Overflow, underflow, or a matrix that is not symmetric or not positive semi-definite.
+    Numeric = 8,
+    /// A callback failed, or gave values that it may not give.
+    Callback = 9,
+    /// The progress callback cancelled the call.
+    Cancelled = 10,
+    /// Memory ran out, or the fit would pass `max_memory`.
+    Memory = 11,
+    /// A saved model is damaged, or from a newer version.
+    Format = 12,
+    /// The request is sound, but cannot be met with this kernel, model or spread of ranks.
+    Unsupported = 13,
+    /// A bug in the library.
+    Panic = 14,
+}
+
+impl ErrorKind {
+    /// The kind whose number another rank has sent.
+    pub(crate) fn from_number(number: i32) -> Self {
+        use ErrorKind::*;
+        #[rustfmt::skip]
+        let kinds = [
+            Null, Argument, Shape, NotFinite, Buffer, Option, TooFewRows, Numeric, Callback,
+            Cancelled, Memory, Format, Unsupported,
+        ];
+        kinds.into_iter().find(|&kind| kind as i32 == number).unwrap_or(Panic)
+    }
+}
+
+/// A failure, whose message names the argument, its value and the rule that it broke.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{}", messages[0])]
 pub struct Error {
-    pub status: i32,
+    pub(crate) kind: ErrorKind,
     /// The message with positions counted from 0, and from 1.
-    pub messages: [String; 2],
-    /// The row and column of the data at fault.
-    pub cell: Option<(usize, usize)>,
+    pub(crate) messages: [String; 2],
+    pub(crate) cell: Option<(usize, usize)>,
 }
 
 impl Error {
-    pub fn new(status: i32, message: String) -> Self {
-        Self::positioned(status, |_| message.clone())
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The row and column of the data, if one value is at fault.
+    pub fn cell(&self) -> Option<(usize, usize)> {
+        self.cell
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
+        Self::positioned(kind, |_| message.clone())
     }
 
     /// An error that names positions: `message` gets the number of the first row.
-    pub fn positioned(status: i32, message: impl Fn(usize) -> String) -> Self {
-        Self { status, messages: [message(0), message(1)], cell: None }
+    pub(crate) fn positioned(kind: ErrorKind, message: impl Fn(usize) -> String) -> Self {
+        Self { kind, messages: [message(0), message(1)], cell: None }
     }
 
     /// With a hint at the end of the message.
-    pub fn hinting(mut self, hint: &str) -> Self {
+    pub(crate) fn hinting(mut self, hint: &str) -> Self {
         self.messages.iter_mut().for_each(|message| *message += &format!("; {hint}"));
         self
     }
 }
 
-/// `fault!(SHAPE, "d is {d}")` makes an [`Error`].
+/// `fault!(Shape, "d is {d}")` makes an [`Error`].
 macro_rules! fault {
-    ($status:ident, $($message:tt)+) => {
-        $crate::error::Error::new($crate::error::$status, format!($($message)+))
+    ($kind:ident, $($message:tt)+) => {
+        $crate::error::Error::new($crate::error::ErrorKind::$kind, format!($($message)+))
     };
 }
 
 /// Returns a [`fault!`] unless the condition holds. A comparison with NaN does not hold.
 macro_rules! require {
-    ($condition:expr, $status:ident, $($message:tt)+) => {
+    ($condition:expr, $kind:ident, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::error::fault!($status, $($message)+));
+            return Err($crate::error::fault!($kind, $($message)+));
         }
     };
 }
 pub(crate) use {fault, require};
+
+/// A caller's text as a message shows it: in quotes, escaped, and not too long.
+pub fn quoted(text: &str) -> String {
+    format!("{:?}", text.chars().take(80).collect::<String>())
+}
 
 thread_local! {
     static GUARDED: Cell<bool> = const { Cell::new(false) };
@@ -82,6 +136,6 @@ pub fn catch_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     outcome.unwrap_or_else(|payload| {
         let owned = payload.downcast_ref::<String>().map(String::as_str);
         let text = owned.or(payload.downcast_ref::<&str>().copied());
-        Err(fault!(PANIC, "internal error in geomexp: {}", text.unwrap_or("unknown panic")))
+        Err(fault!(Panic, "internal error in geomexp: {}", text.unwrap_or("unknown panic")))
     })
 }

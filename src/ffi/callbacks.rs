@@ -4,9 +4,9 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use super::geomexp_status;
+use crate::exec::{Progress, SumCallback};
 use crate::kernel::KernelCallback;
-use crate::options::IndexCallback;
-use crate::team::{Progress, SumCallback};
+use crate::params::IndexCallback;
 
 /// Called between passes over the data, and about every 0.05 s within one. `fraction` runs from 0
 /// to 1 and never falls. Anything but 0 cancels the call with `GEOMEXP_ERROR_CANCELLED`.

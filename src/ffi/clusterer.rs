@@ -2,20 +2,23 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::pointers::{create, destroy, handle, handle_mut, optional, rows, slice, slot, text};
+use super::pointers::{
+    create, destroy, handle, handle_mut, new_rows, optional, rows, slice, slot, text,
+};
 use super::{
     geomexp_index_fn, geomexp_kernel, geomexp_model, geomexp_progress_fn, geomexp_status,
     geomexp_sum_fn, guard, index_closure, progress_closure, sum_closure,
 };
 use crate::error::{Result, require};
-use crate::input::check_shape;
-use crate::matrix::{Data, Element, Rows};
-use crate::options::{Clusterer, IndexCallbacks, Kind, Method, kind_of};
-use crate::team::{Link, Ranks};
+use crate::exec::{Link, Ranks};
+use crate::linalg::Element;
+use crate::params::{Given, IndexCallbacks, Kind, Method, Options, kind_of};
 
 /// A method and its options. Any number of threads may fit with one at once, but none while
-/// another sets an option. Models do not refer to it.
-pub struct geomexp_clusterer(pub(super) Clusterer);
+/// another sets an option. A fit works from its own copy, so its callbacks may change or free the
+/// clusterer. Models do not refer to it.
+#[derive(Clone)]
+pub struct geomexp_clusterer(pub(super) Options);
 
 /// Set with `geomexp_clusterer_set_int`.
 pub const GEOMEXP_OPTION_INT: i32 = 1;
@@ -34,47 +37,44 @@ unsafe fn new_clusterer(
 ) -> geomexp_status {
     // SAFETY: passed on from the caller.
     guard(|| unsafe {
-        let kernel =
-            if method.has_kernel() { Some(handle("kernel", kernel)?.0.clone()) } else { None };
-        create(out, || Clusterer::new(method, k, kernel).map(geomexp_clusterer))
+        let kernel = if method.has_kernel() { Some(handle("kernel", kernel)?.0) } else { None };
+        create(out, || Options::new(method, k, kernel).map(geomexp_clusterer))
     })
 }
 
 unsafe fn change(
     clusterer: *mut geomexp_clusterer,
-    edit: impl FnOnce(&mut Clusterer) -> Result<()>,
+    edit: impl FnOnce(&mut Options) -> Result<()>,
 ) -> geomexp_status {
     // SAFETY: passed on from the caller.
     guard(|| edit(unsafe { &mut handle_mut("clusterer", clusterer)?.0 }))
 }
 
-unsafe fn fit<'a, T: Element>(
+unsafe fn fit<T: Element>(
     clusterer: *const geomexp_clusterer,
     (x, n, d): (*const T, usize, usize),
-    wrap: fn(Rows<'a, T>) -> Data<'a>,
     weights: *const f64,
     out: *mut *mut geomexp_model,
 ) -> Result<()> {
     // SAFETY: passed on from the caller.
-    let clusterer = unsafe { &handle("clusterer", clusterer)?.0 };
+    let options = unsafe { handle("clusterer", clusterer)?.0 };
     // Even a NULL pointer is found in here, so that the other ranks hear of it.
     let fit = |link: Option<&Link>| {
         // SAFETY: passed on from the caller.
         let (x, weights) = unsafe {
             slot("out", out)?;
-            let idle = link.is_some() && n == 0;
             let x =
-                if idle { Rows::new(&[], check_shape("x", 1, d)?) } else { rows("x", x, n, d)? };
+                if link.is_some() { new_rows("x", x, n, d)? } else { T::data(rows("x", x, n, d)?) };
             (x, optional("weights", weights, n)?)
         };
-        crate::fit::fit(clusterer, wrap(x), weights, link)
+        crate::fit::fit(&options, x, weights, link)
     };
-    let model = match &clusterer.ranks {
+    let model = match &options.ranks {
         Some(ranks) => ranks.together(|link| fit(Some(link)))?,
         None => fit(None)?,
     };
     // SAFETY: passed on from the caller.
-    unsafe { create(out, || Ok(geomexp_model(model))) }
+    unsafe { create(out, || Ok(geomexp_model::new(model))) }
 }
 
 /// k-means.
@@ -124,18 +124,18 @@ pub unsafe extern "C" fn geomexp_kernel_expectile_new(
 pub unsafe extern "C" fn geomexp_option_type(name: *const c_char, out: *mut i32) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        slot("out", out)?.write(match kind_of(&text("name", name)?)? {
+        slot("out", out)?.set(match kind_of(&text("name", name)?)? {
             Kind::Int { .. } => GEOMEXP_OPTION_INT,
             Kind::Double { .. } => GEOMEXP_OPTION_DOUBLE,
             Kind::Choice(_) => GEOMEXP_OPTION_STRING,
-            Kind::Matrix => GEOMEXP_OPTION_MATRIX,
+            Kind::Matrix(_) => GEOMEXP_OPTION_MATRIX,
         });
         Ok(())
     })
 }
 
-/// Sets `n_init`, `n_refine`, `max_iter`, `center_steps`, `seed`, `n_threads`, `n_landmarks` or
-/// `max_memory`. With every setter, an option that the method would ignore is an error at once;
+/// Sets an option such as `n_init`, `max_iter`, `seed` or `n_threads`; docs/c-interface.md lists
+/// them all. With every setter, an option that the method would ignore is an error at once;
 /// combinations are checked by the fit, so the order of the calls does not matter.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_clusterer_set_int(
@@ -144,10 +144,10 @@ pub unsafe extern "C" fn geomexp_clusterer_set_int(
     value: i64,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    unsafe { change(clusterer, |clusterer| clusterer.set_int(&text("name", name)?, value)) }
+    unsafe { change(clusterer, |clusterer| clusterer.set(&text("name", name)?, Given::Int(value))) }
 }
 
-/// Sets `index_radius`, `tol`, `rtol` or `center_lr`.
+/// Sets an option such as `index_radius` or `tol`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_clusterer_set_double(
     clusterer: *mut geomexp_clusterer,
@@ -155,10 +155,12 @@ pub unsafe extern "C" fn geomexp_clusterer_set_double(
     value: f64,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    unsafe { change(clusterer, |clusterer| clusterer.set_double(&text("name", name)?, value)) }
+    unsafe {
+        change(clusterer, |clusterer| clusterer.set(&text("name", name)?, Given::Double(value)))
+    }
 }
 
-/// Sets `solver`, `index_radius_rule`, `init`, `tie_break` or `empty_cluster`.
+/// Sets an option such as `solver`, `index_radius_rule` or `init`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_clusterer_set_string(
     clusterer: *mut geomexp_clusterer,
@@ -168,13 +170,12 @@ pub unsafe extern "C" fn geomexp_clusterer_set_string(
     // SAFETY: the caller keeps the header's rules for pointers.
     unsafe {
         change(clusterer, |clusterer| {
-            clusterer.set_string(&text("name", name)?, &text("value", value)?)
+            clusterer.set(&text("name", name)?, Given::Word(&text("value", value)?))
         })
     }
 }
 
-/// Sets `index_directions` (1 x d or k x d), `geometry_weights` (1 x d), `geometry_gram` (d x d) or
-/// `init_centers` (k x d), from a copy of `values`.
+/// Sets an option such as `init_centers` (k x d) or `geometry_weights` (1 x d), from a copy of `values`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_clusterer_set_matrix(
     clusterer: *mut geomexp_clusterer,
@@ -188,7 +189,7 @@ pub unsafe extern "C" fn geomexp_clusterer_set_matrix(
         change(clusterer, |clusterer| {
             let name = text("name", name)?;
             kind_of(&name)?;
-            clusterer.set_matrix(&name, self::rows(&name, values, rows, cols)?)
+            clusterer.set(&name, Given::Matrix(self::rows(&name, values, rows, cols)?))
         })
     }
 }
@@ -202,15 +203,7 @@ pub unsafe extern "C" fn geomexp_clusterer_set_init_rows(
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     unsafe {
-        change(clusterer, |clusterer| {
-            require!(
-                count == clusterer.k,
-                SHAPE,
-                "init_rows has {count} rows; it must have k = {}",
-                clusterer.k
-            );
-            clusterer.set_init_rows(slice("rows", rows, count)?)
-        })
+        change(clusterer, |clusterer| clusterer.set_init_rows(count, || slice("rows", rows, count)))
     }
 }
 
@@ -246,7 +239,7 @@ pub unsafe extern "C" fn geomexp_clusterer_set_index_callback(
         change(clusterer, |clusterer| {
             require!(
                 update.is_some() || initial.is_none(),
-                NULL,
+                Null,
                 "update is NULL, but initial is not"
             );
             let initial = index_closure(initial, user);
@@ -272,16 +265,8 @@ pub unsafe extern "C" fn geomexp_clusterer_set_ranks(
     // SAFETY: the caller keeps the header's rules for pointers.
     unsafe {
         change(clusterer, |clusterer| {
-            let Some(sum) = sum_closure(sum, user) else {
-                clusterer.ranks = None;
-                return Ok(());
-            };
-            require!(
-                (0..size).contains(&rank) && size <= 100_000,
-                ARGUMENT,
-                "rank is {rank} and size is {size}; they must have 0 <= rank < size <= 100000"
-            );
-            clusterer.ranks = Some(Ranks { rank: rank as usize, size: size as usize, sum });
+            clusterer.ranks =
+                sum_closure(sum, user).map(|sum| Ranks::new(rank, size, sum)).transpose()?;
             Ok(())
         })
     }
@@ -306,7 +291,7 @@ pub unsafe extern "C" fn geomexp_fit(
     out: *mut *mut geomexp_model,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { fit(clusterer, (x, n, d), Data::Double, weights, out) })
+    guard(|| unsafe { fit(clusterer, (x, n, d), weights, out) })
 }
 
 /// `geomexp_fit` on floats, with the result that the same values give as doubles. Without a geometry,
@@ -321,5 +306,5 @@ pub unsafe extern "C" fn geomexp_fit_f32(
     out: *mut *mut geomexp_model,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { fit(clusterer, (x, n, d), Data::Single, weights, out) })
+    guard(|| unsafe { fit(clusterer, (x, n, d), weights, out) })
 }

@@ -2,13 +2,10 @@
 
 use super::pointers::{geometry, output, rows, slot};
 use super::{geomexp_status, guard};
-use crate::geometry::quadrature_weights;
-use crate::input::check_values;
-use crate::kernel::bandwidth::median_distance;
-use crate::matrix::Data;
-use crate::model::predict::expectile_loss;
-use crate::sample::Sample;
-use crate::team::Team;
+use crate::exec::Team;
+use crate::metrics::loss::expectile_loss;
+use crate::metrics::pairwise::median_distance;
+use crate::transform::geometry::quadrature_weights;
 
 /// Writes each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center`. `center` and `index`
 /// have d entries, and the index a norm below 1. The space is that of quadrature weights (d) or a
@@ -32,7 +29,7 @@ pub unsafe extern "C" fn geomexp_expectile_loss(
         let out = output("out", out, len, n)?;
         let team = Team::new(0, None, None);
         let geometry = geometry(d, geometry_weights, geometry_gram, team.caller())?;
-        out.copy_from_slice(&expectile_loss(x, center, index, &geometry, team.caller())?);
+        out.fill(expectile_loss(x, center, index, &geometry, team.caller())?);
         Ok(())
     })
 }
@@ -53,9 +50,7 @@ pub unsafe extern "C" fn geomexp_median_distance(
         let (x, out) = (rows("x", x, n, d)?, slot("out", out)?);
         let team = Team::new(0, None, None);
         let geometry = geometry(d, geometry_weights, geometry_gram, team.caller())?;
-        crate::input::check_scale(check_values("x", x, team.caller())?, 1.0)?;
-        let mapped = geometry.view(Data::Double(x), team.caller())?;
-        out.write(median_distance(mapped.rows(), &Sample::plain(n), team.caller())?);
+        out.set(median_distance(x, &geometry, team.caller())?);
         Ok(())
     })
 }
@@ -72,7 +67,7 @@ pub unsafe extern "C" fn geomexp_quadrature_weights(
     guard(|| unsafe {
         let grid = rows("grid", grid, 1, d)?;
         let out = output("out", out, len, d)?;
-        out.copy_from_slice(&quadrature_weights(grid.values)?);
+        out.fill(quadrature_weights(grid.values)?);
         Ok(())
     })
 }

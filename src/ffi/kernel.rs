@@ -5,11 +5,13 @@ use std::ffi::c_void;
 use super::pointers::{create, destroy, geometry, handle, output, rows};
 use super::{geomexp_kernel_fn, geomexp_status, guard, kernel_closure};
 use crate::error::{Result, require};
-use crate::kernel::{Kernel, gram};
-use crate::team::Team;
+use crate::exec::Team;
+use crate::kernel::Kernel;
+use crate::metrics::pairwise::KernelMatrix;
 
 /// A kernel. Immutable, so any number of threads may use one. Clusterers and models keep copies,
 /// so it may be freed as soon as they are made.
+#[derive(Clone)]
 pub struct geomexp_kernel(pub(super) Kernel);
 
 unsafe fn new_kernel(
@@ -102,7 +104,7 @@ pub unsafe extern "C" fn geomexp_kernel_callback(
     // SAFETY: the caller keeps the header's rules for pointers.
     unsafe {
         new_kernel(out, || {
-            require!(callback.is_some(), NULL, "callback is NULL");
+            require!(callback.is_some(), Null, "callback is NULL");
             Ok(Kernel::Callback(kernel_closure(callback, user)))
         })
     }
@@ -159,14 +161,22 @@ pub unsafe extern "C" fn geomexp_kernel_matrix_geometry(
         let x = rows("x", x, n_x, d)?;
         require!(
             !y.is_null() || n_y == n_x,
-            SHAPE,
+            Shape,
             "y is NULL, so n_y must equal n_x = {n_x}, but it is {n_y}"
         );
         let y = if y.is_null() { None } else { Some(rows("y", y, n_y, d)?) };
-        let out = output("out", out, len, n_x.saturating_mul(n_y))?;
+        let mut out = output("out", out, len, n_x.saturating_mul(n_y))?;
         let team = Team::new(0, None, None);
         let geometry = geometry(d, geometry_weights, geometry_gram, team.caller())?;
-        gram::between(kernel, &geometry, x, y, out, team.caller())
+        let matrix = KernelMatrix::new(kernel, &geometry, x, y, team.caller())?;
+        match kernel {
+            // These two can fail half way.
+            Kernel::Polynomial { .. } | Kernel::Callback(_) => {
+                out.fill(matrix.values(team.caller())?)
+            }
+            _ => matrix.write(out.places(), team.caller())?,
+        }
+        Ok(())
     })
 }
 

@@ -1,18 +1,19 @@
 //! Judging a result.
 
 use std::ffi::c_void;
+use std::sync::Arc;
 
 use super::callbacks::progress_closure;
 use super::pointers::{handle, optional, output, rows, slice, slot};
 use super::{geomexp_clusterer, geomexp_model, geomexp_progress_fn, geomexp_status, guard};
+use crate::data::checks::check_shape;
 use crate::error::{Result, require};
-use crate::input::check_shape;
+use crate::exec::{MAX_THREADS, Team};
 use crate::metrics::agreement::Table;
 use crate::metrics::separation::{davies_bouldin, silhouette};
-use crate::metrics::stability::stability;
 use crate::metrics::tails::tail_ratios;
-use crate::model::Model;
-use crate::team::{MAX_THREADS, Team};
+use crate::model::Fitted;
+use crate::select::stability::stability;
 
 unsafe fn compare(
     a: *const i32,
@@ -25,14 +26,14 @@ unsafe fn compare(
         check_shape("each partition", n, 1)?;
         // SAFETY: passed on from the caller.
         let (a, b, out) = unsafe { (slice("a", a, n)?, slice("b", b, n)?, slot("out", out)?) };
-        out.write(measure(&Table::new(a, b)?)?);
+        out.set(measure(&Table::new(a, b)?)?);
         Ok(())
     })
 }
 
-unsafe fn space<'a>(model: *const geomexp_model) -> Result<Option<&'a Model>> {
+unsafe fn space(model: *const geomexp_model) -> Result<Option<Arc<Fitted>>> {
     // SAFETY: passed on from the caller.
-    (!model.is_null()).then(|| Ok(&unsafe { handle("model", model) }?.0)).transpose()
+    (!model.is_null()).then(|| Ok(unsafe { handle("model", model) }?.0)).transpose()
 }
 
 /// The adjusted Rand index of two partitions of n rows: 1 if they are the same, and near 0 by chance.
@@ -108,19 +109,19 @@ pub unsafe extern "C" fn geomexp_silhouette(
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
         let (model, x, labels) = (space(model)?, rows("x", x, n, d)?, slice("labels", labels, n)?);
-        require!(!widths.is_null() || !mean.is_null(), NULL, "widths and mean are both NULL");
+        require!(!widths.is_null() || !mean.is_null(), Null, "widths and mean are both NULL");
         let widths = output("widths", widths, len, if widths.is_null() { 0 } else { n })?;
         let mean = (!mean.is_null()).then(|| slot("mean", mean)).transpose()?;
         require!(
             n_threads <= MAX_THREADS,
-            ARGUMENT,
+            Argument,
             "n_threads is {n_threads}; the limit is {MAX_THREADS}"
         );
         let team = Team::new(n_threads, progress_closure(progress, user), None);
-        let values = silhouette(model, x, labels, team.caller())?;
-        widths.copy_from_slice(&values[..widths.len()]);
+        let values = silhouette(model.as_deref(), x, labels, team.caller())?;
+        widths.fill(values.iter().copied());
         if let Some(mean) = mean {
-            mean.write(values.iter().sum::<f64>() / n as f64);
+            mean.set(values.iter().sum::<f64>() / n as f64);
         }
         Ok(())
     })
@@ -141,7 +142,7 @@ pub unsafe extern "C" fn geomexp_davies_bouldin(
     guard(|| unsafe {
         let (model, x, labels) = (space(model)?, rows("x", x, n, d)?, slice("labels", labels, n)?);
         let out = slot("out", out)?;
-        out.write(davies_bouldin(model, x, labels, Team::new(0, None, None).caller())?);
+        out.set(davies_bouldin(model.as_deref(), x, labels, Team::new(0, None, None).caller())?);
         Ok(())
     })
 }
@@ -161,8 +162,8 @@ pub unsafe extern "C" fn geomexp_model_tail_ratios(
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
         let (model, x) = (&handle("model", model)?.0, rows("x", x, n, d)?);
-        let out = output("out", out, len, model.clusters.k())?;
-        out.copy_from_slice(&tail_ratios(model, x, Team::new(0, None, None).caller())?);
+        let out = output("out", out, len, model.k())?;
+        out.fill(tail_ratios(model, x, Team::new(0, None, None).caller())?);
         Ok(())
     })
 }
@@ -185,7 +186,7 @@ pub unsafe extern "C" fn geomexp_stability(
     guard(|| unsafe {
         let (clusterer, x) = (&handle("clusterer", clusterer)?.0, rows("x", x, n, d)?);
         let (weights, out) = (optional("weights", weights, n)?, slot("out", out)?);
-        out.write(stability(clusterer, x, weights, n_fits, fraction)?);
+        out.set(stability(clusterer, x, weights, n_fits, fraction)?);
         Ok(())
     })
 }

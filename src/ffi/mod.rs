@@ -2,23 +2,31 @@
 //! header's, so they address the C caller.
 
 // The rules for pointers are the same for every function, and stand once at the top of the header.
-#![allow(non_camel_case_types, clippy::missing_safety_doc)]
+#![allow(non_camel_case_types, clippy::missing_safety_doc, rustdoc::invalid_html_tags)]
 
+mod accessors;
 mod callbacks;
 mod clusterer;
+mod columns;
 mod functions;
 mod kernel;
 mod metrics;
 mod model;
 mod pointers;
 mod predict;
+mod results;
 mod status;
+mod transform;
 
+pub use accessors::*;
 pub use callbacks::*;
 pub use clusterer::*;
+pub use columns::*;
 pub use functions::*;
 pub use kernel::*;
 pub use metrics::*;
 pub use model::*;
 pub use predict::*;
+pub use results::*;
 pub use status::*;
+pub use transform::*;

@@ -6,42 +6,40 @@
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
+use std::ptr::NonNull;
 
+use crate::data::checks::{check_shape, check_width};
 use crate::error::{Result, require};
-use crate::geometry::Geometry;
-use crate::input::check_shape;
-use crate::matrix::{Element, Rows};
-use crate::team::Worker;
+use crate::exec::Worker;
+use crate::linalg::{Data, Element, Rows};
+use crate::transform::Transforms;
+use crate::transform::geometry::Geometry;
 
 fn check<T>(name: &str, pointer: *const T) -> Result<()> {
-    require!(!pointer.is_null(), NULL, "{name} is NULL");
-    require!(pointer.is_aligned(), NULL, "{name} is not aligned to {} bytes", align_of::<T>());
+    require!(!pointer.is_null(), Null, "{name} is NULL");
+    require!(pointer.is_aligned(), Null, "{name} is not aligned to {} bytes", align_of::<T>());
     Ok(())
 }
 
-pub unsafe fn handle<'a, T>(name: &str, pointer: *const T) -> Result<&'a T> {
+/// A copy of a handle's content, so that a callback may change or free the handle meanwhile.
+pub unsafe fn handle<T: Clone>(name: &str, pointer: *const T) -> Result<T> {
     check(name, pointer)?;
     // SAFETY: checked above, and valid by the header's rule.
-    Ok(unsafe { &*pointer })
+    Ok(unsafe { &*pointer }.clone())
 }
 
+/// For a change that calls no callback.
 pub unsafe fn handle_mut<'a, T>(name: &str, pointer: *mut T) -> Result<&'a mut T> {
     check(name, pointer)?;
     // SAFETY: checked above; the header says that no other call may use a handle being changed.
     Ok(unsafe { &mut *pointer })
 }
 
-/// A place for one result.
-pub unsafe fn slot<'a, T>(name: &str, pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
-    // SAFETY: `MaybeUninit<T>` has the layout of `T`, and asks nothing of its contents.
-    unsafe { handle_mut(name, pointer.cast()) }
-}
-
 /// Hands a new handle to the caller, if `make` succeeds.
 pub unsafe fn create<T>(out: *mut *mut T, make: impl FnOnce() -> Result<T>) -> Result<()> {
     // SAFETY: valid by the header's rule.
     let out = unsafe { slot("out", out)? };
-    out.write(Box::into_raw(Box::new(make()?)));
+    out.set(Box::into_raw(Box::new(make()?)));
     Ok(())
 }
 
@@ -57,7 +55,7 @@ pub unsafe fn slice<'a, T>(name: &str, pointer: *const T, length: usize) -> Resu
     check(name, pointer)?;
     require!(
         length <= isize::MAX as usize / size_of::<T>(),
-        SHAPE,
+        Shape,
         "{name} has a length of {length}, which overflows"
     );
     // SAFETY: checked above, and valid for `length` by the header's rule.
@@ -83,29 +81,77 @@ pub unsafe fn rows<'a, T: Element>(
     Ok(Rows::new(unsafe { slice(name, pointer, check_shape(name, n, d)?)? }, d))
 }
 
-/// The first `needed` of the caller's `len` elements. They are only ever written.
-pub unsafe fn output<'a, T>(
+/// [`rows`] for a prediction, where there may be none, and then `pointer` may be NULL.
+pub unsafe fn new_rows<'a, T: Element>(
+    name: &str,
+    pointer: *const T,
+    n: usize,
+    d: usize,
+) -> Result<Data<'a>> {
+    check_width(name, n, d)?;
+    // SAFETY: passed on from the caller.
+    Ok(T::data(if n == 0 { Rows::new(&[], d) } else { unsafe { rows(name, pointer, n, d)? } }))
+}
+
+/// A checked place for results. It may be uninitialised, and a callback may read or write it while
+/// the call runs, so no reference to it exists before it is written.
+pub struct Output<T> {
+    start: NonNull<MaybeUninit<T>>,
+    length: usize,
+}
+
+impl<T: Copy> Output<T> {
+    /// For code that calls no callback while it holds them.
+    pub fn places(&mut self) -> &mut [MaybeUninit<T>] {
+        // SAFETY: `output` checked the pointer, and its caller vouched for the length.
+        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.length) }
+    }
+
+    /// Writes as many of `values` as there is room for.
+    pub fn fill(mut self, values: impl IntoIterator<Item = T>) {
+        self.places().iter_mut().zip(values).for_each(|(place, value)| _ = place.write(value));
+    }
+
+    pub fn set(self, value: T) {
+        self.fill([value]);
+    }
+
+    /// The places, each set to `value`.
+    pub fn initialised(&mut self, value: T) -> &mut [T] {
+        self.places().fill(MaybeUninit::new(value));
+        // SAFETY: as in `places`, and every element has just been written.
+        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr().cast(), self.length) }
+    }
+}
+
+/// A place for one result.
+pub unsafe fn slot<T>(name: &str, pointer: *mut T) -> Result<Output<T>> {
+    // SAFETY: passed on from the caller.
+    unsafe { output(name, pointer, 1, 1) }
+}
+
+/// The first `needed` of the caller's `len` elements. It must be used before the call returns.
+pub unsafe fn output<T>(
     name: &str,
     pointer: *mut T,
     len: usize,
     needed: usize,
-) -> Result<&'a mut [T]> {
-    if needed == 0 {
-        return Ok(&mut []);
+) -> Result<Output<T>> {
+    if needed > 0 {
+        check(name, pointer)?;
     }
-    check(name, pointer)?;
     require!(
         len >= needed,
-        BUFFER,
+        Buffer,
         "the buffer {name} is too short: len is {len}, but the result has {needed} elements"
     );
     require!(
         needed <= isize::MAX as usize / size_of::<T>(),
-        SHAPE,
+        Shape,
         "a result of {needed} elements overflows"
     );
-    // SAFETY: checked above, and valid for `len` and apart from the inputs by the header's rule.
-    Ok(unsafe { std::slice::from_raw_parts_mut(pointer, needed) })
+    let start = NonNull::new(pointer.cast()).filter(|_| needed > 0);
+    Ok(Output { start: start.unwrap_or(NonNull::dangling()), length: needed })
 }
 
 pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<Cow<'a, str>> {
@@ -120,7 +166,7 @@ pub unsafe fn geometry(
     weights: *const f64,
     gram: *const f64,
     worker: Worker,
-) -> Result<Geometry> {
+) -> Result<Transforms> {
     let matrix = |name, pointer: *const f64, n| {
         // SAFETY: passed on from the caller.
         (!pointer.is_null()).then(|| unsafe { rows(name, pointer, n, d) }).transpose()
@@ -131,4 +177,5 @@ pub unsafe fn geometry(
         matrix("geometry_gram", gram, d)?,
         worker,
     )
+    .map(Transforms::only)
 }

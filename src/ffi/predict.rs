@@ -1,11 +1,11 @@
 //! Labels and losses for new rows.
 
-use super::pointers::{handle, optional, output, rows};
+use super::pointers::{handle, new_rows, optional, output};
 use super::{geomexp_model, geomexp_status, guard};
 use crate::error::Result;
-use crate::matrix::Data;
-use crate::model::predict::NewRows;
-use crate::team::Team;
+use crate::exec::Team;
+use crate::linalg::Data;
+use crate::model::predictor::NewRows;
 
 unsafe fn write_labels(
     model: *const geomexp_model,
@@ -24,7 +24,7 @@ unsafe fn write_labels(
         )
     };
     let labels = model.predict(NewRows { x, diagonal }, Team::new(0, None, None).caller())?;
-    out.copy_from_slice(bytemuck::cast_slice(&labels));
+    out.fill(labels.into_iter().map(u32::cast_signed));
     Ok(())
 }
 
@@ -40,13 +40,13 @@ unsafe fn write_losses(
     let (model, diagonal) =
         unsafe { (&handle("model", model)?.0, optional("diagonal", diagonal, n)?) };
     // SAFETY: passed on from the caller.
-    let out = unsafe { output("out", out, len, n.saturating_mul(model.clusters.k()))? };
-    out.copy_from_slice(&model.losses(NewRows { x, diagonal }, Team::new(0, None, None).caller())?);
+    let out = unsafe { output("out", out, len, n.saturating_mul(model.k()))? };
+    out.fill(model.losses(NewRows { x, diagonal }, Team::new(0, None, None).caller())?);
     Ok(())
 }
 
 /// Gives each of n rows the cluster where its loss is lowest; of equals, the first. Large batches use
-/// all cores, and small ones start no thread.
+/// all cores, and small ones start no thread. Here and below n may be 0, and then `x` NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_predict(
     model: *const geomexp_model,
@@ -57,9 +57,7 @@ pub unsafe extern "C" fn geomexp_predict(
     len: usize,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        write_labels(model, Data::Double(rows("x", x, n, d)?), std::ptr::null(), labels, len)
-    })
+    guard(|| unsafe { write_labels(model, new_rows("x", x, n, d)?, std::ptr::null(), labels, len) })
 }
 
 /// `geomexp_predict` on floats, which are read in place.
@@ -73,9 +71,7 @@ pub unsafe extern "C" fn geomexp_predict_f32(
     len: usize,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        write_labels(model, Data::Single(rows("x", x, n, d)?), std::ptr::null(), labels, len)
-    })
+    guard(|| unsafe { write_labels(model, new_rows("x", x, n, d)?, std::ptr::null(), labels, len) })
 }
 
 /// The n x k losses of n rows in every cluster. For the k-means methods, squared distances.
@@ -89,9 +85,7 @@ pub unsafe extern "C" fn geomexp_predict_losses(
     len: usize,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        write_losses(model, Data::Double(rows("x", x, n, d)?), std::ptr::null(), out, len)
-    })
+    guard(|| unsafe { write_losses(model, new_rows("x", x, n, d)?, std::ptr::null(), out, len) })
 }
 
 /// `geomexp_predict` for a precomputed kernel. `cross` (n x n_train) holds the kernel's values between
@@ -110,7 +104,7 @@ pub unsafe extern "C" fn geomexp_predict_precomputed(
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        write_labels(model, Data::Double(rows("x", cross, n, n_train)?), diagonal, labels, len)
+        write_labels(model, new_rows("x", cross, n, n_train)?, diagonal, labels, len)
     })
 }
 
@@ -127,7 +121,5 @@ pub unsafe extern "C" fn geomexp_predict_losses_precomputed(
     len: usize,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        write_losses(model, Data::Double(rows("x", cross, n, n_train)?), diagonal, out, len)
-    })
+    guard(|| unsafe { write_losses(model, new_rows("x", cross, n, n_train)?, diagonal, out, len) })
 }

@@ -59,7 +59,7 @@ pub(super) fn guard(body: impl FnOnce() -> Result<()>) -> geomexp_status {
         error.messages.map(|text| CString::new(text.replace('\0', " ")).unwrap_or_default());
     // The slot is gone if the call comes from a destructor at the thread's end.
     let _ = LAST_ERROR.try_with(|last| last.replace(LastError { messages, cell: error.cell }));
-    error.status
+    error.kind as geomexp_status
 }
 
 fn last_message(base: usize) -> *const c_char {
@@ -102,8 +102,8 @@ pub unsafe extern "C" fn geomexp_last_error_cell(row: *mut usize, column: *mut u
         (super::pointers::slot("row", row), super::pointers::slot("column", column))
     }) {
         (Some(cell), (Ok(row), Ok(column))) => {
-            row.write(cell.0);
-            column.write(cell.1);
+            row.set(cell.0);
+            column.set(cell.1);
             1
         }
         _ => 0,

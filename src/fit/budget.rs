@@ -1,14 +1,15 @@
 //! How much memory a fit will need, worked out before it allocates any.
 
-use super::anderson;
+use crate::data::sample::Sample;
 use crate::error::{Result, require};
-use crate::kernel::{Kernel, bandwidth, landmarks};
-use crate::matrix::Data;
-use crate::memory::describe;
-use crate::options::{RadiusRule, Settings};
-use crate::sample::Sample;
+use crate::exec::Worker;
+use crate::exec::memory::describe;
+use crate::kernel::{Kernel, bandwidth};
+use crate::linalg::Data;
+use crate::params::{RadiusRule, Settings};
+use crate::solver::anderson;
 use crate::space::{coordinates, features};
-use crate::team::Worker;
+use crate::transform::landmarks;
 
 /// Runs go side by side, each on one thread, if a pass is less work than this. Above it, sharing
 /// each pass balances the threads better.
@@ -66,7 +67,7 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
     };
     require!(
         need <= limit,
-        MEMORY,
+        Memory,
         "a fit of {n} rows needs {} of working memory, more than max_memory, {}; {remedy}",
         describe(need),
         describe(limit)

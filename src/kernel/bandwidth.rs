@@ -1,12 +1,13 @@
 //! The median rule.
 
 use super::Kernel;
+use crate::data::random::{Purpose, stream};
+use crate::data::sample::Sample;
 use crate::error::{Result, require};
-use crate::matrix::{Matrix, Rows};
-use crate::memory;
-use crate::sample::{Purpose, Sample, stream};
+use crate::exec::Worker;
+use crate::exec::memory;
+use crate::linalg::{Matrix, Rows};
 use crate::simd::panel::{Measure, Panel};
-use crate::team::Worker;
 
 /// Up to this many rows, every pair counts. Beyond, the pairs among this many drawn rows do.
 pub const ROWS_USED: usize = 1024;
@@ -47,7 +48,7 @@ pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> 
     };
     require!(
         !pairs.is_empty(),
-        TOO_FEW_ROWS,
+        TooFewRows,
         "the median rule needs two distinct rows, but all rows of x are equal"
     );
     let half = pairs.iter().map(|pair| pair[1]).sum::<f64>() / 2.0;
@@ -56,7 +57,7 @@ pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> 
     let median = (sides[0] + sides[1]) / 2.0;
     require!(
         median >= 1e-150,
-        NUMERIC,
+        Numeric,
         "the median distance is {median:e}; its square underflows, so rescale x"
     );
     Ok(median)
@@ -67,7 +68,7 @@ fn distinct_pairs(points: &Matrix, weights: &[f64], worker: Worker) -> Result<Ve
     let (n, panel) = (points.n, Panel::new(points.rows())?);
     let (mut pairs, mut count) = (memory::zeroed::<[f64; 2]>(n * (n - 1) / 2)?, 0);
     let mut squares = vec![0.0; 4 * n];
-    for rows in crate::matrix::spans(0..n, 4) {
+    for rows in crate::linalg::spans(0..n, 4) {
         worker.check()?;
         panel.fill(
             Measure::SquaredDistance,

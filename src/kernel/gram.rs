@@ -1,17 +1,15 @@
 //! Whole kernel matrices, and the checks on those that may not be kernels at all.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::{Basis, Kernel, STRIP, bandwidth};
-use crate::cholesky::Cholesky;
+use super::{Basis, Kernel, STRIP};
+use crate::data::checks::asymmetric;
 use crate::error::{Error, Result, fault, require};
-use crate::geometry::{Geometry, asymmetric};
-use crate::input::{check_scale, check_values};
-use crate::matrix::{Data, Rows, spans};
-use crate::memory;
-use crate::sample::Sample;
-use crate::team::Worker;
+use crate::exec::Worker;
+use crate::linalg::Cholesky;
+use crate::linalg::{Rows, spans};
 
 /// Relative departures from symmetry and definiteness up to this size are taken for rounding,
 /// which may have been in single precision.
@@ -27,63 +25,59 @@ pub fn squared_distance(first: f64, cross: f64, second: f64) -> f64 {
 
 pub fn indefinite(square: f64) -> Error {
     fault!(
-        NUMERIC,
+        Numeric,
         "the kernel is indefinite (not positive semi-definite) on this data: a squared distance is {square:?}"
     )
 }
 
-/// Writes the values between the caller's `x` and `y`, or within `x`. On failure `out` is untouched.
-pub fn between(
-    kernel: &Kernel,
-    geometry: &Geometry,
-    x: Rows,
-    y: Option<Rows>,
-    out: &mut [f64],
-    worker: Worker,
-) -> Result<()> {
-    require!(
-        !kernel.is_precomputed(),
-        UNSUPPORTED,
-        "a precomputed kernel cannot be evaluated: its values are the caller's"
-    );
-    let largest = check_values("x", x, worker)?;
-    if kernel.lacks_bandwidth() {
-        check_scale(largest, 1.0)?;
-    }
-    y.map(|y| check_values("y", y, worker)).transpose()?;
-    let x = geometry.view(Data::Double(x), worker)?;
-    let y = y.map(|y| geometry.view(Data::Double(y), worker)).transpose()?;
-    let (x, y) = (x.rows(), y.as_ref().unwrap_or(&x).rows());
-    let kernel = bandwidth::settle(kernel, x, &Sample::plain(x.n), worker)?;
-    let basis = Basis::of_rows(&kernel, y)?;
-    if !matches!(kernel, Kernel::Polynomial { .. } | Kernel::Callback(_)) {
-        return fill(&basis, x, out, worker);
-    }
-    // These two can fail half way.
-    let mut values = memory::zeroed(out.len())?;
-    fill(&basis, x, &mut values, worker)?;
-    out.copy_from_slice(&values);
-    Ok(())
-}
-
 /// Writes the `x.n` x `basis.len()` values.
 pub fn fill(basis: &Basis, x: Rows, out: &mut [f64], worker: Worker) -> Result<()> {
+    for_tasks(basis, x, out, worker, |x, out, worker| {
+        tiles(basis, x.n).try_for_each(|(rows, points)| {
+            worker.check()?;
+            let out = &mut out[rows.start * basis.len() + points.start..];
+            basis.fill(x.slice(rows), points, out, basis.len())
+        })
+    })
+}
+
+/// [`fill`] for a buffer that is not initialised. On success all of it is.
+pub fn fill_fresh(
+    basis: &Basis,
+    x: Rows,
+    out: &mut [MaybeUninit<f64>],
+    worker: Worker,
+) -> Result<()> {
+    for_tasks(basis, x, out, worker, |x, out, worker| {
+        let mut block = Vec::new();
+        tiles(basis, x.n).try_for_each(|(rows, points)| {
+            worker.check()?;
+            block.resize(rows.len() * points.len(), 0.0);
+            basis.fill(x.slice(rows.clone()), points.clone(), &mut block, points.len())?;
+            for (i, values) in rows.zip(block.chunks(points.len())) {
+                let out = &mut out[i * basis.len()..][points.clone()];
+                out.iter_mut().zip(values).for_each(|(out, &value)| _ = out.write(value));
+            }
+            Ok(())
+        })
+    })
+}
+
+/// Shares out the rows of `x`, each part with its rows of `out`.
+fn for_tasks<T: Send>(
+    basis: &Basis,
+    x: Rows,
+    out: &mut [T],
+    worker: Worker,
+    task: impl Fn(Rows, &mut [T], Worker) -> Result<()> + Sync,
+) -> Result<()> {
     let width = basis.len();
     // Tasks of about a huge page, so that threads fault in different ones.
     let task_rows = ((1 << 18) / width).clamp(4, 1024).next_multiple_of(4);
-    let tasks = out[..x.n * width].chunks_mut(task_rows * width).enumerate();
+    let tasks = spans(0..x.n, task_rows).zip(out[..x.n * width].chunks_mut(task_rows * width));
     let (count, done) = (tasks.len(), AtomicUsize::new(0));
-    basis.kernel.confine(worker).for_each(basis.work(x.n), tasks, |worker, (task, out)| {
-        let x = x.slice(task * task_rows..task * task_rows + out.len() / width);
-        for (rows, points) in tiles(basis, x.n) {
-            worker.check()?;
-            basis.fill(
-                x.slice(rows.clone()),
-                points.clone(),
-                &mut out[rows.start * width + points.start..],
-                width,
-            )?;
-        }
+    basis.kernel.confine(worker).for_each(basis.work(x.n), tasks, |worker, (rows, out)| {
+        task(x.slice(rows), out, worker)?;
         worker.advance(done.fetch_add(1, Relaxed) as f64 / count as f64);
         Ok(())
     })
@@ -130,7 +124,7 @@ pub fn check(gram: Rows, worker: Worker) -> Result<()> {
     let leading = Cholesky::new(n, |i, j| gram.row(i)[j], DIRECTIONS, 1e-3 * largest, worker)?;
     require!(
         leading.remainder.iter().all(|&left| left >= -100.0 * TOLERANCE * largest),
-        NUMERIC,
+        Numeric,
         "the kernel is indefinite (not positive semi-definite) on this data: its matrix has a negative eigenvalue"
     );
     Ok(())

@@ -143,7 +143,7 @@ fn debye_series(nu: f64) -> Vec<f64> {
             next[power + 1] += coefficient * (i / 2.0 + 1.0 / (8.0 * (i + 1.0)));
             next[power + 3] -= coefficient * (i / 2.0 + 5.0 / (8.0 * (i + 3.0)));
         }
-        crate::matrix::add_scaled(&mut sum, 1.0, &next);
+        crate::linalg::add_scaled(&mut sum, 1.0, &next);
         term = next;
     }
     sum

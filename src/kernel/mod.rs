@@ -2,23 +2,29 @@
 
 pub mod bandwidth;
 pub mod gram;
-pub mod landmarks;
 mod matern;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::data::bytes::{Reader, Writer};
+use crate::data::checks::LARGEST_VALUE;
 use crate::error::{Result, fault, require};
-use crate::matrix::{Matrix, Rows, scale};
-use crate::memory;
+use crate::exec::Worker;
+use crate::exec::memory;
+use crate::linalg::{Matrix, Rows, scale};
 use crate::simd::Isa;
 use crate::simd::elementwise::{exp_scaled, largest_magnitude};
 use crate::simd::panel::{Measure, Panel, STRIP};
-use crate::team::Worker;
 pub use matern::Matern;
 
 /// Sums of kernel values up to this size do not overflow.
 pub const LARGEST_KERNEL_VALUE: f64 = 1e280;
+
+/// The largest size of a value in data for this kernel, or for none.
+pub fn largest_allowed(kernel: Option<&Kernel>) -> f64 {
+    if kernel.is_some_and(Kernel::is_precomputed) { LARGEST_KERNEL_VALUE } else { LARGEST_VALUE }
+}
 
 /// Fills the block of values between two sets of rows, and returns 0 on success.
 pub type KernelCallback = Arc<dyn Fn(Rows, Rows, &mut [f64]) -> i32 + Send + Sync>;
@@ -46,8 +52,8 @@ pub enum Kernel {
 
 impl Kernel {
     pub fn polynomial(degree: i32, coef0: f64) -> Result<Self> {
-        require!(degree >= 1, ARGUMENT, "degree is {degree}; it must be at least 1");
-        require!(coef0.is_finite(), ARGUMENT, "coef0 is {coef0}; it must be finite");
+        require!(degree >= 1, Argument, "degree is {degree}; it must be at least 1");
+        require!(coef0.is_finite(), Argument, "coef0 is {coef0}; it must be finite");
         Ok(Self::Polynomial { degree, coef0 })
     }
 
@@ -55,7 +61,7 @@ impl Kernel {
         if let Some(gamma) = gamma {
             require!(
                 gamma > 0.0 && gamma.is_finite(),
-                ARGUMENT,
+                Argument,
                 "gamma is {gamma:?}; it must be finite and positive"
             );
         }
@@ -63,11 +69,11 @@ impl Kernel {
     }
 
     pub fn matern(nu: f64, lengthscale: Option<f64>) -> Result<Self> {
-        require!(nu > 0.0, ARGUMENT, "nu is {nu:?}; it must be positive, and may be infinite");
+        require!(nu > 0.0, Argument, "nu is {nu:?}; it must be positive, and may be infinite");
         if let Some(length) = lengthscale {
             require!(
                 (1e-150..=1e150).contains(&length),
-                ARGUMENT,
+                Argument,
                 "lengthscale is {length:?}; it must be positive, from 1e-150 to 1e150"
             );
         }
@@ -87,7 +93,7 @@ impl Kernel {
     }
 
     /// The inverse of [`Self::describe`], for a kernel whose bandwidth is set.
-    pub fn from_description((code, [first, second]): (u8, [f64; 2])) -> Result<Self> {
+    fn from_description((code, [first, second]): (u8, [f64; 2])) -> Result<Self> {
         match code {
             1 => Ok(Self::Linear),
             2 => Self::polynomial(first as i32, second),
@@ -95,7 +101,7 @@ impl Kernel {
             4 => Self::matern(second, Some(first)),
             5 => Ok(Self::Precomputed),
             6 => Ok(Self::Callback(None)),
-            _ => Err(fault!(FORMAT, "there is no kernel of kind {code}")),
+            _ => Err(fault!(Format, "there is no kernel of kind {code}")),
         }
     }
 
@@ -116,6 +122,10 @@ impl Kernel {
         matches!(self, Self::Precomputed)
     }
 
+    pub fn is_callback(&self) -> bool {
+        matches!(self, Self::Callback(_))
+    }
+
     /// Whether its matrices are symmetric and positive semi-definite without our checking.
     pub fn is_trusted(&self) -> bool {
         match self {
@@ -127,7 +137,7 @@ impl Kernel {
 
     /// The handle for work that evaluates this kernel: a callback runs on the calling thread.
     pub fn confine<'a>(&self, worker: Worker<'a>) -> Worker<'a> {
-        worker.alone_if(matches!(self, Self::Callback(_)))
+        worker.alone_if(self.is_callback())
     }
 
     /// `k(x, x)` for each row. With a precomputed kernel, `x` is the whole square matrix.
@@ -177,6 +187,23 @@ pub struct Basis {
 impl Basis {
     pub fn new(kernel: &Kernel, points: Matrix) -> Result<Self> {
         Ok(Self { kernel: kernel.clone(), panel: Panel::new(points.rows())?, points })
+    }
+
+    pub fn save(&self, out: &mut Writer) -> Result<()> {
+        out.put(&(self.kernel.describe(), &self.points))
+    }
+
+    /// For rows of `width` columns. A callback, which is not saved, becomes `callback`.
+    pub fn load(reader: &mut Reader, width: usize, callback: Option<&Kernel>) -> Result<Self> {
+        let (kernel, points) = (Kernel::from_description(reader.read()?)?, reader.matrix()?);
+        let suits = match kernel.is_precomputed() {
+            true => {
+                points.d == 1 && points.values.iter().all(|row| (0.0..width as f64).contains(row))
+            }
+            false => points.d == width,
+        };
+        require!(suits, Format, "its kernel's points do not suit {width} columns");
+        Self::new(callback.filter(|_| kernel.is_callback()).unwrap_or(&kernel), points)
     }
 
     /// All the rows of `x` as points.
@@ -252,7 +279,7 @@ impl Basis {
                 values.chunks_mut(64).for_each(|values| raise(values, coef0, degree));
                 require!(
                     largest_magnitude(Isa::current(), values) <= LARGEST_KERNEL_VALUE,
-                    NUMERIC,
+                    Numeric,
                     "the polynomial kernel of degree {degree} overflows on this data; lower the degree or rescale x"
                 );
             }
@@ -263,7 +290,7 @@ impl Basis {
 }
 
 /// The points of a precomputed kernel.
-fn row_numbers(rows: impl ExactSizeIterator<Item = usize>) -> Matrix {
+pub fn row_numbers(rows: impl ExactSizeIterator<Item = usize>) -> Matrix {
     Matrix { n: rows.len(), d: 1, values: rows.map(|row| row as f64).collect() }
 }
 
@@ -284,17 +311,17 @@ fn raise(values: &mut [f64], coef0: f64, degree: i32) {
 
 fn call(callback: Option<&KernelCallback>, x: Rows, y: Rows) -> Result<Vec<f64>> {
     let callback = callback.ok_or_else(|| {
-        fault!(UNSUPPORTED, "this model's kernel is a callback, which is not saved; load the model with its kernel (geomexp_model_load_with_kernel)")
+        fault!(Unsupported, "this model's kernel is a callback, which is not saved; load the model with its kernel (geomexp_model_load_with_kernel)")
     })?;
     let mut block = memory::zeroed(x.n * y.n)?;
     // So that a cell that the callback leaves out is noticed.
     block.fill(f64::NAN);
     let status = callback(x, y, &mut block);
-    require!(status == 0, CALLBACK, "the kernel callback returned {status}");
+    require!(status == 0, Callback, "the kernel callback returned {status}");
     let largest = largest_magnitude(Isa::current(), &block);
     require!(
         largest <= LARGEST_KERNEL_VALUE,
-        CALLBACK,
+        Callback,
         "the kernel callback gave {largest:e}; every value must be set, finite and, lest sums overflow, at most {LARGEST_KERNEL_VALUE:e} in size"
     );
     Ok(block)

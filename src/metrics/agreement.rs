@@ -1,49 +1,10 @@
 //! How far two partitions of the same rows agree.
 
-use super::groups::Groups;
+pub use super::contingency::Table;
 use super::matching::most_matched;
 use crate::error::Result;
-use crate::memory;
-
-#[derive(Clone, Copy)]
-pub struct Cell {
-    pub column: usize,
-    pub count: usize,
-}
-
-/// The non-empty cells of the contingency table, row after row.
-pub struct Table {
-    pub row_sizes: Vec<usize>,
-    pub column_sizes: Vec<usize>,
-    pub cells: Vec<Cell>,
-    row_starts: Vec<usize>,
-    n: usize,
-}
 
 impl Table {
-    pub fn new(a: &[i32], b: &[i32]) -> Result<Self> {
-        let (mut rows, columns) = (Groups::new(a)?, Groups::new(b)?);
-        let (row_sizes, column_sizes) = (rows.sizes()?, columns.sizes()?);
-        let most_cells = a.len().min(rows.count().saturating_mul(columns.count()));
-        let mut row_starts = memory::zeroed(rows.count() + 1)?;
-        memory::probe(size_of::<Cell>() as f64 * most_cells as f64)?;
-        let mut cells = Vec::with_capacity(most_cells);
-        rows.order.iter_mut().for_each(|row| *row = columns.of_row[*row] as usize);
-        for row in 0..rows.count() {
-            let places = rows.places(row);
-            let members = &mut rows.order[places];
-            members.sort_unstable();
-            let runs = members.chunk_by(|a, b| a == b);
-            cells.extend(runs.map(|run| Cell { column: run[0], count: run.len() }));
-            row_starts[row + 1] = cells.len();
-        }
-        Ok(Self { row_sizes, column_sizes, cells, row_starts, n: a.len() })
-    }
-
-    pub fn row(&self, row: usize) -> &[Cell] {
-        &self.cells[self.row_starts[row]..self.row_starts[row + 1]]
-    }
-
     pub fn adjusted_rand_index(&self) -> f64 {
         // Whole numbers, since the differences below cancel. None passes 2^124.
         let pairs = |&size: &usize| size as i128 * (size as i128 - 1) / 2;

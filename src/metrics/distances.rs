@@ -3,17 +3,17 @@
 use std::ops::Range;
 
 use super::groups::Groups;
+use crate::data::checks::{check_scale, check_values};
 use crate::error::{Result, require};
-use crate::input::{LARGEST_VALUE, check_scale, check_within};
+use crate::exec::Worker;
+use crate::exec::memory;
 use crate::kernel::gram::{self, indefinite, squared_distance};
-use crate::kernel::{Basis, Kernel, LARGEST_KERNEL_VALUE};
-use crate::matrix::{Data, Doubles, Matrix, Rows, spans};
-use crate::memory;
-use crate::model::predict::NewRows;
-use crate::model::{Embedding, Model};
+use crate::kernel::{Basis, Kernel};
+use crate::linalg::{Data, Doubles, Matrix, Rows, spans};
+use crate::model::Fitted;
+use crate::model::predictor::NewRows;
 use crate::simd::panel::{Measure, Panel, STRIP};
 use crate::simd::{Isa, elementwise::sum_of_roots};
-use crate::team::Worker;
 
 /// Checked rows, and the kernel that measures them if their own distance does not.
 pub struct Points<'a> {
@@ -23,21 +23,19 @@ pub struct Points<'a> {
 
 impl<'a> Points<'a> {
     /// Without a model, the space is Euclidean.
-    pub fn new(model: Option<&'a Model>, x: Rows<'a>, worker: Worker) -> Result<Self> {
-        let precomputed = model.and_then(Model::kernel).is_some_and(Kernel::is_precomputed);
-        let limit = if precomputed { LARGEST_KERNEL_VALUE } else { LARGEST_VALUE };
-        let largest = check_within("x", x, limit, worker)?;
+    pub fn new(model: Option<&'a Fitted>, x: Rows<'a>, worker: Worker) -> Result<Self> {
         let Some(model) = model else {
-            check_scale(largest, 1.0)?;
+            check_scale(check_values("x", x, worker)?, 1.0)?;
             return Ok(Self { x: Doubles::Borrowed(x), kernel: None });
         };
+        model.check_values(Data::Double(x), worker)?;
         model.check_form(NewRows { x: Data::Double(x), diagonal: None }, false)?;
-        let kernel = model.kernel().filter(|_| matches!(model.embedding, Embedding::Exact(_)));
-        if precomputed && kernel.is_some() {
+        let kernel = model.predictor.kernel();
+        if kernel.is_some_and(Kernel::is_precomputed) {
             check_square(x)?;
             gram::check(x, worker)?;
         }
-        Ok(Self { x: model.embed(Data::Double(x))?, kernel })
+        Ok(Self { x: model.transforms.apply(Data::Double(x), worker)?.into_doubles()?, kernel })
     }
 }
 
@@ -45,7 +43,7 @@ pub fn check_square(x: Rows) -> Result<()> {
     let Rows { n, d, .. } = x;
     require!(
         n == d,
-        SHAPE,
+        Shape,
         "x is {n} x {d}; with a precomputed kernel it must be the square Gram matrix"
     );
     Ok(())

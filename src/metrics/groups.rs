@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::memory;
+use crate::exec::memory;
 
 /// The labels that occur are numbered from 0 in rising order. A row's "place" is its position
 /// once the rows are sorted by label.

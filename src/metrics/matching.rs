@@ -3,9 +3,9 @@
 //! This is the Hungarian method with Dijkstra's search, over the table's non-empty cells alone.
 //! The assignment crates visit every pair of labels, which is out of reach when there are many.
 
-use super::agreement::Table;
+use super::contingency::Table;
 use crate::error::Result;
-use crate::memory;
+use crate::exec::memory;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 

@@ -1,9 +1,11 @@
-//! Judging a partition: against another, by its shape, and by how it survives subsampling.
+//! Judging a partition: against another, and by its shape.
 
 pub mod agreement;
+mod contingency;
 mod distances;
 mod groups;
+pub mod loss;
 mod matching;
+pub mod pairwise;
 pub mod separation;
-pub mod stability;
 pub mod tails;

@@ -5,21 +5,21 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::distances::{Distances, Points};
 use super::groups::Groups;
 use crate::error::{Result, require};
-use crate::matrix::{Matrix, Rows, add_scaled, difference, dot, scale, spans};
-use crate::memory;
-use crate::model::Model;
-use crate::team::Worker;
+use crate::exec::Worker;
+use crate::exec::memory;
+use crate::linalg::{Matrix, Rows, add_scaled, difference, dot, scale, spans};
+use crate::model::Fitted;
 
 const TILE: usize = Distances::TILE;
 
 fn prepare<'a>(
-    model: Option<&'a Model>,
+    model: Option<&'a Fitted>,
     x: Rows<'a>,
     labels: &[i32],
     worker: Worker<'a>,
 ) -> Result<(Points<'a>, Groups, Worker<'a>)> {
     let groups = Groups::new(labels)?;
-    require!(groups.count() > 1, ARGUMENT, "labels has only 1 cluster; it needs at least 2");
+    require!(groups.count() > 1, Argument, "labels has only 1 cluster; it needs at least 2");
     let points = Points::new(model, x, worker)?;
     let worker = points.kernel.map_or(worker, |kernel| kernel.confine(worker));
     Ok((points, groups, worker))
@@ -27,7 +27,7 @@ fn prepare<'a>(
 
 /// Each row's width.
 pub fn silhouette(
-    model: Option<&Model>,
+    model: Option<&Fitted>,
     x: Rows,
     labels: &[i32],
     worker: Worker,
@@ -65,7 +65,7 @@ fn width(groups: &Groups, own: usize, sums: &[f64]) -> f64 {
 }
 
 pub fn davies_bouldin(
-    model: Option<&Model>,
+    model: Option<&Fitted>,
     x: Rows,
     labels: &[i32],
     worker: Worker,

@@ -2,35 +2,40 @@
 
 use super::distances::check_square;
 use crate::error::Result;
-use crate::input::check_within;
-use crate::kernel::LARGEST_KERNEL_VALUE;
-use crate::matrix::{Data, Rows};
-use crate::memory;
-use crate::model::predict::NewRows;
-use crate::model::{Embedding, Model};
-use crate::space::{Ties, cost};
-use crate::team::Worker;
+use crate::exec::Worker;
+use crate::exec::memory;
+use crate::family::loss::cost;
+use crate::linalg::{Data, Rows};
+use crate::model::Fitted;
+use crate::model::predictor::NewRows;
+use crate::space::Ties;
 
 /// For each cluster, the largest distance of its rows from the centre over the median one.
-pub fn tail_ratios(model: &Model, x: Rows, worker: Worker) -> Result<Vec<f64>> {
-    let diagonal = match &model.embedding {
-        Embedding::Exact(exact) if exact.basis.kernel.is_precomputed() => {
+pub fn tail_ratios(model: &Fitted, x: Rows, worker: Worker) -> Result<Vec<f64>> {
+    let diagonal = match model.predictor.kernel() {
+        Some(kernel) if kernel.is_precomputed() => {
             check_square(x)?;
-            check_within("x", x, LARGEST_KERNEL_VALUE, worker)?;
-            Some(exact.basis.kernel.diagonal(x, worker)?)
+            model.check_values(Data::Double(x), worker)?;
+            Some(kernel.diagonal(x, worker)?)
         }
         _ => None,
     };
     let new = NewRows { x: Data::Double(x), diagonal: diagonal.as_deref() };
     model.check_form(new, true)?;
     let mut rows = memory::zeroed::<(u32, f64)>(x.n)?;
-    model.for_residuals(new, &mut rows, 1, worker, |residuals, out| {
-        let label = Ties::Lowest.choose(0, residuals.iter().map(|&[square, p]| cost(square, p))).0;
-        out[0] = (label, residuals[label as usize][0].sqrt());
+    model.for_tiles(new, &mut rows, 1, worker, |new, out| {
+        for (out, residuals) in
+            out.iter_mut().zip(model.predictor.residuals(new)?.chunks(model.k()))
+        {
+            let label =
+                Ties::Lowest.choose(0, residuals.iter().map(|&[square, p]| cost(square, p))).0;
+            *out = (label, residuals[label as usize][0].sqrt());
+        }
+        Ok(())
     })?;
     rows.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
 
-    let mut ratios = vec![f64::NAN; model.clusters.k()];
+    let mut ratios = vec![f64::NAN; model.k()];
     for members in rows.chunk_by(|a, b| a.0 == b.0) {
         let count = members.len();
         let (label, largest) = members[count - 1];

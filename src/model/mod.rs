@@ -1,66 +1,45 @@
-//! A finished fit.
+//! A finished fit: its results, its predictions and its bytes.
 
-mod exact;
-mod outcome;
+pub mod columns;
+pub mod outcome;
 pub mod predict;
+pub mod predictor;
+pub mod results;
 pub mod storage;
 
-use crate::error::Result;
-use crate::geometry::Geometry;
-use crate::kernel::Kernel;
-use crate::kernel::landmarks::Landmarks;
-use crate::matrix::Matrix;
-use crate::options::Method;
-use crate::space::Clusters;
-pub use exact::ExactKernel;
-pub use outcome::Outcome;
+use std::any::Any;
+use std::sync::Arc;
 
-/// A row goes through the geometry and then the embedding, and there meets the clusters.
-pub struct Model {
+use crate::kernel::Kernel;
+use crate::params::Method;
+use crate::transform::Transforms;
+use outcome::Outcome;
+use predictor::Predictor;
+
+/// A row goes through the transforms, and then the predictor places it. Copies share their parts.
+#[derive(Clone)]
+pub struct Fitted {
     pub method: Method,
     /// Columns of the data.
     pub d: usize,
-    pub geometry: Geometry,
-    pub embedding: Embedding,
-    pub clusters: Clusters,
-    pub outcome: Outcome,
+    pub column_names: Option<Arc<[String]>>,
+    pub transforms: Transforms,
+    pub predictor: Arc<dyn Predictor>,
+    pub outcome: Arc<Outcome>,
 }
 
-pub enum Embedding {
-    Coordinates,
-    /// The clusters are in the landmarks' features.
-    Landmarks(Landmarks),
-    /// The clusters are weights on the rows of the fit.
-    Exact(ExactKernel),
-}
+impl Fitted {
+    pub fn k(&self) -> usize {
+        self.predictor.clusters().k()
+    }
 
-impl Model {
     pub fn kernel(&self) -> Option<&Kernel> {
-        match &self.embedding {
-            Embedding::Coordinates => None,
-            Embedding::Landmarks(landmarks) => Some(&landmarks.basis.kernel),
-            Embedding::Exact(exact) => Some(&exact.basis.kernel),
-        }
+        self.predictor.kernel().or(self.transforms.kernel())
     }
 
-    pub fn landmarks(&self) -> Option<&Landmarks> {
-        match &self.embedding {
-            Embedding::Landmarks(landmarks) => Some(landmarks),
-            _ => None,
-        }
-    }
-
-    /// The columns of what [`Self::present`] returns.
-    pub fn presented_width(&self) -> usize {
-        if self.method.has_kernel() { self.clusters.centers.d } else { self.d }
-    }
-
-    /// Centres or indices as the caller sees them.
-    pub fn present(&self, vectors: &Matrix) -> Result<Matrix> {
-        match &self.embedding {
-            Embedding::Coordinates => self.geometry.unmap(vectors),
-            Embedding::Landmarks(landmarks) => landmarks.weights_of(vectors),
-            Embedding::Exact(_) => vectors.rows().to_matrix(),
-        }
+    /// The predictor, if it is of this type.
+    #[allow(dead_code)]
+    pub fn predictor_as<T: Predictor>(&self) -> Option<&T> {
+        (&*self.predictor as &dyn Any).downcast_ref()
     }
 }

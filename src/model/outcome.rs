@@ -1,24 +1,44 @@
 //! What a fit reports about its rows and its run.
 
-use crate::error::{Result, require};
-use crate::matrix::add_scaled;
-use crate::options::Method;
-use crate::sample::Sample;
-use crate::team::Worker;
+use std::collections::BTreeMap;
 
-#[derive(Default)]
+use crate::data::sample::Sample;
+use crate::error::{Result, require};
+use crate::exec::{Worker, additive};
+use crate::params::Method;
+use crate::search::radius::Trial;
+
+additive! {
+    /// One cluster's, over all ranks.
+    pub struct Totals {
+        /// Whatever their weight.
+        rows,
+        weight,
+        /// Weighted.
+        loss,
+    }
+}
+
+/// A result of up to three dimensions, row-major. Those that it lacks have length 1.
+#[derive(Clone, Debug)]
+pub struct Array {
+    pub shape: [usize; 3],
+    pub values: Vec<f64>,
+}
+
+#[derive(Clone, Default)]
 pub struct Outcome {
     /// Of this rank's rows, as are the losses.
     pub labels: Vec<u32>,
     pub row_losses: Vec<f64>,
-    /// For each cluster, over all ranks: its rows, their weight, and their weighted loss.
-    pub totals: Vec<[f64; 3]>,
+    pub totals: Vec<Totals>,
     pub objective: f64,
     pub radius: f64,
     pub n_iter: usize,
     pub converged: bool,
-    /// For each radius tried: the radius, the objective and the rule's criterion.
-    pub profile: Vec<[f64; 3]>,
+    pub profile: Vec<Trial>,
+    /// Further results, by their names in the table. They are saved with no code of their own.
+    pub stored: BTreeMap<String, Array>,
 }
 
 impl Outcome {
@@ -35,30 +55,32 @@ impl Outcome {
         let blocks = labels.chunks(size).zip(costs.chunks_mut(size)).enumerate();
         let partial =
             worker.map(16.0 * sample.n as f64, blocks, |_, (block, (labels, costs))| {
-                let mut totals = vec![[0.0; 3]; k];
+                let mut totals = vec![Totals::default(); k];
                 for (i, (&label, cost)) in labels.iter().zip(costs).enumerate() {
                     let weight = sample.weight(block * size + i);
                     *cost *= unit;
-                    add_scaled(&mut totals[label as usize], 1.0, &[1.0, weight, weight * *cost]);
+                    totals[label as usize] += Totals { rows: 1.0, weight, loss: weight * *cost };
                 }
                 Ok(totals)
             })?;
-        let mut totals = vec![[0.0; 3]; k];
-        partial
-            .iter()
-            .for_each(|block| add_scaled(totals.as_flattened_mut(), 1.0, block.as_flattened()));
-        worker.sum(totals.as_flattened_mut())?;
-        let loss: f64 = totals.iter().map(|total| total[2]).sum();
+        let mut totals = vec![Totals::default(); k];
+        for block in partial {
+            totals.iter_mut().zip(block).for_each(|(total, part)| *total += part);
+        }
+        worker.sum_each(&mut totals)?;
+        let loss: f64 = totals.iter().map(|total| total.loss).sum();
         let objective = if method.leans() { loss / sample.total_weight } else { loss };
         require!(
             objective.is_finite(),
-            NUMERIC,
+            Numeric,
             "the objective overflows; rescale x or the weights"
         );
         Ok(Self { labels, row_losses: costs, totals, objective, ..Self::default() })
     }
 
-    pub fn cluster_weights(&self) -> Vec<f64> {
-        self.totals.iter().map(|total| total[1]).collect()
+    /// Keeps the result `name`, whose `shape` has an entry for each of its axes.
+    pub fn store(&mut self, name: &str, shape: &[usize], values: Vec<f64>) {
+        let shape = std::array::from_fn(|axis| shape.get(axis).copied().unwrap_or(1));
+        self.stored.insert(name.to_owned(), Array { shape, values });
     }
 }

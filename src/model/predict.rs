@@ -1,70 +1,41 @@
-//! Labels and losses for new rows.
+//! Labels and losses for new rows: check them, replay the transforms, and ask the predictor.
 
-use super::{Embedding, Model};
+use super::Fitted;
+use super::predictor::NewRows;
+use crate::data::checks::{check_each, check_within, locate_fault};
 use crate::error::{Result, require};
-use crate::geometry::Geometry;
-use crate::input::{
-    LARGEST_VALUE, check_each, check_small, check_values, check_within, locate_fault,
-};
-use crate::kernel::{Kernel, LARGEST_KERNEL_VALUE};
-use crate::matrix::{Data, Doubles, Matrix, Rows, dot, with_rows};
-use crate::memory;
-use crate::simd::Isa;
-use crate::simd::residuals::{Packed, measure};
-use crate::space::coordinates::{self, Assigner};
-use crate::space::{Ties, cost};
-use crate::team::Worker;
+use crate::exec::{Worker, memory};
+use crate::kernel::{Kernel, LARGEST_KERNEL_VALUE, largest_allowed};
+use crate::linalg::{Data, Doubles, Matrix, spans, with_rows};
 
-/// New rows. With a precomputed kernel they are kernel values against the rows of the fit, and
-/// `diagonal` has each one's value with itself.
-#[derive(Clone, Copy)]
-pub struct NewRows<'a> {
-    pub x: Data<'a>,
-    pub diagonal: Option<&'a [f64]>,
-}
+/// Values of transformed rows, or of residuals, that stay in cache.
+const TILE_VALUES: usize = 1 << 16;
+/// Multiply-adds that make a task worth handing out.
+const TASK_WORK: f64 = 4e6;
 
-impl Model {
+impl Fitted {
     pub fn predict(&self, new: NewRows, worker: Worker) -> Result<Vec<u32>> {
-        let (n, k) = (new.x.shape().0, self.clusters.k());
         self.check_form(new, self.method.leans())?;
-        let mut labels = memory::zeroed(n)?;
-        if let Embedding::Exact(_) = self.embedding {
-            self.for_residuals(new, &mut labels, 1, worker, |residuals, label| {
-                let costs = residuals
-                    .iter()
-                    .map(|&[square, p]| if self.method.leans() { cost(square, p) } else { square });
-                label[0] = Ties::Lowest.choose(0, costs).0;
-            })?;
-            return Ok(labels);
-        }
-        let (centers, indices) =
-            (&self.clusters.centers, self.method.leans().then_some(&self.clusters.indices));
-        let assigner = Assigner::new(
-            Isa::current(),
-            centers,
-            indices,
-            &self.outcome.cluster_weights(),
-            Ties::Lowest,
-        )?;
-        if self.geometry.is_euclidean() && self.kernel().is_none() {
-            // A bad value cannot pass the screen, so the data need not be read twice.
-            let rows =
-                ((1 << 22) / ((self.d + 4) * (k + 12))).clamp(64, 1 << 14).next_multiple_of(64);
+        let mut labels = memory::zeroed(new.x.shape().0)?;
+        if self.transforms.0.is_empty() && self.predictor.notices_bad_values() {
+            // The data are read only once, unless that fails.
+            let rows = ((TASK_WORK / self.predictor.work(1)) as usize)
+                .clamp(64, 1 << 14)
+                .next_multiple_of(64);
+            let tiles = spans(0..labels.len(), rows).zip(labels.chunks_mut(rows));
             let outcome = worker.for_each(
-                self.work(n),
-                labels.chunks_mut(rows).enumerate(),
-                |_, (tile, labels)| {
-                    let x = new.x.slice(tile * rows..tile * rows + labels.len());
-                    with_rows!(x, x => assigner.label(x, labels, &mut assigner.scratch(x.d)?))
+                self.predictor.work(new.x.shape().0),
+                tiles,
+                |_, (rows, labels)| {
+                    self.predictor.label(NewRows { x: new.x.slice(rows), ..new }, labels)
                 },
             );
             outcome.map_err(|error| {
-                with_rows!(new.x, x => locate_fault("x", x, LARGEST_VALUE)).unwrap_or(error)
+                with_rows!(new.x, x => locate_fault("x", x, largest_allowed(None))).unwrap_or(error)
             })?;
         } else {
             self.for_tiles(new, &mut labels, 1, worker, |new, labels| {
-                let points = self.embed(new.x)?;
-                assigner.label(points.rows(), labels, &mut assigner.scratch(centers.d)?)
+                self.predictor.label(new, labels)
             })?;
         }
         Ok(labels)
@@ -72,17 +43,23 @@ impl Model {
 
     /// The `n` x `k` losses.
     pub fn losses(&self, new: NewRows, worker: Worker) -> Result<Vec<f64>> {
-        let (k, unit) = (self.clusters.k(), self.method.loss_unit());
         self.check_form(new, true)?;
-        let mut losses = memory::zeroed(new.x.shape().0.saturating_mul(k))?;
-        self.for_residuals(new, &mut losses, k, worker, |residuals, losses| {
-            losses
-                .iter_mut()
-                .zip(residuals)
-                .for_each(|(loss, &[square, p])| *loss = unit * cost(square, p));
+        let mut losses = memory::zeroed(new.x.shape().0.saturating_mul(self.k()))?;
+        self.for_tiles(new, &mut losses, self.k(), worker, |new, out| {
+            self.predictor.losses(new, self.method, out)
         })?;
-        require!(losses.iter().all(|loss| loss.is_finite()), NUMERIC, "losses overflow; rescale x");
+        require!(losses.iter().all(|loss| loss.is_finite()), Numeric, "losses overflow; rescale x");
         Ok(losses)
+    }
+
+    /// The rows in the coordinates that the model measures in, or that its kernel sees.
+    pub fn coordinates(&self, x: Data, worker: Worker) -> Result<Matrix> {
+        self.check_form(NewRows { x, diagonal: None }, false)?;
+        self.check_values(x, worker)?;
+        match self.transforms.before_kernel().apply(x, worker)?.into_doubles()? {
+            Doubles::Owned(mapped) => Ok(mapped),
+            Doubles::Borrowed(rows) => rows.to_matrix(),
+        }
     }
 
     /// Checks what can be checked without reading the rows.
@@ -91,24 +68,27 @@ impl Model {
         if !self.kernel().is_some_and(Kernel::is_precomputed) {
             require!(
                 new.diagonal.is_none(),
-                ARGUMENT,
+                Argument,
                 "a diagonal was given, but the model's kernel is not precomputed"
             );
             require!(
                 d == expected,
-                SHAPE,
+                Shape,
                 "x has {d} columns, but the model was fitted on {expected}"
             );
             return Ok(());
         }
         require!(
             d == expected,
-            SHAPE,
+            Shape,
             "x has {d} columns; with a precomputed kernel it needs one for each of the {expected} rows of the fit"
         );
         require!(
-            new.diagonal.is_some() || !needs_distances || self.landmarks().is_some(),
-            ARGUMENT,
+            new.diagonal.is_some()
+                || !needs_distances
+                || self.predictor.kernel().is_none()
+                || new.x.shape().0 == 0,
+            Argument,
             "with a precomputed kernel this needs the diagonal, k(x, x) of each new row (geomexp_predict_precomputed, geomexp_predict_losses_precomputed)"
         );
         let valid = |own: f64| own.abs() <= LARGEST_KERNEL_VALUE;
@@ -121,54 +101,13 @@ impl Model {
         )
     }
 
-    /// Gives `visit` each row's `[d^2, p]` against every cluster, and its `width` places in `out`.
-    pub fn for_residuals<T: Send>(
-        &self,
-        new: NewRows,
-        out: &mut [T],
-        width: usize,
-        worker: Worker,
-        visit: impl Fn(&[[f64; 2]], &mut [T]) + Sync,
-    ) -> Result<()> {
-        let k = self.clusters.k();
-        if let Embedding::Exact(exact) = &self.embedding {
-            return self.for_tiles(new, out, width, worker, |new, out| {
-                let (points, basis) = (self.embed(new.x)?, &exact.basis);
-                let x = points.rows();
-                let residuals = if basis.kernel.is_precomputed() {
-                    exact.residuals(x, new.diagonal)?
-                } else {
-                    let mut values = Matrix::zeros(x.n, basis.len())?;
-                    basis.fill(x, 0..basis.len(), &mut values.values, basis.len())?;
-                    let team = crate::team::Team::new(1, None, None);
-                    exact
-                        .residuals(values.rows(), Some(&basis.kernel.diagonal(x, team.caller())?))?
-                };
-                residuals
-                    .chunks(k)
-                    .zip(out.chunks_mut(width))
-                    .for_each(|(residuals, out)| visit(residuals, out));
-                Ok(())
-            });
-        }
-        let packed = Packed::new(&self.clusters.centers, Some(&self.clusters.indices))?;
-        self.for_tiles(new, out, width, worker, |new, out| {
-            let (points, mut residuals) = (self.embed(new.x)?, memory::zeroed::<[f64; 2]>(k)?);
-            for (i, out) in out.chunks_mut(width).enumerate() {
-                measure(Isa::current(), points.rows(), &packed, |j| (i, j), &mut residuals);
-                require!(
-                    residuals.iter().all(|pair| pair[0].is_finite()),
-                    NUMERIC,
-                    "squared distances overflow; rescale x"
-                );
-                visit(&residuals, out);
-            }
-            Ok(())
-        })
+    /// Checks that the model can take these values, and returns the largest size.
+    pub fn check_values(&self, x: Data, worker: Worker) -> Result<f64> {
+        with_rows!(x, x => check_within("x", x, largest_allowed(self.kernel()), worker))
     }
 
-    /// Checks the rows, and runs `task` on a few at a time with their part of `out`.
-    fn for_tiles<T: Send>(
+    /// Checks and transforms the rows, and runs `task` on a few at a time, each with `width` places in `out`.
+    pub fn for_tiles<T: Send>(
         &self,
         new: NewRows,
         out: &mut [T],
@@ -176,83 +115,23 @@ impl Model {
         worker: Worker,
         task: impl Fn(NewRows, &mut [T]) -> Result<()> + Sync,
     ) -> Result<()> {
-        let limit = if self.kernel().is_some_and(Kernel::is_precomputed) {
-            LARGEST_KERNEL_VALUE
-        } else {
-            LARGEST_VALUE
-        };
-        with_rows!(new.x, x => check_within("x", x, limit, worker)?);
-        let rows =
-            ((1 << 16) / self.clusters.centers.d.max(self.d)).clamp(16, 1024).next_multiple_of(16);
+        self.check_values(new.x, worker)?;
+        let (n, widest) =
+            (new.x.shape().0, self.predictor.clusters().centers.d.max(self.d).max(self.k()));
+        let rows = (TILE_VALUES / widest).clamp(16, 1024).next_multiple_of(16);
+        let tiles = spans(0..n, rows).zip(out.chunks_mut(rows * width));
         let worker = self.kernel().map_or(worker, |kernel| kernel.confine(worker));
         worker.for_each(
-            self.work(new.x.shape().0),
-            out.chunks_mut(rows * width).enumerate(),
-            |_, (tile, out)| {
-                let rows = tile * rows..tile * rows + out.len() / width;
+            self.transforms.work(n) + self.predictor.work(n),
+            tiles,
+            |worker, (rows, out)| {
+                let mapped =
+                    self.transforms.apply(new.x.slice(rows.clone()), worker.alone_if(true))?;
                 task(
-                    NewRows {
-                        x: new.x.slice(rows.clone()),
-                        diagonal: new.diagonal.map(|own| &own[rows]),
-                    },
+                    NewRows { x: mapped.data(), diagonal: new.diagonal.map(|own| &own[rows]) },
                     out,
                 )
             },
         )
     }
-
-    /// A few checked rows through the geometry and any landmarks.
-    pub fn embed<'a>(&self, x: Data<'a>) -> Result<Doubles<'a>> {
-        let mapped = match self.geometry {
-            Geometry::Euclidean => Doubles::new(x)?,
-            _ => Doubles::Owned(with_rows!(x, x => self.geometry.map(x)?)),
-        };
-        if !self.geometry.is_euclidean() {
-            require!(
-                locate_fault("x", mapped.rows(), LARGEST_VALUE).is_none(),
-                NUMERIC,
-                "sums of squares overflow once x is in the geometry's coordinates; rescale x"
-            );
-        }
-        match self.landmarks() {
-            Some(landmarks) => landmarks.features(mapped.rows()).map(Doubles::Owned),
-            None => Ok(mapped),
-        }
-    }
-
-    fn work(&self, n: usize) -> f64 {
-        let assigning = coordinates::work(n, self.clusters.centers.d, self.clusters.k());
-        match &self.embedding {
-            Embedding::Coordinates => assigning,
-            Embedding::Landmarks(landmarks) => assigning + landmarks.work(n),
-            Embedding::Exact(exact) => assigning + exact.basis.work(n),
-        }
-    }
-}
-
-/// The expectile loss of each row about one centre and index.
-pub fn expectile_loss(
-    x: Rows,
-    center: Rows,
-    index: Rows,
-    geometry: &Geometry,
-    worker: Worker,
-) -> Result<Vec<f64>> {
-    check_values("x", x, worker)?;
-    check_small("center", center)?;
-    check_small("index", index)?;
-    let clusters =
-        crate::space::Clusters { centers: geometry.map(center)?, indices: geometry.map(index)? };
-    check_small("center, once in the geometry's coordinates,", clusters.centers.rows())?;
-    let norm = dot(&clusters.indices.values, &clusters.indices.values).sqrt();
-    require!(norm < 1.0, ARGUMENT, "index has norm {norm:?}; it must be below 1");
-    let mapped = geometry.view(Data::Double(x), worker)?;
-    let space = coordinates::Coordinates::new(mapped.rows(), crate::sample::Sample::plain(x.n));
-    crate::space::Space::per_row(
-        &space,
-        &clusters,
-        &memory::zeroed(x.n)?,
-        |square, p| cost(square, p) / 2.0,
-        worker,
-    )
 }

@@ -4,7 +4,7 @@ use fearless_simd::{f64x8, prelude::*};
 
 use super::panel::STRIP;
 use super::{Isa, four, prefetch, vectorized};
-use crate::matrix::{Element, add_scaled};
+use crate::linalg::{Element, add_scaled};
 
 /// The largest absolute value, or NaN if there is one.
 pub fn largest_magnitude<T: Element>(isa: Isa, values: &[T]) -> f64 {

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use fearless_simd::{Fallback, Level, f64x4, prelude::*};
 
-use crate::matrix::Element;
+use crate::linalg::Element;
 
 /// An instruction set, with the proof that this processor has it.
 #[derive(Clone, Copy, Debug)]

@@ -6,8 +6,8 @@ use fearless_simd::{f64x8, prelude::*};
 
 use super::{Isa, four, prefetch, vectorized};
 use crate::error::Result;
-use crate::matrix::{Element, Rows};
-use crate::memory::Aligned;
+use crate::exec::memory::Aligned;
+use crate::linalg::{Element, Rows};
 
 /// Points that share a vector.
 pub const STRIP: usize = 8;
@@ -52,7 +52,7 @@ impl Panel {
 
     /// [`Self::fill`] with inner products, for points that are the rows of a lower triangle.
     pub fn fill_triangular(&self, x: Rows, points: Range<usize>, out: &mut [f64], stride: usize) {
-        for span in crate::matrix::spans(points.clone(), 2 * STRIP) {
+        for span in crate::linalg::spans(points.clone(), 2 * STRIP) {
             let out = &mut out[span.start - points.start..];
             self.fill_on(Isa::current(), Measure::Dot, x, span.end, span, out, stride);
         }

@@ -5,8 +5,9 @@ use fearless_simd::{f64x4, prelude::*};
 
 use super::{Isa, for_quads, four, load, prefetch, vectorized};
 use crate::error::Result;
-use crate::matrix::{Element, Matrix, Rows, spans};
-use crate::memory::Aligned;
+use crate::exec::memory::Aligned;
+use crate::family::loss::{cost_lanes, pull_lanes};
+use crate::linalg::{Element, Matrix, Rows, spans};
 
 /// Four columns of a first vector, then the same four of a second.
 type Pair = [[f64; 4]; 2];
@@ -75,7 +76,7 @@ impl Packed {
         body.iter_mut().zip(pairs).for_each(|(quad, pair)| *quad = pair[side]);
     }
 
-    /// What [`tally`] has added up for cluster `j`.
+    /// What [`accumulate`] has added up for cluster `j`.
     pub fn totals(&self, j: usize) -> Totals {
         let [weight, count, cost, size] = self.pairs()[(j + 1) * self.stride() - 1][0];
         Totals { weight, count, cost, size }
@@ -157,12 +158,6 @@ fn lane_sums<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
     ab.unzip_low(cd) + ab.unzip_high(cd)
 }
 
-/// The cost `d (d + p)`, twice the loss, from `d^2` and `p`.
-#[inline(always)]
-pub fn cost(square: f64, projection: f64) -> f64 {
-    (square + square.sqrt() * projection).max(0.0)
-}
-
 /// Writes `[d^2, p]` for each `(row, cluster)` that `pair` gives.
 pub fn measure<T: Element>(
     isa: Isa,
@@ -188,7 +183,7 @@ pub fn measure<T: Element>(
     })
 }
 
-/// Entries that go through each stage of [`tally`] together, so that their roots and divisions
+/// Entries that go through each stage of [`accumulate`] together, so that their roots and divisions
 /// overlap.
 const TILE: usize = 32;
 
@@ -196,7 +191,7 @@ const TILE: usize = 32;
 /// gets `w (1 + p / 2d) t`. When leaning the second gets `w d t`; otherwise `p` is 0.
 ///
 /// Meanwhile it fetches the rows that lie `ahead` rows further on.
-pub fn tally<T: Element, const LEAN: bool>(
+pub fn accumulate<T: Element, const LEAN: bool>(
     isa: Isa,
     x: Rows<T>,
     clusters: &Packed,
@@ -257,11 +252,9 @@ impl Share {
         let counts = weights.simd_eq(zero).select(zero, one.copysign(weights));
         let (pulls, costs, sizes) = if LEAN {
             let distances = squares.sqrt();
-            // On the centre `p` and `t` are 0, so any positive divisor does.
-            let cosines = projections / distances.max(f64::MIN_POSITIVE);
             (
-                weights * cosines.mul_add(0.5, one),
-                distances.mul_add(projections, squares),
+                weights * pull_lanes(simd, distances, projections),
+                cost_lanes(squares, distances, projections),
                 weights * distances,
             )
         } else {

@@ -8,8 +8,9 @@ use fearless_simd::{f32x16, f64x4, prelude::*};
 
 use super::{Isa, for_quads, four, load, prefetch, vectorized};
 use crate::error::Result;
-use crate::matrix::{Element, Matrix, Rows, add_scaled};
-use crate::memory::{self, Aligned};
+use crate::exec::memory::{self, Aligned};
+use crate::family::loss::cost_lanes;
+use crate::linalg::{Element, Matrix, Rows, add_scaled};
 
 /// Rows screened at a time.
 pub const BATCH: usize = 32;
@@ -104,12 +105,12 @@ impl Screen {
                 continue;
             }
             z.iter_mut().zip(offsets(j)).for_each(|(z, offset)| *z = offset * scale);
-            let norm = crate::matrix::dot(&z, &z) as f32;
+            let norm = crate::linalg::dot(&z, &z) as f32;
             errors[j] = slack * norm;
             group[0][slot] = if lean { norm } else { norm - errors[j] };
             group[1..].iter_mut().zip(&z).for_each(|(to, z)| to[slot] = (-2.0 * z) as f32);
             if let Some(u) = indices.map(|indices| indices.row(j)) {
-                group[0][slot + 2] = -crate::matrix::dot(u, &z) as f32;
+                group[0][slot + 2] = -crate::linalg::dot(u, &z) as f32;
                 group[1..].iter_mut().zip(u).for_each(|(to, &u)| to[slot + 2] = u as f32);
             }
         }
@@ -232,9 +233,11 @@ impl Screen {
                         let mut score = sums[half][slot];
                         if LEAN {
                             let square = (score + norm[half]).max(0.0);
-                            score = square
-                                .sqrt()
-                                .mul_add(sums[half][slot + 2], square - self.errors[j]);
+                            score = cost_lanes(
+                                square - self.errors[j],
+                                square.sqrt(),
+                                sums[half][slot + 2],
+                            );
                         }
                         label[half] = score
                             .simd_lt(best[half])

@@ -5,8 +5,8 @@ use fearless_simd::{f64x8, prelude::*};
 
 use super::{Isa, four, prefetch, vectorized};
 use crate::error::Result;
-use crate::matrix::Rows;
-use crate::memory::Aligned;
+use crate::exec::memory::Aligned;
+use crate::linalg::Rows;
 
 /// A row's cluster, and its factor in each of that cluster's two sums.
 pub type Term = (usize, [f64; 2]);

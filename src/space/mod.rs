@@ -1,37 +1,17 @@
 //! Where the rows live. The solvers know a space only through vectors that they can add and
 //! scale, an inner product, and passes over the rows.
-//!
-//! A row's *cost* is `d (d + p)`: twice the expectile loss, and the squared distance at `u = 0`.
 
 pub mod coordinates;
 pub mod features;
 
 use std::ops::Range;
 
+use crate::data::sample::Sample;
 use crate::error::Result;
-use crate::matrix::Matrix;
-use crate::sample::Sample;
+use crate::exec::Worker;
+use crate::family::{Clusters, InnerProduct, Summary};
+use crate::linalg::Matrix;
 pub use crate::simd::panel::STRIP;
-pub use crate::simd::residuals::cost;
-use crate::team::Worker;
-
-/// A centre and an index for each cluster, as vectors of some space.
-#[derive(Clone)]
-pub struct Clusters {
-    pub centers: Matrix,
-    pub indices: Matrix,
-}
-
-impl Clusters {
-    /// With indices of zero.
-    pub fn upright(centers: Matrix) -> Result<Self> {
-        Ok(Self { indices: Matrix::zeros(centers.n, centers.d)?, centers })
-    }
-
-    pub fn k(&self) -> usize {
-        self.centers.n
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Pass {
@@ -41,47 +21,6 @@ pub enum Pass {
     Leaning,
     /// The sums of [`Pass::Leaning`] for the labels as they are.
     Held,
-}
-
-/// What one pass learns about each cluster, over all ranks. `t` is a row less its centre.
-#[derive(Clone)]
-pub struct Sums {
-    /// Rows of positive weight.
-    pub counts: Vec<f64>,
-    pub weights: Vec<f64>,
-    /// Weighted sums of the cost.
-    pub costs: Vec<f64>,
-    /// Weighted sums of `d`.
-    pub distances: Vec<f64>,
-    /// Each centre after a descent step of size 1: at `u = 0`, the mean.
-    pub targets: Matrix,
-    /// Weighted sums of `d t`.
-    pub skews: Matrix,
-    /// How many rows of positive weight changed cluster.
-    pub moved: f64,
-}
-
-impl Sums {
-    fn zeros(clusters: &Clusters, pass: Pass) -> Result<Self> {
-        let (k, width) = (clusters.k(), clusters.centers.d);
-        Ok(Self {
-            counts: vec![0.0; k],
-            weights: vec![0.0; k],
-            costs: vec![0.0; k],
-            distances: vec![0.0; k],
-            targets: clusters.centers.clone(),
-            skews: Matrix::zeros(if pass == Pass::Means { 0 } else { k }, width)?,
-            moved: 0.0,
-        })
-    }
-
-    pub fn cost(&self) -> f64 {
-        self.costs.iter().sum()
-    }
-
-    pub fn first_empty(&self) -> Option<usize> {
-        self.counts.iter().position(|&count| count == 0.0)
-    }
 }
 
 /// Which of several equally cheap clusters gets a row.
@@ -123,20 +62,11 @@ impl Ties {
 /// Writes the squared distances of some local rows to up to [`STRIP`] points.
 pub type Probe<'a> = Box<dyn Fn(Range<usize>, &mut [[f64; STRIP]]) + Sync + 'a>;
 
-pub trait Space: Sync {
+pub trait Space: InnerProduct + Sync {
     fn sample(&self) -> &Sample<'_>;
 
     /// The number of doubles in a vector.
     fn width(&self) -> usize;
-
-    fn inner(&self, a: &[f64], b: &[f64]) -> f64;
-
-    fn norm(&self, a: &[f64]) -> f64 {
-        self.inner(a, a).max(0.0).sqrt()
-    }
-
-    /// How much of a vector's length may be nothing but rounding.
-    fn blur(&self, a: &[f64]) -> f64;
 
     /// Multiply-adds in a pass over the local rows, roughly.
     fn work(&self, k: usize) -> f64;
@@ -149,7 +79,7 @@ pub trait Space: Sync {
 
     fn probe<'a>(&'a self, points: &Matrix) -> Result<Probe<'a>>;
 
-    /// `value(d^2, p)` for each local row in its cluster; [`cost`] is one such function.
+    /// `value(d^2, p)` for each local row in its cluster; the cost is one such function.
     fn per_row(
         &self,
         clusters: &Clusters,
@@ -164,7 +94,7 @@ pub trait Space: Sync {
 /// One run's labels, with whatever the space remembers to make the next pass cheap. Any clusters
 /// may follow any others, as long as their number stays.
 pub trait Partition: Send {
-    fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Sums>;
+    fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary>;
 
     /// Of the local rows, as of the latest pass.
     fn labels(&self) -> &[u32];

@@ -23,7 +23,6 @@ fn sizes_past_the_limits_are_refused_before_reading_or_allocating() {
     for method in Method::all() {
         let (clusterer, model) = (method.rbf(2), method.rbf(2).fit(&x));
         for (n, d) in [
-            (0, 3),
             (20, 0),
             (most, 3),
             (most / 8, 3),

@@ -1,11 +1,12 @@
 //! Gives rows their cheapest cluster: screen cheaply, and decide close calls exactly.
 
 use crate::error::{Result, require};
-use crate::matrix::{Element, Matrix, Rows, spans};
+use crate::family::loss::cost;
+use crate::linalg::{Element, Matrix, Rows, spans};
 use crate::simd::Isa;
 use crate::simd::residuals::{Packed, measure};
 use crate::simd::screen::{BATCH, Screen, Tile, Verdicts};
-use crate::space::{Ties, cost};
+use crate::space::Ties;
 
 pub struct Assigner {
     isa: Isa,
@@ -46,6 +47,11 @@ impl Assigner {
         })
     }
 
+    /// Writes `[d^2, p]` of one row in every cluster.
+    pub fn residuals<T: Element>(&self, x: Rows<T>, row: usize, out: &mut [[f64; 2]]) {
+        measure(self.isa, x, &self.packed, |j| (row, j), out);
+    }
+
     /// Leaves the labels and bounds of up to [`BATCH`] `rows` of `x` in the scratch. Row 0 of `x`
     /// has the global number `first_row`. The `next` rows are only fetched.
     pub(super) fn judge<T: Element>(
@@ -62,12 +68,12 @@ impl Assigner {
             let lane = unsure.trailing_zeros() as usize;
             unsure &= unsure - 1;
             let row = rows[lane] as usize;
-            measure(self.isa, x, &self.packed, |j| (row, j), residuals);
+            self.residuals(x, row, residuals);
             let costs = residuals.iter().map(|&[square, p]| cost(square, p));
             let (label, best, second) = self.ties.choose(first_row + row, costs);
             require!(
                 residuals[label as usize][0].is_finite(),
-                NUMERIC,
+                Numeric,
                 "squared distances overflow; rescale x"
             );
             verdicts.labels[lane] = label;

@@ -1,11 +1,12 @@
-//! Hamerly's bounds, which let a pass skip rows whose label cannot have changed.
+//! Bounds that let a pass skip rows whose label cannot have changed (Hamerly 2010, "Making k-means
+//! even faster").
 //!
 //! They bound `rho`, the square root of the cost: from above in the row's own cluster, and from
 //! below in all others. `rho` obeys the triangle inequality, and is at most `sqrt(1 + |u|)` times
 //! the distance. When `u` becomes `v`, a cost changes by a factor within `1 +- |v - u| / (1 - |u|)`.
 
-use crate::matrix::dot;
-use crate::space::Clusters;
+use crate::family::Clusters;
+use crate::linalg::dot;
 
 /// Above and below, in the units of the latest screen. Zeros prove nothing.
 pub type Bounds = [f32; 2];
@@ -30,7 +31,7 @@ impl Loosening {
     ) -> Self {
         let k = new.k();
         let distance = |a: &[f64], b: &[f64]| {
-            let step = crate::matrix::difference(a, b);
+            let step = crate::linalg::difference(a, b);
             dot(&step, &step).sqrt()
         };
         let (mut drifts, mut turns) = (vec![0.0; k], vec![0.0; k]);

@@ -3,18 +3,20 @@
 mod assign;
 mod bounds;
 mod partition;
+mod sums;
 #[cfg(test)]
 mod tests;
 
-use super::{Clusters, Partition, Probe, STRIP, Space, Ties};
+use super::{Partition, Probe, STRIP, Space, Ties};
+use crate::data::sample::Sample;
 use crate::error::Result;
-use crate::matrix::{Element, Matrix, Rows, dot, spans};
-use crate::memory;
-use crate::sample::Sample;
+use crate::exec::Worker;
+use crate::exec::memory;
+use crate::family::{Clusters, InnerProduct};
+use crate::linalg::{Element, Matrix, Rows, dot, spans};
 use crate::simd::Isa;
 use crate::simd::panel::{Measure, Panel};
 use crate::simd::residuals::{Packed, measure};
-use crate::team::Worker;
 pub use assign::Assigner;
 pub use partition::bytes_per_run;
 
@@ -35,6 +37,16 @@ pub fn work(n: usize, d: usize, k: usize) -> f64 {
     n as f64 * (d + 4) as f64 * (k + 12) as f64
 }
 
+impl<T: Element> InnerProduct for Coordinates<'_, T> {
+    fn inner(&self, a: &[f64], b: &[f64]) -> f64 {
+        dot(a, b)
+    }
+
+    fn rounding(&self, _: &[f64]) -> f64 {
+        0.0
+    }
+}
+
 impl<T: Element> Space for Coordinates<'_, T> {
     fn sample(&self) -> &Sample<'_> {
         &self.sample
@@ -42,14 +54,6 @@ impl<T: Element> Space for Coordinates<'_, T> {
 
     fn width(&self) -> usize {
         self.x.d
-    }
-
-    fn inner(&self, a: &[f64], b: &[f64]) -> f64 {
-        dot(a, b)
-    }
-
-    fn blur(&self, _: &[f64]) -> f64 {
-        0.0
     }
 
     fn work(&self, k: usize) -> f64 {

@@ -8,17 +8,15 @@ use std::ops::Range;
 use super::Coordinates;
 use super::assign::Assigner;
 use super::bounds::{Bounds, Loosening};
+use super::sums::{RunningSums, Sums};
 use crate::error::Result;
-use crate::matrix::{Element, Matrix, add_scaled, difference, dot, spans};
-use crate::memory;
-use crate::simd::residuals::{Entry, Packed, tally};
+use crate::exec::Worker;
+use crate::exec::memory;
+use crate::family::{Clusters, Summary};
+use crate::linalg::{Element, spans};
+use crate::simd::residuals::{Entry, Packed, accumulate};
 use crate::simd::screen::BATCH;
-use crate::space::{Clusters, Partition, Pass, Space, Sums, Ties};
-use crate::team::Worker;
-
-/// Running sums are counted afresh once what has passed through them is this many times what is
-/// left, so they keep twelve digits.
-const TURNOVER: f64 = 1e4;
+use crate::space::{Partition, Pass, Space, Ties};
 
 fn block_rows(n: usize, d: usize, k: usize) -> usize {
     // Many blocks balance the threads, but each has sums of its own to clear and to add.
@@ -38,7 +36,7 @@ pub struct Labelled<'a, T> {
     labels: Vec<u32>,
     bounds: Vec<Bounds>,
     latest: Option<Latest>,
-    running: Option<Running>,
+    running: Option<RunningSums>,
 }
 
 /// The pass that the bounds refer to.
@@ -49,20 +47,9 @@ struct Latest {
     weights: Vec<f64>,
 }
 
-/// k-means sums over all ranks, kept up to date from the rows that move. They are taken about
-/// anchors that stay put: near their rows, so that no digits are lost, and at first rows
-/// themselves, so that whole numbers add exactly.
-struct Running {
-    anchors: Matrix,
-    packed: Packed,
-    sums: Packed,
-    /// The most that each cluster has weighed.
-    peaks: Vec<f64>,
-}
-
 /// What a sweep adds up.
 #[derive(Clone, Copy)]
-enum Tally<'a> {
+enum Accumulation<'a> {
     /// Every row, about these centres and indices.
     Leaning(&'a Packed),
     /// Every row, about these anchors.
@@ -84,118 +71,69 @@ impl<'a, T: Element> Labelled<'a, T> {
         })
     }
 
-    /// The sums over all ranks, and how many rows moved. Labels stay unless `assign` is given.
+    /// The sums over all ranks. Labels stay unless `assign` is given.
     fn sweep(
         &mut self,
         assign: Option<(&Assigner, &Loosening)>,
-        tally: Tally,
+        accumulate: Accumulation,
         k: usize,
         worker: Worker,
-    ) -> Result<(Packed, f64)> {
+    ) -> Result<Sums> {
         let (space, d) = (self.space, self.space.x.d);
         let size = block_rows(space.x.n, d, k);
         let blocks = self.labels.chunks_mut(size).zip(self.bounds.chunks_mut(size)).enumerate();
         let partial = worker.map(space.work(k), blocks, |worker, (number, (labels, bounds))| {
             let block =
                 Block { space, first: number * size, labels, bounds, sums: None, k, moved: 0 };
-            block.sweep(assign, tally, worker)
+            block.sweep(assign, accumulate, worker)
         })?;
-        let mut sums = Packed::zeros(k, d)?;
-        for (block, moved) in partial {
-            block.inspect(|block| add_scaled(sums.values_mut(), 1.0, block.values()));
-            *sums.spare() += moved as f64;
-        }
-        worker.sum(sums.values_mut())?;
-        let moved = std::mem::take(sums.spare());
-        Ok((sums, moved))
+        let mut sums = Sums::zeros(k, d)?;
+        partial.iter().flatten().for_each(|block| sums += block);
+        sums.across_ranks(worker)
     }
 
-    fn leaning_sums(
+    fn leaning_summary(
         &mut self,
         clusters: &Clusters,
         packed: &Packed,
         assign: Option<(&Assigner, &Loosening)>,
         worker: Worker,
-    ) -> Result<Sums> {
-        let (tallied, moved) = self.sweep(assign, Tally::Leaning(packed), clusters.k(), worker)?;
-        let mut sums = Sums { moved, ..Sums::zeros(clusters, Pass::Leaning)? };
-        let mut descent = vec![0.0; clusters.centers.d];
-        for j in 0..clusters.k() {
-            let totals = tallied.totals(j);
-            (sums.counts[j], sums.weights[j]) = (totals.count, totals.weight);
-            (sums.costs[j], sums.distances[j]) = (totals.cost.max(0.0), totals.size);
-            if totals.count > 0.0 {
-                tallied.vector(j, 0, &mut descent);
-                add_scaled(&mut descent, totals.size / 2.0, clusters.indices.row(j));
-                sums.targets
-                    .row_mut(j)
-                    .iter_mut()
-                    .zip(&descent)
-                    .for_each(|(c, g)| *c += g / totals.weight);
-                tallied.vector(j, 1, sums.skews.row_mut(j));
-            }
-        }
-        Ok(sums)
+    ) -> Result<Summary> {
+        self.sweep(assign, Accumulation::Leaning(packed), clusters.k(), worker)?.summary(clusters)
     }
 
-    fn mean_sums(
+    fn mean_summary(
         &mut self,
         clusters: &Clusters,
         assign: (&Assigner, &Loosening),
         worker: Worker,
-    ) -> Result<Sums> {
+    ) -> Result<Summary> {
         let k = clusters.k();
         let (mut assign, mut moved) = (Some(assign), 0.0);
         if let Some(mut running) = self.running.take() {
-            let change;
-            (change, moved) =
-                self.sweep(assign.take(), Tally::Moves(&running.packed), k, worker)?;
-            add_scaled(running.sums.values_mut(), 1.0, change.values());
-            if let (sums, true) = running.sums_at(clusters)? {
+            let change =
+                self.sweep(assign.take(), Accumulation::Moves(&running.packed_anchors), k, worker)?;
+            running.sums += &change;
+            moved = change.moved;
+            if let (summary, true) = running.summary(clusters)? {
                 self.running = Some(running);
-                return Ok(Sums { moved, ..sums });
+                return Ok(Summary { moved, ..summary });
             }
         }
         let packed = Packed::new(&clusters.centers, None)?;
-        let (sums, moved_now) = self.sweep(assign, Tally::Means(&packed), k, worker)?;
-        let running =
-            Running { anchors: clusters.centers.clone(), packed, sums, peaks: vec![0.0; k] };
-        Ok(Sums { moved: moved + moved_now, ..self.running.insert(running).sums_at(clusters)?.0 })
-    }
-}
-
-impl Running {
-    /// The sums about `clusters`, and whether they can still be trusted.
-    fn sums_at(&mut self, clusters: &Clusters) -> Result<(Sums, bool)> {
-        let (mut sums, mut trusted) = (Sums::zeros(clusters, Pass::Means)?, true);
-        for j in 0..clusters.k() {
-            let (totals, anchor) = (self.sums.totals(j), self.anchors.row(j));
-            self.peaks[j] = self.peaks[j].max(totals.weight);
-            if totals.count == 0.0 {
-                continue;
-            }
-            let (shift, target) =
-                (difference(clusters.centers.row(j), anchor), sums.targets.row_mut(j));
-            self.sums.vector(j, 0, target);
-            let cost =
-                totals.cost - 2.0 * dot(&shift, target) + totals.weight * dot(&shift, &shift);
-            target
-                .iter_mut()
-                .zip(anchor)
-                .for_each(|(sum, anchor)| *sum = anchor + *sum / totals.weight);
-            (sums.counts[j], sums.weights[j], sums.costs[j]) = (totals.count, totals.weight, cost);
-            trusted &= totals.size <= TURNOVER * cost && self.peaks[j] <= TURNOVER * totals.weight;
-        }
-        Ok((sums, trusted))
+        let sums = self.sweep(assign, Accumulation::Means(&packed), k, worker)?;
+        moved += sums.moved;
+        let running = RunningSums::new(clusters.centers.clone(), packed, sums);
+        Ok(Summary { moved, ..self.running.insert(running).summary(clusters)?.0 })
     }
 }
 
 impl<T: Element> Partition for Labelled<'_, T> {
-    fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Sums> {
+    fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (k, lean) = (clusters.k(), pass != Pass::Means);
         let indices = lean.then_some(&clusters.indices);
         if pass == Pass::Held {
-            return self.leaning_sums(
+            return self.leaning_summary(
                 clusters,
                 &Packed::new(&clusters.centers, indices)?,
                 None,
@@ -212,9 +150,9 @@ impl<T: Element> Partition for Labelled<'_, T> {
         });
         let sums = if lean {
             self.running = None;
-            self.leaning_sums(clusters, &assigner.packed, Some((&assigner, &loosening)), worker)?
+            self.leaning_summary(clusters, &assigner.packed, Some((&assigner, &loosening)), worker)?
         } else {
-            self.mean_sums(clusters, (&assigner, &loosening), worker)?
+            self.mean_summary(clusters, (&assigner, &loosening), worker)?
         };
         self.latest =
             Some(Latest { clusters: clusters.clone(), scale, pass, weights: sums.weights.clone() });
@@ -242,13 +180,13 @@ impl<T: Element> Block<'_, T> {
     fn sweep(
         mut self,
         assign: Option<(&Assigner, &Loosening)>,
-        tally: Tally,
+        accumulate: Accumulation,
         worker: Worker,
-    ) -> Result<(Option<Packed>, usize)> {
+    ) -> Result<Option<Sums>> {
         let Coordinates { x, sample, .. } = *self.space;
         // A span stays in cache between its two readings, and is long enough to fill batches.
-        let span_rows = match tally {
-            Tally::Moves(_) => 4096,
+        let span_rows = match accumulate {
+            Accumulation::Moves(_) => 4096,
             _ => ((1 << 15) / x.d).clamp(2 * BATCH, 1024),
         };
         let mut assign = match assign {
@@ -266,8 +204,11 @@ impl<T: Element> Block<'_, T> {
                     (&mut self.labels[span.clone()], &mut self.bounds[span.clone()]);
                 let mut batches = loosening.apply(labels, bounds, &mut doubtful).chunks(BATCH);
                 while let Some(batch) = batches.next() {
-                    // Any other tally has fetched the whole span already.
-                    let next = batches.clone().next().filter(|_| matches!(tally, Tally::Moves(_)));
+                    // Any other accumulate has fetched the whole span already.
+                    let next = batches
+                        .clone()
+                        .next()
+                        .filter(|_| matches!(accumulate, Accumulation::Moves(_)));
                     let turn = (batch, next.unwrap_or_default());
                     assigner.judge(rows, sample.first_row + first, turn, scratch)?;
                     let verdicts = &scratch.verdicts;
@@ -285,7 +226,7 @@ impl<T: Element> Block<'_, T> {
                         let row = first + batch[lane] as usize;
                         let weight = sample.weight(row);
                         self.moved += usize::from(weight > 0.0);
-                        if let Tally::Moves(_) = tally {
+                        if let Accumulation::Moves(_) = accumulate {
                             moves.extend([
                                 (row, before[lane] as usize, -weight),
                                 (row, verdicts.labels[lane] as usize, weight),
@@ -294,14 +235,14 @@ impl<T: Element> Block<'_, T> {
                     }
                 }
             }
-            self.add(tally, span, &moves)?;
+            self.add(accumulate, span, &moves)?;
             moves.clear();
         }
-        Ok((self.sums, self.moved))
+        Ok(self.sums.map(|clusters| Sums { clusters, moved: self.moved as f64 }))
     }
 
-    fn add(&mut self, what: Tally, span: Range<usize>, moves: &[Entry]) -> Result<()> {
-        if matches!(what, Tally::Moves(_)) && moves.is_empty() {
+    fn add(&mut self, what: Accumulation, span: Range<usize>, moves: &[Entry]) -> Result<()> {
+        if matches!(what, Accumulation::Moves(_)) && moves.is_empty() {
             return Ok(());
         }
         let Coordinates { x, sample, isa } = *self.space;
@@ -314,10 +255,10 @@ impl<T: Element> Block<'_, T> {
         // The next span's rows arrive while this one's are added.
         let all = (labels.len(), labels.len());
         match what {
-            Tally::Leaning(about) => tally::<T, true>(isa, x, about, all, member, sums),
-            Tally::Means(about) => tally::<T, false>(isa, x, about, all, member, sums),
-            Tally::Moves(about) => {
-                tally::<T, false>(isa, x, about, (moves.len(), 0), |i| moves[i], sums)
+            Accumulation::Leaning(about) => accumulate::<T, true>(isa, x, about, all, member, sums),
+            Accumulation::Means(about) => accumulate::<T, false>(isa, x, about, all, member, sums),
+            Accumulation::Moves(about) => {
+                accumulate::<T, false>(isa, x, about, (moves.len(), 0), |i| moves[i], sums)
             }
         }
         Ok(())

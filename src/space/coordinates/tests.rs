@@ -5,10 +5,11 @@ use proptest::test_runner::RngSeed;
 use rand::RngExt;
 
 use super::*;
-use crate::matrix::{add_scaled, scale};
-use crate::sample::{Purpose, Random, stream};
-use crate::space::{Pass, cost};
-use crate::team::Team;
+use crate::data::random::{Purpose, Random, stream};
+use crate::exec::Team;
+use crate::family::loss::cost;
+use crate::linalg::{add_scaled, scale};
+use crate::space::Pass;
 
 /// With `whole`, small whole numbers, among which ties are common.
 fn draw(n: usize, d: usize, whole: bool, random: &mut Random) -> Matrix {
@@ -49,7 +50,7 @@ proptest! {
             let x = draw(n, d, whole, random);
             let space = Coordinates { x: x.rows(), sample: Sample::plain(n), isa };
             let mut partition = space.partition(ties).unwrap();
-            let mut clusters = Clusters::upright(draw(k, d, whole, random)).unwrap();
+            let mut clusters = Clusters::without_lean(draw(k, d, whole, random)).unwrap();
             for size in [0.0, 1e-7, 0.01, 0.0, 0.1, 0.003, 1.0, 0.03, 0.03] {
                 let j = random.random_range(0..k);
                 add_scaled(clusters.centers.row_mut(j), size, &draw(1, d, whole, random).values);

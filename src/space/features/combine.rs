@@ -2,10 +2,10 @@
 //! pass does.
 
 use crate::error::Result;
-use crate::matrix::{Matrix, Rows, add_scaled, spans};
+use crate::exec::Worker;
+use crate::linalg::{Matrix, Rows, add_scaled, spans};
 use crate::simd::triangle::{Band, Term};
 use crate::simd::{Isa, elementwise::add_rows};
-use crate::team::Worker;
 
 /// Rows of one cluster that make one task of [`add_by_triangle`].
 const BAND: usize = 128;

@@ -10,14 +10,18 @@ mod tests;
 
 use std::ops::Range;
 
-use super::{Clusters, Partition, Pass, Probe, STRIP, Space, Sums, Ties, cost};
+use super::{Partition, Pass, Probe, STRIP, Space, Ties};
+use crate::data::sample::Sample;
 use crate::error::Result;
+use crate::exec::Worker;
+use crate::exec::memory;
+use crate::family::expectile::step_center_less_rows;
+use crate::family::loss::cost;
+use crate::family::loss::pull;
+use crate::family::{Clusters, InnerProduct, Summary};
 use crate::kernel::gram::{indefinite, squared_distance};
-use crate::matrix::{Matrix, Rows, add_scaled, dot, scale, spans};
-use crate::memory;
-use crate::sample::Sample;
+use crate::linalg::{Matrix, Rows, add_scaled, dot, spans};
 use crate::simd::{Isa, vectorized};
-use crate::team::Worker;
 pub use combine::bytes_per_run;
 use combine::{add_all, add_members};
 
@@ -102,6 +106,17 @@ impl<'a> Features<'a> {
     }
 }
 
+impl InnerProduct for Features<'_> {
+    fn inner(&self, a: &[f64], b: &[f64]) -> f64 {
+        dot(&a[..self.gram.n], &b[self.gram.n..])
+    }
+
+    /// Large weights can cancel to a short vector, and the rounding of an inner product follows them.
+    fn rounding(&self, a: &[f64]) -> f64 {
+        2e-7 * self.reach * a[..self.gram.n].iter().map(|weight| weight.abs()).sum::<f64>()
+    }
+}
+
 impl Space for Features<'_> {
     fn sample(&self) -> &Sample<'_> {
         &self.sample
@@ -109,15 +124,6 @@ impl Space for Features<'_> {
 
     fn width(&self) -> usize {
         2 * self.gram.n
-    }
-
-    fn inner(&self, a: &[f64], b: &[f64]) -> f64 {
-        dot(&a[..self.gram.n], &b[self.gram.n..])
-    }
-
-    /// Large weights can cancel to a short vector, and the rounding of an inner product follows them.
-    fn blur(&self, a: &[f64]) -> f64 {
-        2e-7 * self.reach * a[..self.gram.n].iter().map(|weight| weight.abs()).sum::<f64>()
     }
 
     fn work(&self, k: usize) -> f64 {
@@ -217,7 +223,7 @@ impl Labelled<'_> {
         if lowest < 0.0 { Err(indefinite(lowest)) } else { Ok((residuals, moves)) }
     }
 
-    fn find_means(&mut self, moves: &[Move], sums: &mut Sums, worker: Worker) -> Result<()> {
+    fn find_means(&mut self, moves: &[Move], sums: &mut Summary, worker: Worker) -> Result<()> {
         let (space, k) = (self.space, sums.counts.len());
         let length = |i: usize| space.sample.weight(i) * space.diagonal[i].abs().sqrt();
         let mut lengths = vec![0.0; k];
@@ -265,7 +271,7 @@ impl Labelled<'_> {
         &self,
         clusters: &Clusters,
         residuals: &[[f64; 2]],
-        sums: &mut Sums,
+        sums: &mut Summary,
         worker: Worker,
     ) -> Result<()> {
         let k = clusters.k();
@@ -274,20 +280,15 @@ impl Labelled<'_> {
             let (j, weight, distance) = (j as usize, self.space.sample.weight(i), square.sqrt());
             terms.push((j, [0.0; 2]));
             if weight * distance > 0.0 {
-                let pull = weight * (1.0 + p / (2.0 * distance)) / sums.weights[j];
+                let pull = weight * pull(distance, p) / sums.weights[j];
                 terms[i].1 = [pull, weight * distance];
                 pulls[j] += pull;
                 sums.distances[j] += weight * distance;
             }
         }
         for j in (0..k).filter(|&j| sums.counts[j] > 0.0) {
-            let target = sums.targets.row_mut(j);
-            scale(target, 1.0 - pulls[j]);
-            add_scaled(
-                target,
-                sums.distances[j] / (2.0 * sums.weights[j]),
-                clusters.indices.row(j),
-            );
+            let (center, index) = (sums.targets.row_mut(j), clusters.indices.row(j));
+            step_center_less_rows(center, pulls[j], index, sums.distances[j], sums.weights[j]);
             add_scaled(sums.skews.row_mut(j), -sums.distances[j], clusters.centers.row(j));
         }
         add_all(
@@ -301,9 +302,10 @@ impl Labelled<'_> {
 }
 
 impl Partition for Labelled<'_> {
-    fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Sums> {
+    fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (residuals, moves) = self.assign(clusters, pass)?;
-        let mut sums = Sums { moved: moves.len() as f64, ..Sums::zeros(clusters, pass)? };
+        let mut sums =
+            Summary { moved: moves.len() as f64, ..Summary::empty(clusters, pass != Pass::Means)? };
         for (i, (&j, &[square, p])) in self.labels.iter().zip(&residuals).enumerate() {
             let (j, weight) = (j as usize, self.space.sample.weight(i));
             sums.counts[j] += f64::from(u8::from(weight > 0.0));

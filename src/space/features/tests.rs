@@ -5,8 +5,8 @@ use proptest::test_runner::RngSeed;
 use rand::RngExt;
 
 use super::*;
-use crate::sample::{Purpose, stream};
-use crate::team::Team;
+use crate::data::random::{Purpose, stream};
+use crate::exec::Team;
 
 proptest! {
     #![proptest_config(ProptestConfig {

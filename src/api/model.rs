@@ -1,0 +1,187 @@
+//! Fitted models.
+
+use ndarray::{Array1, Array2, ArrayD, ArrayView1, ArrayView2, AsArray, Ix1, Ix2};
+
+use super::kernel::Kernel;
+use crate::data::arrays::{RowMajor, array_of, one_for_each_row};
+use crate::error::Result;
+use crate::exec::{Team, Worker, memory};
+use crate::linalg::{Element, Matrix};
+use crate::metrics::tails::tail_ratios;
+use crate::model::predictor::NewRows;
+use crate::model::results::Spec;
+use crate::model::{Fitted, storage};
+use crate::params::Method;
+
+/// One fit. It never changes, any number of threads may use it, and a clone is cheap.
+#[derive(Clone)]
+pub struct Model(pub(crate) Fitted);
+
+impl Model {
+    /// The clusterer that made it.
+    pub fn method(&self) -> Method {
+        self.0.method
+    }
+
+    /// k.
+    pub fn n_clusters(&self) -> usize {
+        self.0.k()
+    }
+
+    /// The cluster of each row of the fit, from 0.
+    pub fn labels(&self) -> &[i32] {
+        bytemuck::cast_slice(&self.0.outcome.labels)
+    }
+
+    /// Each row's loss in its own cluster, unweighted. For the k-means methods, its squared distance.
+    pub fn row_losses(&self) -> &[f64] {
+        &self.0.outcome.row_losses
+    }
+
+    /// The k x d centres. With a kernel, their weights on the mapped rows or landmarks.
+    pub fn centers(&self) -> Result<Array2<f64>> {
+        Ok(array_of(self.0.predictor.presented(&self.0.transforms)?.centers))
+    }
+
+    /// The indices, in the form of the centres. Zero for the k-means methods.
+    pub fn indices(&self) -> Result<Array2<f64>> {
+        Ok(array_of(self.0.predictor.presented(&self.0.transforms)?.indices))
+    }
+
+    /// For the k-means methods the weighted sum of squared distances; for the expectile methods the
+    /// weighted mean loss.
+    pub fn objective(&self) -> f64 {
+        self.0.outcome.objective
+    }
+
+    /// The radius that was set or chosen.
+    pub fn index_radius(&self) -> f64 {
+        self.0.outcome.radius
+    }
+
+    /// Iterations of the run that was kept.
+    pub fn n_iter(&self) -> usize {
+        self.0.outcome.n_iter
+    }
+
+    /// Whether that run met its stopping rule before `max_iter`.
+    pub fn converged(&self) -> bool {
+        self.0.outcome.converged
+    }
+
+    /// The names that [`Self::result`] takes for this model.
+    pub fn result_names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.results().map(Spec::name)
+    }
+
+    /// Any result, with no dimensions if it is one number. `docs/c-interface.md` lists them.
+    pub fn result(&self, name: &str) -> Result<ArrayD<f64>> {
+        let (spec, values) = self.0.result(name)?;
+        let mut numbers = memory::zeroed(values.count())?;
+        values.copy_to(&mut numbers, |place, value| *place = value);
+        let shape = &values.shape[..spec.axes.count_bytes()];
+        Ok(ArrayD::from_shape_vec(shape, numbers).expect("the other dimensions have length 1"))
+    }
+
+    /// The cluster where each row's loss is lowest; of equals, the first.
+    pub fn predict<'a, T: Element>(&self, x: impl AsArray<'a, T, Ix2>) -> Result<Vec<i32>> {
+        on_rows(x.into(), None, |new, worker| self.labels_of(new, worker))
+    }
+
+    /// The n x k losses of the rows in every cluster.
+    pub fn predict_losses<'a, T: Element>(
+        &self,
+        x: impl AsArray<'a, T, Ix2>,
+    ) -> Result<Array2<f64>> {
+        on_rows(x.into(), None, |new, worker| self.losses_of(new, worker))
+    }
+
+    /// [`Self::predict`] for a precomputed kernel, from its values between the new rows and those
+    /// of the fit, and each new row's value with itself.
+    pub fn predict_precomputed<'a, 'b>(
+        &self,
+        cross: impl AsArray<'a, f64, Ix2>,
+        diagonal: impl AsArray<'b, f64, Ix1>,
+    ) -> Result<Vec<i32>> {
+        on_rows(cross.into(), Some(diagonal.into()), |new, worker| self.labels_of(new, worker))
+    }
+
+    /// [`Self::predict_losses`] for a precomputed kernel.
+    pub fn predict_losses_precomputed<'a, 'b>(
+        &self,
+        cross: impl AsArray<'a, f64, Ix2>,
+        diagonal: impl AsArray<'b, f64, Ix1>,
+    ) -> Result<Array2<f64>> {
+        on_rows(cross.into(), Some(diagonal.into()), |new, worker| self.losses_of(new, worker))
+    }
+
+    fn labels_of(&self, new: NewRows, worker: Worker) -> Result<Vec<i32>> {
+        self.0.predict(new, worker).map(bytemuck::cast_vec)
+    }
+
+    fn losses_of(&self, new: NewRows, worker: Worker) -> Result<Array2<f64>> {
+        Ok(array_of(Matrix {
+            values: self.0.losses(new, worker)?,
+            n: new.x.shape().0,
+            d: self.0.k(),
+        }))
+    }
+
+    /// The rows after the model's transforms, up to any kernel: there, plain distances are the model's.
+    pub fn transform<'a, T: Element>(&self, x: impl AsArray<'a, T, Ix2>) -> Result<Array2<f64>> {
+        on_rows(x.into(), None, |new, worker| self.0.coordinates(new.x, worker).map(array_of))
+    }
+
+    /// For each cluster, the largest distance of its rows of `x` from the centre over the median one.
+    pub fn tail_ratios<'a>(&self, x: impl AsArray<'a, f64, Ix2>) -> Result<Array1<f64>> {
+        let x = RowMajor::not_empty("x", x.into())?;
+        tail_ratios(&self.0, x.rows(), Team::new(0, None, None).caller()).map(Array1::from)
+    }
+
+    /// The same model with a name for each column, which it keeps when it is saved.
+    pub fn with_column_names(
+        &self,
+        names: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self> {
+        self.0.with_column_names(names.into_iter().map(Into::into).collect()).map(Self)
+    }
+
+    /// The names of the columns, if it has them.
+    pub fn column_names(&self) -> Option<&[String]> {
+        self.0.column_names.as_deref()
+    }
+
+    /// For each of the model's columns, its position among `names`: what `select` needs to put
+    /// other data in the model's order.
+    pub fn match_columns(&self, names: &[&str]) -> Result<Vec<usize>> {
+        self.0.match_columns(names)
+    }
+
+    /// Bytes that any platform, any language and any later version can load.
+    pub fn save(&self) -> Result<Vec<u8>> {
+        let mut bytes = memory::zeroed(storage::size(&self.0)?)?;
+        storage::save(&self.0, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// The model that [`Self::save`] wrote. One with a callback kernel has its results, but cannot predict.
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        storage::load(bytes, None).map(Self)
+    }
+
+    /// Loads a model that was fitted with a callback kernel, and gives it that kernel again.
+    pub fn load_with_kernel(bytes: &[u8], kernel: &Kernel) -> Result<Self> {
+        storage::load(bytes, Some(&kernel.0)).map(Self)
+    }
+}
+
+/// Runs a query on new rows, with all cores at hand.
+pub(super) fn on_rows<T: Element, R>(
+    x: ArrayView2<T>,
+    diagonal: Option<ArrayView1<f64>>,
+    query: impl FnOnce(NewRows, Worker) -> Result<R>,
+) -> Result<R> {
+    let diagonal = diagonal.map(|own| one_for_each_row("diagonal", own, x.nrows())).transpose()?;
+    let x = RowMajor::new("x", x)?;
+    query(NewRows { x: x.data(), diagonal: diagonal.as_deref() }, Team::new(0, None, None).caller())
+}

@@ -1,0 +1,73 @@
+//! `ndarray` views as rows, and matrices as `ndarray` arrays.
+
+use std::borrow::Cow;
+
+use ndarray::{Array2, ArrayView, ArrayView1, ArrayView2, ArrayViewMut2, Dimension};
+
+use super::checks::{check_shape, check_width};
+use crate::error::{Result, require};
+use crate::exec::memory;
+use crate::linalg::{Data, Element, Matrix, Rows};
+
+/// A view's values in row-major order, copied only if they do not lie so already.
+pub fn in_order<T: Element, D: Dimension>(view: ArrayView<'_, T, D>) -> Result<Cow<'_, [T]>> {
+    if let Some(values) = view.to_slice() {
+        return Ok(Cow::Borrowed(values));
+    }
+    let mut values = memory::zeroed(view.len())?;
+    values.iter_mut().zip(&view).for_each(|(to, from)| *to = *from);
+    Ok(Cow::Owned(values))
+}
+
+pub fn one_for_each_row<'a>(
+    name: &str,
+    view: ArrayView1<'a, f64>,
+    n: usize,
+) -> Result<Cow<'a, [f64]>> {
+    require!(
+        view.len() == n,
+        Shape,
+        "{name} has {} entries; it must have one for each of the {n} rows of x",
+        view.len()
+    );
+    in_order(view)
+}
+
+/// A two-dimensional view in row-major order. It may have no rows.
+pub struct RowMajor<'a, T: Element = f64> {
+    values: Cow<'a, [T]>,
+    d: usize,
+}
+
+impl<'a, T: Element> RowMajor<'a, T> {
+    pub fn new(name: &str, view: ArrayView2<'a, T>) -> Result<Self> {
+        let (n, d) = view.dim();
+        check_width(name, n, d)?;
+        Ok(Self { values: in_order(view)?, d })
+    }
+
+    pub fn not_empty(name: &str, view: ArrayView2<'a, T>) -> Result<Self> {
+        check_shape(name, view.nrows(), view.ncols())?;
+        Self::new(name, view)
+    }
+
+    pub fn rows(&self) -> Rows<'_, T> {
+        Rows::new(&self.values, self.d)
+    }
+
+    pub fn data(&self) -> Data<'_> {
+        T::data(self.rows())
+    }
+}
+
+pub fn view_of(rows: Rows<'_>) -> ArrayView2<'_, f64> {
+    ArrayView2::from_shape((rows.n, rows.d), rows.values).expect("rows have n x d values")
+}
+
+pub fn view_of_mut(values: &mut [f64], d: usize) -> ArrayViewMut2<'_, f64> {
+    ArrayViewMut2::from_shape((values.len() / d, d), values).expect("the values are whole rows")
+}
+
+pub fn array_of(Matrix { values, n, d }: Matrix) -> Array2<f64> {
+    Array2::from_shape_vec((n, d), values).expect("a matrix has n x d values")
+}

@@ -1,0 +1,12 @@
+//! What a call runs on: threads, ranks, memory, progress and cancelling.
+
+mod additive;
+pub mod memory;
+mod pool;
+mod ranks;
+mod team;
+
+pub use additive::Additive;
+pub(crate) use additive::additive;
+pub use ranks::{Link, Ranks, SumCallback};
+pub use team::{MAX_THREADS, Progress, Team, Worker, lock};

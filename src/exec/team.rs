@@ -1,0 +1,285 @@
+//! Who does the work of one call: its threads, its peers on other ranks, and the progress callback.
+
+#[cfg(test)]
+mod tests;
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::*};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::pool::Pool;
+use super::ranks::Link;
+use super::{Additive, memory};
+use crate::error::{Result, catch_panic, fault, require};
+
+pub const MAX_THREADS: usize = 1024;
+
+/// Takes the fraction done, and returns 0 to go on.
+pub type Progress = Arc<dyn Fn(f64) -> i32 + Send + Sync>;
+
+/// Work is counted in multiply-adds, roughly. Less than this is not worth waking a thread.
+const WORK_TO_SPLIT: f64 = 4e5;
+/// Threads start once a call has had this much work that they could have shared.
+const WORK_TO_START: f64 = 2.4e7;
+const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Lives for one call, so that no thread outlives it and a forked child inherits none.
+pub struct Team<'a> {
+    /// 0 is all that the machine offers.
+    threads: usize,
+    pool: OnceLock<Option<Pool>>,
+    work_seen: AtomicU64,
+    /// Bytes that the call will still need, which new threads must leave free.
+    reserved: AtomicU64,
+    stopping: AtomicBool,
+    progress: Option<Progress>,
+    /// Bits of a non-negative `f64`, which order as the number does.
+    fraction: AtomicU64,
+    last_report: Mutex<Instant>,
+    ranks: Option<&'a Link<'a>>,
+}
+
+impl<'a> Team<'a> {
+    pub fn new(threads: usize, progress: Option<Progress>, ranks: Option<&'a Link<'a>>) -> Self {
+        Self {
+            threads,
+            pool: OnceLock::new(),
+            work_seen: AtomicU64::new(0),
+            reserved: AtomicU64::new(0),
+            stopping: AtomicBool::new(false),
+            progress,
+            fraction: AtomicU64::new(0),
+            last_report: Mutex::new(Instant::now()),
+            ranks,
+        }
+    }
+
+    /// The handle of the thread that called the library.
+    pub fn caller(&self) -> Worker<'_> {
+        Worker { team: self, is_caller: true, may_split: true, stage: (0.0, 1.0) }
+    }
+}
+
+/// One thread's handle on its [`Team`].
+#[derive(Clone, Copy)]
+pub struct Worker<'a> {
+    team: &'a Team<'a>,
+    is_caller: bool,
+    may_split: bool,
+    /// The start and length of the part of the whole call that this handle reports on.
+    stage: (f64, f64),
+}
+
+impl<'a> Worker<'a> {
+    /// With `alone`, a handle that keeps all work on this thread, as callbacks need.
+    pub fn alone_if(self, alone: bool) -> Self {
+        Self { may_split: self.may_split && !alone, ..self }
+    }
+
+    /// A handle whose progress from 0 to 1 is this one's from `from` to `to`.
+    pub fn stage(self, from: f64, to: f64) -> Self {
+        let (start, length) = self.stage;
+        Self { stage: (start + from * length, (to - from) * length), ..self }
+    }
+
+    pub fn threads(self) -> usize {
+        match self.team.threads {
+            0 => all_cores(),
+            threads => threads,
+        }
+    }
+
+    /// Checks that `bytes` can be had, and keeps threads that start later from taking them.
+    pub fn reserve(self, bytes: f64) -> Result<()> {
+        self.team.reserved.store(bytes as u64, Relaxed);
+        memory::probe(bytes)
+    }
+
+    /// Records that `fraction` of this handle's stage is done.
+    pub fn advance(self, fraction: f64) {
+        let overall = (self.stage.0 + fraction * self.stage.1).clamp(0.0, 1.0);
+        self.team.fraction.fetch_max(overall.to_bits(), Relaxed);
+    }
+
+    /// Fails if the call is being stopped. Long loops call this every millisecond or so.
+    pub fn check(self) -> Result<()> {
+        let team = self.team;
+        if self.is_caller && team.progress.is_some() {
+            let due = lock(&team.last_report).elapsed() >= REPORT_INTERVAL;
+            if due {
+                return self.report();
+            }
+        }
+        self.check_stopping()
+    }
+
+    /// [`Self::check`], calling the progress callback even if it ran a moment ago.
+    pub fn report(self) -> Result<()> {
+        self.check_stopping()?;
+        if let (true, Some(progress)) = (self.is_caller, &self.team.progress) {
+            let status = progress(f64::from_bits(self.team.fraction.load(Relaxed)));
+            *lock(&self.team.last_report) = Instant::now();
+            require!(status == 0, Cancelled, "cancelled: the progress callback returned {status}");
+        }
+        Ok(())
+    }
+
+    fn check_stopping(self) -> Result<()> {
+        require!(!self.team.stopping.load(Relaxed), Cancelled, "cancelled by an earlier error");
+        Ok(())
+    }
+
+    /// This rank's number, and how many ranks there are.
+    pub fn rank(self) -> (usize, usize) {
+        self.team.ranks.map_or((0, 1), Link::position)
+    }
+
+    /// Adds `values` across ranks, in place. Every rank must come here with the same length.
+    pub fn sum(self, values: &mut [f64]) -> Result<()> {
+        match self.team.ranks {
+            Some(link) if self.is_caller => link.sum(values),
+            Some(_) => {
+                Err(fault!(Panic, "internal error in geomexp: a sum off the calling thread"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// [`Self::sum`] for named sums.
+    pub fn sum_each<T: Additive>(self, sums: &mut [T]) -> Result<()> {
+        if self.is_distributed() {
+            let mut values: Vec<f64> =
+                sums.iter_mut().flat_map(T::fields).map(|field| *field).collect();
+            self.sum(&mut values)?;
+            sums.iter_mut().flat_map(T::fields).zip(values).for_each(|(field, sum)| *field = sum);
+        }
+        Ok(())
+    }
+
+    /// Every rank's `values`, one rank after another.
+    pub fn gather(self, values: &[f64]) -> Result<Vec<f64>> {
+        let (rank, size) = self.rank();
+        let mut table = memory::zeroed(size * values.len())?;
+        table[rank * values.len()..][..values.len()].copy_from_slice(values);
+        self.sum(&mut table)?;
+        Ok(table)
+    }
+
+    pub fn is_distributed(self) -> bool {
+        self.team.ranks.is_some()
+    }
+
+    /// Runs `task` on each item and returns the results in order. Threads share the items if
+    /// `work` makes that worth while. An error stops the whole team for good.
+    pub fn map<I: Send, T: Send>(
+        self,
+        work: f64,
+        items: impl DoubleEndedIterator<Item = I> + ExactSizeIterator + Send,
+        task: impl Fn(Worker<'a>, I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let results = Mutex::new(Vec::from_iter((0..items.len()).map(|_| None)));
+        self.for_each(work, items.enumerate(), |worker, (position, item)| {
+            let result = task(worker, item)?;
+            lock(&results)[position] = Some(result);
+            Ok(())
+        })?;
+        Ok(lock(&results).drain(..).flatten().collect())
+    }
+
+    /// [`Self::map`] without results.
+    pub fn for_each<I: Send>(
+        self,
+        work: f64,
+        items: impl DoubleEndedIterator<Item = I> + ExactSizeIterator + Send,
+        task: impl Fn(Worker<'a>, I) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let count = items.len();
+        let queue = Mutex::new(items);
+        self.share(work, count, &|worker| {
+            loop {
+                worker.check()?;
+                // From opposite ends, so that a thread finds its rows in its cache in the next pass.
+                let item = match worker.is_caller {
+                    true => lock(&queue).next(),
+                    false => lock(&queue).next_back(),
+                };
+                match item {
+                    Some(item) => task(worker, item)?,
+                    None => return Ok(()),
+                }
+            }
+        })
+    }
+
+    /// Runs `drain` here and on up to `count - 1` other threads, and returns the first error.
+    fn share(
+        self,
+        work: f64,
+        count: usize,
+        drain: &(dyn Fn(Worker<'a>) -> Result<()> + Sync),
+    ) -> Result<()> {
+        let Some(pool) = self.pool_for(work, count) else {
+            return drain(self);
+        };
+        let first_error = Mutex::new(None);
+        let attempt = |body: &dyn Fn() -> Result<()>| {
+            if let Err(error) = catch_panic(body) {
+                lock(&first_error).get_or_insert(error);
+                self.team.stopping.store(true, Relaxed);
+            }
+        };
+        let helpers = pool.len().min(count - 1);
+        let running = AtomicUsize::new(helpers);
+        let caller = self.alone_if(true);
+        pool.beside(
+            helpers,
+            &|| {
+                attempt(&|| drain(Worker { is_caller: false, ..caller }));
+                running.fetch_sub(1, Release);
+            },
+            || {
+                attempt(&|| drain(caller));
+                let since = Instant::now();
+                while running.load(Acquire) > 0 {
+                    // Most waits are shorter than a sleep. During the rest, callbacks still run.
+                    if since.elapsed() < Duration::from_millis(2) {
+                        std::thread::yield_now();
+                    } else {
+                        attempt(&|| caller.check());
+                        std::thread::sleep(Duration::from_micros(50));
+                    }
+                }
+            },
+        );
+        lock(&first_error).take().map_or(Ok(()), Err)
+    }
+
+    fn pool_for(self, work: f64, count: usize) -> Option<&'a Pool> {
+        let team = self.team;
+        if !self.may_split || count < 2 || work < WORK_TO_SPLIT {
+            return None;
+        }
+        let earlier = team.work_seen.fetch_add(work.min(WORK_TO_START) as u64, Relaxed);
+        if earlier as f64 + work < WORK_TO_START {
+            return None;
+        }
+        let start = || Pool::start(self.threads() - 1, team.reserved.load(Relaxed) as f64);
+        team.pool.get_or_init(start).as_ref()
+    }
+}
+
+/// The machine's, or fewer if `GEOMEXP_MAX_THREADS` says so at the first call.
+fn all_cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| {
+        let allowed = std::env::var("GEOMEXP_MAX_THREADS").ok().and_then(|text| text.parse().ok());
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        cores.min(allowed.map_or(MAX_THREADS, NonZero::get))
+    })
+}
+
+/// A panic is reported as an error, so a poisoned lock has nothing to add.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,30 @@
+//! What a row costs. Each formula stands beside its twin for vector lanes.
+//!
+//! With `t` a row less its centre and `u` the cluster's index, `d = |t|` and `p = <u, t>`. The
+//! geometric expectile loss is `d (d + p) / 2` (Herrmann, Hofert and Mailhot 2018, "Multivariate
+//! geometric expectiles"). A row's *cost* is twice that, so at `u = 0` it is k-means' `d^2`.
+
+use fearless_simd::{f64x4, prelude::*};
+
+/// `d (d + p)`, from `d^2` and `p`.
+#[inline(always)]
+pub fn cost(square: f64, projection: f64) -> f64 {
+    (square + square.sqrt() * projection).max(0.0)
+}
+
+#[inline(always)]
+pub fn cost_lanes<S: Simd, V: SimdFloat<S>>(squares: V, distances: V, projections: V) -> V {
+    distances.mul_add(projections, squares)
+}
+
+/// The loss falls fastest as the centre moves along `pull * t + d u / 2`. Needs `d > 0`.
+#[inline(always)]
+pub fn pull(distance: f64, projection: f64) -> f64 {
+    1.0 + projection / (2.0 * distance)
+}
+
+#[inline(always)]
+pub fn pull_lanes<S: Simd>(simd: S, distances: f64x4<S>, projections: f64x4<S>) -> f64x4<S> {
+    // On the centre `p` and `t` are 0, so any positive divisor does.
+    (projections / distances.max(f64::MIN_POSITIVE)).mul_add(0.5, f64x4::splat(simd, 1.0))
+}

@@ -1,0 +1,61 @@
+//! The pipeline, from options and rows to a model: check, transform, search, assemble.
+
+mod budget;
+mod coordinates;
+mod exact;
+mod input;
+mod prepare;
+mod searching;
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::exec::{Link, Team, Worker};
+use crate::linalg::Data;
+use crate::model::Fitted;
+use crate::params::{Options, Settings};
+use input::Input;
+
+pub fn fit(
+    options: &Options,
+    x: Data,
+    weights: Option<&[f64]>,
+    link: Option<&Link>,
+) -> Result<Fitted> {
+    let settings = options.settings()?;
+    let team = Team::new(settings.n_threads, options.progress.clone(), link);
+    let worker = team.caller();
+    if worker.is_distributed() {
+        input::check_agreement(options, x.shape().1, worker)?;
+    }
+    let model = fit_with(&settings, x, weights, worker)?;
+    worker.advance(1.0);
+    worker.report()?;
+    Ok(model)
+}
+
+/// [`fit`] as a part of some larger piece of work.
+pub fn fit_with(
+    settings: &Settings,
+    x: Data,
+    weights: Option<&[f64]>,
+    worker: Worker,
+) -> Result<Fitted> {
+    let input = Input::check(settings, x, weights, worker)?;
+
+    let (prepared, worker) = prepare::transform(&input, worker)?;
+
+    let (predictor, outcome) = match &prepared.kernel {
+        Some(kernel) => exact::search(&input, &prepared, kernel, worker)?,
+        None => coordinates::search(&input, &prepared, worker)?,
+    };
+
+    Ok(Fitted {
+        method: settings.method,
+        d: x.shape().1,
+        column_names: None,
+        transforms: prepared.transforms,
+        predictor,
+        outcome: Arc::new(outcome),
+    })
+}

@@ -1,0 +1,75 @@
+//! Learns each transform in turn, from the rows as those before it leave them.
+
+use std::sync::Arc;
+
+use super::input::Input;
+use crate::error::Result;
+use crate::exec::Worker;
+use crate::kernel::{Kernel, bandwidth, gram};
+use crate::linalg::{Data, Doubles};
+use crate::simd::{Isa, elementwise::largest_magnitude};
+use crate::transform::geometry::Geometry;
+use crate::transform::landmarks::Landmarks;
+use crate::transform::{Mapped, Transforms};
+
+/// The share of a kernel fit's progress that comes before its search.
+const KERNEL_SHARE: f64 = 0.1;
+
+/// What the search works on.
+pub struct Prepared<'a> {
+    pub transforms: Transforms,
+    pub x: Mapped<'a>,
+    /// A kernel that no transform has turned into coordinates, with its bandwidth set.
+    pub kernel: Option<Kernel>,
+}
+
+/// Also returns the handle for the rest of the progress.
+pub fn transform<'a, 'w>(
+    input: &Input<'a>,
+    worker: Worker<'w>,
+) -> Result<(Prepared<'a>, Worker<'w>)> {
+    let (settings, d) = (input.settings, input.x.shape().1);
+    let (mut transforms, mut x) = (Transforms::default(), Mapped::Borrowed(input.x));
+    if let Some(geometry) =
+        Geometry::new(d, settings.geometry_weights, settings.geometry_gram, worker)?
+    {
+        x = transforms.push(geometry, x, worker)?;
+    }
+    let largest = match &x {
+        Mapped::Borrowed(_) => input.largest,
+        Mapped::Owned(mapped) => largest_magnitude(Isa::current(), &mapped.values),
+    };
+    input.check_scale(largest, worker)?;
+    let Some(kernel) = settings.kernel else {
+        return Ok((Prepared { transforms, x, kernel: None }, worker));
+    };
+    let prepared =
+        with_kernel(input, kernel, transforms, x.into_doubles()?, worker.stage(0.0, KERNEL_SHARE))?;
+    Ok((prepared, worker.stage(KERNEL_SHARE, 1.0)))
+}
+
+fn with_kernel<'a>(
+    input: &Input,
+    kernel: &Kernel,
+    mut transforms: Transforms,
+    x: Doubles<'a>,
+    worker: Worker,
+) -> Result<Prepared<'a>> {
+    let Input { settings, sample, .. } = input;
+    let kernel = bandwidth::settle(kernel, x.rows(), sample, worker)?;
+    if kernel.is_precomputed() {
+        gram::check(x.rows(), worker)?;
+    }
+    if settings.n_landmarks > 0 {
+        let most = settings.n_landmarks.min(sample.total_rows);
+        let (landmarks, features) =
+            Landmarks::choose(&kernel, x.rows(), sample, most, settings.seed, worker)?;
+        transforms.0.push(Arc::new(landmarks));
+        return Ok(Prepared { transforms, x: Mapped::Owned(features), kernel: None });
+    }
+    let x = match x {
+        Doubles::Borrowed(rows) => Mapped::Borrowed(Data::Double(rows)),
+        Doubles::Owned(matrix) => Mapped::Owned(matrix),
+    };
+    Ok(Prepared { transforms, x, kernel: Some(kernel) })
+}

@@ -1,0 +1,77 @@
+//! Poses the problem on a space, and sums up its solution.
+
+use std::sync::Arc;
+
+use super::input::Input;
+use crate::error::{Error, ErrorKind, Result};
+use crate::exec::Worker;
+use crate::family::Clusters;
+use crate::model::outcome::Outcome;
+use crate::model::predictor::Predictor;
+use crate::params::{Settings, Start};
+use crate::search::radius::{self, Trial};
+use crate::solver::indexing::Indexing;
+use crate::solver::problem::{Problem, Solution};
+use crate::space::Space;
+use crate::transform::Transforms;
+
+/// What a search gives the model.
+pub type Found = (Arc<dyn Predictor>, Outcome);
+
+/// The best solution found, and the radii tried on the way.
+pub fn best(
+    input: &Input,
+    transforms: &Transforms,
+    space: &dyn Space,
+    worker: Worker,
+) -> Result<(Solution, Vec<Trial>)> {
+    let settings = input.settings;
+    let start = match settings.start {
+        Start::Centers(centers) => {
+            Some(transforms.map(centers).map_err(|error| error.hinting("these are init_centers"))?)
+        }
+        Start::Rows(rows) => Some(space.points(rows, worker)?),
+        _ => None,
+    };
+    let indexing = Indexing::new(settings, input.x, transforms)?;
+    let problem = Problem {
+        space,
+        settings: *settings,
+        indexing: &indexing,
+        start: start.as_ref(),
+        runs_at_once: input.runs_at_once,
+    };
+    radius::search(&problem, worker).map_err(|error| explain_merged_rows(settings, error))
+}
+
+/// Rows that differ for the caller may be one point in the space that is searched.
+fn explain_merged_rows(settings: &Settings, error: Error) -> Error {
+    let lens = match settings {
+        _ if error.kind != ErrorKind::TooFewRows => return error,
+        Settings { n_landmarks: 1.., .. } => "the kernel's landmarks",
+        Settings { kernel: Some(_), .. } => "the kernel",
+        Settings { geometry_gram: Some(_), .. } => "geometry_gram",
+        _ => return error,
+    };
+    error.hinting(&format!("rows that {lens} cannot tell apart count as one"))
+}
+
+/// From a solution, the radii tried, and each row's cost.
+pub fn conclude(
+    input: &Input,
+    solution: Solution,
+    profile: Vec<Trial>,
+    costs: Vec<f64>,
+    worker: Worker,
+) -> Result<(Clusters, Outcome)> {
+    let Solution { clusters, labels, radius, n_iter, converged, .. } = solution;
+    let totals = Outcome::from_rows(
+        input.settings.method,
+        clusters.k(),
+        labels,
+        costs,
+        &input.sample,
+        worker,
+    )?;
+    Ok((clusters, Outcome { radius, n_iter, converged, profile, ..totals }))
+}

@@ -1,0 +1,8 @@
+//! Matrices, vector algebra and factorisations.
+
+mod cholesky;
+mod matrix;
+
+pub use cholesky::Cholesky;
+pub(crate) use matrix::with_rows;
+pub use matrix::{Data, Doubles, Element, Matrix, Rows, add_scaled, difference, dot, scale, spans};

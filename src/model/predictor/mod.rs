@@ -1,0 +1,105 @@
+//! How transformed rows meet a model's clusters.
+
+pub mod exact;
+pub mod nearest;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::data::bytes::{Reader, Writer};
+use crate::data::checks::MAX_CLUSTERS;
+use crate::error::{Result, require};
+use crate::family::Clusters;
+use crate::family::loss::cost;
+use crate::kernel::Kernel;
+use crate::linalg::{Data, Matrix};
+use crate::params::Method;
+use crate::transform::{Loading, Transforms};
+use exact::ExactKernel;
+use nearest::Nearest;
+
+/// New rows. With a precomputed kernel they are kernel values against the rows of the fit, and
+/// `diagonal` has each one's value with itself.
+#[derive(Clone, Copy)]
+pub struct NewRows<'a> {
+    pub x: Data<'a>,
+    pub diagonal: Option<&'a [f64]>,
+}
+
+/// Each method takes a few transformed rows, and works on this thread.
+pub trait Predictor: Any + Send + Sync {
+    /// Of its section in a saved model.
+    fn tag(&self) -> &'static str;
+
+    fn clusters(&self) -> &Clusters;
+
+    /// The centres and indices as the caller sees them.
+    fn presented(&self, transforms: &Transforms) -> Result<Clusters> {
+        let Clusters { centers, indices } = self.clusters();
+        Ok(Clusters {
+            centers: transforms.unmap(centers)?,
+            indices: transforms.unmap_directions(indices)?,
+        })
+    }
+
+    /// The kernel that it evaluates, if it does.
+    fn kernel(&self) -> Option<&Kernel> {
+        None
+    }
+
+    /// Multiply-adds to label `n` rows, roughly.
+    fn work(&self, n: usize) -> f64;
+
+    /// Whether [`Self::label`] fails on any value that is not finite, so that none need be sought first.
+    fn notices_bad_values(&self) -> bool {
+        false
+    }
+
+    /// Each row's cheapest cluster; of equals, the first.
+    fn label(&self, new: NewRows, labels: &mut [u32]) -> Result<()>;
+
+    /// `[d^2, p]` of each row in each cluster.
+    fn residuals(&self, new: NewRows) -> Result<Vec<[f64; 2]>>;
+
+    /// Each row's reported loss in each cluster.
+    fn losses(&self, new: NewRows, method: Method, out: &mut [f64]) -> Result<()> {
+        let residuals = self.residuals(new)?;
+        out.iter_mut()
+            .zip(residuals)
+            .for_each(|(out, [square, p])| *out = method.loss_unit() * cost(square, p));
+        Ok(())
+    }
+
+    fn save(&self, out: &mut Writer) -> Result<()>;
+}
+
+/// The predictor in a section, or none if the tag is not a predictor's.
+pub fn load(
+    tag: &str,
+    reader: &mut Reader,
+    method: Method,
+    loading: &Loading,
+) -> Result<Option<Arc<dyn Predictor>>> {
+    Ok(Some(match tag {
+        Nearest::TAG => Arc::new(Nearest::checked(load_clusters(reader)?, method, loading)?),
+        ExactKernel::TAG => {
+            Arc::new(ExactKernel::load(load_clusters(reader)?, reader, method, loading)?)
+        }
+        _ => return Ok(None),
+    }))
+}
+
+pub fn save_clusters(clusters: &Clusters, out: &mut Writer) -> Result<()> {
+    out.put(&(&clusters.centers, &clusters.indices))
+}
+
+pub fn load_clusters(reader: &mut Reader) -> Result<Clusters> {
+    let (centers, indices) = (reader.matrix()?, reader.matrix()?);
+    let shape = |matrix: &Matrix| (matrix.n, matrix.d);
+    require!(
+        shape(&centers) == shape(&indices) && centers.n <= MAX_CLUSTERS,
+        Format,
+        "the sizes of its clusters disagree"
+    );
+    Ok(Clusters { centers, indices })
+}

@@ -1,0 +1,159 @@
+//! A method and its options, checked one at a time as they are set.
+
+use std::sync::Arc;
+
+use super::kinds::{Choice, Given, Kind, Value};
+use super::method::Method;
+use super::table::TABLE;
+use crate::data::checks::MAX_CLUSTERS;
+use crate::error::{Result, fault, quoted, require};
+use crate::exec::{Progress, Ranks, memory};
+use crate::kernel::Kernel;
+use crate::linalg::{Matrix, Rows};
+
+/// Takes the rows, their labels, the centres and the radius, overwrites the indices, and returns
+/// 0 on success. All are in the caller's coordinates.
+pub type IndexCallback = Arc<dyn Fn(Rows, &[u32], &Matrix, f64, &mut Matrix) -> i32 + Send + Sync>;
+
+#[derive(Clone)]
+pub struct IndexCallbacks {
+    pub update: IndexCallback,
+    pub initial: Option<IndexCallback>,
+}
+
+#[derive(Clone)]
+pub struct Options {
+    pub method: Method,
+    pub k: usize,
+    pub kernel: Option<Kernel>,
+    /// What the caller has set, in the order of the table.
+    values: Vec<Option<Value>>,
+    pub(super) init_rows: Option<Vec<usize>>,
+    pub(super) index_callbacks: Option<IndexCallbacks>,
+    pub progress: Option<Progress>,
+    pub ranks: Option<Ranks>,
+}
+
+fn position(name: &str) -> Result<usize> {
+    TABLE.iter().position(|spec| spec.name == name).ok_or_else(|| {
+        let names: Vec<&str> = TABLE.iter().map(|spec| spec.name).collect();
+        fault!(Option, "unknown option {}; the options are {}", quoted(name), names.join(", "))
+    })
+}
+
+pub fn kind_of(name: &str) -> Result<&'static Kind> {
+    Ok(&TABLE[position(name)?].kind)
+}
+
+impl Options {
+    pub fn new(method: Method, k: usize, kernel: Option<Kernel>) -> Result<Self> {
+        require!(
+            (1..=MAX_CLUSTERS).contains(&k),
+            Shape,
+            "k is {k}; it must be from 1 to the limit of {MAX_CLUSTERS}"
+        );
+        let values = vec![None; TABLE.len()];
+        Ok(Self {
+            method,
+            k,
+            kernel,
+            values,
+            init_rows: None,
+            index_callbacks: None,
+            progress: None,
+            ranks: None,
+        })
+    }
+
+    pub fn set(&mut self, name: &str, given: Given) -> Result<()> {
+        let at = position(name)?;
+        require!(
+            (TABLE[at].applies)(self.method),
+            Option,
+            "option {name} does not apply to {}, which would ignore it",
+            self.method.name()
+        );
+        self.values[at] = Some(TABLE[at].kind.check(name, given, self.k)?);
+        Ok(())
+    }
+
+    /// Checks the count before `rows` is asked for that many.
+    pub fn set_init_rows<'a>(
+        &mut self,
+        count: usize,
+        rows: impl FnOnce() -> Result<&'a [usize]>,
+    ) -> Result<()> {
+        require!(count == self.k, Shape, "init_rows has {count} rows; it must have k = {}", self.k);
+        self.init_rows = Some(memory::copied(rows()?)?);
+        Ok(())
+    }
+
+    pub fn set_index_callbacks(&mut self, callbacks: Option<IndexCallbacks>) -> Result<()> {
+        require!(
+            callbacks.is_none() || self.method == Method::Expectile,
+            Option,
+            "an index callback does not apply to {}; it needs expectile clustering without a kernel",
+            self.method.name()
+        );
+        self.index_callbacks = callbacks;
+        Ok(())
+    }
+
+    /// A number for each thing that all ranks must have set alike.
+    pub fn fingerprints(&self) -> Vec<(&'static str, f64)> {
+        let digest = |bytes: &[u8]| f64::from(crc32fast::hash(bytes));
+        let described = |value: &dyn std::fmt::Debug| digest(format!("{value:?}").as_bytes());
+        let mut prints = vec![
+            ("the method", described(&self.method)),
+            ("k", self.k as f64),
+            ("the kernel", described(&self.kernel.as_ref().map(Kernel::describe))),
+            ("the initial rows", described(&self.init_rows)),
+        ];
+        let published = usize::from(self.is_published());
+        for (spec, value) in TABLE.iter().zip(&self.values) {
+            match value.as_ref().or(spec.defaults[published].as_ref()) {
+                _ if matches!(spec.name, "n_threads" | "max_memory") => {}
+                Some(Value::Matrix(matrix)) => {
+                    prints.push((spec.name, digest(bytemuck::cast_slice(&matrix.values))))
+                }
+                value => prints.push((spec.name, described(&value))),
+            }
+        }
+        prints
+    }
+
+    pub(super) fn given(&self, name: &str) -> Option<&Value> {
+        self.values[position(name).expect("the name is in the table")].as_ref()
+    }
+
+    pub(super) fn is_published(&self) -> bool {
+        matches!(self.given("solver"), Some(Value::Word("published")))
+    }
+
+    /// As set, or else by default.
+    fn value(&self, name: &str) -> Option<&Value> {
+        let at = position(name).expect("the name is in the table");
+        self.values[at].as_ref().or(TABLE[at].defaults[usize::from(self.is_published())].as_ref())
+    }
+
+    /// This and the like give the [`Self::value`] of an option of their type, if it has one.
+    pub(super) fn int(&self, name: &str) -> Option<i64> {
+        let &Value::Int(value) = self.value(name)? else { return None };
+        Some(value)
+    }
+
+    pub(super) fn double(&self, name: &str) -> Option<f64> {
+        let &Value::Double(value) = self.value(name)? else { return None };
+        Some(value)
+    }
+
+    pub(super) fn choice<T: Choice>(&self, name: &str) -> Option<T> {
+        let &Value::Word(word) = self.value(name)? else { return None };
+        T::ALL.iter().copied().find(|choice| choice.word() == word)
+    }
+
+    pub(super) fn matrix(&self, name: &str) -> Option<Rows<'_>> {
+        let Value::Matrix(matrix) = self.value(name)? else { return None };
+        Some(matrix.rows())
+    }
+}

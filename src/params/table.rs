@@ -1,0 +1,187 @@
+//! Every option: its name, type, range, methods and defaults.
+
+use super::kinds::{Choice, Kind, Value, check_matrix};
+use super::method::Method;
+use crate::data::checks::check_quadrature_weights;
+use crate::error::{Result, require};
+use crate::exec::MAX_THREADS;
+use crate::linalg::Rows;
+use choices::*;
+
+pub mod choices {
+    use crate::params::kinds::choice;
+
+    choice! {
+        /// How one start is taken to its end.
+        Solver {
+            /// Until centres, indices and labels all agree.
+            Converged = "converged",
+            /// Step for step as the method was published.
+            Published = "published",
+        }
+    }
+    choice! {
+        /// How the length of the indices is chosen.
+        RadiusRule {
+            /// It is `index_radius`.
+            Fixed = "fixed",
+            /// By likelihood, among several.
+            Auto = "auto",
+            /// From the clusters' skewness, as in the original study.
+            Skewness = "skewness",
+        }
+    }
+    choice! {
+        /// How first centres are drawn.
+        Init {
+            /// Greedy k-means++.
+            KMeansPlusPlus = "kmeans++",
+            /// Distinct rows at random.
+            Random = "random",
+        }
+    }
+    choice! {
+        /// Which of several equally cheap clusters gets a row.
+        TieBreak {
+            /// The one of lowest number.
+            Lowest = "lowest",
+            /// Any, with equal chances.
+            Random = "random",
+        }
+    }
+    choice! {
+        /// The row to which an empty cluster moves.
+        EmptyCluster {
+            /// Any.
+            Random = "random",
+            /// The one farthest from its own centre.
+            Farthest = "farthest",
+        }
+    }
+}
+
+/// Passes the table to a macro. A row is `name: Rust type = kind, methods, defaults;`.
+macro_rules! with_options {
+    ($use_rows:ident) => {
+        $use_rows! {
+            /// The solver; [`Solver::Converged`] by default.
+            solver: Solver = words::<Solver>(), ALL, word("converged");
+            /// How far the loss leans, in `[0, 1)`; 0.5 by default.
+            index_radius: f64 = RADIUS, Method::leans, doubles(0.5, 0.5);
+            /// Chooses the radius, in place of `index_radius`.
+            index_radius_rule: RadiusRule = words::<RadiusRule>(), Method::leans, word("fixed");
+            /// Fixes the indices' directions: one row for all clusters, or k.
+            index_directions: ArrayView2<'_, f64> = Kind::Matrix(directions), EXPECTILE, NONE;
+            /// Positive quadrature weights, one for each column.
+            geometry_weights: ArrayView1<'_, f64> = Kind::Matrix(quadrature), ALL, NONE;
+            /// The d x d Gram matrix of the basis whose coefficients the columns are.
+            geometry_gram: ArrayView2<'_, f64> = Kind::Matrix(square), ALL, NONE;
+            /// How first centres are drawn.
+            init: Init = words::<Init>(), ALL, NONE;
+            /// Starts from these k x d centres.
+            init_centers: ArrayView2<'_, f64> = Kind::Matrix(k_rows), NO_KERNEL, NONE;
+            /// Restarts; 10 by default.
+            n_init: usize = at_least(1), ALL, ints(10, 10);
+            /// Moves of the local search; by default as many as a budget of passes allows.
+            n_refine: usize = at_least(0), ALL, [None, Some(Value::Int(0))];
+            /// Iterations of each run. Reaching it is no error, and leaves the model not converged.
+            max_iter: usize = Kind::Int { min: 1, max: i64::MAX }, ALL, ints(500, 100);
+            /// A run stops at a fall of at most `tol + rtol * objective`.
+            tol: f64 = TOLERANCE, ALL, doubles(0.0, 1e-7);
+            /// See [`Self::tol`].
+            rtol: f64 = TOLERANCE, ALL, doubles(1e-8, 0.0);
+            /// The size of the published solver's gradient steps.
+            center_lr: f64 = STEP, Method::leans, doubles(0.1, 0.1);
+            /// How many of them it takes in an iteration.
+            center_steps: usize = at_least(1), Method::leans, ints(50, 50);
+            /// The rule for ties in a fit. Prediction always takes the lowest.
+            tie_break: TieBreak = words::<TieBreak>(), ALL, word("lowest");
+            /// The rule for empty clusters.
+            empty_cluster: EmptyCluster = words::<EmptyCluster>(), ALL, word("random");
+            /// One seed gives the same bits on any number of threads; 0 by default.
+            seed: u64 = Kind::Int { min: i64::MIN, max: i64::MAX }, ALL, ints(0, 0);
+            /// Threads; by default 0, which is all cores.
+            n_threads: usize = THREADS, ALL, ints(0, 0);
+            /// The rank of an approximate kernel; by default 0, which is the exact one.
+            n_landmarks: usize = Kind::Int { min: 0, max: 1 << 16 }, Method::has_kernel, ints(0, 0);
+            /// Bytes of working memory that a fit may take; by default 3/4 of what the process may have.
+            max_memory: usize = Kind::Int { min: 1, max: i64::MAX }, ALL, NONE;
+        }
+    };
+}
+pub(super) use with_options;
+
+pub struct Spec {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// Whether a method has any use for it.
+    pub applies: fn(Method) -> bool,
+    pub defaults: Defaults,
+}
+
+/// Under the converged and the published solver. `Settings` works out those that are absent.
+type Defaults = [Option<Value>; 2];
+
+macro_rules! specs {
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $kind:expr, $applies:expr, $defaults:expr;)+) => {
+        pub static TABLE: &[Spec] =
+            &[$(Spec { name: stringify!($name), kind: $kind, applies: $applies, defaults: $defaults }),+];
+    };
+}
+with_options!(specs);
+
+const NONE: Defaults = [None, None];
+
+const fn ints(converged: i64, published: i64) -> Defaults {
+    [Some(Value::Int(converged)), Some(Value::Int(published))]
+}
+
+const fn doubles(converged: f64, published: f64) -> Defaults {
+    [Some(Value::Double(converged)), Some(Value::Double(published))]
+}
+
+const fn word(word: &'static str) -> Defaults {
+    [Some(Value::Word(word)), Some(Value::Word(word))]
+}
+
+const ALL: fn(Method) -> bool = |_| true;
+const EXPECTILE: fn(Method) -> bool = |method| method == Method::Expectile;
+const NO_KERNEL: fn(Method) -> bool = |method| !method.has_kernel();
+
+const THREADS: Kind = Kind::Int { min: 0, max: MAX_THREADS as i64 };
+const RADIUS: Kind = Kind::Double { rule: "in [0, 1)", holds: |r| (0.0..1.0).contains(&r) };
+const TOLERANCE: Kind =
+    Kind::Double { rule: "finite and not negative", holds: |tol| tol >= 0.0 && tol.is_finite() };
+const STEP: Kind =
+    Kind::Double { rule: "above 0 and below 2", holds: |step| step > 0.0 && step < 2.0 };
+
+const fn words<T: Choice>() -> Kind {
+    Kind::Choice(T::WORDS)
+}
+
+const fn at_least(min: i64) -> Kind {
+    Kind::Int { min, max: i32::MAX as i64 }
+}
+
+fn k_rows(name: &str, value: Rows, k: usize) -> Result<()> {
+    check_matrix(name, value, value.n == k, &format!("k = {k} rows"))
+}
+
+fn square(name: &str, value: Rows, _: usize) -> Result<()> {
+    check_matrix(name, value, value.n == value.d, "as many rows as columns")
+}
+
+fn quadrature(name: &str, value: Rows, _: usize) -> Result<()> {
+    check_matrix(name, value, value.n == 1, "one row")?;
+    check_quadrature_weights(value.values)
+}
+
+fn directions(name: &str, value: Rows, k: usize) -> Result<()> {
+    check_matrix(name, value, value.n == 1 || value.n == k, &format!("one row or k = {k}"))?;
+    require!(
+        value.n > 1 || value.values.iter().any(|&entry| entry != 0.0),
+        Argument,
+        "{name} is zero; a direction for all clusters must have a length"
+    );
+    Ok(())
+}

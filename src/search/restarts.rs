@@ -1,0 +1,71 @@
+//! Several runs, of which the best is kept.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::seeding::seed;
+use crate::data::random::{Purpose, Random, stream};
+use crate::error::Result;
+use crate::exec::{Worker, lock};
+use crate::linalg::Matrix;
+use crate::params::Start;
+use crate::solver::problem::{Problem, Solution, comparable};
+use crate::solver::solve;
+
+/// The best of `n_init` runs, each seeded from a random stream of its own.
+pub fn restart(problem: &Problem, worker: Worker) -> Result<Solution> {
+    let settings = &problem.settings;
+    best_of(problem, settings.n_init, worker, |number, worker| {
+        let random = &mut stream(settings.seed, Purpose::Restart, number as u64);
+        solve(problem, first_centers(problem, random, worker)?, random, worker)
+    })
+}
+
+pub fn first_centers(problem: &Problem, random: &mut Random, worker: Worker) -> Result<Matrix> {
+    let greedy = matches!(problem.settings.start, Start::KMeansPlusPlus);
+    match problem.start {
+        Some(centers) => Ok(centers.clone()),
+        None => seed(problem.space, problem.settings.k, greedy, random, worker),
+    }
+}
+
+/// [`cheapest`] of some runs of a problem, with the passes of them all.
+pub fn best_of(
+    problem: &Problem,
+    count: usize,
+    worker: Worker,
+    attempt: impl Fn(usize, Worker) -> Result<Solution> + Sync,
+) -> Result<Solution> {
+    /// Passes in a typical run.
+    const PASSES: f64 = 20.0;
+    let run_work = PASSES * problem.space.work(problem.settings.k);
+    let (passes, side_by_side) = (AtomicUsize::new(0), problem.runs_at_once > 1);
+    let best = cheapest(count, side_by_side.then_some(run_work), worker, |number, worker| {
+        let solution = attempt(number, worker)?;
+        passes.fetch_add(solution.passes, Relaxed);
+        Ok((comparable(solution.cost), solution))
+    })?;
+    Ok(Solution { passes: passes.into_inner(), ..best })
+}
+
+/// Of `count` attempts, the one of lowest rank, and of equals the first, in whatever order they
+/// finish. Given the work of one, they may run side by side; then none may sum across ranks.
+pub fn cheapest<Rank: Ord + Send, T: Send>(
+    count: usize,
+    work_of_one: Option<f64>,
+    worker: Worker,
+    attempt: impl Fn(usize, Worker) -> Result<(Rank, T)> + Sync,
+) -> Result<T> {
+    let (best, done) = (Mutex::new(None::<((Rank, usize), T)>), AtomicUsize::new(0));
+    worker.for_each(work_of_one.unwrap_or(0.0) * count as f64, 0..count, |worker, number| {
+        let (rank, found) = attempt(number, worker)?;
+        let (rank, mut best) = ((rank, number), lock(&best));
+        if best.as_ref().is_none_or(|(best, _)| rank < *best) {
+            *best = Some((rank, found));
+        }
+        worker.advance((done.fetch_add(1, Relaxed) + 1) as f64 / count as f64);
+        Ok(())
+    })?;
+    let (_, best) = lock(&best).take().expect("there was at least one attempt");
+    Ok(best)
+}

@@ -1,0 +1,3 @@
+//! Questions that take many fits.
+
+pub mod stability;

@@ -1,0 +1,81 @@
+//! Learned maps of rows. A fit applies them in turn, the model keeps them, and `predict` replays them.
+
+mod chain;
+pub mod geometry;
+pub mod landmarks;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::data::bytes::{Reader, Writer};
+use crate::error::Result;
+use crate::kernel::Kernel;
+use crate::linalg::{Matrix, Rows};
+pub use chain::{Mapped, Transforms};
+use geometry::Geometry;
+use landmarks::Landmarks;
+
+pub trait Transform: Any + Send + Sync {
+    /// Of its section in a saved model.
+    fn tag(&self) -> &'static str;
+
+    /// The columns of a mapped row.
+    fn width(&self) -> usize;
+
+    /// Multiply-adds to map `n` rows, roughly.
+    fn work(&self, n: usize) -> f64;
+
+    /// The kernel whose features it gives, if it does.
+    fn kernel(&self) -> Option<&Kernel> {
+        None
+    }
+
+    /// Maps a few checked rows on this thread. A row gets the same bits in any company.
+    fn map_into(&self, x: Rows, out: &mut [f64]) -> Result<()>;
+
+    fn map(&self, x: Rows) -> Result<Matrix> {
+        let mut mapped = Matrix::zeros(x.n, self.width())?;
+        self.map_into(x, &mut mapped.values)?;
+        Ok(mapped)
+    }
+
+    /// Mapped points as they were before, or, from a kernel's features, as the caller sees them.
+    fn unmap(&self, mapped: &Matrix) -> Result<Matrix>;
+
+    /// [`Self::map`] for directions, which differs if the map is not linear.
+    fn map_directions(&self, directions: Rows) -> Result<Matrix> {
+        self.map(directions)
+    }
+
+    fn unmap_directions(&self, mapped: &Matrix) -> Result<Matrix> {
+        self.unmap(mapped)
+    }
+
+    /// Whether a direction, given with its image, is within rounding of losing its length.
+    fn annihilates(&self, _direction: &[f64], _mapped: &[f64]) -> bool {
+        false
+    }
+
+    fn save(&self, out: &mut Writer) -> Result<()>;
+}
+
+/// What the reader of a section knows from those before it.
+pub struct Loading<'a> {
+    /// The columns of the rows that reach it.
+    pub width: usize,
+    /// Stands in for a callback kernel, which is not saved.
+    pub callback: Option<&'a Kernel>,
+}
+
+/// The transform in a section, or none if the tag is not a transform's.
+pub fn load(
+    tag: &str,
+    reader: &mut Reader,
+    loading: &Loading,
+) -> Result<Option<Arc<dyn Transform>>> {
+    Ok(Some(match tag {
+        Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
+        Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
+        _ => return Ok(None),
+    }))
+}
