@@ -1,6 +1,8 @@
 //! Matrices, vector algebra and factorisations.
 
 mod cholesky;
+#[allow(dead_code)]
+pub mod dense;
 mod matrix;
 
 pub use cholesky::Cholesky;
