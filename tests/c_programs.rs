@@ -69,6 +69,11 @@ fn c_callbacks_stop_a_fit() {
 }
 
 #[test]
+fn c_callbacks_may_change_and_free_the_running_handles() {
+    passes("tests/c/meddling.c");
+}
+
+#[test]
 fn c_threads_share_handles() {
     passes("tests/c/threads.c");
 }

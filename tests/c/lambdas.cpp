@@ -106,6 +106,27 @@ static void sums() {
     CLOSE(clusterer.set_progress({}).fit(pairs).objective(), 1);
 }
 
+// Each lambda reads its own capture after destroying the handle that owned it.
+static void a_lambda_may_destroy_what_runs_it() {
+    const std::vector<int> capture{1};
+    std::optional<Clusterer> clusterer = Clusterer::kmeans(2);
+    clusterer->set_progress([&clusterer, capture](double) {
+        if (clusterer) clusterer->set_progress({});
+        clusterer.reset();
+        return capture[0] == 1;
+    });
+    CLOSE(clusterer->fit(pairs).objective(), 1);
+    CHECK(!clusterer);
+
+    std::optional<Model> model;
+    model = Clusterer::kernel_kmeans(2, Kernel::callback([&model, capture](Rows x, Rows y, MatrixSpan<double> out) {
+                model.reset();
+                if (capture[0] == 1) dot_products(x, y, out);
+            })).fit(pairs);
+    const auto labels = model->labels();
+    CHECK(model->predict(pairs) == labels && !model);
+}
+
 static void each_thread_gets_its_own_exception() {
     static thread_local int own_id;
     auto clusterer = Clusterer::kmeans(2);
@@ -124,5 +145,6 @@ int main() {
     index_rules();
     a_model_keeps_its_kernel_alive();
     sums();
+    a_lambda_may_destroy_what_runs_it();
     each_thread_gets_its_own_exception();
 }
