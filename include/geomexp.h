@@ -640,7 +640,8 @@ geomexp_status geomexp_misclassification(const int32_t *a,
  *
  * Distances are those of `model`'s geometry, kernel or landmarks, or Euclidean if it is NULL. With an
  * exact precomputed kernel, `x` is the Gram matrix of the fit. The time grows as n^2, the memory as n.
- * `n_threads` 0 is all cores. `progress` may be NULL.
+ * `n_threads` 0 is all cores. `progress` may be NULL. If `model` left rows out as outliers, rows labelled
+ * -1 are left out here too, and have width NaN.
  */
 geomexp_status geomexp_silhouette(const geomexp_model *model,
                                   const double *x,
@@ -653,6 +654,23 @@ geomexp_status geomexp_silhouette(const geomexp_model *model,
                                   double *widths,
                                   size_t len,
                                   double *mean);
+
+/**
+ * `geomexp_silhouette` with n `weights`, or NULL. A row of whole weight counts as that many equal rows: its
+ * distances within its cluster are averaged over the cluster's weight less min(its own, 1). `mean` is weighted.
+ */
+geomexp_status geomexp_silhouette_weighted(const geomexp_model *model,
+                                           const double *x,
+                                           size_t n,
+                                           size_t d,
+                                           const int32_t *labels,
+                                           const double *weights,
+                                           size_t n_threads,
+                                           geomexp_progress_fn progress,
+                                           void *user,
+                                           double *widths,
+                                           size_t len,
+                                           double *mean);
 
 /**
  * The Davies-Bouldin index, about the means of the labelled groups; lower is better. Two groups with
@@ -676,6 +694,16 @@ geomexp_status geomexp_model_tail_ratios(const geomexp_model *model,
                                          size_t d,
                                          double *out,
                                          size_t len);
+
+/**
+ * Succeeds if `x` could be the rows of the fit in their order: each has its label's cluster as its cheapest,
+ * at the loss that the model keeps. Otherwise the message of `GEOMEXP_ERROR_ARGUMENT` names the first that
+ * has not. Call it before pairing the model's labels with data. `x` is as for `geomexp_silhouette`.
+ */
+geomexp_status geomexp_model_check_rows(const geomexp_model *model,
+                                        const double *x,
+                                        size_t n,
+                                        size_t d);
 
 /**
  * Fits `n_fits` (2 to 1000) random subsamples, each a `fraction` of the rows of positive weight, and

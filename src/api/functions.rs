@@ -3,7 +3,7 @@
 use ndarray::{Array1, AsArray, Axis, Ix1, Ix2};
 
 use super::model::Model;
-use crate::data::arrays::RowMajor;
+use crate::data::arrays::{RowMajor, one_for_each_row};
 use crate::data::checks::check_shape;
 use crate::error::{Result, require};
 use crate::exec::Team;
@@ -62,8 +62,23 @@ pub fn silhouette<'a>(
     space: Option<&Model>,
 ) -> Result<Array1<f64>> {
     let (x, team) = (labelled(x, labels)?, Team::new(0, None, None));
-    separation::silhouette(space.map(|model| &model.0), x.rows(), labels, team.caller())
-        .map(Array1::from)
+    separation::silhouette(space.map(|model| &model.0), x.rows(), labels, None, team.caller())
+        .map(|found| found.widths.into())
+}
+
+/// The widths of [`silhouette`] and their weighted mean, where a row of whole weight counts as
+/// that many equal rows.
+pub fn silhouette_weighted<'a, 'w>(
+    x: impl AsArray<'a, f64, Ix2>,
+    labels: &[i32],
+    weights: impl AsArray<'w, f64, Ix1>,
+    space: Option<&Model>,
+) -> Result<(Array1<f64>, f64)> {
+    let (x, team) = (labelled(x, labels)?, Team::new(0, None, None));
+    let weights = one_for_each_row("weights", weights.into(), labels.len())?;
+    let space = space.map(|model| &model.0);
+    separation::silhouette(space, x.rows(), labels, Some(&weights), team.caller())
+        .map(|found| (found.widths.into(), found.mean))
 }
 
 /// The Davies-Bouldin index, by the distances of a model's `space` or else Euclidean ones.

@@ -7,6 +7,7 @@ use crate::data::arrays::{RowMajor, array_of, one_for_each_row};
 use crate::error::Result;
 use crate::exec::{Team, Worker, memory};
 use crate::linalg::{Element, Matrix};
+use crate::metrics::own_rows::check_rows;
 use crate::metrics::tails::tail_ratios;
 use crate::model::predictor::NewRows;
 use crate::model::results::Spec;
@@ -136,6 +137,12 @@ impl Model {
     pub fn tail_ratios<'a>(&self, x: impl AsArray<'a, f64, Ix2>) -> Result<Array1<f64>> {
         let x = RowMajor::not_empty("x", x.into())?;
         tail_ratios(&self.0, x.rows(), Team::new(0, None, None).caller()).map(Array1::from)
+    }
+
+    /// Fails unless each row of `x` has the label and loss of the fit's row in its place.
+    pub fn check_rows<'a>(&self, x: impl AsArray<'a, f64, Ix2>) -> Result<()> {
+        let x = RowMajor::not_empty("x", x.into())?;
+        check_rows(&self.0, x.rows(), Team::new(0, None, None).caller())
     }
 
     /// The same model with a name for each column, which it keeps when it is saved.

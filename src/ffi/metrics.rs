@@ -10,6 +10,7 @@ use crate::data::checks::check_shape;
 use crate::error::{Result, require};
 use crate::exec::{MAX_THREADS, Team};
 use crate::metrics::agreement::Table;
+use crate::metrics::own_rows::check_rows;
 use crate::metrics::separation::{davies_bouldin, silhouette};
 use crate::metrics::tails::tail_ratios;
 use crate::model::Fitted;
@@ -91,7 +92,8 @@ pub unsafe extern "C" fn geomexp_misclassification(
 ///
 /// Distances are those of `model`'s geometry, kernel or landmarks, or Euclidean if it is NULL. With an
 /// exact precomputed kernel, `x` is the Gram matrix of the fit. The time grows as n^2, the memory as n.
-/// `n_threads` 0 is all cores. `progress` may be NULL.
+/// `n_threads` 0 is all cores. `progress` may be NULL. If `model` left rows out as outliers, rows labelled
+/// -1 are left out here too, and have width NaN.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_silhouette(
     model: *const geomexp_model,
@@ -99,6 +101,32 @@ pub unsafe extern "C" fn geomexp_silhouette(
     n: usize,
     d: usize,
     labels: *const i32,
+    n_threads: usize,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+    widths: *mut f64,
+    len: usize,
+    mean: *mut f64,
+) -> geomexp_status {
+    let weights = std::ptr::null();
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe {
+        geomexp_silhouette_weighted(
+            model, x, n, d, labels, weights, n_threads, progress, user, widths, len, mean,
+        )
+    }
+}
+
+/// `geomexp_silhouette` with n `weights`, or NULL. A row of whole weight counts as that many equal rows: its
+/// distances within its cluster are averaged over the cluster's weight less min(its own, 1). `mean` is weighted.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_silhouette_weighted(
+    model: *const geomexp_model,
+    x: *const f64,
+    n: usize,
+    d: usize,
+    labels: *const i32,
+    weights: *const f64,
     n_threads: usize,
     progress: geomexp_progress_fn,
     user: *mut c_void,
@@ -118,10 +146,11 @@ pub unsafe extern "C" fn geomexp_silhouette(
             "n_threads is {n_threads}; the limit is {MAX_THREADS}"
         );
         let team = Team::new(n_threads, progress_closure(progress, user), None);
-        let values = silhouette(model.as_deref(), x, labels, team.caller())?;
-        widths.fill(values.iter().copied());
+        let weights = optional("weights", weights, n)?;
+        let found = silhouette(model.as_deref(), x, labels, weights, team.caller())?;
+        widths.fill(found.widths);
         if let Some(mean) = mean {
-            mean.set(values.iter().sum::<f64>() / n as f64);
+            mean.set(found.mean);
         }
         Ok(())
     })
@@ -165,6 +194,23 @@ pub unsafe extern "C" fn geomexp_model_tail_ratios(
         let out = output("out", out, len, model.k())?;
         out.fill(tail_ratios(model, x, Team::new(0, None, None).caller())?);
         Ok(())
+    })
+}
+
+/// Succeeds if `x` could be the rows of the fit in their order: each has its label's cluster as its cheapest,
+/// at the loss that the model keeps. Otherwise the message of `GEOMEXP_ERROR_ARGUMENT` names the first that
+/// has not. Call it before pairing the model's labels with data. `x` is as for `geomexp_silhouette`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_model_check_rows(
+    model: *const geomexp_model,
+    x: *const f64,
+    n: usize,
+    d: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let (model, x) = (&handle("model", model)?.0, rows("x", x, n, d)?);
+        check_rows(model, x, Team::new(0, None, None).caller())
     })
 }
 

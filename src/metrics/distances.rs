@@ -9,7 +9,7 @@ use crate::exec::Worker;
 use crate::exec::memory;
 use crate::kernel::gram::{self, indefinite, squared_distance};
 use crate::kernel::{Basis, Kernel};
-use crate::linalg::{Data, Doubles, Matrix, Rows, spans};
+use crate::linalg::{Data, Doubles, Matrix, Rows, dot, spans};
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
 use crate::simd::panel::{Measure, Panel, STRIP};
@@ -30,7 +30,8 @@ impl<'a> Points<'a> {
         };
         model.check_values(Data::Double(x), worker)?;
         model.check_form(NewRows { x: Data::Double(x), diagonal: None }, false)?;
-        let kernel = model.predictor.kernel();
+        // Differences keep the digits that the linear kernel's products lose.
+        let kernel = model.predictor.kernel().filter(|kernel| !matches!(kernel, Kernel::Linear));
         if kernel.is_some_and(Kernel::is_precomputed) {
             check_square(x)?;
             gram::check(x, worker)?;
@@ -39,7 +40,17 @@ impl<'a> Points<'a> {
     }
 }
 
-pub fn check_square(x: Rows) -> Result<()> {
+/// What a prediction needs beside `x`, if that is the Gram matrix of an exact precomputed kernel.
+pub fn own_diagonal(model: &Fitted, x: Rows, worker: Worker) -> Result<Option<Vec<f64>>> {
+    let Some(kernel) = model.predictor.kernel().filter(|kernel| kernel.is_precomputed()) else {
+        return Ok(None);
+    };
+    check_square(x)?;
+    model.check_values(Data::Double(x), worker)?;
+    kernel.diagonal(x, worker).map(Some)
+}
+
+fn check_square(x: Rows) -> Result<()> {
     let Rows { n, d, .. } = x;
     require!(
         n == d,
@@ -54,6 +65,15 @@ enum Targets {
     Coordinates(Panel),
     /// With the kernel's diagonal, by row.
     Features(Basis, Vec<f64>),
+}
+
+/// What is added up over a group's rows.
+#[derive(Clone, Copy)]
+pub enum Summand<'a> {
+    Distance,
+    /// Times the weight at each place.
+    Weighted(&'a [f64]),
+    Square,
 }
 
 pub struct Distances<'a> {
@@ -82,13 +102,12 @@ impl<'a> Distances<'a> {
         count as f64 * self.x.n as f64 * (2 * self.x.d + 20) as f64
     }
 
-    /// For each of `places` and each of the groups `among`, the sum of the distances to the
-    /// group's rows, or of their squares.
+    /// For each of `places` and each of the groups `among`, the sum over the group's rows.
     pub fn sums(
         &self,
         places: Range<usize>,
         among: Range<usize>,
-        squared: bool,
+        summand: Summand,
         worker: Worker,
     ) -> Result<Matrix> {
         const SPAN: usize = 32 * STRIP;
@@ -104,11 +123,15 @@ impl<'a> Distances<'a> {
                 let members = groups.places(group);
                 let part = members.start.saturating_sub(span.start)
                     ..members.end.min(span.end) - span.start;
-                for (i, squares) in squares.chunks(span.len()).take(rows.n).enumerate() {
-                    let squares = &squares[part.clone()];
-                    sums.row_mut(i)[group - among.start] += match squared {
-                        true => squares.iter().sum(),
-                        false => sum_of_roots(Isa::current(), squares),
+                for (i, squares) in squares.chunks_mut(span.len()).take(rows.n).enumerate() {
+                    let squares = &mut squares[part.clone()];
+                    sums.row_mut(i)[group - among.start] += match summand {
+                        Summand::Square => squares.iter().sum(),
+                        Summand::Distance => sum_of_roots(Isa::current(), squares),
+                        Summand::Weighted(weights) => {
+                            squares.iter_mut().for_each(|square| *square = square.sqrt());
+                            dot(squares, &weights[span.clone()][part.clone()])
+                        }
                     };
                 }
             }

@@ -18,8 +18,14 @@ pub struct Groups {
 
 impl Groups {
     pub fn new(labels: &[i32]) -> Result<Self> {
+        Self::without(labels, None)
+    }
+
+    /// The rows with the label `left_out` get no place.
+    pub fn without(labels: &[i32], left_out: Option<i32>) -> Result<Self> {
         let mut order = memory::zeroed(labels.len())?;
         order.iter_mut().enumerate().for_each(|(row, place)| *place = row);
+        order.retain(|&row| Some(labels[row]) != left_out);
         order.sort_unstable_by_key(|&row| (labels[row], row));
         let runs = || order.chunk_by(|&a, &b| labels[a] == labels[b]);
         let mut of_row = memory::zeroed(labels.len())?;

@@ -6,6 +6,7 @@ mod distances;
 mod groups;
 pub mod loss;
 mod matching;
+pub mod own_rows;
 pub mod pairwise;
 pub mod separation;
 pub mod tails;

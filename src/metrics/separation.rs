@@ -2,8 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::distances::{Distances, Points};
+use super::distances::{Distances, Points, Summand};
 use super::groups::Groups;
+use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
@@ -11,6 +12,8 @@ use crate::linalg::{Matrix, Rows, add_scaled, difference, dot, scale, spans};
 use crate::model::Fitted;
 
 const TILE: usize = Distances::TILE;
+/// The label of a row that a fit left out.
+const OUTLIER: i32 = -1;
 
 fn prepare<'a>(
     model: Option<&'a Fitted>,
@@ -18,47 +21,73 @@ fn prepare<'a>(
     labels: &[i32],
     worker: Worker<'a>,
 ) -> Result<(Points<'a>, Groups, Worker<'a>)> {
-    let groups = Groups::new(labels)?;
+    // Elsewhere it is a label like any other.
+    let trimmed =
+        model.is_some_and(|model| model.outcome.labels.contains(&OUTLIER.cast_unsigned()));
+    let groups = Groups::without(labels, trimmed.then_some(OUTLIER))?;
     require!(groups.count() > 1, Argument, "labels has only 1 cluster; it needs at least 2");
     let points = Points::new(model, x, worker)?;
     let worker = points.kernel.map_or(worker, |kernel| kernel.confine(worker));
     Ok((points, groups, worker))
 }
 
-/// Each row's width.
+pub struct Silhouette {
+    /// NaN for an outlier.
+    pub widths: Vec<f64>,
+    /// Weighted.
+    pub mean: f64,
+}
+
+/// Rousseeuw 1987, "Silhouettes". A row of whole weight counts as that many equal rows.
 pub fn silhouette(
     model: Option<&Fitted>,
     x: Rows,
     labels: &[i32],
+    weights: Option<&[f64]>,
     worker: Worker,
-) -> Result<Vec<f64>> {
+) -> Result<Silhouette> {
     worker.report()?;
+    let sample = Sample::new(x.n, weights, worker)?;
     let (points, groups, worker) = prepare(model, x, labels, worker)?;
+    let n = groups.order.len();
+    // In units of the heaviest, so that no sum overflows.
+    let (mut shares, one) = (memory::zeroed::<f64>(n)?, 1.0 / sample.heaviest);
+    for (share, &row) in shares.iter_mut().zip(&groups.order) {
+        *share = sample.weight(row) / sample.heaviest;
+    }
+    let mut sizes = memory::zeroed::<f64>(groups.count())?;
+    (0..n).for_each(|place| sizes[groups.at_place(place)] += shares[place]);
+    require!(
+        sizes.iter().filter(|&&size| size > 0.0).count() > 1,
+        Argument,
+        "labels has fewer than 2 clusters of positive weight; it needs at least 2"
+    );
+    let summand = if weights.is_some() { Summand::Weighted(&shares) } else { Summand::Distance };
     let distances = Distances::new(&points, &groups, worker)?;
-    let (mut by_place, done) = (memory::zeroed(x.n)?, AtomicUsize::new(0));
-    let tiles = spans(0..x.n, TILE).zip(by_place.chunks_mut(TILE));
-    worker.for_each(distances.work(x.n), tiles, |worker, (places, widths)| {
-        let sums = distances.sums(places.clone(), 0..groups.count(), false, worker)?;
+    let (mut by_place, done) = (memory::zeroed(n)?, AtomicUsize::new(0));
+    let tiles = spans(0..n, TILE).zip(by_place.chunks_mut(TILE));
+    worker.for_each(distances.work(n), tiles, |worker, (places, widths)| {
+        let sums = distances.sums(places.clone(), 0..groups.count(), summand, worker)?;
         for (i, (place, out)) in places.zip(widths).enumerate() {
-            *out = width(&groups, groups.at_place(place), sums.row(i));
+            *out = width(&sizes, groups.at_place(place), shares[place].min(one), sums.row(i));
         }
-        worker.advance(done.fetch_add(TILE, Relaxed) as f64 / x.n as f64);
+        worker.advance(done.fetch_add(TILE, Relaxed) as f64 / n as f64);
         Ok(())
     })?;
     let mut widths = memory::zeroed(x.n)?;
-    groups.order.iter().zip(by_place).for_each(|(&row, width)| widths[row] = width);
+    widths.fill(f64::NAN);
+    groups.order.iter().zip(&by_place).for_each(|(&row, &width)| widths[row] = width);
     worker.advance(1.0);
     worker.report()?;
-    Ok(widths)
+    Ok(Silhouette { widths, mean: dot(&by_place, &shares) / sizes.iter().sum::<f64>() })
 }
 
-/// From one row's sums of distances to every group.
-fn width(groups: &Groups, own: usize, sums: &[f64]) -> f64 {
-    let size = |group| groups.places(group).len() as f64;
-    let others = (0..sums.len()).filter(|&group| group != own);
-    let nearest = others.map(|group| sums[group] / size(group)).fold(f64::INFINITY, f64::min);
-    let within = sums[own] / (size(own) - 1.0);
-    if size(own) == 1.0 || nearest == within {
+/// From one row's sums of distances to every group. Of its own group's size, `itself` is the row.
+fn width(sizes: &[f64], own: usize, itself: f64, sums: &[f64]) -> f64 {
+    let others = (0..sums.len()).filter(|&group| group != own && sizes[group] > 0.0);
+    let nearest = others.map(|group| sums[group] / sizes[group]).fold(f64::INFINITY, f64::min);
+    let within = sums[own] / (sizes[own] - itself);
+    if sizes[own] <= itself || nearest == within {
         return 0.0;
     }
     (nearest - within) / nearest.max(within)
@@ -118,7 +147,7 @@ fn in_features(distances: &Distances, groups: &Groups, worker: Worker) -> Result
         let places = groups.places(own);
         let tiles =
             worker.map(distances.work(places.len()), spans(places, TILE), |worker, tile| {
-                distances.sums(tile, own..own + 1, true, worker)
+                distances.sums(tile, own..own + 1, Summand::Square, worker)
             })?;
         let squares = || tiles.iter().flat_map(|tile| &tile.values).map(|sum| sum / size(own));
         variances[own] = squares().sum::<f64>() / (2.0 * size(own));
@@ -131,7 +160,7 @@ fn in_features(distances: &Distances, groups: &Groups, worker: Worker) -> Result
         let parts = worker.map(distances.work(places.len()), parts, |worker, part| {
             let mut totals = memory::zeroed(k)?;
             for tile in spans(part, TILE) {
-                let sums = distances.sums(tile, 0..k, true, worker)?;
+                let sums = distances.sums(tile, 0..k, Summand::Square, worker)?;
                 sums.values.chunks(k).for_each(|sums| add_scaled(&mut totals, 1.0, sums));
             }
             Ok(totals)

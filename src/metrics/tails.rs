@@ -1,6 +1,6 @@
 //! How far each cluster's tail reaches.
 
-use super::distances::check_square;
+use super::distances::own_diagonal;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::exec::memory;
@@ -12,14 +12,7 @@ use crate::space::Ties;
 
 /// For each cluster, the largest distance of its rows from the centre over the median one.
 pub fn tail_ratios(model: &Fitted, x: Rows, worker: Worker) -> Result<Vec<f64>> {
-    let diagonal = match model.predictor.kernel() {
-        Some(kernel) if kernel.is_precomputed() => {
-            check_square(x)?;
-            model.check_values(Data::Double(x), worker)?;
-            Some(kernel.diagonal(x, worker)?)
-        }
-        _ => None,
-    };
+    let diagonal = own_diagonal(model, x, worker)?;
     let new = NewRows { x: Data::Double(x), diagonal: diagonal.as_deref() };
     model.check_form(new, true)?;
     let mut rows = memory::zeroed::<(u32, f64)>(x.n)?;
