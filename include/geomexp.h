@@ -553,6 +553,13 @@ geomexp_status geomexp_kernel_matern_median(double nu,
                                             geomexp_kernel **out);
 
 /**
+ * Finds rings, spirals and chains with no width to tune: the k leading eigenvectors of a graph that
+ * joins each row to its `n_neighbors` nearest. 0 takes the default, 20. The option `n_landmarks`
+ * limits the rows in the graph. Only a fit can evaluate it, so `geomexp_kernel_matrix` refuses it.
+ */
+geomexp_status geomexp_kernel_neighbors(size_t n_neighbors, geomexp_kernel **out);
+
+/**
  * A kernel whose values the caller supplies. `geomexp_fit` takes the n x n Gram matrix as `x`, and
  * `geomexp_predict_precomputed` says what new rows need.
  */

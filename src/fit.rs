@@ -5,6 +5,7 @@ mod coordinates;
 mod exact;
 mod input;
 mod prepare;
+mod reach;
 mod searching;
 
 use std::sync::Arc;
@@ -45,10 +46,11 @@ pub fn fit_with(
 
     let (prepared, worker) = prepare::transform(&input, worker)?;
 
-    let (predictor, outcome) = match &prepared.kernel {
+    let (predictor, mut outcome) = match &prepared.kernel {
         Some(kernel) => exact::search(&input, &prepared, kernel, worker)?,
         None => coordinates::search(&input, &prepared, worker)?,
     };
+    reach::report(&input, &prepared, &mut outcome, worker)?;
 
     Ok(Fitted {
         method: settings.method,

@@ -37,6 +37,12 @@ impl Kernel {
         Inner::matern(nu, lengthscale).map(Self)
     }
 
+    /// Finds rings, spirals and chains with no width to tune: the k leading eigenvectors of a graph
+    /// that joins each row to its nearest, 20 by default. Only a fit can evaluate it.
+    pub fn neighbors(n_neighbors: Option<usize>) -> Self {
+        Self(Inner::Neighbors { n_neighbors: n_neighbors.unwrap_or(0) })
+    }
+
     /// The caller's own values: a fit takes the n x n Gram matrix in place of the data.
     pub fn precomputed() -> Self {
         Self(Inner::Precomputed)

@@ -16,6 +16,8 @@ pub enum Purpose {
     Finish,
     Dimension,
     Subsample,
+    Neighbors,
+    Reach,
 }
 
 pub fn stream(seed: u64, purpose: Purpose, number: u64) -> Random {

@@ -82,6 +82,18 @@ pub unsafe extern "C" fn geomexp_kernel_matern_median(
     unsafe { new_kernel(out, || Kernel::matern(nu, None)) }
 }
 
+/// Finds rings, spirals and chains with no width to tune: the k leading eigenvectors of a graph that
+/// joins each row to its `n_neighbors` nearest. 0 takes the default, 20. The option `n_landmarks`
+/// limits the rows in the graph. Only a fit can evaluate it, so `geomexp_kernel_matrix` refuses it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_kernel_neighbors(
+    n_neighbors: usize,
+    out: *mut *mut geomexp_kernel,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { new_kernel(out, || Ok(Kernel::Neighbors { n_neighbors })) }
+}
+
 /// A kernel whose values the caller supplies. `geomexp_fit` takes the n x n Gram matrix as `x`, and
 /// `geomexp_predict_precomputed` says what new rows need.
 #[unsafe(no_mangle)]

@@ -24,8 +24,9 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
     let converts = matches!(x, Data::Single(_))
         && (settings.kernel.is_some() || settings.index_callbacks.is_some());
     let precomputed = settings.kernel.is_some_and(Kernel::is_precomputed);
-    let exact = settings.kernel.is_some() && settings.n_landmarks == 0;
-    let landmarks = settings.n_landmarks.min(sample.total_rows);
+    let neighbors = settings.neighbors();
+    let exact = settings.kernel.is_some() && settings.n_landmarks == 0 && neighbors.is_none();
+    let landmarks = neighbors.map_or(settings.n_landmarks.min(sample.total_rows), |_| 0);
 
     // The best labels so far and the losses that are reported.
     let mut shared = 12.0 * n as f64;
@@ -40,7 +41,8 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
         shared += matrix(n, 2 * point + 40) + if precomputed { 0.0 } else { matrix(n, n) };
         (2 * n, features::bytes_per_run(n, k), matrix(n, n))
     } else {
-        let width = if landmarks > 0 { landmarks } else { d };
+        let width = if landmarks > 0 { landmarks } else { neighbors.map_or(d, |_| k) };
+        shared += neighbors.map_or(0.0, |request| request.bytes(sample, d));
         if landmarks > 0 {
             // The features; copies of the landmarks as they grow; and one round's candidates.
             let candidates = landmarks::candidates_for(landmarks.min(landmarks::ROUND));
@@ -63,6 +65,7 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
             "set n_landmarks (256, say) to use a low-rank factor instead of the whole Gram matrix, or raise max_memory"
         }
         (_, true) => "lower n_landmarks or raise max_memory",
+        _ if neighbors.is_some() => "lower n_neighbors or n_landmarks, or raise max_memory",
         _ => "raise max_memory or fit fewer rows",
     };
     require!(

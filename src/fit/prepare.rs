@@ -10,6 +10,7 @@ use crate::linalg::{Data, Doubles};
 use crate::simd::{Isa, elementwise::largest_magnitude};
 use crate::transform::geometry::Geometry;
 use crate::transform::landmarks::Landmarks;
+use crate::transform::neighbors::{self, Neighbors};
 use crate::transform::{Mapped, Transforms};
 
 /// The share of a kernel fit's progress that comes before its search.
@@ -43,6 +44,13 @@ pub fn transform<'a, 'w>(
     let Some(kernel) = settings.kernel else {
         return Ok((Prepared { transforms, x, kernel: None }, worker));
     };
+    if let Some(request) = settings.neighbors() {
+        let learning = worker.stage(0.0, neighbors::SHARE_OF_FIT);
+        let learned = Neighbors::fit(x.data(), &input.sample, request, learning)?;
+        let x = transforms.push(learned, x, learning)?;
+        let rest = worker.stage(neighbors::SHARE_OF_FIT, 1.0);
+        return Ok((Prepared { transforms, x, kernel: None }, rest));
+    }
     let prepared =
         with_kernel(input, kernel, transforms, x.into_doubles()?, worker.stage(0.0, KERNEL_SHARE))?;
     Ok((prepared, worker.stage(KERNEL_SHARE, 1.0)))

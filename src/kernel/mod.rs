@@ -3,6 +3,7 @@
 pub mod bandwidth;
 pub mod gram;
 mod matern;
+pub mod reach;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -48,6 +49,10 @@ pub enum Kernel {
     Precomputed,
     /// A model that was loaded without its callback has none.
     Callback(Option<KernelCallback>),
+    /// It has no formula: `transform::neighbors` learns its features. 0 takes the default.
+    Neighbors {
+        n_neighbors: usize,
+    },
 }
 
 impl Kernel {
@@ -89,6 +94,7 @@ impl Kernel {
             Self::Matern { shape, lengthscale } => (4, [lengthscale.unwrap_or(0.0), shape.nu]),
             Self::Precomputed => (5, [0.0; 2]),
             Self::Callback(_) => (6, [0.0; 2]),
+            Self::Neighbors { n_neighbors } => (7, [*n_neighbors as f64, 0.0]),
         }
     }
 
@@ -255,6 +261,12 @@ impl Basis {
                         .zip(columns)
                         .for_each(|(out, &column)| *out = x.row(i)[column as usize]);
                 }
+            }
+            Kernel::Neighbors { .. } => {
+                return Err(fault!(
+                    Unsupported,
+                    "the neighbour kernel has no formula to evaluate: a fit learns it from the rows"
+                ));
             }
             Kernel::Callback(callback) => {
                 let block = call(callback.as_ref(), x, self.points.rows().slice(points))?;

@@ -9,6 +9,7 @@ use crate::error::{Result, fault, quoted, require};
 use crate::kernel::Kernel;
 use crate::linalg::Matrix;
 use crate::transform::landmarks::Landmarks;
+use crate::transform::neighbors::Neighbors;
 use Kind::*;
 use Source::*;
 
@@ -35,7 +36,6 @@ enum Source {
     PerCluster(fn(&Totals) -> f64),
     Computed(fn(&Fitted) -> Found<'_>),
     /// Computed, in the models that pass the test.
-    #[allow(dead_code)]
     Optional(fn(&Fitted) -> bool, fn(&Fitted) -> Found<'_>),
     /// By `Outcome::store`, in the models that have it.
     Stored,
@@ -70,6 +70,12 @@ pub static TABLE: &[Spec] = &[
     result(c"n_radii", Count, c"", Scalar(|model| model.outcome.profile.len() as f64)),
     result(c"radius_profile", Real, c"mm", Computed(radius_profile)),
     result(c"total_loss", Real, c"", Stored),
+    result(c"kernel_reach", Real, c"", Stored),
+    result(c"kernel_degenerate", Flag, c"", Stored),
+    result(c"eigenvalues", Real, c"m", Optional(has_graph, |model| of_graph(model, |graph| graph.embedding.eigenvalues.clone()))),
+    result(c"n_pieces", Count, c"", Optional(has_graph, |model| of_graph(model, |graph| vec![graph.embedding.n_pieces as f64]))),
+    result(c"n_anchors", Count, c"", Optional(has_graph, |model| of_graph(model, |graph| vec![graph.anchors.n as f64]))),
+    result(c"n_neighbors", Count, c"", Optional(has_graph, |model| of_graph(model, |graph| vec![graph.n_neighbors as f64]))),
 ];
 
 /// A result of up to three dimensions, row-major. Those that it lacks have length 1.
@@ -206,6 +212,14 @@ fn landmarks(model: &Fitted) -> Option<&Landmarks> {
 fn landmark_rows(model: &Fitted) -> Found<'_> {
     let rows = landmarks(model).into_iter().flat_map(|landmarks| &landmarks.rows);
     Ok(Values::vector(Vec::from_iter(rows.map(|&row| row as f64))))
+}
+
+fn has_graph(model: &Fitted) -> bool {
+    model.transforms.find::<Neighbors>().is_some()
+}
+
+fn of_graph(model: &Fitted, read: fn(&Neighbors) -> Vec<f64>) -> Found<'_> {
+    Ok(Values::vector(model.transforms.find().map_or(Vec::new(), read)))
 }
 
 fn radius_profile(model: &Fitted) -> Found<'_> {

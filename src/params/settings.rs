@@ -8,6 +8,7 @@ use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::kernel::Kernel;
 use crate::linalg::Rows;
+use crate::transform::neighbors::Request;
 
 #[derive(Clone, Copy)]
 pub enum Start<'a> {
@@ -52,6 +53,14 @@ pub struct Settings<'a> {
     pub n_threads: usize,
     pub n_landmarks: usize,
     pub max_memory: f64,
+}
+
+impl Settings<'_> {
+    /// With the neighbour kernel, what it is asked for.
+    pub fn neighbors(&self) -> Option<Request> {
+        let &Kernel::Neighbors { n_neighbors } = self.kernel? else { return None };
+        Some(Request { k: self.k, n_neighbors, n_anchors: self.n_landmarks, seed: self.seed })
+    }
 }
 
 impl Options {
@@ -172,7 +181,7 @@ fn check_spreadable(settings: &Settings) -> Result<()> {
             "a precomputed kernel cannot be spread across ranks"
         );
         require!(
-            settings.n_landmarks > 0,
+            settings.n_landmarks > 0 || settings.neighbors().is_some(),
             Unsupported,
             "an exact kernel cannot be spread across ranks; set n_landmarks"
         );

@@ -3,6 +3,7 @@
 mod chain;
 pub mod geometry;
 pub mod landmarks;
+pub mod neighbors;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use crate::linalg::{Matrix, Rows};
 pub use chain::{Mapped, Transforms};
 use geometry::Geometry;
 use landmarks::Landmarks;
+use neighbors::Neighbors;
 
 pub trait Transform: Any + Send + Sync {
     /// Of its section in a saved model.
@@ -76,6 +78,7 @@ pub fn load(
     Ok(Some(match tag {
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
+        Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),
         _ => return Ok(None),
     }))
 }
