@@ -4,11 +4,12 @@ R_LIBRARY := $(abspath $(BUILD))/r-library
 R_TARBALL := $(BUILD)/r-dist/geomexp_$(shell sed -n 's/^Version: //p' $(R_PACKAGE)/DESCRIPTION).tar.gz
 R_SCRIPT := R_LIBS="$(R_LIBRARY)$${R_LIBS:+:$$R_LIBS}" Rscript
 R_CONDA := r-base r-testthat r-jsonlite r-generics r-tibble
+R_NEWEST := $(abspath $(BUILD))/tools/r-newest
 
 # Links the library that `make lib` built, so that cargo does not run a second time.
 R_PREBUILT := GEOMEXP_STATIC_LIBRARY="$(abspath target/release/libgeomexp.a)"
 
-.PHONY: test-r r-suite r-library lint-r docs-r dist-r check-r bench-r
+.PHONY: test-r r-suite r-library lint-r docs-r dist-r check-r check-r-newest bench-r
 
 test: test-r
 lint: lint-r
@@ -41,6 +42,15 @@ dist-r: lib
 
 check-r: dist-r
 	$(R_PACKAGE)/tools/check-install.sh $(R_TARBALL)
+
+$(R_NEWEST)/bin/R:
+	micromamba create --yes --quiet --prefix "$(R_NEWEST)" --override-channels --channel conda-forge r-base
+
+# conda-forge builds packages for a new R months later, so this has no testthat or knitr: it checks the
+# code and runs the examples. check-r has compiled the Rust, which no version of R changes.
+check-r-newest: dist-r $(R_NEWEST)/bin/R
+	PATH="$(R_NEWEST)/bin:$$PATH" R_LIBS= _R_CHECK_FORCE_SUGGESTS_=false $(R_PREBUILT) \
+		$(R_PACKAGE)/tools/check-tarball.sh "$(abspath $(R_TARBALL))" $(BUILD)/r-check-newest --ignore-vignettes
 
 bench-r: r-library
 	$(R_SCRIPT) $(R_PACKAGE)/bench/bench.R

@@ -1,4 +1,8 @@
-library(testthat)
 library(geomexp)
 
-test_check("geomexp")
+if (requireNamespace("testthat", quietly = TRUE)) {
+  library(testthat)
+  test_check("geomexp")
+} else {
+  message("SKIPPED: the tests need testthat.")
+}

@@ -8,8 +8,8 @@ fail() {
 }
 
 [ -f rust/include/geomexp.h ] ||
-    fail "the links from src/rust to the library's sources are broken." \
-        "Install with remotes::install_git(), from a full checkout, or from a release tarball."
+    fail "src/rust should link to the library's sources, but the links are broken or are plain files." \
+        "A git client without symbolic links, such as pak's, does that. Install with remotes::install_git(), or from a release tarball."
 
 mkdir -p core
 if [ -n "${GEOMEXP_STATIC_LIBRARY:-}" ]; then
@@ -33,7 +33,9 @@ if [ -f rust/vendor.tar.xz ]; then
         --config 'source.vendored.directory="core/vendor"'
 fi
 
-cargo rustc "$@" --release --jobs 2 --lib --crate-type staticlib \
+# R loads the library here, whatever target the environment or cargo's configuration names.
+host=$(rustc -vV | sed -n 's/^host: //p')
+# Two jobs is the most that CRAN allows.
+cargo rustc "$@" --release --jobs 2 --lib --crate-type staticlib --target "$host" \
     --manifest-path rust/Cargo.toml --target-dir core/target
-cp core/target/release/libgeomexp.a core/libgeomexp.a
-rm -rf core/vendor core/cargo-home
+cp "core/target/$host/release/libgeomexp.a" core/libgeomexp.a

@@ -9,6 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 unset GEOMEXP_STATIC_LIBRARY
+mkdir from-git no-cargo
 
 fit_from() {
     Rscript -e 'library(geomexp, lib.loc = commandArgs(TRUE))' \
@@ -16,22 +17,11 @@ fit_from() {
         -e 'stopifnot(all.equal(fit$objective, 2.5))' "$1"
 }
 
-# An empty repository stands in for CRAN, so that R asks the network for nothing.
-mkdir -p repository/src/contrib from-git no-cargo
-: >repository/src/contrib/PACKAGES
-cat >profile.R <<PROFILE
-options(repos = sapply(c("CRAN", "BioCsoft", "BioCann", "BioCexp"), \\(x) "file://$work/repository"))
-PROFILE
-export R_PROFILE_USER="$work/profile.R"
-
-echo "== R CMD check --as-cran, offline"
-_R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
-    R CMD check --as-cran --no-manual "$tarball" || true
-if ! grep -Eq '^Status: (OK|[0-9]+ NOTEs?)$' geomexp.Rcheck/00check.log; then
-    cat geomexp.Rcheck/00install.out >&2
-    exit 1
-fi
+# conda's compilers set the target, and it must not move the library out of the build's sight.
+CARGO_BUILD_TARGET=$(rustc -vV | sed -n 's/^host: //p') \
+    "$checkout/bindings/r/tools/check-tarball.sh" "$tarball" .
 fit_from geomexp.Rcheck
+export R_PROFILE_USER="$work/profile.R"
 
 echo "== remotes::install_git, of the last commit"
 R_LIBS=$work/from-git${R_LIBS:+:$R_LIBS} Rscript -e \
@@ -45,3 +35,10 @@ ln -s "$(command -v mkdir)" no-cargo/
 cd geomexp/src
 env PATH="$work/no-cargo" CARGO_HOME="$work/no-cargo" /bin/sh ../tools/build-core.sh 2>&1 |
     grep 'https://rustup.rs'
+
+echo "== Links written as plain files, as by pak: named as the cause, and mended before a build"
+git clone --quiet --config core.symlinks=false "$checkout" "$work/flat"
+cd "$work/flat/bindings/r/src"
+sh ../tools/build-core.sh 2>&1 | grep 'plain files'
+(cd .. && Rscript bootstrap.R)
+cmp rust/include/geomexp.h ../../../include/geomexp.h
