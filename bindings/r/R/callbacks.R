@@ -1,13 +1,14 @@
 # Wrappers around the user's functions. The C glue relies on them for the type and shape of results.
 
 as_result_matrix <- function(value, n, d, what, advice = "") {
-  if (is.data.frame(value) || isS4(value)) value <- as.matrix(value)
+  if (is.data.frame(value)) value <- as.matrix(plain_frame(value))
+  value <- without_class(value)
   fits <- if (is.matrix(value)) {
     all(dim(value) == c(n, d))
   } else {
     length(value) == n * d && min(n, d) == 1
   }
-  if (!is.numeric(value) || !fits) {
+  if (!is_plain(value) || !fits) {
     abort(
       "callback", what, " must return a numeric ", n, " x ", d, " matrix, not ", describe(value),
       advice
@@ -33,8 +34,8 @@ kernel_callback <- function(kernel) {
 
 over_pairs <- function(fun) {
   one_value <- function(a, b) {
-    value <- fun(a, b)
-    if (!is.numeric(value) || length(value) != 1) {
+    value <- without_class(fun(a, b))
+    if (!is_plain(value) || length(value) != 1) {
       abort("callback", "a pairwise kernel function must return one number, not ", describe(value))
     }
     as.double(value)

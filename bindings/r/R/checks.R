@@ -29,21 +29,25 @@ describe <- function(value) {
   }
 }
 
-refuse <- function(value, what, rule, kind = "argument") {
-  abort(kind, "`", what, "` must be ", rule, ", not ", describe(value))
+refuse <- function(value, what, rule, kind = "argument", advice = NULL) {
+  abort(kind, "`", what, "` must be ", rule, ", not ", describe(value), advice)
 }
 
-is_number <- function(value) is.numeric(value) && length(value) == 1 && !is.na(value)
+is_number <- function(value) {
+  value <- without_class(value)
+  is_plain(value) && is.numeric(value) && length(value) == 1 && !is.na(value)
+}
 
 is_string <- function(value) is.character(value) && length(value) == 1 && !is.na(value)
 
 as_number <- function(value, what, kind = "argument") {
   if (!is_number(value)) refuse(value, what, "one number", kind)
-  as.double(value)
+  as.double(without_class(value))
 }
 
 # Beyond 2^53 a double no longer tells whole numbers apart.
 as_whole <- function(value, what, min = -2^53, max = 2^53, kind = "argument") {
+  value <- without_class(value)
   if (!is_number(value) || value != round(value)) refuse(value, what, "one whole number", kind)
   if (value < min) refuse(value, what, paste("at least", format(min, scientific = FALSE)), kind)
   if (value > max) refuse(value, what, paste("at most", format(max, scientific = FALSE)), kind)
@@ -61,11 +65,34 @@ as_flag <- function(value, what) {
 }
 
 as_numbers <- function(value, what, count = length(value)) {
-  if (!is.numeric(value) || sum(dim(value) > 1) > 1) refuse(value, what, "a numeric vector")
+  value <- without_class(value)
+  if (!is_plain(value) || sum(dim(value) > 1) > 1) {
+    refuse(value, what, "a numeric vector", advice = conversion_advice(value))
+  }
   if (length(value) != count) {
     abort("shape", "`", what, "` has ", length(value), " values, but ", count, " are needed")
   }
   as.double(value)
+}
+
+as_wholes <- function(value, what, min) {
+  if (is.logical(value)) refuse(value, what, "whole numbers")
+  vapply(as_numbers(value, what), as_whole, 0, what = what, min = min)
+}
+
+# Without new data a method answers for the rows of the fit, so data under a mistaken name would
+# give a plausible wrong answer. A single flag or string cannot be data.
+refuse_stray_data <- function(dots, proper) {
+  harmless <- function(value) {
+    is.null(value) || (length(value) == 1 && (is.logical(value) || is.character(value)))
+  }
+  stray <- which(!vapply(dots, harmless, NA))
+  if (length(stray) > 0) {
+    name <- names(dots)[stray[1]] %||% ""
+    abort(
+      "argument", "unknown argument", if (nzchar(name)) paste0(" `", name, "`"), ": ", proper
+    )
+  }
 }
 
 check_function <- function(value, what) {

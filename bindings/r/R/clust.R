@@ -8,10 +8,12 @@
 #' Ctrl-C stops a fit. One that reaches `max_iter` returns with a warning of class
 #' `geomexp_not_converged`.
 #'
-#' @param x A numeric matrix, vector or data frame with one point or curve in each row. With
-#'   [precomputed_kernel()], the square matrix of kernel values.
-#' @param k The number of clusters.
-#' @param kernel A [kernel][kernels], or a function to pass to [function_kernel()].
+#' @param x A numeric or logical matrix, vector or data frame with one point or curve in each row;
+#'   or a formula such as `~ a + log(b)`. With [precomputed_kernel()], the square matrix of kernel
+#'   values.
+#' @param k The number of clusters, or a matrix of centres to start from.
+#' @param kernel A [kernel][kernels], one of kernlab's, or a function to pass to
+#'   [function_kernel()]. Leave it out if `x` is a `kernelMatrix` from kernlab.
 #' @param index_radius How far the loss leans, from 0 (k-means) up to but not including 1.
 #'   `"auto"` chooses it by likelihood, and `"skewness"` by the original study's rule.
 #' @param ... Options by name: see below.
@@ -30,6 +32,22 @@
 #' @param keep_data Whether the fit refers to `x`, so that [plot()][plot.geomexp_fit] and the
 #'   [measures][silhouette_widths] can find it. This copies nothing, but [saveRDS()] then writes
 #'   the data too.
+#' @param data With a formula, the data frame that holds its variables. `weights` may then be one of
+#'   its columns, by its bare name. [predict()][predict.geomexp_fit] applies the formula to new
+#'   data, with what terms such as `scale(a)` learned here.
+#' @param id The name of a column that is not clustered, but names the rows.
+#'
+#' @section Columns with a class:
+#' `integer64`, labelled and `units` columns, time series and sparse matrices are read by their
+#' values, whether or not their package is loaded. A missing-value code counts as `NA`, and new data
+#' must be in the same units. Dates, times, factors and other classes with no [as.double()] method
+#' are refused by name.
+#'
+#' @section Coming from kmeans:
+#' As for [stats::kmeans()], `centers` stands for `k`, `nstart` for `n_init` (ignored if the centres
+#' are given) and `iter.max` for `max_iter`. Giving both spellings is an error.
+#' `algorithm = "Lloyd"` or `"Forgy"` means `n_refine = 0`, and `"Hartigan-Wong"` leaves the default
+#' search on. A fit from `kmeans_clust()` is also of class `kmeans`.
 #'
 #' @section Options:
 #' An unknown option is an error, and so is one that the method or the solver would ignore. `NULL`
@@ -76,7 +94,8 @@
 #'   `radius` tried, its `objective`, and the rule's `criterion`.
 #' * `row_losses`, `cluster_losses`, `cluster_weights`: the loss of each row, and the weighted sum
 #'   of losses and the total weight of each cluster.
-#' * `withinss`, `tot.withinss`: for the k-means methods, `cluster_losses` and `objective` again.
+#' * `withinss`, `tot.withinss`, `totss`, `betweenss`, `ifault`: for the k-means methods, as from
+#'   [stats::kmeans()], but weighted.
 #' * `kernel`, and `bandwidth`: the `gamma` or `lengthscale` used.
 #' * `landmark_rows`, `approximation_error`: with `n_landmarks`, the rows kept and the share of the
 #'   kernel's trace left out.
@@ -101,11 +120,12 @@
 #' @export
 expectile_clust <- function(x, k, index_radius = 0.5, ..., weights = NULL, init_rows = NULL,
                             index_function = NULL, index_initial = NULL, seed = NULL,
-                            progress = interactive(), ranks = NULL, keep_data = TRUE) {
-  radius_given <- !missing(index_radius)
-  fit_clusters(x, seed, progress, ranks, keep_data, list(
-    k = k, expectile = TRUE, weights = weights, init_rows = init_rows,
-    options = c(if (radius_given) radius_option(index_radius), list(...)),
+                            progress = interactive(), ranks = NULL, keep_data = TRUE, data = NULL,
+                            id = NULL) {
+  fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
+    k = if (!missing(k)) k, expectile = TRUE, init_rows = init_rows,
+    weights = weights_column(substitute(weights), data) %||% weights,
+    options = c(if (!missing(index_radius)) radius_option(index_radius), list(...)),
     index_function = index_function, index_initial = index_initial
   ))
 }
@@ -113,19 +133,23 @@ expectile_clust <- function(x, k, index_radius = 0.5, ..., weights = NULL, init_
 #' @rdname expectile_clust
 #' @export
 kmeans_clust <- function(x, k, ..., weights = NULL, init_rows = NULL, seed = NULL,
-                         progress = interactive(), ranks = NULL, keep_data = TRUE) {
-  fit_clusters(x, seed, progress, ranks, keep_data, list(
-    k = k, expectile = FALSE, weights = weights, init_rows = init_rows, options = list(...)
+                         progress = interactive(), ranks = NULL, keep_data = TRUE, data = NULL,
+                         id = NULL) {
+  fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
+    k = if (!missing(k)) k, expectile = FALSE, init_rows = init_rows,
+    weights = weights_column(substitute(weights), data) %||% weights, options = list(...)
   ))
 }
 
 #' @rdname expectile_clust
 #' @export
 kernel_kmeans_clust <- function(x, k, kernel, ..., weights = NULL, init_rows = NULL, seed = NULL,
-                                progress = interactive(), ranks = NULL, keep_data = TRUE) {
-  fit_clusters(x, seed, progress, ranks, keep_data, list(
-    k = k, expectile = FALSE, kernel = as_kernel(kernel), weights = weights, init_rows = init_rows,
-    options = list(...)
+                                progress = interactive(), ranks = NULL, keep_data = TRUE,
+                                data = NULL, id = NULL) {
+  fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
+    k = if (!missing(k)) k, expectile = FALSE, init_rows = init_rows,
+    kernel = as_kernel(if (missing(kernel)) implied_kernel(x) else kernel),
+    weights = weights_column(substitute(weights), data) %||% weights, options = list(...)
   ))
 }
 
@@ -133,23 +157,24 @@ kernel_kmeans_clust <- function(x, k, kernel, ..., weights = NULL, init_rows = N
 #' @export
 kernel_expectile_clust <- function(x, k, kernel, index_radius = 0.5, ..., weights = NULL,
                                    init_rows = NULL, seed = NULL, progress = interactive(),
-                                   ranks = NULL, keep_data = TRUE) {
-  radius_given <- !missing(index_radius)
-  fit_clusters(x, seed, progress, ranks, keep_data, list(
-    k = k, expectile = TRUE, kernel = as_kernel(kernel), weights = weights, init_rows = init_rows,
-    options = c(if (radius_given) radius_option(index_radius), list(...))
+                                   ranks = NULL, keep_data = TRUE, data = NULL, id = NULL) {
+  fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
+    k = if (!missing(k)) k, expectile = TRUE, init_rows = init_rows,
+    kernel = as_kernel(if (missing(kernel)) implied_kernel(x) else kernel),
+    weights = weights_column(substitute(weights), data) %||% weights,
+    options = c(if (!missing(index_radius)) radius_option(index_radius), list(...))
   ))
 }
 
-fit_clusters <- function(x, seed, progress, ranks, keep_data, request) {
+fit_clusters <- function(x, data, id, seed, progress, ranks, keep_data, request) {
   # Arguments are first evaluated in here, where a failure can still reach the other ranks.
   prepare <- function() {
     check_progress(progress)
-    table <- as_table(x)
+    input <- read_input(x, data, id)
     list(
-      table = table, settings = as_settings(request, table),
+      table = input$table, recipe = input$recipe, settings = as_settings(request, input$table),
       seed = if (!is.null(seed)) as_whole(seed, "seed", kind = "option"),
-      data = if (as_flag(keep_data, "keep_data")) x
+      data = if (as_flag(keep_data, "keep_data")) data %||% x
     )
   }
   if (is.null(ranks)) {
@@ -162,11 +187,12 @@ fit_clusters <- function(x, seed, progress, ranks, keep_data, request) {
 
   model <- with_progress(progress, function(report) {
     args <- clusterer_args(job$settings, job$seed, job$table, progress = report, ranks = ranks)
-    .Call(C_fit, args)
+    .Call(C_fit, c(args, list(columns = job$table$columns)))
   })
   # Across ranks, landmarks are numbered among rows whose names this process has not seen.
   fit <- new_fit(model, job$settings$kernel, job$table, all_rows = is.null(ranks))
-  fit[c("seed", "data", "settings")] <- list(job$seed, job$data, job$settings)
+  kept <- c("seed", "data", "settings", "recipe")
+  fit[kept] <- job[kept]
   if (!fit$converged) {
     warning(warningCondition(
       paste("did not converge in", counted(fit$iter, "iteration"), "(raise `max_iter`)"),

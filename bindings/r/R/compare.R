@@ -2,7 +2,8 @@
 #'
 #' None of these depends on what the clusters are called.
 #'
-#' @param a,b Fits, or vectors of labels of any type, for the same rows in the same order.
+#' @param a,b Fits, or vectors of labels of any type, for the same rows. They are paired by
+#'   name where both have the same names, and otherwise by position.
 #' @return One number:
 #' * `adjusted_rand_index()`: 1 for the same partition, and about 0 by chance.
 #' * `normalized_mutual_information()`: from 0 to 1, over the mean of the two entropies.
@@ -29,20 +30,23 @@ variation_of_information <- function(a, b) .Call(C_variation_of_information, lab
 #' @export
 misclassification <- function(a, b) .Call(C_misclassification, label_pair(a, b))
 
-as_labels <- function(labels, what) {
-  if (is_fit(labels) || inherits(labels, "kmeans")) labels <- labels$cluster
+# As integers, in the order of `rows` where the labels have those names.
+as_labels <- function(labels, what, rows = NULL) {
+  labels <- labels_of(labels)
   if (is.null(labels) || !is.atomic(labels) || sum(dim(labels) > 1) > 1) {
     refuse(labels, what, "a fit or a vector of labels")
   }
+  labels <- as_keys(labels)
   if (anyNA(labels)) abort("not_finite", "`", what, "` has NA in row ", which(is.na(labels))[1])
-  match(labels, unique(labels))
+  match(labels, unique(labels))[order_by_name(row_names(labels), rows) %||% seq_along(labels)]
 }
 
+labels_of <- function(x) if (is_fit(x) || inherits(x, "kmeans")) x$cluster else x
+
 label_pair <- function(a, b) {
-  a <- as_labels(a, "a")
-  b <- as_labels(b, "b")
-  if (length(a) != length(b)) {
-    abort("shape", "`a` has ", length(a), " labels, but `b` has ", length(b))
+  pair <- list(a = as_labels(a, "a"), b = as_labels(b, "b", row_names(labels_of(a))))
+  if (length(pair$a) != length(pair$b)) {
+    abort("shape", "`a` has ", length(pair$a), " labels, but `b` has ", length(pair$b))
   }
-  list(a = a, b = b)
+  pair
 }

@@ -10,51 +10,89 @@ has_kernel <- function(fit) startsWith(fit$method, "kernel")
 
 has_indices <- function(fit) endsWith(fit$method, "expectile")
 
+as_cluster <- function(labels, fit) factor(unname(labels), seq_along(fit$size))
+
 as_count <- function(counts) if (all(counts <= .Machine$integer.max)) as.integer(counts) else counts
 
-# Turns the C glue's description of a model into a fit. Absent values stay in the list as NULL,
-# so that `$` never matches a longer name in their place.
-new_fit <- function(model, kernel, table = NULL, all_rows = TRUE) {
-  model$method <- names(method_titles)[model$method]
-  landmarks <- if (length(model$landmark_rows) > 0) as_count(model$landmark_rows + 1)
-  basis <- if (!has_kernel(model)) {
-    table$columns
-  } else if (all_rows) {
-    table$rows[landmarks %||% TRUE]
+# One result of the library as an R value. `labels` names the positions along each kind of axis.
+shape_result <- function(result, labels) {
+  values <- switch(result$type, # the GEOMEXP_RESULT_ codes, from 1
+    result$values,
+    as_count(result$values),
+    result$values != 0,
+    as_count(result$values + 1)
+  )
+  axes <- strsplit(result$axes, "")[[1]]
+  if (length(axes) > 1) {
+    structure(aperm(array(values, rev(result$shape))), dimnames = unname(labels[axes]))
+  } else if (length(axes) == 1 && axes != "k") {
+    stats::setNames(values, labels[[axes]])
+  } else {
+    values
   }
-  labelled <- function(values) structure(values, dimnames = list(seq_along(model$size), basis))
-  profile <- stats::setNames(
-    as.data.frame(model$radius_profile), c("radius", "objective", "criterion")
-  )
+}
 
-  fit <- list(
-    cluster = stats::setNames(model$cluster, table$rows),
-    centers = labelled(model$centers),
-    indices = labelled(model$indices),
-    size = as_count(model$size),
-    iter = as_count(model$iter),
-    objective = model$objective,
-    converged = model$converged != 0,
-    index_radius = model$index_radius,
-    radius_profile = if (nrow(profile) > 0) profile,
-    row_losses = stats::setNames(model$row_losses, table$rows),
-    cluster_losses = model$cluster_losses,
-    cluster_weights = model$cluster_weights,
-    withinss = if (!has_indices(model)) model$cluster_losses,
-    tot.withinss = if (!has_indices(model)) model$objective,
-    kernel = kernel,
-    bandwidth = if (model$bandwidth > 0) model$bandwidth,
-    landmark_rows = landmarks,
-    approximation_error = if (!is.null(landmarks)) model$approximation_error,
-    method = model$method,
-    seed = NULL,
-    data = NULL,
-    settings = NULL,
-    columns = table$columns,
-    n_columns = as_count(model$n_columns),
-    model = model$model
-  )
-  structure(fit, class = "geomexp_fit")
+# These results go by the names that stats::kmeans() gives them.
+kmeans_names <- c(labels = "cluster", sizes = "size", n_iter = "iter")
+
+# These only count what R can measure.
+length_results <- c("n_rows", "n_clusters", "center_width", "n_landmarks", "n_radii")
+
+# Every fit has these, if only as NULL, so that `$` never matches a longer name in their place.
+fit_elements <- c(
+  "cluster", "centers", "indices", "size", "iter", "objective", "converged", "index_radius",
+  "radius_profile", "row_losses", "cluster_losses", "cluster_weights", "withinss", "tot.withinss",
+  "kernel", "bandwidth", "landmark_rows", "approximation_error", "method", "seed", "data",
+  "settings", "columns", "n_columns", "model", "recipe", "units"
+)
+
+# Turns the C glue's description of a model into a fit. Each result appears under its own name.
+new_fit <- function(model, kernel, table = NULL, all_rows = TRUE) {
+  columns <- table$columns %||% model$columns
+  clusters <- seq_len(model$results$n_clusters$values)
+  results <- lapply(model$results, shape_result, list(n = table$rows, k = clusters, d = columns))
+  renamed <- names(results) %in% names(kmeans_names)
+  names(results)[renamed] <- kmeans_names[names(results)[renamed]]
+
+  fit <- stats::setNames(vector("list", length(fit_elements)), fit_elements)
+  kept <- setdiff(names(results), length_results)
+  fit[kept] <- results[kept]
+  fit[c("method", "kernel", "columns", "units", "model")] <-
+    list(names(method_titles)[fit$method], kernel, columns, table$units, model$bytes)
+  fit <- name_basis(mark_absent(fit), if (all_rows) table$rows)
+  if (!has_indices(fit)) fit <- add_sums_of_squares(fit)
+  structure(fit, class = c("geomexp_fit", if (fit$method == "kmeans") "kmeans"))
+}
+
+# The library gives 0 or an empty array where R has NULL.
+mark_absent <- function(fit) {
+  profile <- as.data.frame(fit$radius_profile)
+  names(profile) <- c("radius", "objective", "criterion")
+  fit["radius_profile"] <- list(if (nrow(profile) > 0) profile)
+  if (fit$bandwidth == 0) fit["bandwidth"] <- list(NULL)
+  if (length(fit$landmark_rows) == 0) fit[c("landmark_rows", "approximation_error")] <- list(NULL)
+  fit
+}
+
+# The centres are in the columns of the data, or with a kernel are weights on rows.
+name_basis <- function(fit, rows) {
+  basis <- if (has_kernel(fit)) rows[fit$landmark_rows %||% TRUE] else fit$columns
+  for (name in c("centers", "indices")) {
+    if (length(basis) == ncol(fit[[name]])) colnames(fit[[name]]) <- basis
+  }
+  fit
+}
+
+add_sums_of_squares <- function(fit) {
+  fit$withinss <- fit$cluster_losses
+  fit$tot.withinss <- fit$objective
+  if (!is.null(fit$total_loss)) {
+    fit$totss <- fit$total_loss
+    fit$betweenss <- fit$totss - fit$tot.withinss
+  }
+  # The code of stats::kmeans() for reaching iter.max.
+  fit$ifault <- if (fit$converged) 0L else 2L
+  fit
 }
 
 # The arguments of a C routine that rebuilds the model from its bytes.
@@ -65,8 +103,8 @@ model_args <- function(fit, ...) {
 
 #' Exchange a model with C and Julia
 #'
-#' Writes and reads the library's own format. It holds the model alone: no row or column names,
-#' data or options. To keep a fit for R, use [saveRDS()].
+#' Writes and reads the library's own format. It holds the model and its column names, but no row
+#' names, data, formula or options. To keep a fit for R, use [saveRDS()].
 #'
 #' @param fit A fit from [expectile_clust()] or its siblings.
 #' @param file A path.
@@ -81,7 +119,9 @@ model_args <- function(fit, ...) {
 #' @export
 save_model <- function(fit, file) {
   check_fit(fit)
-  writeBin(fit$model, as_string(file, "file"))
+  # A fit that the first release made has its names outside the model.
+  named <- .Call(C_load_model, model_args(fit, columns = fit$columns))
+  writeBin(named$bytes, as_string(file, "file"))
   invisible(file)
 }
 

@@ -8,6 +8,11 @@
 #' `_callback`, `_memory`, `_format`, `_unsupported` or `_panic`. An error in a function of yours
 #' comes back unchanged. Rows, columns and clusters are counted from 1.
 #'
+#' @section Threads:
+#' Work uses all cores unless `n_threads` says otherwise. The environment variable
+#' `GEOMEXP_MAX_THREADS`, set before the package loads, caps what "all" means. Under CRAN's checks
+#' it is 2.
+#'
 #' @references Geometric expectile clustering was published as the Python package at
 #'   `github.com/lennmail/GeometricExpectileClustering`.
 #' @useDynLib geomexp, .registration = TRUE, .fixes = "C_"
@@ -23,4 +28,11 @@
 #' @export
 geomexp_info <- function() {
   .Call(C_library_info, list())
+}
+
+.onLoad <- function(libname, pkgname) { # nolint: object_name_linter. R names it.
+  limited <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
+  if (limited && !identical(Sys.getenv("GEOMEXP_MAX_THREADS"), "1")) {
+    Sys.setenv(GEOMEXP_MAX_THREADS = 2)
+  }
 }

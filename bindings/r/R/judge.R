@@ -6,7 +6,10 @@
 #' @param x A fit from [expectile_clust()] or its siblings; or else a numeric matrix, vector or data
 #'   frame.
 #' @param fit A fit.
-#' @param data The rows that were clustered; by default the data that the fit keeps.
+#' @param data The rows that were clustered; by default the data that the fit keeps. Their order
+#'   may differ if both have row names. Any other change is an error, unless `labels` is given.
+#' @param weights A weight for each row, which counts as that many copies of it; for the rows of a
+#'   fit, by default its own. Average the widths with [weighted.mean()].
 #' @param labels A label of any type for each row, or another fit.
 #' @param n_threads Threads to use; 0 is all.
 #' @param ... Not used.
@@ -29,24 +32,27 @@ silhouette_widths <- function(x, ...) UseMethod("silhouette_widths")
 #' @rdname silhouette_widths
 #' @export
 silhouette_widths.geomexp_fit <- function(x, data = NULL, labels = x$cluster, n_threads = 0,
-                                          progress = interactive(), ...) {
-  chkDots(...)
-  silhouette_of(judged_args(x, data %||% kept_data(x, "data"), labels), n_threads, progress)
+                                          progress = interactive(), ..., weights = NULL) {
+  check_measure_dots(data, ...)
+  judged <- judged_rows(x, data, if (!missing(labels)) labels, weights)
+  silhouette_of(judged, n_threads, progress)$widths
 }
 
 #' @rdname silhouette_widths
 #' @export
-silhouette_widths.default <- function(x, labels, n_threads = 0, progress = interactive(), ...) {
+silhouette_widths.default <- function(x, labels, n_threads = 0, progress = interactive(), ...,
+                                      weights = NULL) {
   chkDots(...)
-  silhouette_of(judged_args(NULL, x, labels), n_threads, progress)
+  silhouette_of(labelled_rows(NULL, as_table(x), "x", labels, weights), n_threads, progress)$widths
 }
 
-silhouette_of <- function(args, n_threads, progress) {
-  args$n_threads <- as_whole(n_threads, "n_threads", min = 0)
-  widths <- with_progress(progress, function(report) {
-    .Call(C_silhouette, c(args, list(progress = report)))
+silhouette_of <- function(judged, n_threads, progress) {
+  judged$n_threads <- as_whole(n_threads, "n_threads", min = 0)
+  result <- with_progress(progress, function(report) {
+    .Call(C_silhouette, c(judged, list(progress = report)))
   })
-  stats::setNames(widths, args$x$rows)
+  result$widths <- as_given(stats::setNames(result$widths, judged$x$rows), judged$x)
+  result
 }
 
 #' @rdname silhouette_widths
@@ -56,28 +62,45 @@ davies_bouldin <- function(x, ...) UseMethod("davies_bouldin")
 #' @rdname silhouette_widths
 #' @export
 davies_bouldin.geomexp_fit <- function(x, data = NULL, labels = x$cluster, ...) {
-  chkDots(...)
-  .Call(C_davies_bouldin, judged_args(x, data %||% kept_data(x, "data"), labels))
+  check_measure_dots(data, ...)
+  .Call(C_davies_bouldin, judged_rows(x, data, if (!missing(labels)) labels))
 }
 
 #' @rdname silhouette_widths
 #' @export
 davies_bouldin.default <- function(x, labels, ...) {
   chkDots(...)
-  .Call(C_davies_bouldin, judged_args(NULL, x, labels))
-}
-
-judged_args <- function(fit, data, labels) {
-  what <- if (is.null(fit)) "x" else "data"
-  table <- as_table(data, what, fit)
-  labels <- as_labels(labels, "labels")
-  check_same_rows(table$n, labels, what)
-  model_args(fit, x = table, labels = labels)
+  .Call(C_davies_bouldin, labelled_rows(NULL, as_table(x), "x", labels))
 }
 
 #' @rdname silhouette_widths
 #' @export
 tail_ratios <- function(fit, data = NULL) {
   check_fit(fit)
-  .Call(C_tail_ratios, model_args(fit, x = fit_table(fit, data)))
+  .Call(C_tail_ratios, model_args(fit, x = own_rows(fit, data)))
+}
+
+check_measure_dots <- function(data, ...) {
+  if (is.null(data)) refuse_stray_data(list(...), "the rows go in `data`")
+  chkDots(..., which.call = -2)
+}
+
+# The fit's labels and weights belong to its own rows. With labels of their own, any rows will do.
+judged_rows <- function(fit, data, labels = NULL, weights = NULL) {
+  if (!is.null(data) && !is.null(labels)) {
+    return(labelled_rows(fit, read_rows(fit, data, "data"), "data", labels, weights))
+  }
+  table <- own_rows(fit, data)
+  if (!is.null(weights) && !is.null(table$position)) {
+    given <- list(n = table$n, rows = as_given(table$rows, table))
+    weights <- as_row_values(weights, "weights", given)[order(table$position)]
+  }
+  labelled_rows(fit, table, "data", labels %||% fit, weights %||% fit$settings$weights)
+}
+
+labelled_rows <- function(fit, table, what, labels, weights = NULL) {
+  labels <- as_labels(labels, "labels", table$rows)
+  check_same_rows(table$n, labels, what)
+  if (!is.null(weights)) weights <- as_row_values(weights, "weights", table)
+  model_args(fit, x = table, labels = labels, weights = weights)
 }

@@ -11,6 +11,9 @@
 #' * `precomputed_kernel()`: the data are the matrix of kernel values.
 #' * `function_kernel()`: your own.
 #'
+#' kernlab's kernels are taken wherever these are. `vanilladot`, `rbfdot`, `laplacedot`, and
+#' `polydot` at scale 1, become the built-in ones; kernlab evaluates the others.
+#'
 #' @param gamma A positive number, or `"median"` for `1 / (2 * median_distance(x)^2)`. The default
 #'   suits only data whose distances are near 1.
 #' @param degree A positive whole number.
@@ -20,8 +23,8 @@
 #' @param fun A function of two matrices without names that returns the kernel values between their
 #'   rows, as a `nrow(x)` by `nrow(y)` matrix. With a geometry, it sees the rows after a linear map
 #'   that makes the geometry Euclidean.
-#' @param pairwise Whether `fun` instead takes two single rows and returns one number, as kernlab's
-#'   kernels do. This is much slower.
+#' @param pairwise Whether `fun` instead takes two single rows and returns one number. This is
+#'   much slower.
 #' @return A list of class `geomexp_kernel`.
 #' @examples
 #' x <- scale(faithful)
@@ -80,12 +83,15 @@ as_bandwidth <- function(value, what) {
     return("median")
   }
   if (!is_number(value)) refuse(value, what, "one number or \"median\"")
-  as.double(value)
+  as_number(value, what)
 }
 
 as_kernel <- function(kernel) {
   if (inherits(kernel, "geomexp_kernel")) {
     return(kernel)
+  }
+  if (is_kernlab(kernel)) {
+    return(from_kernlab(kernel))
   }
   if (!is.function(kernel)) refuse(kernel, "kernel", "a kernel such as rbf_kernel(), or a function")
   if (identical(environment(kernel), environment(as_kernel))) {

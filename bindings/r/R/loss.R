@@ -13,7 +13,8 @@
 #' expectile_loss(c(-2, 2), center = 0, index = 0.5)
 #' @export
 expectile_loss <- function(x, center, index, geometry_weights = NULL, geometry_gram = NULL) {
-  x <- as_table(if (is.vector(x, "numeric") && length(center) > 1) t(x) else x)
+  is_row <- is.null(dim(x)) && is_plain(without_class(x)) && length(center) > 1
+  x <- as_table(if (is_row) t(without_class(x)) else x)
   args <- list(x = x, center = as_row(center, "center", x), index = as_row(index, "index", x))
   losses <- .Call(C_expectile_loss, c(args, as_geometry(geometry_weights, geometry_gram, x)))
   stats::setNames(losses, x$rows)

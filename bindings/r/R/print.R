@@ -67,7 +67,11 @@ fit_heading <- function(fit, digits) {
     paste0(
       "Objective: ", number(fit$objective), if (fit$converged) ", " else ", not ",
       "converged after ", counted(fit$iter, "iteration")
-    )
+    ),
+    if (isTRUE(fit$totss > 0)) {
+      share <- number(100 * fit$betweenss / fit$totss)
+      paste0("Between clusters: ", share, "% of the total sum of squares")
+    }
   )
 }
 

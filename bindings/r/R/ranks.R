@@ -8,8 +8,8 @@ as_ranks <- function(ranks) {
     rank = as_whole(ranks$rank, "ranks$rank", min = 0, max = size - 1),
     size = size,
     sum = function(values) {
-      total <- ranks$sum(values)
-      if (!is.numeric(total) || length(total) != length(values)) {
+      total <- without_class(ranks$sum(values))
+      if (!is_plain(total) || is.logical(total) || length(total) != length(values)) {
         abort("callback", "`ranks$sum` must return ", length(values), " numbers, not ",
               describe(total))
       }

@@ -35,6 +35,7 @@ radius_option <- function(index_radius) {
 }
 
 as_settings <- function(request, table) {
+  request <- translate_kmeans_arguments(request, table)
   if (!is.null(request$index_function)) check_function(request$index_function, "index_function")
   if (!is.null(request$index_initial)) {
     check_function(request$index_initial, "index_initial")
@@ -45,10 +46,8 @@ as_settings <- function(request, table) {
     expectile = request$expectile,
     kernel = request$kernel,
     options = as_options(request$options, table),
-    weights = if (!is.null(request$weights)) as_numbers(request$weights, "weights", table$n),
-    init_rows = if (!is.null(request$init_rows)) {
-      vapply(as_numbers(request$init_rows, "init_rows"), as_whole, 0, what = "init_rows", min = 1)
-    },
+    weights = if (!is.null(request$weights)) as_row_values(request$weights, "weights", table),
+    init_rows = if (!is.null(request$init_rows)) as_wholes(request$init_rows, "init_rows", min = 1),
     index_function = request$index_function,
     index_initial = request$index_initial
   )

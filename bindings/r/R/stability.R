@@ -20,10 +20,10 @@ stability <- function(x, ...) UseMethod("stability")
 #' @export
 stability.geomexp_fit <- function(x, data = NULL, n_fits = 10, fraction = 0.8, seed = x$seed,
                                   progress = interactive(), ...) {
-  chkDots(...)
-  if (is.null(x$settings)) abort("unsupported", "a loaded model has no options to fit again with")
+  check_measure_dots(data, ...)
+  check_settings(x)
   args <- clusterer_args(
-    x$settings, seed %||% draw_seed(), fit_table(x, data),
+    x$settings, seed %||% draw_seed(), own_rows(x, data),
     n_fits = as_whole(n_fits, "n_fits", min = 2), fraction = as_number(fraction, "fraction")
   )
   with_progress(progress, function(report) .Call(C_stability, c(args, list(progress = report))))
@@ -37,6 +37,6 @@ stability.default <- function(x, k, method = expectile_clust, ..., n_fits = 10, 
   with_progress(progress, function(report) {
     fit <- method(x, k, ..., seed = seed, progress = part_of(report, 1, 2))
     check_fit(fit, "method(x, k)")
-    stability(fit, x, n_fits, fraction, progress = part_of(report, 2, 2))
+    stability(fit, unkept_data(fit, x, ...), n_fits, fraction, progress = part_of(report, 2, 2))
   })
 }

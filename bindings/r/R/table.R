@@ -1,38 +1,48 @@
 # Describes the user's data to the C glue without copying it: `values` is a matrix, a vector or a
 # list of columns, and `chosen` says which columns to read, in which order. `like` is a table or a
-# fit whose columns the data must have.
-as_table <- function(x, what = "x", like = NULL) {
+# fit whose columns the data must have. `rows` replaces the row names, and `skip` names columns to
+# leave out.
+as_table <- function(x, what = "x", like = NULL, rows = NULL, skip = NULL) {
   table <- if (is.data.frame(x)) {
     frame_table(x)
   } else {
     array_table(x, what, vector_is_row = !is.null(like) && like$n_columns > 1)
   }
+  if (!is.null(rows)) table$rows <- rows
   table$chosen <- choose_columns(table, like, what)
+  if (!is.null(skip)) table$chosen <- setdiff(table$chosen, which(table$columns %in% skip))
   if (is.list(table$values)) check_numeric_columns(table, what)
   check_finite(table, what)
   table$columns <- table$columns[table$chosen]
+  table$units <- table$units[table$chosen]
   table$n_columns <- length(table$chosen)
+  check_units(table$units, like$units, table$columns, what)
   table
 }
 
-# These keep 64-bit integers in the bits of a double.
-from_integer64 <- function(values) {
-  if (inherits(values, "integer64")) as.double(values) else values
-}
-
 frame_table <- function(x) {
-  values <- lapply(x, from_integer64)
-  if (any(vapply(values, is.matrix, NA))) {
-    values <- do.call(c, unname(Map(split_matrix_column, values, names(values))))
-  }
+  columns <- Map(split_column, lapply(x, without_class), names(x) %||% character(length(x)))
+  values <- do.call(c, unname(columns)) %||% list()
   list(
-    values = values, n = nrow(x), n_columns = length(values), columns = names(values),
-    rows = if (.row_names_info(x) > 0) row.names(x)
+    values = values, n = nrow(x), n_columns = length(values),
+    columns = if (!is.null(names(x))) names(values), rows = row_names(x),
+    units = rep(vapply(x, unit_of, "", USE.NAMES = FALSE), lengths(columns))
   )
 }
 
-split_matrix_column <- function(column, name) {
-  if (!is.matrix(column)) {
+row_names <- function(x) {
+  if (is.data.frame(x)) {
+    if (.row_names_info(x) > 0) row.names(x)
+  } else if (length(dim(x)) == 2) {
+    rownames(x)
+  } else {
+    names(x)
+  }
+}
+
+# A matrix in a data frame stands for its columns.
+split_column <- function(column, name) {
+  if (!is.matrix(column) || !is_plain(column)) {
     return(stats::setNames(list(column), name))
   }
   index <- seq_len(ncol(column))
@@ -40,10 +50,10 @@ split_matrix_column <- function(column, name) {
   stats::setNames(lapply(index, function(j) column[, j]), name)
 }
 
-array_table <- function(x, what, vector_is_row) {
-  if (isS4(x) && length(dim(x)) == 2 && !is.matrix(x)) x <- as.matrix(x)
-  if (!is.numeric(x) || length(dim(x)) > 2 || inherits(x, "dist")) {
-    refuse(x, what, "a numeric matrix, vector or data frame")
+array_table <- function(given, what, vector_is_row) {
+  x <- without_class(given)
+  if (!is_plain(x) || length(dim(x)) > 2) {
+    refuse(x, what, "a numeric matrix, vector or data frame", advice = conversion_advice(x))
   }
   shape <- if (is.matrix(x)) {
     list(n = nrow(x), n_columns = ncol(x), rows = rownames(x), columns = colnames(x))
@@ -52,7 +62,7 @@ array_table <- function(x, what, vector_is_row) {
   } else {
     list(n = length(x), n_columns = 1L, rows = names(x), columns = NULL)
   }
-  c(list(values = from_integer64(x)), shape)
+  c(list(values = x, units = rep(unit_of(given), shape$n_columns)), shape)
 }
 
 choose_columns <- function(table, like, what) {
@@ -86,10 +96,10 @@ position <- function(index, names) {
 check_numeric_columns <- function(table, what) {
   for (j in table$chosen) {
     column <- table$values[[j]]
-    if (!is.numeric(column) || length(column) != table$n) {
+    if (!is_plain(column) || length(column) != table$n) {
       abort(
         "argument", "column ", position(j, table$columns), " of `", what,
-        "` is not numeric: its class is ", quoted(class(column)[1])
+        "` is not numeric: its class is ", quoted(class(column)[1]), conversion_advice(column)
       )
     }
   }
@@ -97,16 +107,14 @@ check_numeric_columns <- function(table, what) {
 
 column_of <- function(table, j) {
   if (is.list(table$values)) {
-    unclass(table$values[[j]])
+    table$values[[j]]
   } else {
-    .subset(table$values, (j - 1) * table$n + seq_len(table$n))
+    table$values[(j - 1) * table$n + seq_len(table$n)]
   }
 }
 
 # Allocates nothing. A sum that overflows only costs a closer look.
-surely_finite <- function(values) {
-  if (is.integer(values)) !anyNA(values) else is.finite(sum(unclass(values)))
-}
+surely_finite <- function(values) if (is.double(values)) is.finite(sum(values)) else !anyNA(values)
 
 # The library checks this too, but knows neither the names nor the caller's order of columns.
 check_finite <- function(table, what) {
@@ -131,6 +139,14 @@ table_matrix <- function(table) {
   matrix(values, table$n, table$n_columns, dimnames = list(table$rows, table$columns))
 }
 
+# A matrix that is already checked, such as one from table_matrix().
+matrix_table <- function(x) {
+  list(
+    values = x, n = nrow(x), n_columns = ncol(x), chosen = seq_len(ncol(x)), rows = rownames(x),
+    columns = colnames(x)
+  )
+}
+
 # A vector of the same length as a row: a centre, an index, or quadrature weights.
 as_row <- function(value, what, like) {
   table <- as_table(value, what, like)
@@ -144,7 +160,7 @@ as_gram <- function(value, what, like) {
   if (table$n != table$n_columns) {
     abort("shape", "`", what, "` must be square, not ", table$n, " x ", table$n_columns)
   }
-  as_table(table_matrix(table)[rank(table$chosen), , drop = FALSE])
+  matrix_table(table_matrix(table)[rank(table$chosen), , drop = FALSE])
 }
 
 as_geometry <- function(weights, gram, like) {
@@ -152,21 +168,4 @@ as_geometry <- function(weights, gram, like) {
     geometry_weights = if (!is.null(weights)) as_row(weights, "geometry_weights", like),
     geometry_gram = if (!is.null(gram)) as_gram(gram, "geometry_gram", like)
   )
-}
-
-# The rows that a fit was made from: given again, or else kept in it.
-fit_table <- function(fit, data) {
-  table <- as_table(data %||% kept_data(fit, "data"), "data", fit)
-  check_same_rows(table$n, fit$cluster, "data")
-  table
-}
-
-kept_data <- function(fit, what) {
-  fit$data %||% abort("argument", "this fit does not keep its data, so `", what, "` is needed")
-}
-
-check_same_rows <- function(n, labels, what) {
-  if (n != length(labels)) {
-    abort("shape", "`", what, "` has ", n, " rows, but there are ", length(labels), " labels")
-  }
 }

@@ -16,7 +16,8 @@ variation_of_information(a, b)
 misclassification(a, b)
 }
 \arguments{
-\item{a, b}{Fits, or vectors of labels of any type, for the same rows in the same order.}
+\item{a, b}{Fits, or vectors of labels of any type, for the same rows. They are paired by
+name where both have the same names, and otherwise by position.}
 }
 \value{
 One number:

@@ -19,7 +19,9 @@ expectile_clust(
   seed = NULL,
   progress = interactive(),
   ranks = NULL,
-  keep_data = TRUE
+  keep_data = TRUE,
+  data = NULL,
+  id = NULL
 )
 
 kmeans_clust(
@@ -31,7 +33,9 @@ kmeans_clust(
   seed = NULL,
   progress = interactive(),
   ranks = NULL,
-  keep_data = TRUE
+  keep_data = TRUE,
+  data = NULL,
+  id = NULL
 )
 
 kernel_kmeans_clust(
@@ -44,7 +48,9 @@ kernel_kmeans_clust(
   seed = NULL,
   progress = interactive(),
   ranks = NULL,
-  keep_data = TRUE
+  keep_data = TRUE,
+  data = NULL,
+  id = NULL
 )
 
 kernel_expectile_clust(
@@ -58,14 +64,17 @@ kernel_expectile_clust(
   seed = NULL,
   progress = interactive(),
   ranks = NULL,
-  keep_data = TRUE
+  keep_data = TRUE,
+  data = NULL,
+  id = NULL
 )
 }
 \arguments{
-\item{x}{A numeric matrix, vector or data frame with one point or curve in each row. With
-\code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
+\item{x}{A numeric or logical matrix, vector or data frame with one point or curve in each row;
+or a formula such as \code{~ a + log(b)}. With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel
+values.}
 
-\item{k}{The number of clusters.}
+\item{k}{The number of clusters, or a matrix of centres to start from.}
 
 \item{index_radius}{How far the loss leans, from 0 (k-means) up to but not including 1.
 \code{"auto"} chooses it by likelihood, and \code{"skewness"} by the original study's rule.}
@@ -95,7 +104,14 @@ with the fraction done, and can stop the work by raising an error.}
 \link[=silhouette_widths]{measures} can find it. This copies nothing, but \code{\link[=saveRDS]{saveRDS()}} then writes
 the data too.}
 
-\item{kernel}{A \link[=kernels]{kernel}, or a function to pass to \code{\link[=function_kernel]{function_kernel()}}.}
+\item{data}{With a formula, the data frame that holds its variables. \code{weights} may then be one of
+its columns, by its bare name. \link[=predict.geomexp_fit]{predict()} applies the formula to new
+data, with what terms such as \code{scale(a)} learned here.}
+
+\item{id}{The name of a column that is not clustered, but names the rows.}
+
+\item{kernel}{A \link[=kernels]{kernel}, one of kernlab's, or a function to pass to
+\code{\link[=function_kernel]{function_kernel()}}. Leave it out if \code{x} is a \code{kernelMatrix} from kernlab.}
 }
 \value{
 A list of class \code{geomexp_fit}, which survives \code{\link[=saveRDS]{saveRDS()}}:
@@ -129,6 +145,22 @@ would hand to its neighbour. The kernel forms do the same in a kernel's feature 
 Ctrl-C stops a fit. One that reaches \code{max_iter} returns with a warning of class
 \code{geomexp_not_converged}.
 }
+\section{Columns with a class}{
+
+\code{integer64}, labelled and \code{units} columns, time series and sparse matrices are read by their
+values, whether or not their package is loaded. A missing-value code counts as \code{NA}, and new data
+must be in the same units. Dates, times, factors and other classes with no \code{\link[=as.double]{as.double()}} method
+are refused by name.
+}
+
+\section{Coming from kmeans}{
+
+As for \code{\link[stats:kmeans]{stats::kmeans()}}, \code{centers} stands for \code{k}, \code{nstart} for \code{n_init} (ignored if the centres
+are given) and \code{iter.max} for \code{max_iter}. Giving both spellings is an error.
+\code{algorithm = "Lloyd"} or \code{"Forgy"} means \code{n_refine = 0}, and \code{"Hartigan-Wong"} leaves the default
+search on. A fit from \code{kmeans_clust()} is also of class \code{kmeans}.
+}
+
 \section{Options}{
 
 An unknown option is an error, and so is one that the method or the solver would ignore. \code{NULL}

@@ -16,6 +16,13 @@ Every error raised by the package has the class \code{geomexp_error}, and before
 comes back unchanged. Rows, columns and clusters are counted from 1.
 }
 
+\section{Threads}{
+
+Work uses all cores unless \code{n_threads} says otherwise. The environment variable
+\code{GEOMEXP_MAX_THREADS}, set before the package loads, caps what "all" means. Under CRAN's checks
+it is 2.
+}
+
 \references{
 Geometric expectile clustering was published as the Python package at
 \code{github.com/lennmail/GeometricExpectileClustering}.

@@ -38,8 +38,8 @@ suits only data whose distances are near 1.}
 rows, as a \code{nrow(x)} by \code{nrow(y)} matrix. With a geometry, it sees the rows after a linear map
 that makes the geometry Euclidean.}
 
-\item{pairwise}{Whether \code{fun} instead takes two single rows and returns one number, as kernlab's
-kernels do. This is much slower.}
+\item{pairwise}{Whether \code{fun} instead takes two single rows and returns one number. This is
+much slower.}
 }
 \value{
 A list of class \code{geomexp_kernel}.
@@ -58,6 +58,9 @@ is given, it defines the distances and inner products below.
 \item \code{precomputed_kernel()}: the data are the matrix of kernel values.
 \item \code{function_kernel()}: your own.
 }
+
+kernlab's kernels are taken wherever these are. \code{vanilladot}, \code{rbfdot}, \code{laplacedot}, and
+\code{polydot} at scale 1, become the built-in ones; kernlab evaluates the others.
 }
 \examples{
 x <- scale(faithful)

@@ -3,6 +3,8 @@
 \name{predict.geomexp_fit}
 \alias{predict.geomexp_fit}
 \alias{fitted.geomexp_fit}
+\alias{residuals.geomexp_fit}
+\alias{nobs.geomexp_fit}
 \title{Labels and losses for new rows}
 \usage{
 \method{predict}{geomexp_fit}(
@@ -10,18 +12,23 @@
   newdata = NULL,
   type = c("labels", "losses"),
   diagonal = NULL,
-  ...
+  ...,
+  new_data = NULL
 )
 
 \method{fitted}{geomexp_fit}(object, method = c("centers", "classes"), ...)
+
+\method{residuals}{geomexp_fit}(object, data = NULL, ...)
+
+\method{nobs}{geomexp_fit}(object, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=expectile_clust]{expectile_clust()}} or its siblings.}
 
-\item{newdata}{A matrix or data frame; by default the data of the fit. Where both have column
-names they are matched by name, and other columns are ignored. A vector is one row, unless the
-fit has one column. With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the kernel values between the new rows and
-the rows of the fit.}
+\item{newdata, new_data}{A matrix or data frame; by default the data of the fit. Where both have
+column names they are matched by name, and other columns are ignored. A vector is one row,
+unless the fit has one column. With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the kernel values between the new
+rows and the rows of the fit.}
 
 \item{type}{\code{"labels"} for the cluster of each row, or \code{"losses"} for its loss in every cluster
 (the squared distance, for the k-means methods).}
@@ -29,13 +36,16 @@ the rows of the fit.}
 \item{diagonal}{With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the kernel value of each new row with itself.
 Labels from kernel k-means or from landmarks do not need it.}
 
-\item{...}{Not used.}
+\item{...}{Not used. Data under any other name are an error.}
 
 \item{method}{\code{"centers"} for the centre of each row's cluster, or \code{"classes"} for its number.
 A kernel fit has only the latter.}
+
+\item{data}{The rows of the fit; by default the data that it keeps.}
 }
 \value{
 An integer vector of labels from 1, or a matrix with a row for each row of the data.
+\code{residuals()} gives each row less its centre, and \code{nobs()} the number of rows.
 }
 \description{
 Labels and losses for new rows

@@ -18,10 +18,18 @@ silhouette_widths(x, ...)
   labels = x$cluster,
   n_threads = 0,
   progress = interactive(),
-  ...
+  ...,
+  weights = NULL
 )
 
-\method{silhouette_widths}{default}(x, labels, n_threads = 0, progress = interactive(), ...)
+\method{silhouette_widths}{default}(
+  x,
+  labels,
+  n_threads = 0,
+  progress = interactive(),
+  ...,
+  weights = NULL
+)
 
 davies_bouldin(x, ...)
 
@@ -37,7 +45,8 @@ frame.}
 
 \item{...}{Not used.}
 
-\item{data}{The rows that were clustered; by default the data that the fit keeps.}
+\item{data}{The rows that were clustered; by default the data that the fit keeps. Their order
+may differ if both have row names. Any other change is an error, unless \code{labels} is given.}
 
 \item{labels}{A label of any type for each row, or another fit.}
 
@@ -45,6 +54,9 @@ frame.}
 
 \item{progress}{\code{TRUE} shows a bar once the work has lasted a second. A function is called
 with the fraction done, and can stop the work by raising an error.}
+
+\item{weights}{A weight for each row, which counts as that many copies of it; for the rows of a
+fit, by default its own. Average the widths with \code{\link[=weighted.mean]{weighted.mean()}}.}
 
 \item{fit}{A fit.}
 }

@@ -43,7 +43,7 @@ stability(x, ...)
 \item{progress}{\code{TRUE} shows a bar once the work has lasted a second. A function is called
 with the fraction done, and can stop the work by raising an error.}
 
-\item{k}{The number of clusters.}
+\item{k}{The number of clusters, or a matrix of centres to start from.}
 
 \item{method}{\code{\link[=expectile_clust]{expectile_clust()}} or one of its siblings.}
 }

@@ -10,21 +10,24 @@
 
 \method{glance}{geomexp_fit}(x, ...)
 
-\method{augment}{geomexp_fit}(x, data = NULL, newdata = NULL, ...)
+\method{augment}{geomexp_fit}(x, data = NULL, newdata = NULL, ..., new_data = NULL)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=expectile_clust]{expectile_clust()}} or its siblings.}
 
 \item{...}{For \code{augment()} with \code{newdata}, passed to \code{\link[=predict.geomexp_fit]{predict.geomexp_fit()}}.}
 
-\item{data}{The rows of the fit, with any other columns; by default the data that it keeps.}
+\item{data}{The rows of the fit, with any other columns; by default the data that it keeps. Their
+order may differ if both have row names. Columns that the fit saw must have the same values, or
+those that they had before \code{\link[=scale]{scale()}}.}
 
-\item{newdata}{Other rows, to label in place of \code{data}.}
+\item{newdata, new_data}{Other rows, to label in place of \code{data}.}
 }
 \value{
+Where a name below is taken by a column that was clustered, it gains a dot in front.
 \itemize{
-\item \code{tidy()}: a row for each cluster, with its \code{size}, \code{weight} and \code{loss}, then, unless the fit
-has a kernel, its centre, and for an expectile fit its index in the columns \verb{index_*}.
+\item \code{tidy()}: a row for each \code{cluster}, with its \code{size}, \code{weight} and \code{loss}. Then, unless the fit
+has a kernel, its centre; and its index in the columns \verb{index_*}, or for k-means \code{withinss}.
 \item \code{glance()}: one row for the fit.
 \item \code{augment()}: the data, with each row's \code{.cluster} and \code{.loss}.
 }

@@ -1,7 +1,9 @@
 /* Between R's column-major values and the library's row-major ones. */
 #include "glue.h"
 
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Transposing this many rows at a time keeps the lines being written in the cache. */
@@ -26,8 +28,8 @@ const double *doubles_or_null(SEXP vector) { return Rf_isNull(vector) ? NULL : R
 /* Copies rows [first, last) of the column that starts at `offset` in `source`. */
 static void copy_column(SEXP source, size_t offset, size_t first, size_t last, double *out,
                         size_t stride) {
-    if (TYPEOF(source) == INTSXP) {
-        const int *column = INTEGER_RO(source) + offset;
+    if (TYPEOF(source) != REALSXP) {
+        const int *column = (Rf_isLogical(source) ? LOGICAL_RO : INTEGER_RO)(source) + offset;
         for (size_t i = first; i < last; i++) out[i * stride] = column[i];
     } else {
         const double *column = REAL_RO(source) + offset;
@@ -67,15 +69,20 @@ rows read_x(scope *s) {
     return fill(shape, table, s->x);
 }
 
+/* R frees it when the call ends. It is never NULL, even if empty. */
+double *new_buffer(size_t count) { return (double *)R_alloc(count + 1, sizeof(double)); }
+
 rows read_rows(SEXP table) {
     if (Rf_isNull(table)) return (rows){NULL, 0, 0};
     rows shape = shape_of(table);
-    return fill(shape, table, (double *)R_alloc(shape.n * shape.d + 1, sizeof(double)));
+    return fill(shape, table, new_buffer(shape.n * shape.d));
 }
 
 void rows_from_matrix(SEXP matrix, size_t n, size_t d, double *out) {
     copy_rows(matrix, NULL, n, d, out);
 }
+
+SEXP new_numbers(size_t count) { return Rf_allocVector(REALSXP, (R_xlen_t)count); }
 
 SEXP new_matrix(size_t n, size_t d) {
     if (n > INT_MAX || d > INT_MAX) Rf_error("the result has too many rows for an R matrix");
@@ -94,4 +101,25 @@ SEXP matrix_from_rows(const double *values, size_t n, size_t d) {
 void count_from_one(SEXP labels) {
     int *values = INTEGER(labels);
     for (R_xlen_t i = 0, n = Rf_xlength(labels); i < n; i++) values[i]++;
+}
+
+/* bit64 keeps each integer in the bits of a double, and the lowest stands for NA. As text, the
+   digits past 2^53 survive. */
+SEXP routine_read_integer64(scope *s) {
+    SEXP stored = arg(s, "values");
+    int as_text = Rf_asLogical(arg(s, "text"));
+    SEXP result = PROTECT(Rf_allocVector(as_text ? STRSXP : REALSXP, Rf_xlength(stored)));
+    for (R_xlen_t i = 0, n = Rf_xlength(stored); i < n; i++) {
+        int64_t value;
+        memcpy(&value, REAL_RO(stored) + i, sizeof value);
+        if (as_text) {
+            char digits[sizeof "-9223372036854775808"];
+            snprintf(digits, sizeof digits, "%" PRId64, value);
+            SET_STRING_ELT(result, i, value == INT64_MIN ? NA_STRING : Rf_mkChar(digits));
+        } else {
+            REAL(result)[i] = value == INT64_MIN ? NA_REAL : (double)value;
+        }
+    }
+    UNPROTECT(1);
+    return result;
 }

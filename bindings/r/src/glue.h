@@ -36,9 +36,11 @@ const char *utf8(SEXP string);
 size_t as_size(SEXP number);
 const double *doubles_or_null(SEXP vector);
 rows read_x(scope *s);
+double *new_buffer(size_t count);
 rows read_rows(SEXP table);
 SEXP matrix_from_rows(const double *values, size_t n, size_t d);
 void rows_from_matrix(SEXP matrix, size_t n, size_t d, double *out);
+SEXP new_numbers(size_t count);
 SEXP new_matrix(size_t n, size_t d);
 void count_from_one(SEXP labels);
 
@@ -60,6 +62,7 @@ void open_clusterer(scope *s);
 void open_model(scope *s);
 
 /* model.c */
+void replace_model(scope *s, geomexp_model *model);
 SEXP describe_model(scope *s);
 
 /* routines.c */
@@ -68,7 +71,7 @@ SEXP describe_model(scope *s);
     X(predict_labels) X(predict_losses) X(kernel_matrix) X(median_distance) X(expectile_loss)      \
     X(quadrature_weights) X(adjusted_rand_index) X(normalized_mutual_information)                  \
     X(variation_of_information) X(misclassification) X(silhouette) X(davies_bouldin)               \
-    X(tail_ratios) X(stability)
+    X(tail_ratios) X(stability) X(read_integer64) X(check_rows) X(transform)
 
 #define DECLARE_ROUTINE(name) SEXP routine_##name(scope *s);
 ROUTINES(DECLARE_ROUTINE)

@@ -1,59 +1,7 @@
 /* Copies everything that a model knows into an R list. */
 #include "glue.h"
 
-typedef geomexp_status (*size_query)(const geomexp_model *, size_t *);
-typedef geomexp_status (*code_query)(const geomexp_model *, int32_t *);
-typedef geomexp_status (*number_query)(const geomexp_model *, double *);
-typedef geomexp_status (*sizes_query)(const geomexp_model *, size_t *, size_t);
-typedef geomexp_status (*numbers_query)(const geomexp_model *, double *, size_t);
-
-static size_t size(scope *s, size_query query) {
-    size_t value = 0;
-    check(s, query(s->model, &value));
-    return value;
-}
-
-static SEXP code(scope *s, code_query query) {
-    int32_t value = 0;
-    check(s, query(s->model, &value));
-    return Rf_ScalarInteger(value);
-}
-
-static SEXP number(scope *s, number_query query) {
-    double value = 0;
-    check(s, query(s->model, &value));
-    return Rf_ScalarReal(value);
-}
-
-/* As doubles: counts across ranks can pass R's integers. */
-static SEXP sizes(scope *s, sizes_query query, size_t count) {
-    size_t *values = (size_t *)R_alloc(count, sizeof(size_t));
-    if (count > 0) check(s, query(s->model, values, count));
-    SEXP result = Rf_allocVector(REALSXP, (R_xlen_t)count);
-    for (size_t i = 0; i < count; i++) REAL(result)[i] = (double)values[i];
-    return result;
-}
-
-static SEXP numbers(scope *s, numbers_query query, size_t count) {
-    SEXP result = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)count));
-    if (count > 0) check(s, query(s->model, REAL(result), count));
-    UNPROTECT(1);
-    return result;
-}
-
-static SEXP matrix(scope *s, numbers_query query, size_t n, size_t d) {
-    SEXP result = matrix_from_rows(REAL(PROTECT(numbers(s, query, n * d))), n, d);
-    UNPROTECT(1);
-    return result;
-}
-
-static SEXP labels(scope *s, size_t n) {
-    SEXP result = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)n));
-    if (n > 0) check(s, geomexp_model_labels(s->model, INTEGER(result), n));
-    count_from_one(result);
-    UNPROTECT(1);
-    return result;
-}
+#include <string.h>
 
 static SEXP saved_bytes(scope *s) {
     size_t needed = 0;
@@ -64,37 +12,77 @@ static SEXP saved_bytes(scope *s) {
     return result;
 }
 
-static void append(SEXP *last, const char *name, SEXP value) {
-    *last = SETCDR(*last, Rf_cons(value, R_NilValue));
-    SET_TAG(*last, Rf_install(name));
+static SEXP column_names(scope *s) {
+    size_t size = 0, d = 0;
+    check(s, geomexp_model_column_names(s->model, NULL, 0, &size));
+    if (size == 0) return R_NilValue;
+    char *text = R_alloc(size, 1);
+    check(s, geomexp_model_column_names(s->model, text, size, &size));
+    check(s, geomexp_model_n_columns(s->model, &d));
+    SEXP names = PROTECT(Rf_allocVector(STRSXP, (R_xlen_t)d));
+    for (size_t j = 0; j < d; j++, text += strlen(text) + 1) {
+        SET_STRING_ELT(names, (R_xlen_t)j, Rf_mkCharCE(text, CE_UTF8));
+    }
+    UNPROTECT(1);
+    return names;
 }
 
-SEXP describe_model(scope *s) {
-    size_t n = size(s, geomexp_model_n_rows), k = size(s, geomexp_model_n_clusters);
-    size_t width = size(s, geomexp_model_center_width);
-    size_t n_landmarks = size(s, geomexp_model_n_landmarks);
-    size_t n_radii = size(s, geomexp_model_n_radii);
+void replace_model(scope *s, geomexp_model *model) {
+    geomexp_model_free(s->model);
+    s->model = model;
+}
 
-    SEXP head = PROTECT(Rf_cons(R_NilValue, R_NilValue)), last = head;
-    append(&last, "model", saved_bytes(s));
-    append(&last, "method", code(s, geomexp_model_method));
-    append(&last, "n_columns", Rf_ScalarReal((double)size(s, geomexp_model_n_columns)));
-    append(&last, "cluster", labels(s, n));
-    append(&last, "centers", matrix(s, geomexp_model_centers, k, width));
-    append(&last, "indices", matrix(s, geomexp_model_indices, k, width));
-    append(&last, "size", sizes(s, geomexp_model_sizes, k));
-    append(&last, "iter", Rf_ScalarReal((double)size(s, geomexp_model_n_iter)));
-    append(&last, "objective", number(s, geomexp_model_objective));
-    append(&last, "converged", code(s, geomexp_model_converged));
-    append(&last, "index_radius", number(s, geomexp_model_index_radius));
-    append(&last, "radius_profile", matrix(s, geomexp_model_radius_profile, n_radii, 3));
-    append(&last, "cluster_weights", numbers(s, geomexp_model_cluster_weights, k));
-    append(&last, "cluster_losses", numbers(s, geomexp_model_cluster_losses, k));
-    append(&last, "row_losses", numbers(s, geomexp_model_row_losses, n));
-    append(&last, "bandwidth", number(s, geomexp_model_bandwidth));
-    append(&last, "landmark_rows", sizes(s, geomexp_model_landmark_rows, n_landmarks));
-    append(&last, "approximation_error", number(s, geomexp_model_approximation_error));
-    SEXP result = Rf_PairToVectorList(CDR(head));
+static void name_columns(scope *s, SEXP names) {
+    size_t count = (size_t)Rf_xlength(names);
+    const char **texts = (const char **)R_alloc(count, sizeof(char *));
+    for (size_t j = 0; j < count; j++) {
+        texts[j] = Rf_translateCharUTF8(STRING_ELT(names, (R_xlen_t)j));
+    }
+    geomexp_model *named = NULL;
+    check(s, geomexp_model_with_column_names(s->model, texts, count, &named));
+    replace_model(s, named);
+}
+
+/* The values stay row-major: shape_result() arranges them. */
+static SEXP result_of(scope *s, const char *name, int32_t type, const char *axes,
+                      const size_t shape[3]) {
+    const char *fields[] = {"values", "type", "axes", "shape", ""};
+    SEXP result = PROTECT(Rf_mkNamed(VECSXP, fields));
+    size_t count = shape[0] * shape[1] * shape[2];
+    SEXP values = SET_VECTOR_ELT(result, 0, new_numbers(count));
+    if (count > 0) check(s, geomexp_model_result(s->model, name, REAL(values), count));
+    SET_VECTOR_ELT(result, 1, Rf_ScalarInteger(type));
+    SET_VECTOR_ELT(result, 2, Rf_mkString(axes));
+    double *lengths = REAL(SET_VECTOR_ELT(result, 3, new_numbers(strlen(axes))));
+    for (size_t axis = 0; axes[axis]; axis++) lengths[axis] = (double)shape[axis];
     UNPROTECT(1);
     return result;
+}
+
+static SEXP all_results(scope *s) {
+    SEXP head = PROTECT(Rf_cons(R_NilValue, R_NilValue)), last = head;
+    for (size_t position = 0;; position++) {
+        const char *name = NULL, *axes = NULL;
+        int32_t type = 0;
+        size_t shape[3];
+        check(s, geomexp_model_result_info(s->model, position, &name, &type, &axes, shape));
+        if (!name) break;
+        last = SETCDR(last, Rf_cons(result_of(s, name, type, axes, shape), R_NilValue));
+        SET_TAG(last, Rf_install(name));
+    }
+    SEXP results = Rf_PairToVectorList(CDR(head));
+    UNPROTECT(1);
+    return results;
+}
+
+/* The argument `columns`, if any, first goes into the model. */
+SEXP describe_model(scope *s) {
+    if (!Rf_isNull(arg(s, "columns"))) name_columns(s, arg(s, "columns"));
+    const char *fields[] = {"bytes", "columns", "results", ""};
+    SEXP model = PROTECT(Rf_mkNamed(VECSXP, fields));
+    SET_VECTOR_ELT(model, 0, saved_bytes(s));
+    SET_VECTOR_ELT(model, 1, column_names(s));
+    SET_VECTOR_ELT(model, 2, all_results(s));
+    UNPROTECT(1);
+    return model;
 }

@@ -3,8 +3,6 @@
 
 static const double *geometry(scope *s, const char *name) { return read_rows(arg(s, name)).values; }
 
-static SEXP new_numbers(size_t count) { return Rf_allocVector(REALSXP, (R_xlen_t)count); }
-
 SEXP routine_library_info(scope *s) {
     (void)s;
     const char *names[] = {"version", "instruction_set", ""};
@@ -76,6 +74,23 @@ SEXP routine_predict_losses(scope *s) {
     return losses;
 }
 
+SEXP routine_check_rows(scope *s) {
+    open_model(s);
+    rows x = read_x(s);
+    check(s, geomexp_model_check_rows(s->model, x.values, x.n, x.d));
+    return R_NilValue;
+}
+
+SEXP routine_transform(scope *s) {
+    open_model(s);
+    rows x = read_x(s);
+    size_t width = 0;
+    check(s, geomexp_model_transform(s->model, x.values, x.n, x.d, NULL, 0, &width));
+    double *out = new_buffer(x.n * width);
+    check(s, geomexp_model_transform(s->model, x.values, x.n, x.d, out, x.n * width, &width));
+    return matrix_from_rows(out, x.n, width);
+}
+
 SEXP routine_kernel_matrix(scope *s) {
     open_kernel(s);
     rows x = read_x(s), y = read_rows(arg(s, "y"));
@@ -141,13 +156,16 @@ SEXP routine_misclassification(scope *s) { return compare(s, geomexp_misclassifi
 SEXP routine_silhouette(scope *s) {
     open_model(s);
     rows x = read_x(s);
-    SEXP widths = PROTECT(new_numbers(x.n));
-    double mean = 0;
-    check(s, geomexp_silhouette(s->model, x.values, x.n, x.d, INTEGER_RO(arg(s, "labels")),
-                                as_size(arg(s, "n_threads")), on_progress, s, REAL(widths), x.n,
-                                &mean));
+    const char *names[] = {"widths", "mean", ""};
+    SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+    double *widths = REAL(SET_VECTOR_ELT(result, 0, new_numbers(x.n)));
+    double *mean = REAL(SET_VECTOR_ELT(result, 1, new_numbers(1)));
+    check(s, geomexp_silhouette_weighted(s->model, x.values, x.n, x.d, INTEGER_RO(arg(s, "labels")),
+                                         doubles_or_null(arg(s, "weights")),
+                                         as_size(arg(s, "n_threads")), on_progress, s, widths, x.n,
+                                         mean));
     UNPROTECT(1);
-    return widths;
+    return result;
 }
 
 SEXP routine_davies_bouldin(scope *s) {

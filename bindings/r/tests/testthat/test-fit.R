@@ -62,7 +62,7 @@ test_that("a rule chooses the radius and reports what it tried", {
 })
 
 test_that("bad options are refused by name", {
-  expect_refusal(kmeans_clust(corners, 2, nstart = 3), "option", "nstart")
+  expect_refusal(kmeans_clust(corners, 2, restarts = 3), "option", "restarts")
   expect_refusal(kmeans_clust(corners, 2, `%s%n` = 3), "option", "%s%n")
   expect_refusal(kmeans_clust(corners, 2, 3), "option", "must be named")
   expect_refusal(kmeans_clust(corners, 2, n_init = 1, n_init = 2), "option", "twice")

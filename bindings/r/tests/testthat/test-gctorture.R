@@ -36,6 +36,8 @@ test_that("every routine and callback holds under gctorture", {
       x, 2, tcrossprod, init_rows = c(1, 3), n_landmarks = 2, seed = 1,
       ranks = list(rank = 0, size = 1, sum = identity)
     )
+    big <- structure(5e-324, class = "integer64")
+    fit_wide <- kmeans_clust(diag(3), 1, seed = 1)
     list(
       fit$model, fit$centers, own$model, predict(fit, x), predict(own, x, "losses"),
       load_model(save_model(fit, file)), kernel_matrix(tcrossprod, x, x),
@@ -44,6 +46,7 @@ test_that("every routine and callback holds under gctorture", {
       stability(c(0, 1, 2, 7, 8, 9), 2, kmeans_clust, n_init = 1, n_fits = 2, seed = 1),
       adjusted_rand_index(1:3, c(1, 1, 2)), normalized_mutual_information(1:3, c(1, 1, 2)),
       variation_of_information(1:3, c(1, 1, 2)), misclassification(1:3, c(1, 1, 2)), geomexp_info(),
+      as_keys(big), without_class(big), view_of(fit_wide, diag(3))$axes,
       tryCatch(kmeans_clust(x, 5), error = conditionMessage),
       tryCatch(kmeans_clust(x, 2, progress = function(done) stop("mine")), error = conditionMessage)
     )

@@ -85,3 +85,23 @@ test_that("an exact fit past max_memory names the way out", {
     kernel_kmeans_clust(waves(2000), 2, rbf_kernel(), max_memory = 1e6), "memory", "n_landmarks"
   )
 })
+
+test_that("kernlab's kernels and kernel matrices are taken", {
+  skip_if_not_installed("kernlab")
+  x <- unname(scale(USArrests)[1:12, ])
+  theirs <- list(
+    linear = kernlab::vanilladot(), rbf = kernlab::rbfdot(0.3), matern = kernlab::laplacedot(0.3),
+    polynomial = kernlab::polydot(2, offset = 3), `function` = kernlab::polydot(2, scale = 0.5),
+    `function` = kernlab::anovadot(0.3, 2)
+  )
+  for (i in seq_along(theirs)) {
+    gram <- kernlab::kernelMatrix(theirs[[i]], x)
+    expect_equal(c(kernel_matrix(theirs[[i]], x)), c(gram), tolerance = 1e-7)
+    fit <- kernel_kmeans_clust(x, 3, theirs[[i]], init_rows = 1:3)
+    expect_identical(fit$kernel$name, names(theirs)[i])
+    expect_same_fit(kernel_kmeans_clust(gram, centers = 3, init_rows = 1:3), fit, tolerance = 1e-6)
+    expect_identical(predict(fit, x[5, ]), fit$cluster[5])
+  }
+  expect_refusal(kernel_kmeans_clust(x, 3, gram), "argument", "goes in `x`")
+  expect_refusal(kernel_kmeans_clust(x, 3), "argument", "`kernel`")
+})

@@ -12,7 +12,21 @@ test_that("predict matches columns by name, or else by position", {
   expect_refusal(predict(fit, iris[-2]), "shape", "no column \"Sepal.Width\"")
   expect_refusal(predict(fit, cbind(flowers, Petal.Width = 0)), "shape", "repeats")
   expect_refusal(predict(fit, unname(flowers[, 1:3])), "shape", "3 columns, but 4")
-  expect_warning(predict(fit, new_data = iris), "new_data")
+})
+
+test_that("an unknown argument never passes for no new data", {
+  new <- iris[c(101, 1), ]
+  expect_identical(predict(fit, new_data = new), setNames(fit$cluster[c(101, 1)], c(101, 1)))
+  expect_refusal(predict(fit, new, new_data = new), "argument", "not both")
+  expect_refusal(predict(fit, data = new), "argument", "unknown argument `data`")
+  expect_refusal(predict(fit, newData = c(5, 3, 1, 0)), "argument", "`newdata`")
+  expect_warning(predict(fit, new, se.fit = TRUE), "se.fit")
+  for (method in list(fitted, residuals, silhouette_widths, davies_bouldin, stability, plot)) {
+    expect_refusal(method(fit, newdata = new), "argument", "unknown argument `newdata`")
+  }
+  skip_if_not_installed("generics")
+  expect_identical(generics::augment(fit, new_data = new), generics::augment(fit, newdata = new))
+  expect_refusal(generics::augment(fit, newData = new), "argument", "`newData`")
 })
 
 test_that("predicted losses match their formula", {
@@ -84,8 +98,6 @@ test_that("tidy, glance and augment give data frames", {
   tidied <- generics::tidy(fit)
   expect_equal(tidied$Petal.Width, unname(fit$centers[, 4]))
   expect_equal(tidied$index_Petal.Width, unname(fit$indices[, 4]))
-  clashing <- generics::tidy(kmeans_clust(data.frame(size = c(1, 2, 6)), 1))
-  expect_equal(unlist(clashing[-1]), c(size = 3, weight = 3, loss = 14, size.1 = 3))
   expect_named(
     generics::tidy(kernel_kmeans_clust(geyser, 2, rbf_kernel())),
     c("cluster", "size", "weight", "loss")
@@ -102,4 +114,37 @@ test_that("tidy, glance and augment give data frames", {
   expect_equal(mean(augmented$.loss), fit$objective)
   expect_equal(generics::augment(fit, newdata = iris[150:1, ]), augmented[150:1, ])
   expect_refusal(generics::augment(fit, iris[1:3, ]), "shape")
+})
+
+test_that("a column of the data keeps its name in the tidiers", {
+  skip_if_not_installed("generics")
+  expect_equal(generics::tidy(kmeans_clust(women, 1))$weight, mean(women$weight))
+  for (name in c("cluster", "size", "weight", "loss", "withinss")) {
+    x <- setNames(data.frame(c(1, 2, 9), 0), c(name, paste0(".", name)))
+    tidied <- generics::tidy(kmeans_clust(x, 1))
+    expect_equal(c(tidied[[name]], tidied[[paste0(".", name)]]), c(4, 0))
+    expect_true(paste0("..", name) %in% names(tidied))
+  }
+  leaning <- expectile_clust(data.frame(index_a = c(1, 2, 9), a = 0), 1)
+  tidied <- generics::tidy(leaning)
+  expect_equal(c(tidied$index_a, tidied$.index_a), c(leaning$centers[1], leaning$indices[2]))
+  expect_named(
+    generics::tidy(kmeans_clust(cbind(1:3, b = 1, b = 2), 1))[5:7], c("x1", "b", "b.1")
+  )
+
+  augmented <- generics::augment(kmeans_clust(data.frame(.loss = c(1, 2, 9)), 1))
+  expect_equal(as.list(augmented[-2]), list(.loss = c(1, 2, 9), ..loss = c(9, 4, 25)))
+})
+
+test_that("augment takes any matrix that a fit takes", {
+  skip_if_not_installed("generics")
+  skip_if_not_installed("Matrix")
+  x <- cbind(a = c(p = 0, q = 0, r = 6, s = 6), b = c(0, 1, 0, 1))
+  expected <- generics::augment(kmeans_clust(x, 2, seed = 1))
+  for (form in list(Matrix::Matrix(x, sparse = TRUE), Matrix::Matrix(x), as.table(x))) {
+    fit <- kmeans_clust(form, 2, seed = 1)
+    expect_identical(generics::augment(fit), expected)
+    expect_identical(generics::augment(fit, form), expected)
+    expect_identical(generics::augment(fit, newdata = form), expected)
+  }
 })

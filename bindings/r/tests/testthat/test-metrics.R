@@ -66,3 +66,36 @@ test_that("a sweep measures each k, and finds three groups", {
   fit <- kernel_expectile_clust(geyser, 3, rbf_kernel(), 0.2, seed = attr(swept, "seed"))
   expect_equal(unname(unlist(swept)), c(3, fit$objective, mean(silhouette_widths(fit)), NA, 0.2))
 })
+
+test_that("a sweep with a chosen radius compares fits at one radius", {
+  x <- scale(USArrests)
+  swept <- sweep_k(x, 2:6, index_radius = "auto", seed = 1, measures = NULL)
+  chosen <- sapply(2:6, function(k) expectile_clust(x, k, "auto", seed = 1)$index_radius)
+  expect_equal(swept$index_radius, rep(median(chosen), 5))
+  expect_equal(swept$objective[3], expectile_clust(x, 4, median(chosen), seed = 1)$objective)
+  expect_true(all(diff(swept$objective) < 0))
+
+  wrapped <- function(x, k, ...) expectile_clust(scale(x), k, index_radius_rule = "skewness", ...)
+  expect_length(unique(sweep_k(USArrests, 2:4, wrapped, n_fits = 2)$index_radius), 1)
+})
+
+test_that("a weight counts as that many rows in the silhouette", {
+  x <- c(0, 1, 3, 10, 12, 500)
+  weights <- c(3, 1, 2, 1, 4, 0)
+  expected <- silhouette_widths(rep(x, weights), rep(x, weights) > 5)
+  swept <- sweep_k(x, 2, kmeans_clust, weights = weights, measures = "silhouette")
+  expect_equal(swept$silhouette, mean(expected))
+  expect_equal(rep(silhouette_widths(kmeans_clust(x, 2, weights = weights)), weights), expected)
+  expect_equal(rep(silhouette_widths(x, x > 5, weights = weights), weights), expected)
+})
+
+test_that("a sweep suggests k, and says by which rule", {
+  x <- c(1:10, 101:110, 201:210)
+  for (rule in c("silhouette", "stability", "elbow")) {
+    measures <- if (rule != "elbow") rule
+    swept <- sweep_k(x, 2:6, kmeans_clust, seed = 1, measures = measures)
+    expect_equal(c(suggested_k(swept)), 3)
+    expect_output(print(swept), paste0("Suggested k: 3, by .*", rule))
+  }
+  expect_identical(suggested_k(swept[1:2, ]), NA_integer_)
+})

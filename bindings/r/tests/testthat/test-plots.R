@@ -25,6 +25,80 @@ test_that("points are drawn with centres, and arrows along the indices", {
   expect_length(drawn(plot(expectile_clust(geyser, 2, 0)))$C_arrows[[1]], 0)
 })
 
+test_that("a key says what the arrows mean, where there are any", {
+  expect_match(drawn(plot(expectile_clust(geyser, 2)))$C_mtext[[1]], "tail lies the opposite way")
+  expect_null(drawn(plot(kmeans_clust(geyser, 2)))$C_mtext)
+})
+
+test_that("components are taken in the fit's geometry", {
+  weights <- c(100, 1, 0.01, 4)
+  gram <- solve(cov(flowers))
+  gram <- (gram + t(gram)) / 2 + diag(1:4)
+  fits <- list(
+    kmeans_clust(flowers, 3, geometry_weights = weights),
+    load_model(save_model(kmeans_clust(flowers, 3, geometry_gram = gram), tempfile())),
+    kernel_kmeans_clust(flowers, 3, rbf_kernel("median"), geometry_weights = weights)
+  )
+  roots <- list(diag(sqrt(weights)), t(chol(gram)), diag(sqrt(weights)))
+  for (i in seq_along(fits)) {
+    points <- drawn(plot(fits[[i]], flowers))
+    points <- points[names(points) == "C_plotXY"][[2]][[1]]
+    scores <- unname(prcomp(flowers %*% roots[[i]])$x[, 1:2])
+    expect_equal(abs(cbind(points$x, points$y)), abs(scores))
+  }
+})
+
+test_that("pairs and profiles show the columns", {
+  fit <- expectile_clust(flowers, 3, seed = 1)
+  calls <- drawn(pairs(fit, columns = c("Petal.Width", "Sepal.Length")))
+  expect_true(has_series(calls, flowers[, 1], flowers[, 4]))
+  expect_true(has_series(calls, fit$centers[, 4], fit$centers[, 1]))
+  expect_refusal(pairs(fit, columns = 5:6), "shape", "Petal.Width")
+
+  standard <- scale(flowers) * sqrt(150 / 149)
+  calls <- drawn(plot(fit, type = "profiles"))
+  expect_true(has_series(calls, 1:4, colMeans(standard[fit$cluster == 2, ])))
+})
+
+test_that("a plot takes one panel of the caller's layout", {
+  fit <- expectile_clust(flowers, 3, "auto", seed = 1)
+  swept <- sweep_k(geyser, 1:3, kmeans_clust, n_fits = 2)
+  calls <- drawn({
+    par(mfrow = c(2, 2))
+    plot(fit)
+    plot(fit, type = "radius")
+    plot(swept)
+    place <- par("mfg")
+  })
+  expect_identical(place, c(2L, 1L, 2L, 2L))
+  expect_true(has_series(calls, 1:3, swept$silhouette))
+})
+
+test_that("autoplot shows what plot does", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  layer <- function(number, ...) {
+    picture <- ggplot2::autoplot(...)
+    expect_silent(ggplot2::ggplot_build(picture))$data[[number]]
+  }
+  fit <- expectile_clust(geyser, 2, "auto", seed = 1)
+  points <- layer(1, fit)
+  expect_equal(cbind(points$x, points$y), unname(geyser))
+  expect_same_partition(points$colour, fit$cluster)
+  arrows <- with(layer(2, fit), cbind(xend - x, yend - y))
+  expect_equal(fit$index_radius * arrows / sqrt(rowSums(arrows^2)), unname(fit$indices))
+  cells <- layer(1, fit, type = "regions")
+  expect_same_partition(cells$fill, predict(fit, cbind(cells$x, cells$y)))
+  expect_setequal(layer(3, fit, type = "radius")$y, fit$radius_profile$criterion)
+
+  wide <- kmeans_clust(flowers, 3, seed = 1)
+  expect_equal(layer(1, wide)$x, unname(prcomp(flowers)$x[, 1]))
+  expect_equal(nrow(layer(1, wide, type = "pairs")), 6 * 150)
+  expect_setequal(layer(3, wide, type = "curves")$y, wide$centers)
+  expect_equal(nrow(layer(3, wide, type = "profiles")), 3 * 4)
+  swept <- sweep_k(geyser, 2:4, kmeans_clust, n_fits = 2)
+  expect_equal(layer(3, swept)$y, c(swept$objective, swept$silhouette, swept$stability))
+})
+
 test_that("the legend takes the empty corner", {
   three_corners <- rbind(c(0, 0), c(0, 1), c(1, 1))
   box <- drawn(plot(kmeans_clust(three_corners, 2)))$C_rect

@@ -64,3 +64,13 @@ test_that("a failure on one rank is an error on both", {
     expect_match(conditionMessage(errors[[2]]), cause)
   }
 })
+
+test_that("under CRAN's settings no work takes more than two threads", {
+  old <- Sys.getenv(c("_R_CHECK_LIMIT_CORES_", "GEOMEXP_MAX_THREADS"))
+  on.exit(do.call(Sys.setenv, as.list(old)))
+  cap_under <- function(limit) {
+    Sys.setenv(`_R_CHECK_LIMIT_CORES_` = limit, GEOMEXP_MAX_THREADS = 8)
+    in_new_process(Sys.getenv("GEOMEXP_MAX_THREADS"))
+  }
+  expect_identical(c(cap_under("TRUE"), cap_under("false")), c("2", "8"))
+})

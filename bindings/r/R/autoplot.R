@@ -1,0 +1,164 @@
+# nolint start: object_name_linter. lintr cannot see generics in a package that is only suggested.
+
+# ggplot2 supplies it inside aes().
+utils::globalVariables(".data")
+
+#' @rdname plot.geomexp_fit
+#' @method autoplot geomexp_fit
+#' @rawNamespace S3method(ggplot2::autoplot, geomexp_fit)
+autoplot.geomexp_fit <- function(object, data = NULL,
+                                 type = c("points", "regions", "curves", "radius", "pairs",
+                                          "profiles"),
+                                 grid = NULL, ..., columns = NULL) {
+  type <- match.arg(type)
+  check_measure_dots(data, ...)
+  if (type == "radius") {
+    return(gg_trace(radius_trace(object)))
+  }
+  scene <- scene_of(object, data)
+  scene$cluster <- function(labels = seq_along(object$size)) as_cluster(labels, object)
+  picture <- switch(type,
+    points = gg_points(object, scene),
+    regions = gg_points(object, scene, regions = TRUE),
+    pairs = gg_pairs(object, scene, columns),
+    curves = gg_curves(curves_of(object, scene, grid), scene),
+    profiles = gg_profiles(profiles_of(object, scene), scene)
+  )
+  picture + ggplot2::labs(colour = "Cluster", fill = "Cluster")
+}
+
+#' @rdname sweep_k
+#' @param object A sweep.
+#' @method autoplot geomexp_sweep
+#' @rawNamespace S3method(ggplot2::autoplot, geomexp_sweep)
+autoplot.geomexp_sweep <- function(object, ...) {
+  chkDots(...)
+  k <- suggested_k(object)
+  caption <- if (!is.na(k)) paste0("Dashed: k = ", k, ", by ", attr(k, "rule"))
+  gg_trace(sweep_trace(object)) + ggplot2::labs(caption = caption)
+}
+
+# nolint end
+
+gg_start <- function(frame, axes) {
+  ggplot2::ggplot(frame, ggplot2::aes(.data$x, .data$y)) +
+    ggplot2::labs(x = axes$xlab, y = axes$ylab)
+}
+
+gg_points <- function(fit, scene, regions = FALSE) {
+  if (regions) check_plane(fit)
+  view <- view_of(fit, scene$rows)
+  marks <- marks_of(fit, scene, view$project)
+  frames <- mark_frames(marks, scene)
+  gg_start(frames$points, view$axes) +
+    (if (regions) gg_regions(fit, do.call(rbind, marks), scene)) + gg_marks(frames) +
+    (if (!is.null(view$axes$asp)) ggplot2::coord_fixed()) +
+    (if (isTRUE(view$strips)) ggplot2::scale_y_continuous(breaks = seq_along(fit$size)))
+}
+
+mark_frames <- function(marks, scene, across = 1, up = 2) {
+  frame <- function(values, cluster) {
+    data.frame(x = unname(values[, across]), y = unname(values[, up]), cluster = cluster)
+  }
+  frames <- list(points = frame(marks$points, scene$cluster(scene$labels)))
+  if (!is.null(marks$centers)) frames$centers <- frame(marks$centers, scene$cluster())
+  if (!is.null(marks$tips) && any(marks$tips != marks$centers)) {
+    frames$centers[c("tip_x", "tip_y")] <- frame(marks$tips, scene$cluster())[1:2]
+  }
+  frames
+}
+
+gg_marks <- function(frames, size = 1.2) {
+  centers <- frames$centers
+  arrows <- if (!is.null(centers$tip_x)) {
+    head <- ggplot2::arrow(length = ggplot2::unit(0.08, "inches"))
+    tips <- ggplot2::aes(xend = .data$tip_x, yend = .data$tip_y)
+    list(ggplot2::geom_segment(tips, centers, arrow = head), ggplot2::labs(caption = arrow_key))
+  }
+  c(
+    ggplot2::geom_point(ggplot2::aes(colour = .data$cluster), size = size, na.rm = TRUE), arrows,
+    if (!is.null(centers)) {
+      ggplot2::geom_point(
+        ggplot2::aes(fill = .data$cluster), centers, shape = 21, size = 3, show.legend = FALSE
+      )
+    },
+    gg_colours()
+  )
+}
+
+gg_colours <- function() ggplot2::scale_colour_hue(drop = FALSE, aesthetics = c("colour", "fill"))
+
+gg_regions <- function(fit, extent, scene) {
+  side <- function(values) {
+    ends <- grDevices::extendrange(values[is.finite(values)])
+    seq(ends[1], ends[2], length.out = region_steps)
+  }
+  regions <- regions_of(fit, side(extent[, 1]), side(extent[, 2]))
+  cells <- data.frame(
+    x = regions$cells[, 1], y = regions$cells[, 2], cluster = scene$cluster(regions$nearest),
+    loss = regions$least
+  )
+  list(
+    ggplot2::geom_raster(
+      ggplot2::aes(fill = .data$cluster), cells, alpha = 0.15, show.legend = FALSE
+    ),
+    ggplot2::geom_contour(
+      ggplot2::aes(z = .data$loss), cells, breaks = regions$levels, colour = "grey60"
+    ),
+    ggplot2::coord_cartesian(expand = FALSE)
+  )
+}
+
+gg_pairs <- function(fit, scene, columns) {
+  columns <- pair_columns(scene$rows, columns)
+  marks <- marks_of(fit, scene, function(values, labels) values)
+  titles <- make.unique(column_labels(scene$rows))
+  title <- function(j) factor(titles[j], titles[columns])
+  panels <- utils::combn(columns, 2, simplify = FALSE, FUN = function(pair) {
+    frames <- mark_frames(marks, scene, pair[1], pair[2])
+    lapply(frames, cbind, across = title(pair[1]), up = title(pair[2]))
+  })
+  frames <- do.call(Map, c(list(f = rbind), panels))
+  gg_start(frames$points, NULL) + gg_marks(frames, size = 0.6) +
+    ggplot2::facet_grid(up ~ across, scales = "free", switch = "both")
+}
+
+# A row for each value of a matrix whose rows are lines over `x`.
+line_frame <- function(values, x, cluster) {
+  data.frame(x = x[col(values)], y = c(values), line = c(row(values)), cluster = cluster)
+}
+
+gg_curves <- function(curves, scene) {
+  lines <- ggplot2::aes(group = .data$line, colour = .data$cluster)
+  bold <- line_frame(curves$bold, curves$grid, scene$cluster())
+  gg_start(line_frame(curves$rows, curves$grid, scene$cluster(scene$labels)), curves$axes) +
+    ggplot2::geom_line(lines, alpha = 0.35, na.rm = TRUE) +
+    ggplot2::geom_line(ggplot2::aes(group = .data$line), bold, linewidth = 1.8, na.rm = TRUE) +
+    ggplot2::geom_line(lines, bold, linewidth = 1.1, na.rm = TRUE) + gg_colours()
+}
+
+gg_profiles <- function(profiles, scene) {
+  at <- seq_along(profiles$columns)
+  lines <- ggplot2::aes(colour = .data$cluster)
+  gg_start(line_frame(profiles$means, at, scene$cluster()), profiles$axes) +
+    ggplot2::geom_hline(yintercept = 0, colour = "grey60") +
+    (if (length(at) > 1) ggplot2::geom_line(lines, na.rm = TRUE)) +
+    ggplot2::geom_point(lines, na.rm = TRUE) + gg_colours() +
+    ggplot2::scale_x_continuous(
+      breaks = at, labels = profiles$columns, minor_breaks = NULL,
+      guide = ggplot2::guide_axis(angle = 30)
+    )
+}
+
+gg_trace <- function(trace) {
+  titles <- names(trace$lines)
+  frame <- data.frame(
+    x = trace$x, y = unlist(trace$lines, use.names = FALSE),
+    measure = factor(rep(titles, each = length(trace$x)), titles)
+  )
+  gg_start(frame, list(xlab = trace$title)) +
+    ggplot2::geom_vline(xintercept = c(trace$chosen), linetype = 2, colour = "grey40") +
+    ggplot2::geom_line(na.rm = TRUE) + ggplot2::geom_point(na.rm = TRUE) +
+    ggplot2::scale_x_continuous(breaks = trace$ticks %||% ggplot2::waiver(), minor_breaks = NULL) +
+    ggplot2::facet_wrap("measure", scales = "free_y")
+}

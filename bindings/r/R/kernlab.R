@@ -1,0 +1,24 @@
+# kernlab's kernels and kernel matrices, as ours.
+
+is_kernlab <- function(x) isS4(x) && identical(attr(class(x), "package"), "kernlab")
+
+# The kernel of a fit that names none.
+implied_kernel <- function(x) {
+  if (is_kernlab(x) && class(x)[1] == "kernelMatrix") precomputed_kernel()
+}
+
+from_kernlab <- function(kernel) {
+  if (!is.function(kernel)) {
+    abort("argument", "a kernel matrix goes in `x`, with no `kernel`")
+  }
+  parameters <- attr(kernel, "kpar")
+  ours <- switch(class(kernel)[1],
+    vanillakernel = linear_kernel(),
+    rbfkernel = rbf_kernel(parameters$sigma),
+    laplacekernel = matern_kernel(0.5, 1 / parameters$sigma),
+    polykernel = if (parameters$scale == 1 && parameters$degree %% 1 == 0) {
+      polynomial_kernel(parameters$degree, parameters$offset)
+    }
+  )
+  ours %||% function_kernel(function(x, y) kernlab::kernelMatrix(kernel, x, y))
+}

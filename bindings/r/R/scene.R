@@ -1,0 +1,172 @@
+# What the plots show, as numbers. plot() and autoplot() only draw it.
+
+# Cells along each side of the picture of the regions.
+region_steps <- 200
+
+# A legend with more entries would hide the picture.
+most_in_legend <- 12
+
+# More panels to a side would be too small to read.
+most_in_pairs <- 8
+
+arrow_key <- "Arrows are the indices: each cluster's tail lies the opposite way"
+
+# The rows as a matrix, with their labels and losses.
+scene_of <- function(fit, data) {
+  own_scene <- function(table) {
+    list(
+      rows = table_matrix(table), labels = fit$cluster, losses = fit$row_losses,
+      weights = fit$settings$weights
+    )
+  }
+  if (is_precomputed(fit)) {
+    if (is.null(data)) abort("argument", "a precomputed kernel needs coordinates in `data`")
+    return(own_scene(in_fit_order(fit, as_table(data, "data"), "data")))
+  }
+  if (is.null(data)) {
+    return(own_scene(own_rows(fit, NULL)))
+  }
+  table <- read_rows(fit, data, "data")
+  list(
+    rows = table_matrix(table), labels = predict_labels(fit, table),
+    losses = row_minima(predict_losses(fit, table))
+  )
+}
+
+column_labels <- function(rows) colnames(rows) %||% paste("Column", seq_len(ncol(rows)))
+
+# How rows with their labels become points in the plane, and what the axes are called.
+view_of <- function(fit, rows) {
+  names <- column_labels(rows)
+  if (ncol(rows) == 1) {
+    return(strip_view(identity, names))
+  }
+  if (ncol(rows) == 2 || nrow(rows) == 1) {
+    return(list(
+      project = function(values, labels) values[, 1:2, drop = FALSE],
+      axes = list(xlab = names[1], ylab = names[2])
+    ))
+  }
+  own_space <- function(values) {
+    if (is_precomputed(fit)) {
+      return(unname(values))
+    }
+    .Call(C_transform, model_args(fit, x = matrix_table(values)))
+  }
+  pca <- stats::prcomp(own_space(rows), rank. = 2)
+  scores <- function(values) predict(pca, own_space(values))
+  if (ncol(pca$rotation) == 1) {
+    return(strip_view(scores, "PC1"))
+  }
+  titles <- sprintf("PC%d (%.0f%% of variance)", 1:2, 100 * pca$sdev[1:2]^2 / sum(pca$sdev^2))
+  list(
+    project = function(values, labels) scores(values),
+    axes = list(xlab = titles[1], ylab = titles[2], asp = 1)
+  )
+}
+
+# One dimension: a strip for each cluster.
+strip_view <- function(position, title) {
+  list(
+    project = function(values, labels) cbind(position(values), labels), strips = TRUE,
+    axes = list(xlab = title, ylab = "Cluster", yaxt = "n")
+  )
+}
+
+# The rows, and where the fit has them its centres and the tips of its arrows.
+marks_of <- function(fit, scene, project) {
+  marks <- list(points = project(scene$rows, scene$labels))
+  if (!has_kernel(fit)) {
+    clusters <- seq_along(fit$size)
+    marks$centers <- project(fit$centers, clusters)
+    if (has_indices(fit)) marks$tips <- project(fit$centers + index_arrows(fit), clusters)
+  }
+  marks
+}
+
+# An index has no unit, so it is drawn at about twice the cluster's radius.
+index_arrows <- function(fit) {
+  2 * sqrt(2 * fit$cluster_losses / pmax(fit$cluster_weights, .Machine$double.xmin)) * fit$indices
+}
+
+pair_columns <- function(rows, columns) {
+  labels <- column_labels(rows)
+  columns <- columns %||% seq_len(min(ncol(rows), most_in_pairs))
+  chosen <- match(columns, if (is.character(columns)) labels else seq_along(labels))
+  if (length(chosen) < 2 || anyNA(chosen)) {
+    abort("shape", "pairs need two or more of the columns ", quoted(labels))
+  }
+  chosen
+}
+
+check_plane <- function(fit) {
+  if (is_precomputed(fit)) abort("unsupported", "a precomputed kernel has no regions to draw")
+  if (fit$n_columns != 2) abort("shape", "regions need 2 columns, but the fit has ", fit$n_columns)
+}
+
+# Every cluster's loss over the grid of `x` by `y`, with `x` changing fastest.
+regions_of <- function(fit, x, y) {
+  cells <- cbind(rep(x, length(y)), rep(y, each = length(x)))
+  losses <- predict_losses(fit, matrix_table(cells))
+  least <- row_minima(losses)
+  list(
+    cells = cells, losses = losses, nearest = max.col(-losses, "first"), least = least,
+    levels = unique(stats::quantile(least, (1:7 / 8)^2, names = FALSE))
+  )
+}
+
+curves_of <- function(fit, scene, grid) {
+  rows <- scene$rows
+  bold <- fit$centers
+  if (has_kernel(fit)) {
+    by_loss <- order(scene$losses)
+    bold <- rows[by_loss[match(seq_along(fit$size), scene$labels[by_loss])], , drop = FALSE]
+  }
+  list(
+    grid = as_numbers(grid %||% seq_len(ncol(rows)), "grid", ncol(rows)), rows = rows, bold = bold,
+    axes = list(xlab = "Position", ylab = "Value")
+  )
+}
+
+# Each cluster's mean in each column, in standard deviations from the mean of all the rows drawn.
+profiles_of <- function(fit, scene) {
+  weights <- scene$weights %||% 1
+  average <- function(values, weights) {
+    colSums(weights * values, na.rm = TRUE) / colSums(weights * !is.na(values))
+  }
+  offsets <- sweep(scene$rows, 2, average(scene$rows, weights))
+  spread <- sqrt(average(offsets^2, weights))
+  standard <- sweep(offsets, 2, ifelse(spread > 0, spread, 1), "/")
+  means <- lapply(seq_along(fit$size), function(j) average(standard, weights * (scene$labels == j)))
+  list(
+    means = do.call(rbind, means), columns = column_labels(scene$rows),
+    axes = list(xlab = "", ylab = "Cluster mean, in standard deviations")
+  )
+}
+
+# A line through what a rule tried, and its choice.
+radius_trace <- function(fit) {
+  profile <- fit$radius_profile %||%
+    abort("argument", "only a fit with `index_radius` \"auto\" or \"skewness\" has radii to plot")
+  rule <- fit$settings$options$index_radius_rule$value %||% "unknown"
+  title <- switch(rule,
+    auto = "Criterion (lower is better)",
+    skewness = "Mean absolute skewness",
+    "Criterion"
+  )
+  list(
+    x = profile$radius, lines = stats::setNames(list(profile$criterion), title),
+    title = "Index radius", chosen = fit$index_radius
+  )
+}
+
+sweep_trace <- function(sweep) {
+  titles <- c(objective = "Objective", silhouette = "Mean silhouette", stability = "Stability")
+  lines <- as.list(sweep)[intersect(names(titles), names(sweep))]
+  lines <- Filter(function(values) !all(is.na(values)), lines)
+  chosen <- suggested_k(sweep)
+  list(
+    x = sweep$k, lines = stats::setNames(lines, titles[names(lines)]), title = "k", ticks = sweep$k,
+    chosen = if (!is.na(chosen)) chosen
+  )
+}

@@ -1,0 +1,67 @@
+#' Fit again with some arguments changed
+#'
+#' Whatever is not given keeps the value that it had, the seed included. A new `k` or a new start
+#' drops the old start, and `NULL` restores an option's default.
+#'
+#' @param object A fit from [expectile_clust()] or its siblings.
+#' @param x Other data, or a formula in which `.` stands for the present columns.
+#' @param ... Arguments of the function that made the fit.
+#' @param data Other data, as `x`.
+#' @return A new fit.
+#' @examples
+#' fit <- kmeans_clust(~ Sepal.Length + Petal.Length, data = iris, k = 2)
+#' update(fit, k = 3)$size
+#' update(fit, ~ . + log(Petal.Width))$centers
+#' @importFrom stats update
+#' @export
+update.geomexp_fit <- function(object, x = NULL, ..., data = NULL) {
+  check_settings(object)
+  changes <- list(...)
+  args <- fit_arguments(object)
+  args <- args[!names(args) %in% c(names(changes), superseded_by(names(changes)))]
+  source <- updated_source(object, x, data)
+  do.call(paste0(object$method, "_clust"), c(source, changes, args), quote = TRUE)
+}
+
+check_settings <- function(fit) {
+  if (is.null(fit$settings)) abort("unsupported", "this model has no options to fit again with")
+}
+
+fit_arguments <- function(fit) {
+  settings <- fit$settings
+  options <- lapply(settings$options, function(option) {
+    if (is.list(option$value)) table_matrix(option$value) else option$value
+  })
+  named <- settings[c("k", "kernel", "weights", "init_rows", "index_function", "index_initial")]
+  others <- list(seed = fit$seed, id = fit$recipe$id, keep_data = !is.null(fit$data))
+  Filter(Negate(is.null), c(named, options, others))
+}
+
+superseded_by <- function(changed) {
+  start <- c("init_centers", "init_indices", "init_rows")
+  radius <- c("index_radius", "index_radius_rule")
+  geometry <- c("geometry_weights", "geometry_gram")
+  c(
+    kmeans_spellings[intersect(changed, names(kmeans_spellings))],
+    if (any(c("k", "centers") %in% changed)) c("k", "k_min", start),
+    if (any(c("init", "init_centers", "init_rows") %in% changed)) start,
+    if (any(radius %in% changed)) radius,
+    if (any(geometry %in% changed)) geometry,
+    if ("algorithm" %in% changed) "n_refine"
+  )
+}
+
+updated_source <- function(fit, x, data) {
+  formula <- if (!is.null(fit$recipe$terms)) stats::formula(fit$recipe$terms)
+  if (is_formula(x)) {
+    formula <- if (is.null(formula)) x else stats::update.formula(formula, x)
+  } else if (!is.null(x)) {
+    if (!is.null(data)) abort("argument", "give the data in `x` or in `data`, not both")
+    data <- x
+  }
+  if (is.null(data)) {
+    if (!is.null(own_rows(fit, NULL)$position)) refuse_other_rows(NULL, "their order differs")
+    data <- fit$data
+  }
+  if (is.null(formula)) list(x = data) else list(x = formula, data = data)
+}
