@@ -757,7 +757,8 @@ void geomexp_model_free(geomexp_model *model);
 
 /**
  * Gives each of n rows the cluster where its loss is lowest; of equals, the first. Large batches use
- * all cores, and small ones start no thread. Here and below n may be 0, and then `x` NULL.
+ * all cores, or those of `geomexp_model_with_threads`, and small ones start no thread. Here and
+ * below n may be 0, and then `x` NULL.
  */
 geomexp_status geomexp_predict(const geomexp_model *model,
                                const double *x,
@@ -787,6 +788,16 @@ geomexp_status geomexp_predict_losses(const geomexp_model *model,
                                       size_t len);
 
 /**
+ * `geomexp_predict_losses` on floats.
+ */
+geomexp_status geomexp_predict_losses_f32(const geomexp_model *model,
+                                          const float *x,
+                                          size_t n,
+                                          size_t d,
+                                          double *out,
+                                          size_t len);
+
+/**
  * `geomexp_predict` for a precomputed kernel. `cross` (n x n_train) holds the kernel's values between
  * the new rows and all the rows of the fit, in their order. `diagonal` (n) holds k(x, x) for each
  * new row. Kernel k-means and models with landmarks do not need it: there it may be NULL, and
@@ -801,6 +812,17 @@ geomexp_status geomexp_predict_precomputed(const geomexp_model *model,
                                            size_t len);
 
 /**
+ * `geomexp_predict_precomputed` on floats.
+ */
+geomexp_status geomexp_predict_precomputed_f32(const geomexp_model *model,
+                                               const float *cross,
+                                               size_t n,
+                                               size_t n_train,
+                                               const double *diagonal,
+                                               int32_t *labels,
+                                               size_t len);
+
+/**
  * `geomexp_predict_losses` for a precomputed kernel. Only models with landmarks can do without
  * `diagonal`.
  */
@@ -811,6 +833,69 @@ geomexp_status geomexp_predict_losses_precomputed(const geomexp_model *model,
                                                   const double *diagonal,
                                                   double *out,
                                                   size_t len);
+
+/**
+ * `geomexp_predict_losses_precomputed` on floats.
+ */
+geomexp_status geomexp_predict_losses_precomputed_f32(const geomexp_model *model,
+                                                      const float *cross,
+                                                      size_t n,
+                                                      size_t n_train,
+                                                      const double *diagonal,
+                                                      double *out,
+                                                      size_t len);
+
+/**
+ * Each row's m cheapest clusters, cheapest first, and its losses there; m is from 1 to k. Both
+ * outputs are n x m, and `len` counts one of them. `losses` may be NULL.
+ */
+geomexp_status geomexp_predict_top(const geomexp_model *model,
+                                   const double *x,
+                                   size_t n,
+                                   size_t d,
+                                   size_t m,
+                                   int32_t *labels,
+                                   double *losses,
+                                   size_t len);
+
+/**
+ * `geomexp_predict_top` on floats.
+ */
+geomexp_status geomexp_predict_top_f32(const geomexp_model *model,
+                                       const float *x,
+                                       size_t n,
+                                       size_t d,
+                                       size_t m,
+                                       int32_t *labels,
+                                       double *losses,
+                                       size_t len);
+
+/**
+ * `geomexp_predict_top` for a precomputed kernel. Only models with landmarks can do without
+ * `diagonal`.
+ */
+geomexp_status geomexp_predict_top_precomputed(const geomexp_model *model,
+                                               const double *cross,
+                                               size_t n,
+                                               size_t n_train,
+                                               const double *diagonal,
+                                               size_t m,
+                                               int32_t *labels,
+                                               double *losses,
+                                               size_t len);
+
+/**
+ * `geomexp_predict_top_precomputed` on floats.
+ */
+geomexp_status geomexp_predict_top_precomputed_f32(const geomexp_model *model,
+                                                   const float *cross,
+                                                   size_t n,
+                                                   size_t n_train,
+                                                   const double *diagonal,
+                                                   size_t m,
+                                                   int32_t *labels,
+                                                   double *losses,
+                                                   size_t len);
 
 /**
  * Lists the results that this model has: ask for `position` 0, 1 and so on, until `*name` is NULL.
@@ -833,6 +918,41 @@ geomexp_status geomexp_model_result(const geomexp_model *model,
                                     const char *name,
                                     double *out,
                                     size_t len);
+
+/**
+ * A model that predicts the same, without the results for each row: it has 0 rows, and asking for
+ * its labels or row losses fails with `GEOMEXP_ERROR_UNSUPPORTED`. An exact kernel keeps the rows
+ * of its fit. Here and below the new model shares the old one's memory, and each is freed alone.
+ */
+geomexp_status geomexp_model_slim(const geomexp_model *model, geomexp_model **out);
+
+/**
+ * The same model, with predictions and updates on at most `n_threads` threads; 0 is all cores.
+ * That is not saved.
+ */
+geomexp_status geomexp_model_with_threads(const geomexp_model *model,
+                                          size_t n_threads,
+                                          geomexp_model **out);
+
+/**
+ * The same model, whose every update first multiplies all earlier weight by `factor`, in (0, 1].
+ * It is saved, and updated models inherit it.
+ */
+geomexp_status geomexp_model_with_forgetting(const geomexp_model *model,
+                                             double factor,
+                                             geomexp_model **out);
+
+/**
+ * A slim model with these k x d centres and no fit. It is of k-means if `indices` is NULL, and
+ * otherwise of expectile clustering with those k x d indices, each of norm below 1. In an update
+ * each centre stands for its entry of the k `weights`, or for nothing if that is NULL.
+ */
+geomexp_status geomexp_model_from_centers(const double *centers,
+                                          const double *indices,
+                                          size_t k,
+                                          size_t d,
+                                          const double *weights,
+                                          geomexp_model **out);
 
 /**
  * The library's version, such as "0.1.0". The text is static.
@@ -873,6 +993,17 @@ geomexp_status geomexp_model_transform(const geomexp_model *model,
                                        double *out,
                                        size_t len,
                                        size_t *width);
+
+/**
+ * `geomexp_model_transform` on floats.
+ */
+geomexp_status geomexp_model_transform_f32(const geomexp_model *model,
+                                           const float *x,
+                                           size_t n,
+                                           size_t d,
+                                           double *out,
+                                           size_t len,
+                                           size_t *width);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::exec::{Link, Team, Worker};
 use crate::linalg::Data;
 use crate::model::Fitted;
+use crate::model::serving::Serving;
 use crate::params::{Options, Settings};
 use input::Input;
 
@@ -59,5 +60,6 @@ pub fn fit_with(
         transforms: prepared.transforms,
         predictor,
         outcome: Arc::new(outcome),
+        serving: Serving::after_fit(settings),
     })
 }

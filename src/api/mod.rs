@@ -4,6 +4,7 @@ mod clusterer;
 mod functions;
 mod kernel;
 mod model;
+mod serving;
 
 pub use clusterer::{Clusterer, IndexState};
 pub use functions::*;

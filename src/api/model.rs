@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2, ArrayD, ArrayView1, ArrayView2, AsArray, Ix1, Ix2}
 use super::kernel::Kernel;
 use crate::data::arrays::{RowMajor, array_of, one_for_each_row};
 use crate::error::Result;
-use crate::exec::{Team, Worker, memory};
+use crate::exec::{Worker, memory};
 use crate::linalg::{Element, Matrix};
 use crate::metrics::own_rows::check_rows;
 use crate::metrics::tails::tail_ratios;
@@ -86,7 +86,7 @@ impl Model {
 
     /// The cluster where each row's loss is lowest; of equals, the first.
     pub fn predict<'a, T: Element>(&self, x: impl AsArray<'a, T, Ix2>) -> Result<Vec<i32>> {
-        on_rows(x.into(), None, |new, worker| self.labels_of(new, worker))
+        self.on_rows(x.into(), None, |new, worker| self.labels_of(new, worker))
     }
 
     /// The n x k losses of the rows in every cluster.
@@ -94,26 +94,26 @@ impl Model {
         &self,
         x: impl AsArray<'a, T, Ix2>,
     ) -> Result<Array2<f64>> {
-        on_rows(x.into(), None, |new, worker| self.losses_of(new, worker))
+        self.on_rows(x.into(), None, |new, worker| self.losses_of(new, worker))
     }
 
     /// [`Self::predict`] for a precomputed kernel, from its values between the new rows and those
     /// of the fit, and each new row's value with itself.
-    pub fn predict_precomputed<'a, 'b>(
+    pub fn predict_precomputed<'a, 'b, T: Element>(
         &self,
-        cross: impl AsArray<'a, f64, Ix2>,
+        cross: impl AsArray<'a, T, Ix2>,
         diagonal: impl AsArray<'b, f64, Ix1>,
     ) -> Result<Vec<i32>> {
-        on_rows(cross.into(), Some(diagonal.into()), |new, worker| self.labels_of(new, worker))
+        self.on_rows(cross.into(), Some(diagonal.into()), |new, worker| self.labels_of(new, worker))
     }
 
     /// [`Self::predict_losses`] for a precomputed kernel.
-    pub fn predict_losses_precomputed<'a, 'b>(
+    pub fn predict_losses_precomputed<'a, 'b, T: Element>(
         &self,
-        cross: impl AsArray<'a, f64, Ix2>,
+        cross: impl AsArray<'a, T, Ix2>,
         diagonal: impl AsArray<'b, f64, Ix1>,
     ) -> Result<Array2<f64>> {
-        on_rows(cross.into(), Some(diagonal.into()), |new, worker| self.losses_of(new, worker))
+        self.on_rows(cross.into(), Some(diagonal.into()), |new, worker| self.losses_of(new, worker))
     }
 
     fn labels_of(&self, new: NewRows, worker: Worker) -> Result<Vec<i32>> {
@@ -130,19 +130,19 @@ impl Model {
 
     /// The rows after the model's transforms, up to any kernel: there, plain distances are the model's.
     pub fn transform<'a, T: Element>(&self, x: impl AsArray<'a, T, Ix2>) -> Result<Array2<f64>> {
-        on_rows(x.into(), None, |new, worker| self.0.coordinates(new.x, worker).map(array_of))
+        self.on_rows(x.into(), None, |new, worker| self.0.coordinates(new.x, worker).map(array_of))
     }
 
     /// For each cluster, the largest distance of its rows of `x` from the centre over the median one.
     pub fn tail_ratios<'a>(&self, x: impl AsArray<'a, f64, Ix2>) -> Result<Array1<f64>> {
         let x = RowMajor::not_empty("x", x.into())?;
-        tail_ratios(&self.0, x.rows(), Team::new(0, None, None).caller()).map(Array1::from)
+        tail_ratios(&self.0, x.rows(), self.0.team().caller()).map(Array1::from)
     }
 
     /// Fails unless each row of `x` has the label and loss of the fit's row in its place.
     pub fn check_rows<'a>(&self, x: impl AsArray<'a, f64, Ix2>) -> Result<()> {
         let x = RowMajor::not_empty("x", x.into())?;
-        check_rows(&self.0, x.rows(), Team::new(0, None, None).caller())
+        check_rows(&self.0, x.rows(), self.0.team().caller())
     }
 
     /// The same model with a name for each column, which it keeps when it is saved.
@@ -180,15 +180,17 @@ impl Model {
     pub fn load_with_kernel(bytes: &[u8], kernel: &Kernel) -> Result<Self> {
         storage::load(bytes, Some(&kernel.0)).map(Self)
     }
-}
 
-/// Runs a query on new rows, with all cores at hand.
-pub(super) fn on_rows<T: Element, R>(
-    x: ArrayView2<T>,
-    diagonal: Option<ArrayView1<f64>>,
-    query: impl FnOnce(NewRows, Worker) -> Result<R>,
-) -> Result<R> {
-    let diagonal = diagonal.map(|own| one_for_each_row("diagonal", own, x.nrows())).transpose()?;
-    let x = RowMajor::new("x", x)?;
-    query(NewRows { x: x.data(), diagonal: diagonal.as_deref() }, Team::new(0, None, None).caller())
+    /// Runs a query on new rows, with the model's threads at hand.
+    pub(super) fn on_rows<T: Element, R>(
+        &self,
+        x: ArrayView2<T>,
+        diagonal: Option<ArrayView1<f64>>,
+        query: impl FnOnce(NewRows, Worker) -> Result<R>,
+    ) -> Result<R> {
+        let diagonal =
+            diagonal.map(|own| one_for_each_row("diagonal", own, x.nrows())).transpose()?;
+        let x = RowMajor::new("x", x)?;
+        query(NewRows { x: x.data(), diagonal: diagonal.as_deref() }, self.0.team().caller())
+    }
 }

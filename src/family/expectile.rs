@@ -4,10 +4,22 @@
 //! The loss's Hessian has its eigenvalues in `[1 - r, 1 + r]`, so either move alone descends.
 
 use super::{Clusters, InnerProduct, Summary};
-use crate::linalg::{Matrix, add_scaled, difference, scale};
+use crate::error::{Error, ErrorKind, Result};
+use crate::linalg::{Matrix, add_scaled, difference, dot, scale};
 
 /// A skew no larger than this share of its cluster's cost is the rounding of a sum that cancels.
 const NEGLIGIBLE_SKEW: f64 = 1e-12;
+
+/// The lengths of indices that the caller gave as `name`, if all are below 1.
+pub fn index_lengths(name: &str, indices: &Matrix) -> Result<Vec<f64>> {
+    let lengths = Vec::from_iter(indices.values.chunks(indices.d).map(|u| dot(u, u).sqrt()));
+    let Some(j) = lengths.iter().position(|length| !(0.0..1.0).contains(length)) else {
+        return Ok(lengths);
+    };
+    Err(Error::positioned(ErrorKind::Argument, |base| {
+        format!("row {} of {name} has norm {:?}; it must be below 1", j + base, lengths[j])
+    }))
+}
 
 /// Takes the unit step from `center`, given the weighted sum of `pull * t`, which it uses up.
 pub fn step_center(

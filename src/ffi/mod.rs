@@ -15,6 +15,7 @@ mod model;
 mod pointers;
 mod predict;
 mod results;
+mod serving;
 mod status;
 mod transform;
 
@@ -28,5 +29,6 @@ pub use metrics::*;
 pub use model::*;
 pub use predict::*;
 pub use results::*;
+pub use serving::*;
 pub use status::*;
 pub use transform::*;

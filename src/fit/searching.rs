@@ -10,6 +10,7 @@ use crate::model::outcome::Outcome;
 use crate::model::predictor::Predictor;
 use crate::params::{Settings, Start};
 use crate::search::radius::{self, Trial};
+use crate::solver::given::first_indices;
 use crate::solver::indexing::Indexing;
 use crate::solver::problem::{Problem, Solution};
 use crate::space::Space;
@@ -34,11 +35,13 @@ pub fn best(
         _ => None,
     };
     let indexing = Indexing::new(settings, input.x, transforms)?;
+    let start_indices = first_indices(settings, input.x.shape().1, transforms)?;
     let problem = Problem {
         space,
         settings: *settings,
         indexing: &indexing,
         start: start.as_ref(),
+        start_indices: start_indices.as_ref(),
         runs_at_once: input.runs_at_once,
     };
     radius::search(&problem, worker).map_err(|error| explain_merged_rows(settings, error))

@@ -5,6 +5,8 @@ pub mod outcome;
 pub mod predict;
 pub mod predictor;
 pub mod results;
+pub mod seen;
+pub mod serving;
 pub mod storage;
 
 use std::any::Any;
@@ -15,6 +17,7 @@ use crate::params::Method;
 use crate::transform::Transforms;
 use outcome::Outcome;
 use predictor::Predictor;
+use serving::Serving;
 
 /// A row goes through the transforms, and then the predictor places it. Copies share their parts.
 #[derive(Clone)]
@@ -26,6 +29,7 @@ pub struct Fitted {
     pub transforms: Transforms,
     pub predictor: Arc<dyn Predictor>,
     pub outcome: Arc<Outcome>,
+    pub serving: Serving,
 }
 
 impl Fitted {

@@ -2,6 +2,7 @@
 
 use super::Fitted;
 use super::predictor::NewRows;
+use super::predictor::cheapest::Ranked;
 use crate::data::checks::{check_each, check_within, locate_fault};
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
@@ -50,6 +51,24 @@ impl Fitted {
         })?;
         require!(losses.iter().all(|loss| loss.is_finite()), Numeric, "losses overflow; rescale x");
         Ok(losses)
+    }
+
+    /// Each row's `m` cheapest clusters, cheapest first, with their losses.
+    pub fn top(&self, new: NewRows, m: usize, worker: Worker) -> Result<Vec<Ranked>> {
+        self.check_top_count(m)?;
+        self.check_form(new, true)?;
+        let mut top = memory::zeroed::<Ranked>(new.x.shape().0.saturating_mul(m))?;
+        self.for_tiles(new, &mut top, m, worker, |new, out| {
+            self.predictor.top(new, self.method, m, out)
+        })?;
+        require!(top.iter().all(|own| own.0.is_finite()), Numeric, "losses overflow; rescale x");
+        Ok(top)
+    }
+
+    pub fn check_top_count(&self, m: usize) -> Result<()> {
+        let k = self.k();
+        require!((1..=k).contains(&m), Argument, "m is {m}; it must be from 1 to k = {k}");
+        Ok(())
     }
 
     /// The rows in the coordinates that the model measures in, or that its kernel sees.

@@ -76,6 +76,10 @@ pub static TABLE: &[Spec] = &[
     result(c"n_pieces", Count, c"", Optional(has_graph, |model| of_graph(model, |graph| vec![graph.embedding.n_pieces as f64]))),
     result(c"n_anchors", Count, c"", Optional(has_graph, |model| of_graph(model, |graph| vec![graph.anchors.n as f64]))),
     result(c"n_neighbors", Count, c"", Optional(has_graph, |model| of_graph(model, |graph| vec![graph.n_neighbors as f64]))),
+    result(c"slim", Flag, c"", Scalar(|model| model.serving.slim.into())),
+    result(c"forgetting", Real, c"", Scalar(|model| model.serving.forgetting)),
+    result(c"n_rows_seen", Count, c"", Scalar(Fitted::n_rows_seen)),
+    result(c"seen_weights", Real, c"k", Computed(|model| Ok(Values::vector(model.seen_weights())))),
 ];
 
 /// A result of up to three dimensions, row-major. Those that it lacks have length 1.
@@ -127,8 +131,13 @@ impl Spec {
         self.name.to_str().expect("names are ASCII")
     }
 
+    pub fn is_per_row(&self) -> bool {
+        self.axes.to_bytes().contains(&b'n')
+    }
+
     fn is_in(&self, model: &Fitted) -> bool {
         match self.source {
+            _ if model.serving.slim && self.is_per_row() => false,
             Optional(has, _) => has(model),
             Stored => model.outcome.stored.contains_key(self.name()),
             _ => true,
@@ -172,6 +181,11 @@ impl Fitted {
             let names = Vec::from_iter(TABLE.iter().map(Spec::name)).join(", ");
             fault!(Argument, "unknown result {}; the results are {names}", quoted(name))
         })?;
+        require!(
+            !(self.serving.slim && spec.is_per_row()),
+            Unsupported,
+            "this model is slim: it keeps no results for each row, such as {name}; predict the rows instead"
+        );
         require!(
             spec.is_in(self),
             Unsupported,

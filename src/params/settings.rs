@@ -39,6 +39,7 @@ pub struct Settings<'a> {
     pub geometry_weights: Option<Rows<'a>>,
     pub geometry_gram: Option<Rows<'a>>,
     pub start: Start<'a>,
+    pub init_indices: Option<Rows<'a>>,
     pub n_init: usize,
     /// Absent if the search may choose.
     pub n_refine: Option<usize>,
@@ -89,6 +90,7 @@ impl Options {
             geometry_weights: matrix("geometry_weights"),
             geometry_gram: matrix("geometry_gram"),
             start,
+            init_indices: matrix("init_indices"),
             n_init: if start.is_given() { 1 } else { count("n_init") },
             n_refine: self
                 .int("n_refine")
@@ -136,6 +138,14 @@ impl Options {
                 !repeats,
                 Option,
                 "option n_init must be 1 when the start is given: restarts would repeat one fit"
+            );
+        }
+        if given("init_indices") {
+            require!(given("init_centers"), Option, "option init_indices needs init_centers");
+            require!(
+                settings.directions.is_none() && settings.radius_rule == RadiusRule::Fixed,
+                Option,
+                "option init_indices would be ignored: index_directions or index_radius_rule sets the first indices"
             );
         }
         if settings.radius_rule != RadiusRule::Fixed {

@@ -80,6 +80,8 @@ macro_rules! with_options {
             init: Init = words::<Init>(), ALL, NONE;
             /// Starts from these k x d centres.
             init_centers: ArrayView2<'_, f64> = Kind::Matrix(k_rows), NO_KERNEL, NONE;
+            /// Beside `init_centers`, starts from these k x d indices, scaled to `index_radius`.
+            init_indices: ArrayView2<'_, f64> = Kind::Matrix(k_rows), EXPECTILE, NONE;
             /// Restarts; 10 by default.
             n_init: usize = at_least(1), ALL, ints(10, 10);
             /// Moves of the local search; by default as many as a budget of passes allows.

@@ -7,17 +7,22 @@ use super::seeding::seed;
 use crate::data::random::{Purpose, Random, stream};
 use crate::error::Result;
 use crate::exec::{Worker, lock};
+use crate::family::Clusters;
 use crate::linalg::Matrix;
 use crate::params::Start;
 use crate::solver::problem::{Problem, Solution, comparable};
-use crate::solver::solve;
+use crate::solver::{given, solve};
 
 /// The best of `n_init` runs, each seeded from a random stream of its own.
 pub fn restart(problem: &Problem, worker: Worker) -> Result<Solution> {
     let settings = &problem.settings;
     best_of(problem, settings.n_init, worker, |number, worker| {
         let random = &mut stream(settings.seed, Purpose::Restart, number as u64);
-        solve(problem, first_centers(problem, random, worker)?, random, worker)
+        let centers = first_centers(problem, random, worker)?;
+        match problem.start_indices.cloned() {
+            Some(indices) => given::solve(problem, Clusters { centers, indices }, random, worker),
+            None => solve(problem, centers, random, worker),
+        }
     })
 }
 

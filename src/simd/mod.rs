@@ -4,6 +4,7 @@ pub mod elementwise;
 pub mod panel;
 pub mod residuals;
 pub mod screen;
+pub mod shortlist;
 pub mod triangle;
 
 use std::ffi::CStr;

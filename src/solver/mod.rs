@@ -2,6 +2,7 @@
 
 pub mod anderson;
 mod converged;
+pub mod given;
 pub mod indexing;
 pub mod iterate;
 mod lloyd;

@@ -14,6 +14,8 @@ pub struct Problem<'a> {
     pub indexing: &'a Indexing<'a>,
     /// The caller's first centres, as vectors of the space.
     pub start: Option<&'a Matrix>,
+    /// The caller's first indices, likewise.
+    pub start_indices: Option<&'a Matrix>,
     pub runs_at_once: usize,
 }
 

@@ -1,5 +1,6 @@
 //! How transformed rows meet a model's clusters.
 
+pub mod cheapest;
 pub mod exact;
 pub mod nearest;
 
@@ -9,12 +10,14 @@ use std::sync::Arc;
 use crate::data::bytes::{Reader, Writer};
 use crate::data::checks::MAX_CLUSTERS;
 use crate::error::{Result, require};
+use crate::exec::memory;
 use crate::family::Clusters;
 use crate::family::loss::cost;
 use crate::kernel::Kernel;
 use crate::linalg::{Data, Matrix};
 use crate::params::Method;
 use crate::transform::{Loading, Transforms};
+use cheapest::{Ranked, rank};
 use exact::ExactKernel;
 use nearest::Nearest;
 
@@ -67,6 +70,17 @@ pub trait Predictor: Any + Send + Sync {
         out.iter_mut()
             .zip(residuals)
             .for_each(|(out, [square, p])| *out = method.loss_unit() * cost(square, p));
+        Ok(())
+    }
+
+    /// Each row's `m` lowest [`Self::losses`], in order.
+    fn top(&self, new: NewRows, method: Method, m: usize, out: &mut [Ranked]) -> Result<()> {
+        let k = self.clusters().k();
+        let mut losses = memory::zeroed(new.x.shape().0 * k)?;
+        self.losses(new, method, &mut losses)?;
+        for (losses, out) in losses.chunks(k).zip(out.chunks_mut(m)) {
+            out.copy_from_slice(rank(&mut Vec::from_iter(losses.iter().copied().zip(0..)), m));
+        }
         Ok(())
     }
 

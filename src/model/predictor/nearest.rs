@@ -2,33 +2,43 @@
 
 use std::sync::OnceLock;
 
+use super::cheapest::{Cheapest, Ranked};
 use super::{NewRows, Predictor, save_clusters};
 use crate::data::bytes::Writer;
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::family::Clusters;
-use crate::linalg::{dot, with_rows};
+use crate::linalg::{Matrix, dot, with_rows};
 use crate::params::Method;
 use crate::simd::Isa;
+use crate::simd::screen::BATCH;
 use crate::space::Ties;
 use crate::space::coordinates::{self, Assigner};
 use crate::transform::Loading;
 
 /// Rounding may carry the square of an index of the largest radius just past 1.
 const LONGEST_SQUARE: f64 = 1.0 + 1e-9;
+/// Fewer rows than this go faster one by one than as a batch with most of its lanes idle.
+const FEW_ROWS: usize = BATCH / 4;
 
 pub struct Nearest {
     clusters: Clusters,
     leans: bool,
-    /// Made at the first prediction, which many models never see.
+    /// Each is made at the first prediction that needs it, which many models never see.
     assigner: OnceLock<Assigner>,
+    cheapest: OnceLock<Cheapest>,
 }
 
 impl Nearest {
     pub const TAG: &str = "centers";
 
     pub fn new(clusters: Clusters, method: Method) -> Self {
-        Self { clusters, leans: method.leans(), assigner: OnceLock::new() }
+        Self {
+            clusters,
+            leans: method.leans(),
+            assigner: OnceLock::new(),
+            cheapest: OnceLock::new(),
+        }
     }
 
     /// From clusters that were loaded.
@@ -44,14 +54,29 @@ impl Nearest {
         Ok(Self::new(clusters, method))
     }
 
+    fn indices(&self) -> Option<&Matrix> {
+        self.leans.then_some(&self.clusters.indices)
+    }
+
     fn assigner(&self) -> Result<&Assigner> {
-        if let Some(assigner) = self.assigner.get() {
-            return Ok(assigner);
-        }
-        let Clusters { centers, indices } = &self.clusters;
-        let (indices, masses) = (self.leans.then_some(indices), vec![1.0; centers.n]);
-        let assigner = Assigner::new(Isa::current(), centers, indices, &masses, Ties::Lowest)?;
-        Ok(self.assigner.get_or_init(|| assigner))
+        let centers = &self.clusters.centers;
+        prepared(&self.assigner, || {
+            let masses = vec![1.0; centers.n];
+            Assigner::new(Isa::current(), centers, self.indices(), &masses, Ties::Lowest)
+        })
+    }
+
+    fn cheapest(&self) -> Result<&Cheapest> {
+        let make = || Cheapest::new(Isa::current(), &self.clusters.centers, self.indices());
+        prepared(&self.cheapest, make)
+    }
+}
+
+/// What `cell` holds, made now if need be.
+fn prepared<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(held) => Ok(held),
+        None => make().map(|made| cell.get_or_init(|| made)),
     }
 }
 
@@ -74,8 +99,21 @@ impl Predictor for Nearest {
     }
 
     fn label(&self, new: NewRows, labels: &mut [u32]) -> Result<()> {
+        if labels.len() < FEW_ROWS {
+            let (cheapest, keep) =
+                (self.cheapest()?, |row: usize, top: &[Ranked]| labels[row] = top[0].1);
+            return with_rows!(new.x, x => cheapest.for_each(x, 1, keep));
+        }
         let assigner = self.assigner()?;
         with_rows!(new.x, x => assigner.label(x, labels, &mut assigner.scratch(x.d)?))
+    }
+
+    fn top(&self, new: NewRows, method: Method, m: usize, out: &mut [Ranked]) -> Result<()> {
+        let (cheapest, unit) = (self.cheapest()?, method.loss_unit());
+        with_rows!(new.x, x => cheapest.for_each(x, m, |row, ranked| {
+            let places = out[row * m..].iter_mut().zip(ranked);
+            places.for_each(|(place, &(cost, label))| *place = (unit * cost, label));
+        }))
     }
 
     fn residuals(&self, new: NewRows) -> Result<Vec<[f64; 2]>> {

@@ -39,5 +39,13 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
     };
     let outcome = Arc::new(read_outcome(&mut reader)?);
     reader.finish()?;
-    Ok(Fitted { method, d, column_names: None, transforms, predictor, outcome })
+    Ok(Fitted {
+        method,
+        d,
+        column_names: None,
+        transforms,
+        predictor,
+        outcome,
+        serving: Default::default(),
+    })
 }

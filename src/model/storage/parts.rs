@@ -84,5 +84,6 @@ pub fn check_whole(model: Fitted) -> Result<Fitted> {
         let suits = Spec::named(name).is_none_or(|spec| spec.admits(array.shape, &model));
         require!(suits, Format, "its result {name} has the wrong shape");
     }
+    model.serving.check(&model)?;
     Ok(model)
 }

@@ -9,6 +9,7 @@ use crate::error::{Result, fault, quoted, require};
 use crate::exec::memory;
 use crate::kernel::Kernel;
 use crate::model::outcome::{Array, Outcome};
+use crate::model::serving::Serving;
 use crate::model::{Fitted, predictor};
 use crate::transform::{self, Loading, Transforms};
 
@@ -32,6 +33,7 @@ pub fn write(model: &Fitted, out: &mut Writer) -> Result<()> {
     }
     section(model.predictor.tag(), NEEDED, &|out| model.predictor.save(out))?;
     section(OUTCOME, NEEDED, &|out| write_outcome(&model.outcome, out))?;
+    section(Serving::TAG, OPTIONAL, &|out| model.serving.save(out))?;
     for (name, Array { shape, values }) in &model.outcome.stored {
         section(RESULT, OPTIONAL, &|out| out.put(&(name, shape, values)))?;
     }
@@ -48,6 +50,7 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
     body.finish()?;
     let (mut transforms, mut predictor) = (Transforms::default(), None);
     let (mut outcome, mut stored, mut names) = (None, BTreeMap::new(), None);
+    let mut serving = None;
     while !reader.0.is_empty() {
         let (tag, needed, mut body) = next_section(&mut reader)?;
         let loading = Loading { width: transforms.width(d), callback };
@@ -55,6 +58,7 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
             HEAD => false,
             OUTCOME => outcome.replace(read_outcome(&mut body)?).is_none(),
             RESULT => stored.insert(body.text()?.to_owned(), read_array(&mut body)?).is_none(),
+            Serving::TAG => serving.replace(Serving::load(&mut body)?).is_none(),
             COLUMN_NAMES => names.replace(read_names(&mut body)?).is_none(),
             _ => {
                 if let Some(transform) = transform::load(tag, &mut body, &loading)? {
@@ -80,7 +84,8 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
         .zip(outcome)
         .ok_or_else(|| fault!(Format, "it lacks its clusters or its results"))?;
     let outcome = Arc::new(Outcome { stored, ..outcome });
-    let model = Fitted { method, d, column_names: None, transforms, predictor, outcome };
+    let serving = serving.unwrap_or_default();
+    let model = Fitted { method, d, column_names: None, transforms, predictor, outcome, serving };
     match names {
         Some(names) => model.with_column_names(names),
         None => Ok(model),

@@ -1,0 +1,181 @@
+//! What a model holds for its life after the fit, and the models that are made from it.
+
+use std::sync::Arc;
+
+use super::Fitted;
+use super::outcome::{Outcome, Totals};
+use super::predictor::nearest::Nearest;
+use super::results::Spec;
+use super::seen::Seen;
+use crate::data::bytes::{Reader, Writer};
+use crate::data::checks::{MAX_CLUSTERS, check_each, check_scale, check_within};
+use crate::error::{Result, require};
+use crate::exec::{MAX_THREADS, Team};
+use crate::family::Clusters;
+use crate::family::expectile::index_lengths;
+use crate::kernel::largest_allowed;
+use crate::linalg::Rows;
+use crate::params::{Method, Settings};
+use crate::transform::Transforms;
+
+/// Indices whose lengths agree this closely have one radius, even if they were kept as floats.
+const SAME_LENGTH: f64 = 1e-6;
+
+#[derive(Clone)]
+pub struct Serving {
+    /// For predictions and updates; 0 is all cores. It belongs to the machine, so it is not saved.
+    pub threads: usize,
+    /// Whether the results for each row were dropped.
+    pub slim: bool,
+    /// An update first multiplies all earlier weight by this.
+    pub forgetting: f64,
+    /// Whether the indices are known to follow the best response. Updates leave any others alone.
+    pub indices_respond: bool,
+    /// What updates have gathered. Until the first, the outcome says all that is known.
+    pub seen: Option<Arc<Seen>>,
+}
+
+impl Default for Serving {
+    fn default() -> Self {
+        Self { threads: 0, slim: false, forgetting: 1.0, indices_respond: false, seen: None }
+    }
+}
+
+impl Serving {
+    pub const TAG: &str = "serving";
+
+    pub fn after_fit(settings: &Settings) -> Self {
+        let indices_respond = settings.directions.is_none() && settings.index_callbacks.is_none();
+        Self { indices_respond, ..Self::default() }
+    }
+
+    pub fn save(&self, out: &mut Writer) -> Result<()> {
+        out.put(&(self.slim, self.forgetting, self.indices_respond, self.seen.is_some()))?;
+        self.seen.as_ref().map_or(Ok(()), |seen| seen.save(out))
+    }
+
+    pub fn load(reader: &mut Reader) -> Result<Self> {
+        let (slim, forgetting, indices_respond, updated): (_, _, _, bool) = reader.read()?;
+        check_forgetting(forgetting)?;
+        let seen = updated.then(|| Seen::load(reader).map(Arc::new)).transpose()?;
+        Ok(Self { threads: 0, slim, forgetting, indices_respond, seen })
+    }
+
+    /// Checks one that was loaded against the rest of its model.
+    pub fn check(&self, model: &Fitted) -> Result<()> {
+        require!(!self.slim || model.outcome.labels.is_empty(), Format, "it is slim, with labels");
+        self.seen.as_ref().map_or(Ok(()), |seen| seen.check(model.predictor.clusters()))
+    }
+}
+
+fn check_forgetting(factor: f64) -> Result<()> {
+    require!(
+        factor > 0.0 && factor <= 1.0,
+        Argument,
+        "the forgetting factor is {factor:?}; it must be above 0 and at most 1"
+    );
+    Ok(())
+}
+
+impl Fitted {
+    /// The threads for one query.
+    pub fn team(&self) -> Team<'static> {
+        Team::new(self.serving.threads, None, None)
+    }
+
+    pub fn with_threads(&self, threads: usize) -> Result<Self> {
+        require!(
+            threads <= MAX_THREADS,
+            Argument,
+            "n_threads is {threads}; it must be from 0, which is all cores, to {MAX_THREADS}"
+        );
+        Ok(Self { serving: Serving { threads, ..self.serving.clone() }, ..self.clone() })
+    }
+
+    pub fn with_forgetting(&self, forgetting: f64) -> Result<Self> {
+        check_forgetting(forgetting)?;
+        Ok(Self { serving: Serving { forgetting, ..self.serving.clone() }, ..self.clone() })
+    }
+
+    pub fn slim(&self) -> Self {
+        let whole = &*self.outcome;
+        let kept = whole.stored.iter().filter(|(name, _)| {
+            // One that this version does not know may be for each row.
+            Spec::named(name).is_some_and(|spec| !spec.is_per_row())
+        });
+        let outcome = Outcome {
+            labels: Vec::new(),
+            row_losses: Vec::new(),
+            totals: whole.totals.clone(),
+            profile: whole.profile.clone(),
+            stored: kept.map(|(name, array)| (name.clone(), array.clone())).collect(),
+            ..*whole
+        };
+        let serving = Serving { slim: true, ..self.serving.clone() };
+        Self { outcome: Arc::new(outcome), serving, ..self.clone() }
+    }
+
+    /// A slim model that was never fitted. `weights` are what the centres stand for in an update.
+    pub fn from_centers(
+        centers: Rows,
+        indices: Option<Rows>,
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
+        let (k, d, team) = (centers.n, centers.d, Team::new(1, None, None));
+        require!(k <= MAX_CLUSTERS, Shape, "centers has {k} rows; the limit is {MAX_CLUSTERS}");
+        let largest = check_within("centers", centers, largest_allowed(None), team.caller())?;
+        let mut totals = vec![Totals::default(); k];
+        if let Some(weights) = weights {
+            require!(
+                weights.len() == k,
+                Shape,
+                "weights has {} entries; it must have one for each of the {k} centres",
+                weights.len()
+            );
+            let valid = |weight: f64| weight >= 0.0 && weight.is_finite();
+            check_each("weights", "cluster", weights, "finite and not negative", valid)?;
+            totals.iter_mut().zip(weights).for_each(|(own, &weight)| own.weight = weight);
+        }
+        let heaviest = totals.iter().map(|own| own.weight).fold(0.0, f64::max);
+        check_scale(largest, if heaviest > 0.0 { heaviest } else { 1.0 })
+            .map_err(|error| error.hinting("x stands for the centres"))?;
+
+        let (mut clusters, mut lengths) = (Clusters::without_lean(centers.to_matrix()?)?, vec![]);
+        if let Some(indices) = indices {
+            require!(
+                (indices.n, indices.d) == (k, d),
+                Shape,
+                "indices is {} x {}; it must be {k} x {d}, as centers is",
+                indices.n,
+                indices.d
+            );
+            check_within("indices", indices, largest_allowed(None), team.caller())?;
+            clusters.indices = indices.to_matrix()?;
+            lengths = index_lengths("indices", &clusters.indices)?;
+        }
+        let radius = lengths.iter().copied().fold(0.0, f64::max);
+        let indices_respond = lengths.iter().all(|length| radius - length <= SAME_LENGTH);
+        let method = if indices.is_some() { Method::Expectile } else { Method::KMeans };
+        Ok(Self {
+            method,
+            d,
+            column_names: None,
+            transforms: Transforms::default(),
+            predictor: Arc::new(Nearest::new(clusters, method)),
+            outcome: Arc::new(Outcome { totals, radius, converged: true, ..Outcome::default() }),
+            serving: Serving { slim: true, indices_respond, ..Serving::default() },
+        })
+    }
+
+    /// The rows of the fit and of every update.
+    pub fn n_rows_seen(&self) -> f64 {
+        let of_fit = || self.outcome.totals.iter().map(|own| own.rows).sum();
+        self.serving.seen.as_ref().map_or_else(of_fit, |seen| seen.rows)
+    }
+
+    /// The weight that each cluster stands for, after forgetting.
+    pub fn seen_weights(&self) -> Vec<f64> {
+        let of_fit = || self.outcome.totals.iter().map(|own| own.weight).collect();
+        self.serving.seen.as_ref().map_or_else(of_fit, |seen| seen.weights.clone())
+    }
+}
