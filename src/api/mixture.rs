@@ -1,0 +1,44 @@
+//! The mixture, and what only its models can answer.
+
+use ndarray::{Array1, Array2, AsArray, Ix2};
+
+use super::model::{Model, on_rows};
+use crate::data::arrays::array_of;
+use crate::error::Result;
+use crate::exec::Team;
+use crate::linalg::{Element, Matrix};
+use crate::params::{Method, Options, Params};
+
+impl Params {
+    /// The expectile mixture: each cluster has a share, a centre, a scatter matrix and a lean.
+    pub fn mixture(k: usize) -> Self {
+        Self(Options::new(Method::Mixture, k, None))
+    }
+}
+
+impl Model {
+    /// A mixture's n x k probabilities that each row is from each cluster.
+    pub fn predict_probabilities<'a, T: Element>(
+        &self,
+        x: impl AsArray<'a, T, Ix2>,
+    ) -> Result<Array2<f64>> {
+        on_rows(x.into(), None, |new, worker| {
+            let values = self.0.probabilities(new.x, worker)?;
+            Ok(array_of(Matrix { values, n: new.x.shape().0, d: self.0.k() }))
+        })
+    }
+
+    /// The log of a mixture's density at each row, in the units of `x`.
+    pub fn predict_log_density<'a, T: Element>(
+        &self,
+        x: impl AsArray<'a, T, Ix2>,
+    ) -> Result<Array1<f64>> {
+        on_rows(x.into(), None, |new, worker| self.0.log_densities(new.x, worker).map(Array1::from))
+    }
+
+    /// `n` random rows from a mixture, and the cluster that each came from.
+    pub fn draw(&self, n: usize, seed: u64) -> Result<(Array2<f64>, Vec<i32>)> {
+        let (rows, labels) = self.0.draw(n, seed, Team::new(0, None, None).caller())?;
+        Ok((array_of(rows), bytemuck::cast_vec(labels)))
+    }
+}

@@ -1,0 +1,50 @@
+//! Which mixtures a fit may choose among.
+
+/// The form of a mixture's scatter matrices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scatter {
+    /// Each cluster has any ellipsoid.
+    Full,
+    /// Each has its own, along the columns.
+    Diagonal,
+    /// All have the same.
+    Shared,
+    /// Each has a ball, in the units of the columns.
+    Spherical,
+}
+
+impl Scatter {
+    pub(crate) const FORMS: &[Self] = &[Self::Full, Self::Diagonal, Self::Shared, Self::Spherical];
+
+    pub(crate) fn is_diagonal(self) -> bool {
+        matches!(self, Self::Diagonal | Self::Spherical)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Form {
+    pub scatter: Scatter,
+    /// Absent if they are fitted; infinite for Gauss's tails.
+    pub degrees: Option<f64>,
+    pub leans: bool,
+    /// Multiplies every part of the penalty.
+    pub shrinkage: f64,
+}
+
+impl Form {
+    pub fn n_parameters(&self, k: usize, m: usize) -> usize {
+        let scatters = match self.scatter {
+            Scatter::Full => k * m * (m + 1) / 2,
+            Scatter::Shared => m * (m + 1) / 2,
+            Scatter::Diagonal => k * m,
+            Scatter::Spherical => k,
+        };
+        let vectors = k * m * (1 + usize::from(self.leans));
+        k - 1 + vectors + scatters + usize::from(self.degrees.is_none())
+    }
+
+    pub fn is_gaussian(&self) -> bool {
+        !self.leans && self.degrees == Some(f64::INFINITY)
+    }
+}

@@ -1,0 +1,82 @@
+//! How well a mixture fits its rows, and the results that say so.
+
+use crate::data::sample::Sample;
+use crate::error::Result;
+use crate::exec::Worker;
+use crate::model::outcome::Outcome;
+use crate::model::predictor::mixture::Likeliest;
+use crate::params::{Criterion, Method};
+use crate::space::mixture::CountedRows;
+use crate::space::mixture::describe::Description;
+
+/// What the balanced criterion charges for a parameter, on the scale of BIC's `ln n`.
+const PARAMETER_PRICE: f64 = 3.0;
+
+pub struct Summary {
+    rows: Description,
+    n_parameters: f64,
+    n_observations: f64,
+}
+
+impl Summary {
+    pub fn new(predictor: &Likeliest, rows: &CountedRows, worker: Worker) -> Result<Self> {
+        let mixture = predictor.mixture();
+        Ok(Self {
+            rows: rows.describe(&predictor.evaluator, worker)?,
+            n_parameters: predictor.form.n_parameters(mixture.k(), mixture.width()) as f64,
+            n_observations: rows.total(),
+        })
+    }
+
+    pub fn log_likelihood(&self) -> f64 {
+        self.rows.log_likelihood
+    }
+
+    pub fn bic(&self) -> f64 {
+        self.n_parameters * libm::log(self.n_observations) - 2.0 * self.log_likelihood()
+    }
+
+    /// Biernacki, Celeux and Govaert (2000), "Assessing a mixture model for clustering with the
+    /// integrated completed likelihood".
+    pub fn icl(&self) -> f64 {
+        self.bic() + 2.0 * self.rows.entropy
+    }
+
+    /// Lower is better.
+    pub fn criterion(&self, criterion: Criterion) -> f64 {
+        match criterion {
+            Criterion::Bic => self.bic(),
+            Criterion::Icl => self.icl(),
+            Criterion::Balanced => {
+                PARAMETER_PRICE * self.n_parameters
+                    + 2.0 * (self.rows.entropy - self.log_likelihood())
+            }
+        }
+    }
+
+    pub fn into_outcome(
+        self,
+        predictor: &Likeliest,
+        sample: &Sample,
+        worker: Worker,
+    ) -> Result<Outcome> {
+        let scalars = [
+            ("log_likelihood", self.log_likelihood()),
+            ("n_parameters", self.n_parameters),
+            ("n_observations", self.n_observations),
+            ("bic", self.bic()),
+            ("icl", self.icl()),
+        ];
+        let (objective, mixture) =
+            (-self.log_likelihood() / self.n_observations, predictor.mixture());
+        let Description { labels, losses, log_densities, uncertainties, .. } = self.rows;
+        let mut outcome =
+            Outcome::from_rows(Method::Mixture, mixture.k(), labels, losses, sample, worker)?;
+        outcome.objective = objective;
+        outcome.radius = mixture.clusters.iter().map(|own| own.index.norm()).fold(0.0, f64::max);
+        scalars.into_iter().for_each(|(name, value)| outcome.store(name, &[], vec![value]));
+        outcome.store("uncertainty", &[sample.n], uncertainties);
+        outcome.store("row_log_densities", &[sample.n], log_densities);
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,49 @@
+//! The options that only a mixture has.
+
+use super::kinds::{Choice, Kind, choice};
+use crate::family::mixture::form::Scatter;
+
+choice! {
+    /// How fast a mixture's densities fall.
+    Tails {
+        /// As Student's t, with degrees of freedom that all clusters share.
+        Student = "student",
+        /// As a Gaussian.
+        Gaussian = "gaussian",
+    }
+}
+choice! {
+    /// Whether a mixture's clusters may be skewed.
+    Lean {
+        /// Each has an index of its own.
+        Fitted = "fitted",
+        /// All are symmetric.
+        None = "none",
+    }
+}
+choice! {
+    /// What chooses a mixture's number of clusters.
+    Criterion {
+        /// A price for each parameter, and for clusters that overlap.
+        Balanced = "balanced",
+        /// Schwarz's, which suits an estimate of the density.
+        Bic = "bic",
+        /// The integrated completed likelihood: BIC, and a price for overlap.
+        Icl = "icl",
+    }
+}
+
+impl Choice for Scatter {
+    const ALL: &[Self] = Self::FORMS;
+    const WORDS: &[&str] = &["full", "diagonal", "shared", "spherical"];
+
+    fn word(self) -> &'static str {
+        Self::WORDS[self as usize]
+    }
+}
+
+/// Below 0.1 a draw can overflow; above 1e6 the density loses digits, and is Gauss's in all but name.
+pub const DEGREES: Kind =
+    Kind::Double { rule: "from 0.1 to 1e6", holds: |degrees| (0.1..=1e6).contains(&degrees) };
+pub const SHRINKAGE: Kind =
+    Kind::Double { rule: "from 0 to 1e6", holds: |strength| (0.0..=1e6).contains(&strength) };

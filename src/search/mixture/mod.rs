@@ -1,0 +1,118 @@
+//! The best mixture of k clusters. Starts are tried on a `pilot`: each is one of the hard
+//! `partitions`, whose `first` moments EM takes over. The best is finished on all rows.
+
+mod columns;
+mod first;
+mod partitions;
+pub mod pilot;
+
+use super::restarts::cheapest;
+use crate::error::{Result, fault};
+use crate::exec::Worker;
+use crate::family::mixture::Mixture;
+use crate::family::mixture::penalty::{ColumnSpread, Penalty};
+use crate::family::mixture::step::{Part, first_mixture};
+use crate::linalg::Matrix;
+use crate::params::Settings;
+use crate::solver::iterate::End;
+use crate::solver::mixture::{Likelihood, State};
+use crate::space::mixture::{CountedRows, work};
+use partitions::RECIPES;
+use pilot::Pilot;
+
+/// Gains in the penalised log likelihood of a row: that at which starts are compared, and that at
+/// which a fit ends unless the caller says otherwise.
+const TRIAL_TOLERANCE: f64 = 1e-3;
+const TOLERANCE: f64 = 1e-4;
+/// A start that is still climbing after this many iterations is judged as it stands.
+const TRIAL_ITERATIONS: usize = 30;
+/// The share of the progress that the starts take.
+const TRIAL_SHARE: f64 = 0.7;
+/// Passes in a typical start, its hard fit included.
+const TRIAL_PASSES: f64 = 40.0;
+
+pub struct Search<'a> {
+    pub settings: &'a Settings<'a>,
+    pub rows: CountedRows<'a>,
+    pub pilot: &'a Pilot,
+    /// The caller's first centres, among the rows.
+    pub centers: Option<&'a Matrix>,
+}
+
+/// How many starts are tried.
+pub fn starts(settings: &Settings) -> usize {
+    settings.mixture.n_init.unwrap_or(RECIPES.len())
+}
+
+impl Search<'_> {
+    pub fn best(&self, k: usize, worker: Worker) -> Result<End<State>> {
+        let (Self { settings, pilot, rows, .. }, form) = (self, self.settings.mixture.form);
+        let trying = worker.stage(0.0, TRIAL_SHARE).local();
+        let (start, spreads) = match self.centers {
+            Some(centers) => {
+                let labels = partitions::nearest(pilot.x.rows(), centers.rows());
+                let parts = first::parts(pilot, &labels, k, form.shrinkage > 0.0, trying)?;
+                let spreads = first::spreads(pilot, &parts);
+                (self.first_mixture(&self.penalty(&spreads, k, &pilot.rows()), parts)?, spreads)
+            }
+            None => self.best_start(k, trying)?,
+        };
+        let (tol, rtol) = (settings.mixture.tol.unwrap_or(TOLERANCE), settings.mixture.rtol);
+        let penalty = &self.penalty(&spreads, k, rows);
+        let likelihood = Likelihood { rows: *rows, form, penalty, tol, rtol };
+        likelihood.maximise(start, settings.max_iter, worker.stage(TRIAL_SHARE, 1.0))
+    }
+
+    fn penalty(&self, spreads: &[ColumnSpread], k: usize, rows: &CountedRows) -> Penalty {
+        Penalty::new(&self.settings.mixture.form, spreads, rows.total() / k as f64)
+    }
+
+    fn first_mixture(&self, penalty: &Penalty, parts: Vec<Part>) -> Result<Mixture> {
+        first_mixture(&self.settings.mixture.form, penalty, parts).ok_or_else(|| {
+            fault!(Numeric, "a cluster's scatter is singular; raise shrinkage or lower k")
+        })
+    }
+
+    /// Also returns the spreads that set the penalty, which all starts share so that they compare.
+    fn best_start(&self, k: usize, worker: Worker) -> Result<(Mixture, Vec<ColumnSpread>)> {
+        let (Self { settings, pilot, .. }, rows) = (self, self.pilot.rows());
+        let run_work = TRIAL_PASSES * work(pilot.x.n, pilot.columns.len(), k);
+        let count = if k == 1 { 1 } else { starts(settings) };
+        let hard = worker.stage(0.0, 0.0);
+        let partitions = hard.map(run_work * count as f64, 0..count, |worker, number| {
+            let seed = settings.seed.wrapping_add((number as u64) << 32);
+            RECIPES[number % RECIPES.len()]
+                .labels(pilot, k, seed, worker)
+                .map(in_order_of_appearance)
+        })?;
+        let mut seen = std::collections::HashSet::new();
+        let distinct = Vec::from_iter(partitions.iter().filter(|&labels| seen.insert(labels)));
+
+        let spreads = first::spreads(pilot, &first::parts(pilot, distinct[0], k, true, worker)?);
+        let (form, penalty) = (settings.mixture.form, &self.penalty(&spreads, k, &rows));
+        let likelihood = Likelihood { rows, form, penalty, tol: TRIAL_TOLERANCE, rtol: 0.0 };
+        let best = cheapest(distinct.len(), Some(run_work), worker, |number, worker| {
+            let start = self
+                .first_mixture(penalty, first::parts(pilot, distinct[number], k, true, worker)?)?;
+            let end =
+                likelihood.maximise(start, TRIAL_ITERATIONS.min(settings.max_iter), worker)?;
+            Ok((rank(end.state.value / rows.total()), end.state.evaluator.density.mixture))
+        })?;
+        Ok((best, spreads))
+    }
+}
+
+/// Lowest for the highest value, to six places, so that rounding does not decide between equals.
+fn rank(value: f64) -> i64 {
+    (-value * 1e6).round() as i64
+}
+
+/// Renumbers the parts, so that equal partitions have equal labels.
+fn in_order_of_appearance(mut labels: Vec<u32>) -> Vec<u32> {
+    let mut numbers = std::collections::HashMap::new();
+    for label in &mut labels {
+        let next = numbers.len() as u32;
+        *label = *numbers.entry(*label).or_insert(next);
+    }
+    labels
+}
