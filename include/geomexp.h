@@ -62,6 +62,11 @@
 #define GEOMEXP_METHOD_KERNEL_EXPECTILE 4
 
 /**
+ * From `geomexp_mixture_new`.
+ */
+#define GEOMEXP_METHOD_MIXTURE 5
+
+/**
  * Any number.
  */
 #define GEOMEXP_RESULT_REAL 1
@@ -725,6 +730,63 @@ geomexp_status geomexp_stability(const geomexp_clusterer *clusterer,
                                  size_t n_fits,
                                  double fraction,
                                  double *out);
+
+/**
+ * The expectile mixture: each cluster has a share, a centre, a scatter matrix and a lean.
+ */
+geomexp_status geomexp_mixture_new(size_t k, geomexp_clusterer **out);
+
+/**
+ * A mixture's n x k probabilities that each row is from each cluster. Each row sums to 1.
+ */
+geomexp_status geomexp_predict_probabilities(const geomexp_model *model,
+                                             const double *x,
+                                             size_t n,
+                                             size_t d,
+                                             double *out,
+                                             size_t len);
+
+/**
+ * `geomexp_predict_probabilities` on floats.
+ */
+geomexp_status geomexp_predict_probabilities_f32(const geomexp_model *model,
+                                                 const float *x,
+                                                 size_t n,
+                                                 size_t d,
+                                                 double *out,
+                                                 size_t len);
+
+/**
+ * The log of a mixture's density at each of n rows, in the units of `x`. It is always finite.
+ */
+geomexp_status geomexp_predict_log_density(const geomexp_model *model,
+                                           const double *x,
+                                           size_t n,
+                                           size_t d,
+                                           double *out,
+                                           size_t len);
+
+/**
+ * `geomexp_predict_log_density` on floats.
+ */
+geomexp_status geomexp_predict_log_density_f32(const geomexp_model *model,
+                                               const float *x,
+                                               size_t n,
+                                               size_t d,
+                                               double *out,
+                                               size_t len);
+
+/**
+ * Draws n random rows from a mixture into `x` (n x d), and the cluster that each came from into
+ * `labels`, which may be NULL.
+ */
+geomexp_status geomexp_model_draw(const geomexp_model *model,
+                                  size_t n,
+                                  uint64_t seed,
+                                  double *x,
+                                  size_t x_len,
+                                  int32_t *labels,
+                                  size_t labels_len);
 
 /**
  * Writes the model as bytes that any platform and any later version can load, and their number to

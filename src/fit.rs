@@ -4,6 +4,7 @@ mod budget;
 mod coordinates;
 mod exact;
 mod input;
+mod mixture;
 mod prepare;
 mod reach;
 mod searching;
@@ -15,7 +16,7 @@ use crate::exec::{Link, Team, Worker};
 use crate::linalg::Data;
 use crate::model::Fitted;
 use crate::model::serving::Serving;
-use crate::params::{Options, Settings};
+use crate::params::{Method, Options, Settings};
 use input::Input;
 
 pub fn fit(
@@ -49,6 +50,7 @@ pub fn fit_with(
 
     let (predictor, mut outcome) = match &prepared.kernel {
         Some(kernel) => exact::search(&input, &prepared, kernel, worker)?,
+        None if settings.method == Method::Mixture => mixture::search(&input, &prepared, worker)?,
         None => coordinates::search(&input, &prepared, worker)?,
     };
     reach::report(&input, &prepared, &mut outcome, worker)?;

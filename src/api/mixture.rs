@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2, AsArray, Ix2};
 
-use super::model::{Model, on_rows};
+use super::model::Model;
 use crate::data::arrays::array_of;
 use crate::error::Result;
 use crate::exec::Team;
@@ -22,7 +22,7 @@ impl Model {
         &self,
         x: impl AsArray<'a, T, Ix2>,
     ) -> Result<Array2<f64>> {
-        on_rows(x.into(), None, |new, worker| {
+        self.on_rows(x.into(), None, |new, worker| {
             let values = self.0.probabilities(new.x, worker)?;
             Ok(array_of(Matrix { values, n: new.x.shape().0, d: self.0.k() }))
         })
@@ -33,7 +33,9 @@ impl Model {
         &self,
         x: impl AsArray<'a, T, Ix2>,
     ) -> Result<Array1<f64>> {
-        on_rows(x.into(), None, |new, worker| self.0.log_densities(new.x, worker).map(Array1::from))
+        self.on_rows(x.into(), None, |new, worker| {
+            self.0.log_densities(new.x, worker).map(Array1::from)
+        })
     }
 
     /// `n` random rows from a mixture, and the cluster that each came from.

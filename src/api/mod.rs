@@ -3,6 +3,7 @@
 mod clusterer;
 mod functions;
 mod kernel;
+mod mixture;
 mod model;
 mod serving;
 

@@ -18,6 +18,7 @@ pub enum Purpose {
     Subsample,
     Neighbors,
     Reach,
+    Draw,
 }
 
 pub fn stream(seed: u64, purpose: Purpose, number: u64) -> Random {

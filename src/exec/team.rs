@@ -57,7 +57,13 @@ impl<'a> Team<'a> {
 
     /// The handle of the thread that called the library.
     pub fn caller(&self) -> Worker<'_> {
-        Worker { team: self, is_caller: true, may_split: true, stage: (0.0, 1.0) }
+        Worker {
+            team: self,
+            is_caller: true,
+            may_split: true,
+            ranks: self.ranks,
+            stage: (0.0, 1.0),
+        }
     }
 }
 
@@ -67,6 +73,7 @@ pub struct Worker<'a> {
     team: &'a Team<'a>,
     is_caller: bool,
     may_split: bool,
+    ranks: Option<&'a Link<'a>>,
     /// The start and length of the part of the whole call that this handle reports on.
     stage: (f64, f64),
 }
@@ -75,6 +82,11 @@ impl<'a> Worker<'a> {
     /// With `alone`, a handle that keeps all work on this thread, as callbacks need.
     pub fn alone_if(self, alone: bool) -> Self {
         Self { may_split: self.may_split && !alone, ..self }
+    }
+
+    /// A handle that knows of no other ranks, for work on rows that every rank holds.
+    pub fn local(self) -> Self {
+        Self { ranks: None, ..self }
     }
 
     /// A handle whose progress from 0 to 1 is this one's from `from` to `to`.
@@ -132,12 +144,12 @@ impl<'a> Worker<'a> {
 
     /// This rank's number, and how many ranks there are.
     pub fn rank(self) -> (usize, usize) {
-        self.team.ranks.map_or((0, 1), Link::position)
+        self.ranks.map_or((0, 1), Link::position)
     }
 
     /// Adds `values` across ranks, in place. Every rank must come here with the same length.
     pub fn sum(self, values: &mut [f64]) -> Result<()> {
-        match self.team.ranks {
+        match self.ranks {
             Some(link) if self.is_caller => link.sum(values),
             Some(_) => {
                 Err(fault!(Panic, "internal error in geomexp: a sum off the calling thread"))
@@ -167,7 +179,7 @@ impl<'a> Worker<'a> {
     }
 
     pub fn is_distributed(self) -> bool {
-        self.team.ranks.is_some()
+        self.ranks.is_some()
     }
 
     /// Runs `task` on each item and returns the results in order. Threads share the items if

@@ -6,6 +6,7 @@
 pub mod expectile;
 pub mod loss;
 pub mod means;
+pub mod mixture;
 
 use crate::error::Result;
 use crate::linalg::Matrix;

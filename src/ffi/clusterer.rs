@@ -29,7 +29,7 @@ pub const GEOMEXP_OPTION_STRING: i32 = 3;
 /// Set with `geomexp_clusterer_set_matrix`.
 pub const GEOMEXP_OPTION_MATRIX: i32 = 4;
 
-unsafe fn new_clusterer(
+pub(super) unsafe fn new_clusterer(
     method: Method,
     k: usize,
     kernel: *const geomexp_kernel,

@@ -25,6 +25,8 @@ pub const GEOMEXP_METHOD_EXPECTILE: i32 = 2;
 pub const GEOMEXP_METHOD_KERNEL_KMEANS: i32 = 3;
 /// Made by `geomexp_kernel_expectile_new`.
 pub const GEOMEXP_METHOD_KERNEL_EXPECTILE: i32 = 4;
+/// From `geomexp_mixture_new`.
+pub const GEOMEXP_METHOD_MIXTURE: i32 = 5;
 
 /// Writes the model as bytes that any platform and any later version can load, and their number to
 /// `size`. With `out` NULL, only reports the size needed. A callback kernel is not saved: see

@@ -74,7 +74,7 @@ pub fn check_agreement(options: &Options, d: usize, worker: Worker) -> Result<()
 }
 
 fn check_start(settings: &Settings, d: usize, sample: &Sample) -> Result<()> {
-    let (k, n) = (settings.k, sample.total_rows);
+    let (k, n) = (settings.mixture.k_min, sample.total_rows);
     require!(k <= n, TooFewRows, "k is {k}, but x has only {n} rows");
     if let Some(directions) = settings.directions {
         require!(

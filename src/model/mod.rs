@@ -1,6 +1,7 @@
 //! A finished fit: its results, its predictions and its bytes.
 
 pub mod columns;
+mod density;
 pub mod outcome;
 pub mod predict;
 pub mod predictor;
@@ -42,7 +43,6 @@ impl Fitted {
     }
 
     /// The predictor, if it is of this type.
-    #[allow(dead_code)]
     pub fn predictor_as<T: Predictor>(&self) -> Option<&T> {
         (&*self.predictor as &dyn Any).downcast_ref()
     }

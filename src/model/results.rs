@@ -8,6 +8,7 @@ use super::outcome::Totals;
 use crate::error::{Result, fault, quoted, require};
 use crate::kernel::Kernel;
 use crate::linalg::Matrix;
+use crate::params::Method;
 use crate::transform::landmarks::Landmarks;
 use crate::transform::neighbors::Neighbors;
 use Kind::*;
@@ -80,6 +81,17 @@ pub static TABLE: &[Spec] = &[
     result(c"forgetting", Real, c"", Scalar(|model| model.serving.forgetting)),
     result(c"n_rows_seen", Count, c"", Scalar(Fitted::n_rows_seen)),
     result(c"seen_weights", Real, c"k", Computed(|model| Ok(Values::vector(model.seen_weights())))),
+    result(c"shares", Real, c"k", Optional(is_mixture, shares)),
+    result(c"scatters", Real, c"kmm", Optional(is_mixture, scatters)),
+    result(c"tail_degrees", Real, c"", Optional(is_mixture, tail_degrees)),
+    result(c"log_likelihood", Real, c"", Stored),
+    result(c"n_parameters", Count, c"", Stored),
+    result(c"n_observations", Real, c"", Stored),
+    result(c"bic", Real, c"", Stored),
+    result(c"icl", Real, c"", Stored),
+    result(c"k_profile", Real, c"mm", Stored),
+    result(c"uncertainty", Real, c"n", Stored),
+    result(c"row_log_densities", Real, c"n", Stored),
 ];
 
 /// A result of up to three dimensions, row-major. Those that it lacks have length 1.
@@ -217,6 +229,24 @@ fn labels(model: &Fitted) -> Found<'_> {
 
 fn row_losses(model: &Fitted) -> Found<'_> {
     Ok(Values::vector(&model.outcome.row_losses))
+}
+
+fn is_mixture(model: &Fitted) -> bool {
+    model.method == Method::Mixture
+}
+
+fn shares(model: &Fitted) -> Found<'_> {
+    let clusters = &model.mixture("shares")?.mixture().clusters;
+    Ok(Values::vector(Vec::from_iter(clusters.iter().map(|cluster| cluster.share))))
+}
+
+fn scatters(model: &Fitted) -> Found<'_> {
+    let Matrix { values, d, .. } = model.mixture("scatters")?.scatters(&model.transforms)?;
+    Ok(Values { shape: [model.k(), d, d], ..Values::vector(values) })
+}
+
+fn tail_degrees(model: &Fitted) -> Found<'_> {
+    Ok(Values::vector(vec![model.mixture("tails")?.mixture().degrees]))
 }
 
 fn landmarks(model: &Fitted) -> Option<&Landmarks> {

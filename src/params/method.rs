@@ -12,12 +12,15 @@ pub enum Method {
     KernelKMeans = 3,
     /// Geometric expectile clustering in a kernel's feature space.
     KernelExpectile = 4,
+    /// The expectile mixture.
+    Mixture = 5,
 }
 
 impl Method {
     pub(crate) const ALL: &[Self] =
-        &[Self::KMeans, Self::Expectile, Self::KernelKMeans, Self::KernelExpectile];
+        &[Self::KMeans, Self::Expectile, Self::KernelKMeans, Self::KernelExpectile, Self::Mixture];
 
+    /// Whether it is a hard method whose loss leans.
     pub(crate) fn leans(self) -> bool {
         matches!(self, Self::Expectile | Self::KernelExpectile)
     }
@@ -42,6 +45,7 @@ impl Method {
             Self::Expectile => "expectile clustering",
             Self::KernelKMeans => "kernel k-means",
             Self::KernelExpectile => "kernel expectile clustering",
+            Self::Mixture => "the expectile mixture",
         }
     }
 }

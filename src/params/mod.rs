@@ -3,6 +3,8 @@
 mod builder;
 mod kinds;
 mod method;
+mod mixture;
+mod mixture_settings;
 mod options;
 mod settings;
 mod table;

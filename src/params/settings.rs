@@ -2,6 +2,7 @@
 
 use super::kinds::Value;
 use super::method::Method;
+use super::mixture_settings::MixtureSettings;
 use super::options::{IndexCallbacks, Options};
 use super::table::choices::*;
 use crate::error::{Result, require};
@@ -38,6 +39,7 @@ pub struct Settings<'a> {
     pub index_callbacks: Option<&'a IndexCallbacks>,
     pub geometry_weights: Option<Rows<'a>>,
     pub geometry_gram: Option<Rows<'a>>,
+    pub mixture: MixtureSettings,
     pub start: Start<'a>,
     pub init_indices: Option<Rows<'a>>,
     pub n_init: usize,
@@ -89,6 +91,7 @@ impl Options {
             index_callbacks: self.index_callbacks.as_ref(),
             geometry_weights: matrix("geometry_weights"),
             geometry_gram: matrix("geometry_gram"),
+            mixture: self.mixture_settings(start.is_given())?,
             start,
             init_indices: matrix("init_indices"),
             n_init: if start.is_given() { 1 } else { count("n_init") },

@@ -2,6 +2,7 @@
 
 use super::kinds::{Choice, Kind, Value, check_matrix};
 use super::method::Method;
+use super::mixture::{DEGREES, SHRINKAGE};
 use crate::data::checks::check_quadrature_weights;
 use crate::error::{Result, require};
 use crate::exec::MAX_THREADS;
@@ -9,7 +10,9 @@ use crate::linalg::Rows;
 use choices::*;
 
 pub mod choices {
+    pub use crate::family::mixture::form::Scatter;
     use crate::params::kinds::choice;
+    pub use crate::params::mixture::{Criterion, Lean, Tails};
 
     choice! {
         /// How one start is taken to its end.
@@ -65,7 +68,7 @@ macro_rules! with_options {
     ($use_rows:ident) => {
         $use_rows! {
             /// The solver; [`Solver::Converged`] by default.
-            solver: Solver = words::<Solver>(), ALL, word("converged");
+            solver: Solver = words::<Solver>(), HARD, word("converged");
             /// How far the loss leans, in `[0, 1)`; 0.5 by default.
             index_radius: f64 = RADIUS, Method::leans, doubles(0.5, 0.5);
             /// Chooses the radius, in place of `index_radius`.
@@ -77,7 +80,7 @@ macro_rules! with_options {
             /// The d x d Gram matrix of the basis whose coefficients the columns are.
             geometry_gram: ArrayView2<'_, f64> = Kind::Matrix(square), ALL, NONE;
             /// How first centres are drawn.
-            init: Init = words::<Init>(), ALL, NONE;
+            init: Init = words::<Init>(), HARD, NONE;
             /// Starts from these k x d centres.
             init_centers: ArrayView2<'_, f64> = Kind::Matrix(k_rows), NO_KERNEL, NONE;
             /// Beside `init_centers`, starts from these k x d indices, scaled to `index_radius`.
@@ -85,7 +88,7 @@ macro_rules! with_options {
             /// Restarts; 10 by default.
             n_init: usize = at_least(1), ALL, ints(10, 10);
             /// Moves of the local search; by default as many as a budget of passes allows.
-            n_refine: usize = at_least(0), ALL, [None, Some(Value::Int(0))];
+            n_refine: usize = at_least(0), HARD, [None, Some(Value::Int(0))];
             /// Iterations of each run. Reaching it is no error, and leaves the model not converged.
             max_iter: usize = Kind::Int { min: 1, max: i64::MAX }, ALL, ints(500, 100);
             /// A run stops at a fall of at most `tol + rtol * objective`.
@@ -97,9 +100,23 @@ macro_rules! with_options {
             /// How many of them it takes in an iteration.
             center_steps: usize = at_least(1), Method::leans, ints(50, 50);
             /// The rule for ties in a fit. Prediction always takes the lowest.
-            tie_break: TieBreak = words::<TieBreak>(), ALL, word("lowest");
+            tie_break: TieBreak = words::<TieBreak>(), HARD, word("lowest");
             /// The rule for empty clusters.
-            empty_cluster: EmptyCluster = words::<EmptyCluster>(), ALL, word("random");
+            empty_cluster: EmptyCluster = words::<EmptyCluster>(), HARD, word("random");
+            /// The form of a mixture's scatter matrices; [`Scatter::Full`] by default.
+            scatter: Scatter = words::<Scatter>(), MIXTURE, word("full");
+            /// A mixture's tails; [`Tails::Student`] by default.
+            tails: Tails = words::<Tails>(), MIXTURE, word("student");
+            /// Fixes the degrees of freedom of Student's tails, which by default are fitted.
+            tail_degrees: f64 = DEGREES, MIXTURE, NONE;
+            /// Whether a mixture's clusters may be skewed; [`Lean::Fitted`] by default.
+            lean: Lean = words::<Lean>(), MIXTURE, word("fitted");
+            /// The strength of a mixture's penalty; 1 by default, and 0 for maximum likelihood.
+            shrinkage: f64 = SHRINKAGE, MIXTURE, doubles(1.0, 1.0);
+            /// Lets a mixture choose its number of clusters, from this to k.
+            k_min: usize = at_least(1), MIXTURE, NONE;
+            /// What makes that choice; [`Criterion::Balanced`] by default.
+            criterion: Criterion = words::<Criterion>(), MIXTURE, word("balanced");
             /// One seed gives the same bits on any number of threads; 0 by default.
             seed: u64 = Kind::Int { min: i64::MIN, max: i64::MAX }, ALL, ints(0, 0);
             /// Threads; by default 0, which is all cores.
@@ -148,6 +165,8 @@ const fn word(word: &'static str) -> Defaults {
 
 const ALL: fn(Method) -> bool = |_| true;
 const EXPECTILE: fn(Method) -> bool = |method| method == Method::Expectile;
+const MIXTURE: fn(Method) -> bool = |method| method == Method::Mixture;
+const HARD: fn(Method) -> bool = |method| method != Method::Mixture;
 const NO_KERNEL: fn(Method) -> bool = |method| !method.has_kernel();
 
 const THREADS: Kind = Kind::Int { min: 0, max: MAX_THREADS as i64 };

@@ -2,6 +2,7 @@
 //! best of the `restarts`, and their `seeding`.
 
 mod merge;
+pub mod mixture;
 mod moves;
 pub mod radius;
 pub mod refine;

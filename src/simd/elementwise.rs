@@ -48,7 +48,7 @@ pub fn exp_scaled(isa: Isa, values: &mut [f64], factor: f64) {
 /// `exp(x) = 2^m exp(f)` with `|f| <= ln(2) / 2`, to about two units in the last place. Results
 /// too small to be normal numbers are 0.
 #[inline(always)]
-fn exp<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
+pub(super) fn exp<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
     // Adding this rounds to a whole number and leaves it, with the exponent's bias, in the low bits.
     const ROUNDER: f64 = 6_755_399_441_055_744.0 + 1023.0;
     // ln 2 in two parts, of which the first times `m` is exact.

@@ -1,6 +1,7 @@
 //! Vector inner loops, each written once and compiled for every instruction set.
 
 pub mod elementwise;
+pub mod mixture;
 pub mod panel;
 pub mod residuals;
 pub mod screen;

@@ -6,6 +6,7 @@ pub mod given;
 pub mod indexing;
 pub mod iterate;
 mod lloyd;
+pub mod mixture;
 pub mod problem;
 mod published;
 pub mod run;

@@ -3,6 +3,7 @@
 
 pub mod coordinates;
 pub mod features;
+pub mod mixture;
 
 use std::ops::Range;
 

@@ -2,6 +2,7 @@
 
 pub mod cheapest;
 pub mod exact;
+pub mod mixture;
 pub mod nearest;
 
 use std::any::Any;
@@ -19,6 +20,7 @@ use crate::params::Method;
 use crate::transform::{Loading, Transforms};
 use cheapest::{Ranked, rank};
 use exact::ExactKernel;
+use mixture::Likeliest;
 use nearest::Nearest;
 
 /// New rows. With a precomputed kernel they are kernel values against the rows of the fit, and
@@ -99,6 +101,7 @@ pub fn load(
         ExactKernel::TAG => {
             Arc::new(ExactKernel::load(load_clusters(reader)?, reader, method, loading)?)
         }
+        Likeliest::TAG => Arc::new(Likeliest::load(reader, method, loading)?),
         _ => return Ok(None),
     }))
 }

@@ -6,6 +6,7 @@ use crate::error::{Result, fault, require};
 use crate::kernel::Kernel;
 use crate::model::Fitted;
 use crate::model::outcome::{Outcome, Totals};
+use crate::model::predictor::mixture::Likeliest;
 use crate::model::results::Spec;
 use crate::params::Method;
 use crate::search::radius::Trial;
@@ -33,8 +34,8 @@ pub fn read_outcome(reader: &mut Reader) -> Result<Outcome> {
         (reader.list()?, reader.list()?, reader.list()?);
     let (objective, radius, n_iter, converged) = reader.read()?;
     let profile: Vec<[f64; 3]> = reader.list()?;
-    let sizes = totals.as_flattened().iter().chain(&row_losses).chain([&objective]);
-    let sound = sizes.copied().all(|size| (0.0..f64::INFINITY).contains(&size))
+    let sound = [totals.as_flattened(), &row_losses, &[objective]].into_iter().all(all_finite)
+        && totals.iter().all(|&[rows, weight, _]| rows >= 0.0 && weight >= 0.0)
         && (0.0..1.0).contains(&radius)
         && all_finite(profile.as_flattened());
     require!(sound, Format, "a result is out of range");
@@ -59,6 +60,16 @@ pub fn read_outcome(reader: &mut Reader) -> Result<Outcome> {
 
 pub fn check_whole(model: Fitted) -> Result<Fitted> {
     let (k, outcome) = (model.k(), &model.outcome);
+    // A mixture's losses are minus the log of a density, which may pass 1.
+    let is_mixture = model.predictor_as::<Likeliest>().is_some();
+    let totals = outcome.totals.iter().map(|own| &own.loss);
+    let least = totals.chain(&outcome.row_losses).copied().fold(outcome.objective, f64::min);
+    require!(is_mixture || least >= 0.0, Format, "a result is out of range");
+    require!(
+        is_mixture == (model.method == Method::Mixture),
+        Format,
+        "its method and its clusters disagree"
+    );
     require!(
         model.method.has_kernel() == model.kernel().is_some(),
         Format,

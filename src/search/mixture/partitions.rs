@@ -73,6 +73,7 @@ impl Recipe {
             settings: options.settings()?,
             indexing: &Indexing::BestResponse,
             start: None,
+            start_indices: None,
             runs_at_once: 1,
         };
         Ok(radius::search(&problem, worker)?.0.labels)
