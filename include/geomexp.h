@@ -1067,6 +1067,40 @@ geomexp_status geomexp_model_transform_f32(const geomexp_model *model,
                                            size_t len,
                                            size_t *width);
 
+/**
+ * A new model that has also seen this batch of one or more rows; `weights` (n) may be NULL. Its
+ * labels, sizes, losses and objective are the batch's. The old model stays as it is, and is still
+ * to be freed. docs/serving.md says which models can be updated.
+ */
+geomexp_status geomexp_model_update(const geomexp_model *model,
+                                    const double *x,
+                                    size_t n,
+                                    size_t d,
+                                    const double *weights,
+                                    geomexp_model **out);
+
+/**
+ * `geomexp_model_update` on floats.
+ */
+geomexp_status geomexp_model_update_f32(const geomexp_model *model,
+                                        const float *x,
+                                        size_t n,
+                                        size_t d,
+                                        const double *weights,
+                                        geomexp_model **out);
+
+/**
+ * `geomexp_model_update` that reports to `progress`, which may be NULL, and can be cancelled.
+ */
+geomexp_status geomexp_model_update_with_progress(const geomexp_model *model,
+                                                  const double *x,
+                                                  size_t n,
+                                                  size_t d,
+                                                  const double *weights,
+                                                  geomexp_progress_fn progress,
+                                                  void *user,
+                                                  geomexp_model **out);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

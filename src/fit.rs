@@ -8,6 +8,7 @@ mod mixture;
 mod prepare;
 mod reach;
 mod searching;
+pub mod update;
 
 use std::sync::Arc;
 

@@ -6,6 +6,7 @@ mod kernel;
 mod mixture;
 mod model;
 mod serving;
+mod update;
 
 pub use clusterer::{Clusterer, IndexState};
 pub use functions::*;

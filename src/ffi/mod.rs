@@ -19,6 +19,7 @@ mod results;
 mod serving;
 mod status;
 mod transform;
+mod update;
 
 pub use accessors::*;
 pub use callbacks::*;
@@ -34,3 +35,4 @@ pub use results::*;
 pub use serving::*;
 pub use status::*;
 pub use transform::*;
+pub use update::*;

@@ -41,7 +41,7 @@ fn search_in(
 
 /// The sum of squares about the mean of all rows, from each cluster's about its centre (Huygens'
 /// theorem, twice). A fit that stopped early has centres that are not its clusters' means.
-fn total_squares(centers: &Matrix, means: &Matrix, totals: &[Totals]) -> f64 {
+pub fn total_squares(centers: &Matrix, means: &Matrix, totals: &[Totals]) -> f64 {
     let square = |a: &[f64], b: &[f64]| {
         let gap = difference(a, b);
         dot(&gap, &gap)

@@ -41,6 +41,7 @@ impl Problem<'_> {
 }
 
 /// Where a run ended.
+#[derive(Clone)]
 pub struct Solution {
     pub clusters: Clusters,
     /// Where the centres would go next: without a lean, the means.

@@ -4,6 +4,7 @@
 pub mod coordinates;
 pub mod features;
 pub mod mixture;
+pub mod shells;
 
 use std::ops::Range;
 

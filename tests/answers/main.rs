@@ -17,5 +17,7 @@ mod properties;
 mod radius;
 mod real_data;
 mod search;
+mod serving;
 mod single_precision;
 mod supplied_kernels;
+mod updating;
