@@ -1,0 +1,136 @@
+//! Weighted means and variances of each column's observed cells, in one reading of the rows.
+
+use super::sample::Sample;
+use crate::error::Result;
+use crate::exec::{Worker, memory};
+use crate::linalg::{Data, spans, with_rows};
+use crate::simd::Isa;
+use crate::simd::columns::{Anchored, add_moments};
+
+/// Blocks of rows, each with sums of its own. More would balance the threads no better.
+const MOST_BLOCKS: usize = 32;
+/// Rows of a block for each group, so that merging the blocks costs little beside filling them.
+const ROWS_PER_GROUP: usize = 128;
+/// Values between polls for cancelling.
+const SPAN_VALUES: usize = 1 << 16;
+
+/// Of one column within one group of rows.
+#[derive(Clone, Copy, Default, bytemuck::Zeroable)]
+pub struct Moment {
+    /// In units of the heaviest row, so that no product with a square overflows.
+    pub weight: f64,
+    pub mean: f64,
+    /// The weighted sum of squares about the mean.
+    pub squares: f64,
+}
+
+impl Moment {
+    /// Of both sets of values (Chan, Golub and LeVeque's update).
+    pub fn merged(self, other: Self) -> Self {
+        if self.weight == 0.0 || other.weight == 0.0 {
+            return if self.weight == 0.0 { other } else { self };
+        }
+        let (weight, gap) = (self.weight + other.weight, other.mean - self.mean);
+        let shift = gap * (other.weight / weight);
+        let squares = self.squares + other.squares + self.weight * gap * shift;
+        Self { weight, mean: self.mean + shift, squares }
+    }
+
+    /// With the weight as divisor; NaN if there is no value.
+    pub fn variance(self) -> f64 {
+        self.squares / self.weight
+    }
+
+    fn of_lane(sums: &Anchored, lane: usize) -> Self {
+        let (weight, sum) = (sums.weights[lane], sums.sums[lane]);
+        if weight == 0.0 {
+            return Self::default();
+        }
+        let squares = (sums.squares[lane] - sum * (sum / weight)).max(0.0);
+        Self { weight, mean: sums.anchors[lane] + sum / weight, squares }
+    }
+}
+
+/// Each column's, over all ranks.
+pub fn of_columns(x: Data, sample: &Sample, worker: Worker) -> Result<Vec<Moment>> {
+    of_groups(x, None, 1, sample, worker)
+}
+
+/// The `k` x `d` moments of the clusters, over all ranks. Outliers are in none.
+pub fn of_clusters(
+    x: Data,
+    labels: &[u32],
+    k: usize,
+    sample: &Sample,
+    worker: Worker,
+) -> Result<Vec<Moment>> {
+    of_groups(x, Some(labels), k, sample, worker)
+}
+
+/// Each of `d` columns' moment over all the clusters.
+pub fn pooled(clusters: &[Moment], d: usize) -> Vec<Moment> {
+    let column = |j: usize| clusters[j..].iter().step_by(d).copied();
+    (0..d).map(|j| column(j).fold(Moment::default(), Moment::merged)).collect()
+}
+
+/// The working memory of [`of_clusters`].
+pub fn bytes(n: usize, d: usize, k: usize) -> f64 {
+    (n.div_ceil(block_rows(n, k)) + 2) as f64 * k as f64 * 32.0 * (d + 3) as f64
+}
+
+fn block_rows(n: usize, k: usize) -> usize {
+    n.div_ceil(MOST_BLOCKS).max(ROWS_PER_GROUP * k)
+}
+
+fn of_groups(
+    x: Data,
+    labels: Option<&[u32]>,
+    k: usize,
+    sample: &Sample,
+    worker: Worker,
+) -> Result<Vec<Moment>> {
+    let ((n, d), unit) = (x.shape(), 1.0 / sample.heaviest.max(f64::MIN_POSITIVE));
+    let (quads, work) = (d.div_ceil(4), 8.0 * n as f64 * d as f64);
+    let blocks = worker.map(work, spans(0..n, block_rows(n, k)), |worker, block| {
+        let mut sums = memory::zeroed::<Anchored>(k * quads)?;
+        for rows in spans(block, SPAN_VALUES.div_ceil(d)) {
+            worker.check()?;
+            let member = |i: usize| {
+                let row = rows.start + i;
+                (labels.map_or(0, |labels| labels[row] as usize), sample.weight(row) * unit)
+            };
+            with_rows!(x.slice(rows.clone()), x => add_moments(Isa::current(), x, member, &mut sums));
+        }
+        Ok(sums)
+    })?;
+    let mut moments = memory::zeroed::<Moment>(k * d)?;
+    for sums in blocks {
+        for (own, sums) in moments.chunks_mut(d).zip(sums.chunks(quads)) {
+            for (j, moment) in own.iter_mut().enumerate() {
+                *moment = moment.merged(Moment::of_lane(&sums[j / 4], j % 4));
+            }
+        }
+    }
+    if worker.is_distributed() {
+        merge_ranks(&mut moments, worker)?;
+    }
+    Ok(moments)
+}
+
+/// A first sum finds the means but for rounding, and a second is taken about those.
+fn merge_ranks(moments: &mut [Moment], worker: Worker) -> Result<()> {
+    let mut first = Vec::from_iter(moments.iter().map(|own| [own.weight, own.weight * own.mean]));
+    worker.sum(first.as_flattened_mut())?;
+    let anchor = |[weight, sum]: [f64; 2]| if weight > 0.0 { sum / weight } else { 0.0 };
+    let mut second = Vec::from_iter(moments.iter().zip(&first).map(|(own, &first)| {
+        let gap = own.mean - anchor(first);
+        [own.weight * gap, own.squares + own.weight * gap * gap]
+    }));
+    worker.sum(second.as_flattened_mut())?;
+    for ((moment, first), [sum, squares]) in moments.iter_mut().zip(first).zip(second) {
+        let (weight, shift) = (first[0], anchor([first[0], sum]));
+        *moment =
+            Moment { weight, mean: anchor(first) + shift, squares: (squares - sum * shift).max(0.0) };
+    }
+    Ok(())
+}

@@ -1,0 +1,48 @@
+//! The clusters in the caller's own columns, whatever the method.
+
+use super::input::Input;
+use crate::data::moments::{self, Moment};
+use crate::error::Result;
+use crate::exec::Worker;
+use crate::kernel::Kernel;
+use crate::model::outcome::Outcome;
+use crate::transform::Transforms;
+use crate::transform::geometry::Geometry;
+use crate::transform::scaling::Scaling;
+
+/// With this share of the variance, one column all but decides the distances.
+const DOMINANT_SHARE: f64 = 0.9;
+
+/// Stores each cluster's means and standard deviations, and the column that dominates if one does.
+pub fn describe(
+    input: &Input,
+    transforms: &Transforms,
+    outcome: &mut Outcome,
+    worker: Worker,
+) -> Result<()> {
+    if input.settings.kernel.is_some_and(Kernel::is_precomputed) {
+        return Ok(());
+    }
+    let (k, d) = (outcome.totals.len(), input.x.shape().1);
+    let clusters = moments::of_clusters(input.x, &outcome.labels, k, &input.sample, worker)?;
+    let mean = |own: &Moment| if own.weight > 0.0 { own.mean } else { f64::NAN };
+    outcome.store("cluster_means", &[k, d], clusters.iter().map(mean).collect());
+    let deviations = clusters.iter().map(|own| own.variance().sqrt());
+    outcome.store("cluster_sds", &[k, d], deviations.collect());
+
+    // A caller who has scaled or weighed the columns has had their say.
+    let raw = transforms.find::<Scaling>().is_none() && transforms.find::<Geometry>().is_none();
+    if raw && let Some((column, share)) = dominant(&moments::pooled(&clusters, d)) {
+        outcome.store("dominant_column", &[], vec![column as f64]);
+        outcome.store("dominant_share", &[], vec![share]);
+    }
+    Ok(())
+}
+
+/// The column that drowns others which vary, and its share of the variance.
+fn dominant(columns: &[Moment]) -> Option<(usize, f64)> {
+    let varying = columns.iter().filter(|own| own.squares > 0.0);
+    let total: f64 = varying.clone().map(|own| own.variance()).sum();
+    let shares = columns.iter().map(|own| own.variance() / total);
+    shares.enumerate().find(|&(_, share)| share >= DOMINANT_SHARE).filter(|_| varying.count() > 1)
+}
