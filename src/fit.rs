@@ -2,12 +2,14 @@
 
 mod budget;
 mod coordinates;
+mod describe;
 mod exact;
 mod input;
 mod mixture;
 mod prepare;
 mod reach;
 mod searching;
+mod table_memory;
 pub mod update;
 
 use std::sync::Arc;
@@ -55,6 +57,7 @@ pub fn fit_with(
         None => coordinates::search(&input, &prepared, worker)?,
     };
     reach::report(&input, &prepared, &mut outcome, worker)?;
+    describe::describe(&input, &prepared.transforms, &mut outcome, worker)?;
 
     Ok(Fitted {
         method: settings.method,

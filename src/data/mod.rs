@@ -3,5 +3,7 @@
 pub mod arrays;
 pub mod bytes;
 pub mod checks;
+pub mod moments;
+pub mod quantiles;
 pub mod random;
 pub mod sample;

@@ -15,7 +15,7 @@ const ROWS_PER_GROUP: usize = 128;
 const SPAN_VALUES: usize = 1 << 16;
 
 /// Of one column within one group of rows.
-#[derive(Clone, Copy, Default, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Default)]
 pub struct Moment {
     /// In units of the heaviest row, so that no product with a square overflows.
     pub weight: f64,
@@ -42,12 +42,12 @@ impl Moment {
     }
 
     fn of_lane(sums: &Anchored, lane: usize) -> Self {
-        let (weight, sum) = (sums.weights[lane], sums.sums[lane]);
+        let [anchor, weight, sum, squares] = sums.map(|lanes| lanes[lane]);
         if weight == 0.0 {
             return Self::default();
         }
-        let squares = (sums.squares[lane] - sum * (sum / weight)).max(0.0);
-        Self { weight, mean: sums.anchors[lane] + sum / weight, squares }
+        let squares = (squares - sum * (sum / weight)).max(0.0);
+        Self { weight, mean: anchor + sum / weight, squares }
     }
 }
 
@@ -103,7 +103,8 @@ fn of_groups(
         }
         Ok(sums)
     })?;
-    let mut moments = memory::zeroed::<Moment>(k * d)?;
+    memory::probe((k * d * size_of::<Moment>()) as f64)?;
+    let mut moments = vec![Moment::default(); k * d];
     for sums in blocks {
         for (own, sums) in moments.chunks_mut(d).zip(sums.chunks(quads)) {
             for (j, moment) in own.iter_mut().enumerate() {
@@ -129,8 +130,11 @@ fn merge_ranks(moments: &mut [Moment], worker: Worker) -> Result<()> {
     worker.sum(second.as_flattened_mut())?;
     for ((moment, first), [sum, squares]) in moments.iter_mut().zip(first).zip(second) {
         let (weight, shift) = (first[0], anchor([first[0], sum]));
-        *moment =
-            Moment { weight, mean: anchor(first) + shift, squares: (squares - sum * shift).max(0.0) };
+        *moment = Moment {
+            weight,
+            mean: anchor(first) + shift,
+            squares: (squares - sum * shift).max(0.0),
+        };
     }
     Ok(())
 }

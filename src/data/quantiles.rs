@@ -55,6 +55,7 @@ pub fn quantiles(values: &[Weighted], levels: &[f64], worker: Worker) -> Result<
 }
 
 /// The least positive weight on any rank.
+#[allow(dead_code)]
 pub fn lightest(sample: &Sample, worker: Worker) -> Result<f64> {
     let weights = sample.weights.unwrap_or(&[1.0][..sample.n.min(1)]);
     least(weights.iter().copied().filter(|&weight| weight > 0.0), worker)
@@ -83,7 +84,8 @@ fn select_after(
         [if from < low { from } else { low }, if to > high { to } else { high }]
     };
     let nothing = [f64::INFINITY, f64::NEG_INFINITY];
-    let ranges = worker.gather(&values.iter().map(|&[value, _]| [value; 2]).fold(nothing, widen))?;
+    let ranges =
+        worker.gather(&values.iter().map(|&[value, _]| [value; 2]).fold(nothing, widen))?;
     let [low, high] = ranges.as_chunks().0.iter().copied().fold(nothing, widen);
     if low > high {
         return Ok(());

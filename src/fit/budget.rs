@@ -31,6 +31,7 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
     // The best labels so far and the losses that are reported.
     let mut shared = 12.0 * n as f64;
     shared += matrix(n, d) * f64::from(u8::from(has_geometry) + u8::from(converts));
+    shared += super::table_memory::bytes(settings, (n, d), sample, worker.threads());
     shared += settings.geometry_gram.map_or(0.0, |_| 2.0 * matrix(d, d));
     if settings.kernel.is_some_and(Kernel::lacks_bandwidth) {
         let rows = sample.total_rows.min(bandwidth::ROWS_USED);

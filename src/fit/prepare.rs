@@ -6,11 +6,14 @@ use super::input::Input;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::{Kernel, bandwidth, gram};
-use crate::linalg::{Data, Doubles};
-use crate::simd::{Isa, elementwise::largest_magnitude};
+use crate::linalg::{Data, Doubles, with_rows};
+use crate::params::Scale;
+use crate::simd::{Isa, columns::largest_observed};
+use crate::transform::components::Components;
 use crate::transform::geometry::Geometry;
 use crate::transform::landmarks::Landmarks;
 use crate::transform::neighbors::{self, Neighbors};
+use crate::transform::scaling::Scaling;
 use crate::transform::{Mapped, Transforms};
 
 /// The share of a kernel fit's progress that comes before its search.
@@ -31,16 +34,28 @@ pub fn transform<'a, 'w>(
 ) -> Result<(Prepared<'a>, Worker<'w>)> {
     let (settings, d) = (input.settings, input.x.shape().1);
     let (mut transforms, mut x) = (Transforms::default(), Mapped::Borrowed(input.x));
+    let scaling = match settings.scale {
+        Scale::None => None,
+        Scale::Standard => Some(Scaling::standard(input.x, &input.sample, worker)?),
+        Scale::Robust => Some(Scaling::robust(input.x, &input.sample, worker)?),
+        Scale::Power => Some(Scaling::power(input.x, &input.sample, worker)?),
+    };
+    let mut largest = input.largest;
+    if let Some(scaling) = scaling {
+        // Scaled values are about 1, which saves reading them.
+        (x, largest) = (transforms.push(scaling, x, worker)?, 1.0);
+    }
     if let Some(geometry) =
         Geometry::new(d, settings.geometry_weights, settings.geometry_gram, worker)?
     {
         x = transforms.push(geometry, x, worker)?;
+        largest = with_rows!(x.data(), x => largest_observed(Isa::current(), x.values).0);
     }
-    let largest = match &x {
-        Mapped::Borrowed(_) => input.largest,
-        Mapped::Owned(mapped) => largest_magnitude(Isa::current(), &mapped.values),
-    };
     input.check_scale(largest, worker)?;
+    if let count @ 1.. = settings.n_components {
+        let components = Components::learn(x.data(), &input.sample, count, false, worker)?;
+        x = transforms.push(components, x, worker)?;
+    }
     let Some(kernel) = settings.kernel else {
         return Ok((Prepared { transforms, x, kernel: None }, worker));
     };

@@ -54,6 +54,7 @@ fn explain_merged_rows(settings: &Settings, error: Error) -> Error {
         Settings { n_landmarks: 1.., .. } => "the kernel's landmarks",
         Settings { kernel: Some(_), .. } => "the kernel",
         Settings { geometry_gram: Some(_), .. } => "geometry_gram",
+        Settings { n_components: 1.., .. } => "the principal components",
         _ => return error,
     };
     error.hinting(&format!("rows that {lens} cannot tell apart count as one"))

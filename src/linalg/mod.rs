@@ -3,6 +3,7 @@
 mod cholesky;
 #[allow(dead_code)]
 pub mod dense;
+pub mod leading;
 mod matrix;
 
 pub use cholesky::Cholesky;

@@ -5,6 +5,7 @@ mod density;
 pub mod outcome;
 pub mod predict;
 pub mod predictor;
+mod preparation;
 pub mod results;
 pub mod seen;
 pub mod serving;

@@ -5,6 +5,7 @@ use std::ffi::CStr;
 
 use super::Fitted;
 use super::outcome::Totals;
+use super::preparation::*;
 use crate::error::{Result, fault, quoted, require};
 use crate::kernel::Kernel;
 use crate::linalg::Matrix;
@@ -71,6 +72,16 @@ pub static TABLE: &[Spec] = &[
     result(c"n_radii", Count, c"", Scalar(|model| model.outcome.profile.len() as f64)),
     result(c"radius_profile", Real, c"mm", Computed(radius_profile)),
     result(c"total_loss", Real, c"", Stored),
+    result(c"cluster_means", Real, c"kd", Stored),
+    result(c"cluster_sds", Real, c"kd", Stored),
+    result(c"dominant_column", Position, c"", Stored),
+    result(c"dominant_share", Real, c"", Stored),
+    result(c"scale_centers", Real, c"d", Optional(is_scaled, |model| Ok(Values::vector(&scaling(model).centers)))),
+    result(c"scale_spreads", Real, c"d", Optional(is_scaled, |model| Ok(Values::vector(&scaling(model).spreads)))),
+    result(c"scale_powers", Real, c"d", Optional(has_powers, |model| Ok(Values::vector(powers(model))))),
+    result(c"components", Real, c"md", Optional(has_components, |model| loadings(model).map(Values::matrix))),
+    result(c"variance_shares", Real, c"m", Optional(has_components, |model| Ok(Values::vector(&components(model).shares)))),
+    result(c"variance_kept", Real, c"", Optional(has_components, |model| Ok(Values::vector(vec![variance_kept(model)])))),
     result(c"kernel_reach", Real, c"", Stored),
     result(c"kernel_degenerate", Flag, c"", Stored),
     result(c"eigenvalues", Real, c"m", Optional(has_graph, |model| of_graph(model, |graph| graph.embedding.eigenvalues.clone()))),

@@ -37,6 +37,9 @@ pub struct Settings<'a> {
     pub radius_rule: RadiusRule,
     pub directions: Option<Rows<'a>>,
     pub index_callbacks: Option<&'a IndexCallbacks>,
+    pub scale: Scale,
+    /// 0 for the columns themselves.
+    pub n_components: usize,
     pub geometry_weights: Option<Rows<'a>>,
     pub geometry_gram: Option<Rows<'a>>,
     pub mixture: MixtureSettings,
@@ -89,6 +92,8 @@ impl Options {
             radius_rule: self.choice("index_radius_rule").unwrap_or(RadiusRule::Fixed),
             directions: matrix("index_directions"),
             index_callbacks: self.index_callbacks.as_ref(),
+            scale: self.choice("scale").unwrap_or(Scale::None),
+            n_components: count("n_components"),
             geometry_weights: matrix("geometry_weights"),
             geometry_gram: matrix("geometry_gram"),
             mixture: self.mixture_settings(start.is_given())?,
@@ -176,6 +181,11 @@ impl Options {
                     "option {name} would be ignored: the kernel is precomputed"
                 );
             }
+            require!(
+                settings.scale == Scale::None && settings.n_components == 0,
+                Option,
+                "options scale and n_components need the columns, and the kernel is precomputed"
+            );
         }
         Ok(())
     }

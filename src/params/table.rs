@@ -35,6 +35,19 @@ pub mod choices {
         }
     }
     choice! {
+        /// How columns are put on one scale.
+        Scale {
+            /// They stay as they are.
+            None = "none",
+            /// By mean and standard deviation.
+            Standard = "standard",
+            /// By median and interquartile range.
+            Robust = "robust",
+            /// Standardised, made less skew by a Yeo-Johnson power, and standardised again.
+            Power = "power",
+        }
+    }
+    choice! {
         /// How first centres are drawn.
         Init {
             /// Greedy k-means++.
@@ -75,6 +88,10 @@ macro_rules! with_options {
             index_radius_rule: RadiusRule = words::<RadiusRule>(), Method::leans, word("fixed");
             /// Fixes the indices' directions: one row for all clusters, or k.
             index_directions: ArrayView2<'_, f64> = Kind::Matrix(directions), EXPECTILE, NONE;
+            /// Scales each column first. Centres go in and come out in the caller's units.
+            scale: Scale = words::<Scale>(), ALL, word("none");
+            /// Clusters on this many principal components; by default 0, which is on the columns.
+            n_components: usize = at_least(0), ALL, ints(0, 0);
             /// Positive quadrature weights, one for each column.
             geometry_weights: ArrayView1<'_, f64> = Kind::Matrix(quadrature), ALL, NONE;
             /// The d x d Gram matrix of the basis whose coefficients the columns are.

@@ -2,18 +2,13 @@
 
 use fearless_simd::{f64x4, prelude::*};
 
-use super::{Isa, for_quads, load, vectorized};
+use super::{Isa, for_quads, four, load, vectorized};
 use crate::linalg::{Element, Rows};
 
 /// Sums over the observed cells of four columns, about the first that counted. An anchor among
 /// the values keeps the digits, and leaves a constant column exactly none.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-pub struct Anchored {
-    pub anchors: [f64; 4],
-    pub weights: [f64; 4],
-    pub sums: [f64; 4],
-    pub squares: [f64; 4],
-}
+/// They are the anchors, the weights, and the weighted sums of the gaps and of their squares.
+pub type Anchored = [[f64; 4]; 4];
 
 /// Adds each row to the sums of the group that `member` gives it, with its weight. A group has
 /// `x.d.div_ceil(4)` of the `groups`; a row of any other group, or of weight 0, is left out.
@@ -37,17 +32,12 @@ pub fn add_moments<T: Element>(
                 // SAFETY: `for_quads` stays within the row's `x.d` values.
                 let values = unsafe { load::<_, T, COUNT>(simd, row, 4 * quad) };
                 let (own, seen) = (&mut own[quad], values.simd_eq(values));
-                let weights = f64x4::load_array(simd, own.weights);
-                let anchors =
-                    weights.simd_eq(zero).select(values, f64x4::load_array(simd, own.anchors));
+                let [anchors, weights, sums, squares] = four!(i => f64x4::load_array(simd, own[i]));
+                let anchors = weights.simd_eq(zero).select(values, anchors);
                 let gaps = seen.select(values - anchors, zero);
-                let weighted = gaps * weight;
-                *own = Anchored {
-                    anchors: anchors.to_array(),
-                    weights: (weights + seen.select(weight, zero)).to_array(),
-                    sums: (f64x4::load_array(simd, own.sums) + weighted).to_array(),
-                    squares: (f64x4::load_array(simd, own.squares) + weighted * gaps).to_array(),
-                };
+                let (weights, weighted) = (weights + seen.select(weight, zero), gaps * weight);
+                let added = [anchors, weights, sums + weighted, squares + weighted * gaps];
+                *own = four!(i => added[i].to_array());
             });
         }
     })

@@ -1,5 +1,6 @@
 //! Vector inner loops, each written once and compiled for every instruction set.
 
+pub mod columns;
 pub mod elementwise;
 pub mod mixture;
 pub mod panel;

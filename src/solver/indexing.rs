@@ -37,7 +37,7 @@ impl<'a> Indexing<'a> {
             if vanishes || !normalise(mapped.row_mut(j)) {
                 let message = |base| {
                     format!(
-                        "row {} of index_directions has length zero under geometry_gram",
+                        "row {} of index_directions has length zero under geometry_gram, scale or n_components",
                         j + base
                     )
                 };

@@ -93,6 +93,19 @@ impl Transforms {
         self.0.iter().try_fold(Mapped::Borrowed(x), |x, transform| x.through(&**transform, worker))
     }
 
+    /// What to add to the log density of each of a few mapped rows to have it in the caller's units.
+    #[allow(dead_code)]
+    pub fn log_jacobians(&self, x: Data) -> Result<Vec<f64>> {
+        let (mut x, mut logs) = (Doubles::new(x)?, vec![0.0; x.shape().0]);
+        for (step, transform) in (1..).zip(&self.0) {
+            transform.add_log_jacobians(x.rows(), &mut logs);
+            if step < self.0.len() {
+                x = Doubles::Owned(transform.map(x.rows())?);
+            }
+        }
+        Ok(logs)
+    }
+
     /// Maps a few points on this thread.
     pub fn map(&self, points: Rows) -> Result<Matrix> {
         self.0

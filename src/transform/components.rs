@@ -143,7 +143,9 @@ impl Components {
             }
         }
         let factor = system.cholesky();
-        factor.ok_or_else(|| fault!(Numeric, "the components are not orthonormal"))?.solve_mut(&mut scores);
+        factor
+            .ok_or_else(|| fault!(Numeric, "the components are not orthonormal"))?
+            .solve_mut(&mut scores);
         for (value, signal) in row.iter_mut().zip(self.signals.values.chunks(m)) {
             *value = if value.is_nan() { dot(signal, scores.as_slice()) } else { *value };
         }

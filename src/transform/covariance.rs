@@ -88,7 +88,9 @@ impl Covariance<'_> {
                 let tile = tile.rows().slice(0..span.len()).view();
                 let scores = rows.map(|rows| product(rows.view(), tile.t())).transpose()?;
                 match &scores {
-                    Some(scores) => general_mat_mul(1.0, &scores.rows().view(), &tile, 1.0, &mut out),
+                    Some(scores) => {
+                        general_mat_mul(1.0, &scores.rows().view(), &tile, 1.0, &mut out)
+                    }
                     None => general_mat_mul(1.0, &tile.t(), &tile, 1.0, &mut out),
                 }
             }

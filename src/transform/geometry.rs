@@ -11,7 +11,7 @@ use crate::exec::memory;
 use crate::linalg::Cholesky;
 use crate::linalg::{Matrix, Rows, dot};
 use crate::simd::panel::{Measure, Panel};
-use crate::simd::{Isa, elementwise::largest_magnitude};
+use crate::simd::{Isa, columns::largest_observed};
 
 pub enum Geometry {
     /// Square roots of the quadrature weights.
@@ -137,7 +137,7 @@ impl Transform for Geometry {
             }
         }
         require!(
-            largest_magnitude(Isa::current(), out) <= LARGEST_VALUE,
+            largest_observed(Isa::current(), out).0 <= LARGEST_VALUE,
             Numeric,
             "sums of squares overflow beyond {LARGEST_VALUE:e} once values are in the geometry's coordinates; rescale them"
         );
@@ -176,6 +176,19 @@ impl Transform for Geometry {
             let terms = factor.row(s).iter().zip(direction).map(|(a, b)| (a * b).abs());
             value.abs() <= CANCELLED * terms.sum::<f64>()
         })
+    }
+
+    fn add_log_jacobians(&self, x: Rows, out: &mut [f64]) {
+        let logs: Vec<f64> = match self {
+            Self::Weighted(roots) => roots.iter().map(|&root| libm::log(root)).collect(),
+            Self::Gram { factor, pivots, .. } => {
+                pivots.iter().enumerate().map(|(s, &j)| libm::log(factor.row(s)[j])).collect()
+            }
+        };
+        for (row, out) in x.values.chunks(x.d).zip(out) {
+            let observed = logs.iter().zip(row).filter(|(_, value)| !value.is_nan());
+            *out += observed.map(|(log, _)| log).sum::<f64>();
+        }
     }
 
     fn save(&self, out: &mut Writer) -> Result<()> {

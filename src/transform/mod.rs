@@ -1,9 +1,13 @@
 //! Learned maps of rows. A fit applies them in turn, the model keeps them, and `predict` replays them.
 
 mod chain;
+pub mod components;
+pub mod covariance;
 pub mod geometry;
 pub mod landmarks;
 pub mod neighbors;
+pub mod scaling;
+mod yeo_johnson;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -13,9 +17,11 @@ use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::linalg::{Matrix, Rows};
 pub use chain::{Mapped, Transforms};
+use components::Components;
 use geometry::Geometry;
 use landmarks::Landmarks;
 use neighbors::Neighbors;
+use scaling::Scaling;
 
 pub trait Transform: Any + Send + Sync {
     /// Of its section in a saved model.
@@ -58,6 +64,9 @@ pub trait Transform: Any + Send + Sync {
         false
     }
 
+    /// Adds the log of how much it stretches volume at each row, over the row's observed cells.
+    fn add_log_jacobians(&self, _x: Rows, _out: &mut [f64]) {}
+
     fn save(&self, out: &mut Writer) -> Result<()>;
 }
 
@@ -76,6 +85,8 @@ pub fn load(
     loading: &Loading,
 ) -> Result<Option<Arc<dyn Transform>>> {
     Ok(Some(match tag {
+        Scaling::TAG => Arc::new(Scaling::load(reader, loading)?),
+        Components::TAG => Arc::new(Components::load(reader, loading)?),
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
         Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),

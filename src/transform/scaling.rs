@@ -190,7 +190,8 @@ impl Transform for Scaling {
 
     fn unmap(&self, mapped: &Matrix) -> Result<Matrix> {
         changed(mapped.rows(), |j, y| {
-            let unbend = |&[power, mean, sd]: &[f64; 3]| yeo_johnson::backward(power, mean + sd * y);
+            let unbend =
+                |&[power, mean, sd]: &[f64; 3]| yeo_johnson::backward(power, mean + sd * y);
             self.centers[j] + self.spreads[j] * self.bends.get(j).map_or(y, unbend)
         })
     }
@@ -209,7 +210,8 @@ impl Transform for Scaling {
             for (row, out) in x.values.chunks(x.d).zip(&mut *out) {
                 let z = (row[j] - self.centers[j]) * self.factors[j];
                 let bent = |&[power, ..]: &[f64; 3]| yeo_johnson::log_slope(power, z);
-                *out += if z.is_nan() { 0.0 } else { at_center + self.bends.get(j).map_or(0.0, bent) };
+                *out +=
+                    if z.is_nan() { 0.0 } else { at_center + self.bends.get(j).map_or(0.0, bent) };
             }
         }
     }

@@ -69,7 +69,11 @@ pub fn fit(values: &mut [Weighted], worker: Worker) -> Result<[f64; 3]> {
             break;
         }
         let next = at(far.power + (near.power - far.power) * far.slope / (far.slope - near.slope))?;
-        near = if next.slope * far.slope < 0.0 { far } else { Trial { slope: near.slope / 2.0, ..near } };
+        near = if next.slope * far.slope < 0.0 {
+            far
+        } else {
+            Trial { slope: near.slope / 2.0, ..near }
+        };
         let step = (next.power - far.power).abs();
         far = next;
         if step <= TOLERANCE {

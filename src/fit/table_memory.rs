@@ -1,0 +1,25 @@
+//! The working memory of preparing a table and of describing its clusters.
+
+use crate::data::moments;
+use crate::data::sample::Sample;
+use crate::kernel::Kernel;
+use crate::params::{Scale, Settings};
+use crate::transform::covariance;
+
+pub fn bytes(settings: &Settings, (n, d): (usize, usize), sample: &Sample, threads: usize) -> f64 {
+    if settings.kernel.is_some_and(Kernel::is_precomputed) {
+        return 0.0;
+    }
+    let columns = |count: usize| 8.0 * n as f64 * count as f64;
+    let scaling = match settings.scale {
+        Scale::None => 0.0,
+        Scale::Standard => columns(d),
+        // Before the scaled rows, each thread holds a column with its weights, and parts of that.
+        Scale::Robust | Scale::Power => columns(d.max(4 * threads.min(d))),
+    };
+    let components = match settings.n_components.min(d) {
+        0 => 0.0,
+        count => columns(count) + covariance::bytes(sample.total_rows, d, count),
+    };
+    scaling + components + moments::bytes(n, d, settings.k)
+}
