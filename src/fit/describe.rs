@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::Kernel;
 use crate::model::outcome::Outcome;
+use crate::params::Method;
 use crate::transform::Transforms;
 use crate::transform::geometry::Geometry;
 use crate::transform::scaling::Scaling;
@@ -30,8 +31,9 @@ pub fn describe(
     let deviations = clusters.iter().map(|own| own.variance().sqrt());
     outcome.store("cluster_sds", &[k, d], deviations.collect());
 
-    // A caller who has scaled or weighed the columns has had their say.
+    // A caller who has scaled or weighed the columns has had their say, and a mixture learns the units.
     let raw = transforms.find::<Scaling>().is_none() && transforms.find::<Geometry>().is_none();
+    let raw = raw && input.settings.method != Method::Mixture;
     if raw && let Some((column, share)) = dominant(&moments::pooled(&clusters, d)) {
         outcome.store("dominant_column", &[], vec![column as f64]);
         outcome.store("dominant_share", &[], vec![share]);
