@@ -1,0 +1,124 @@
+//! Chooses a smoother for some curves: its basis, their population, and the penalty.
+
+use super::banded::ORDER;
+use super::basis::{Basis, quantiles};
+use super::cohorts::{self, Alike, Cohort};
+use super::measurements::{Measurements, Points, Span};
+use super::penalty::Penalised;
+use super::smoother::{MAX_BASIS, Smoother, Units, check_derivative};
+use super::start::first_population;
+use crate::error::{Result, require};
+use crate::exec::{Worker, memory};
+use crate::linalg::Matrix;
+
+/// The default basis has this many functions for each square root of a curve's points: more than
+/// few points could support, since curves share their shapes, and fewer than many points could.
+const FUNCTIONS_PER_ROOT: f64 = 6.0;
+/// A curve with gaps costs the cube of the basis's size.
+const LARGEST_DEFAULT: usize = 100;
+
+/// What the caller may set. Whatever is absent comes from the data.
+#[derive(Clone, Copy, Default)]
+pub struct Choices {
+    pub derivative: usize,
+    pub n_basis: Option<usize>,
+    pub lambda: Option<f64>,
+    pub range: Option<(f64, f64)>,
+}
+
+impl Choices {
+    fn check(&self) -> Result<()> {
+        check_derivative(self.derivative)?;
+        if let Some(size) = self.n_basis {
+            require!(
+                (ORDER..=MAX_BASIS).contains(&size),
+                Argument,
+                "n_basis is {size}; it must be from {ORDER} to {MAX_BASIS}"
+            );
+        }
+        if let Some(lambda) = self.lambda {
+            require!(lambda >= 0.0, Argument, "lambda is {lambda:?}; it must be at least 0");
+        }
+        Ok(())
+    }
+}
+
+pub fn learn(choices: &Choices, measured: &Measurements, worker: Worker) -> Result<Smoother> {
+    choices.check()?;
+    require!(measured.n_curves() > 0, Shape, "there are no curves; a smoother needs at least one");
+    let span = choices.range.map_or_else(|| measured.span(), |(from, to)| Span::new(from, to))?;
+    measured.check_inside(span)?;
+    worker.report()?;
+
+    let sample = cohorts::sample(measured, span, worker)?;
+    let units = units_of(&sample);
+    let points = sample.iter().map(|own| own.times.len()).sum::<usize>().div_ceil(sample.len());
+    let wanted = (FUNCTIONS_PER_ROOT * (points as f64).sqrt()).round() as usize;
+    let wanted = wanted.min(LARGEST_DEFAULT);
+    let groups = cohorts::group(sample, choices.n_basis.unwrap_or(wanted));
+    let times = distinct_times(&groups)?;
+    let m = choices.n_basis.unwrap_or(wanted.min(times.len()).max(ORDER));
+    memory::probe((8 * m * m * (groups.len() / 8 + 16)) as f64)?;
+    let basis = Basis::following(&times, m);
+
+    let work = groups.iter().map(|own| 100.0 * (own.times.len() * own.curves.len()) as f64).sum();
+    let cohorts = worker.map(work, groups.into_iter(), |worker, Alike { times, curves }| {
+        let mut values = Matrix::zeros(times.len(), curves.len())?;
+        for (column, curve) in curves.iter().enumerate() {
+            let places = values.values[column..].iter_mut().step_by(curves.len());
+            places.zip(curve).for_each(|(place, &value)| *place = units.standardise(value));
+        }
+        Cohort::new(&basis, &times, values, worker)
+    })?;
+    let population = first_population(&basis, &cohorts, worker)?.refine(&cohorts, worker)?;
+
+    let full_times = full_times(times, points, m);
+    let problem = Penalised::new(&basis, &basis.design(&full_times))?;
+    let lambda = match choices.lambda {
+        Some(lambda) => problem.clamp(lambda / span.length().powi(3)),
+        None => problem.least_error(&population, &basis.gram(choices.derivative), worker)?,
+    };
+    let grid = match measured {
+        Measurements::Grid { grid, .. } => grid.clone(),
+        Measurements::Long { .. } => Vec::new(),
+    };
+    let derivative = choices.derivative;
+    worker.advance(1.0);
+    worker.report()?;
+    Ok(Smoother { span, basis, derivative, lambda, full_times, grid, units, population })
+}
+
+fn units_of(sample: &[Points]) -> Units {
+    let values = || sample.iter().flat_map(|points| points.values.iter().copied());
+    let count = values().count() as f64;
+    let level = values().sum::<f64>() / count;
+    // Dividing by the largest first keeps tiny values' squares from vanishing.
+    let largest = values().map(|value| (value - level).abs()).fold(0.0, f64::max);
+    let squares: f64 = values().map(|value| ((value - level) / largest).powi(2)).sum();
+    let spread = largest * (squares / count).sqrt();
+    Units { level, spread: if spread.is_normal() { spread } else { 1.0 } }
+}
+
+fn distinct_times(groups: &[Alike]) -> Result<Vec<f64>> {
+    let mut times = Vec::from_iter(groups.iter().flat_map(|group| group.times.iter().copied()));
+    times.sort_unstable_by(f64::total_cmp);
+    times.dedup();
+    require!(
+        times.len() >= 2,
+        TooFewRows,
+        "all values were measured at one time; curves need at least two times between them"
+    );
+    Ok(times)
+}
+
+/// The times of a curve without gaps: the grid that the curves share, if they do, and otherwise
+/// enough quantiles of their times to pin down each of the `m` functions.
+fn full_times(times: Vec<f64>, points: usize, m: usize) -> Vec<f64> {
+    let enough = points.max(2 * m);
+    if times.len() <= 2 * enough {
+        return times;
+    }
+    let mut chosen = Vec::from_iter(quantiles(&times, enough).map(|time| time.min(1.0)));
+    chosen.dedup_by(|later, earlier| later <= earlier);
+    chosen
+}

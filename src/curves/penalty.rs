@@ -1,0 +1,101 @@
+//! The weight of the roughness penalty, for a curve and for the mean of all.
+
+use std::ops::RangeInclusive;
+
+use super::banded::{Banded, Row, Triangle, weighted_sum};
+use super::basis::Basis;
+use super::cohorts::{Cohort, root};
+use super::minimise::minimise;
+use super::population::Population;
+use crate::error::Result;
+use crate::exec::Worker;
+use crate::linalg::{Matrix, add_scaled, dot};
+
+/// Powers of ten about the weight that balances the penalty and the points. Below them a spline
+/// interpolates and above them it is a line; further out, rounding would swamp one of the two.
+const POWERS: RangeInclusive<f64> = -9.0..=11.0;
+
+/// Least squares on some rows, plus a weight times the integral of the squared second derivative.
+pub struct Penalised {
+    /// The same sums of squares from no more rows than functions.
+    rows: Vec<Row>,
+    information: Banded,
+    roughness: Banded,
+    balance: f64,
+}
+
+impl Penalised {
+    /// `rows` are sorted by their first column.
+    pub fn new(basis: &Basis, rows: &[Row]) -> Result<Self> {
+        let triangle = Triangle::reduce(basis.size(), rows, &mut Matrix::zeros(rows.len(), 0)?)?.0;
+        let rows = Vec::from_iter(triangle.rows().map(|(_, row)| row));
+        let information = Banded::zeros(basis.size()).plus_squares(1.0, &rows);
+        let roughness = basis.gram(2);
+        Ok(Self { balance: information.trace() / roughness.trace(), rows, information, roughness })
+    }
+
+    fn factor(&self, lambda: f64) -> Result<Triangle> {
+        self.information.clone().plus(lambda, &self.roughness).factor()
+    }
+
+    /// The nearest weight that rounding allows.
+    pub fn clamp(&self, lambda: f64) -> f64 {
+        let limit = |power: f64| self.balance * libm::exp10(power);
+        lambda.max(limit(*POWERS.start())).min(limit(*POWERS.end()))
+    }
+
+    /// The trace of the map from values to fitted values.
+    pub fn degrees_of_freedom(&self, lambda: f64) -> Result<f64> {
+        let factor = self.factor(lambda)?;
+        Ok(self.rows.iter().map(|row| row.dot(&factor.solve_row(row))).sum())
+    }
+
+    fn best(&self, cost: impl Fn(f64) -> Result<f64>, worker: Worker) -> Result<f64> {
+        let [ratio] = minimise([0.0], [POWERS], |[ratio]| {
+            worker.check()?;
+            Ok(cost(ratio * self.balance).unwrap_or(f64::INFINITY))
+        })?;
+        Ok(ratio * self.balance)
+    }
+
+    /// The weight with the least expected squared error, as `gram` measures it, in a curve of the
+    /// population that is observed on these rows.
+    pub fn least_error(&self, curves: &Population, gram: &Banded, worker: Worker) -> Result<f64> {
+        let modes = root(&curves.covariance, worker)?;
+        let shapes = modes.values.chunks(modes.d).chain([&curves.mean[..]]);
+        let bends = Vec::from_iter(shapes.map(|shape| self.roughness.times(shape)));
+        let error = |lambda: f64| {
+            let factor = self.factor(lambda)?;
+            let bias: f64 = bends.iter().map(|bend| gram.square(&factor.solve(bend.clone()))).sum();
+            let variance: f64 =
+                self.rows.iter().map(|row| gram.square(&factor.solve_row(row))).sum();
+            Ok(lambda * lambda * bias + curves.noise * variance)
+        };
+        self.best(error, worker)
+    }
+}
+
+/// One spline through the points of all curves, with its weight by generalised cross-validation.
+pub fn pooled_spline(basis: &Basis, cohorts: &[Cohort], worker: Worker) -> Result<Vec<f64>> {
+    let (m, mut rows, mut pull) = (basis.size(), Vec::new(), vec![0.0; basis.size()]);
+    let (mut points, mut squares) = (0.0, 0.0);
+    for cohort in cohorts {
+        let weighted = |row: &Row| row.values.map(|value| value * cohort.count.sqrt());
+        rows.extend(cohort.rows.iter().map(|row| Row { values: weighted(row), ..*row }));
+        add_scaled(&mut pull, cohort.count, &weighted_sum(m, &cohort.rows, &cohort.mean));
+        let values = cohort.departures(&vec![0.0; m]).values;
+        squares += cohort.leftover + dot(&values, &values);
+        points += cohort.count * cohort.points;
+    }
+    rows.sort_by_key(|row| row.first);
+    let problem = Penalised::new(basis, &rows)?;
+    let spline = |lambda: f64| Ok(problem.factor(lambda)?.solve(pull.clone()));
+    let criterion = |lambda: f64| {
+        let fit = spline(lambda)?;
+        let misfit = squares - 2.0 * dot(&fit, &pull) + problem.information.square(&fit);
+        // With less than one degree of freedom to spare, the ratio is rounding.
+        let spare = (points - problem.degrees_of_freedom(lambda)?).max(0.0);
+        Ok(if spare < 1.0 { f64::INFINITY } else { misfit.max(0.0) / (spare * spare) })
+    };
+    spline(problem.best(criterion, worker)?)
+}

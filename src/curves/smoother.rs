@@ -1,0 +1,143 @@
+//! A learned smoother, and coefficients as the curves that they stand for.
+
+use super::banded::Triangle;
+use super::basis::Basis;
+use super::measurements::Span;
+use super::population::Population;
+use crate::data::checks::{check_each, check_small, check_width};
+use crate::error::{Result, require};
+use crate::exec::memory;
+use crate::linalg::{Matrix, Rows, add_scaled, difference, dot};
+
+/// The covariance takes the square of this in memory, and each step with it the cube in time.
+pub const MAX_BASIS: usize = 500;
+
+/// The last that a cubic spline has without jumps.
+const MAX_DERIVATIVE: usize = 2;
+
+pub fn check_derivative(derivative: usize) -> Result<()> {
+    require!(
+        derivative <= MAX_DERIVATIVE,
+        Argument,
+        "derivative is {derivative}; it must be 0, 1 or 2"
+    );
+    Ok(())
+}
+
+/// The mean and standard deviation of all values.
+#[derive(Clone, Copy)]
+pub struct Units {
+    pub level: f64,
+    pub spread: f64,
+}
+
+impl Units {
+    pub fn standardise(self, value: f64) -> f64 {
+        (value - self.level) / self.spread
+    }
+
+    pub fn restore(self, value: f64) -> f64 {
+        self.level + self.spread * value
+    }
+}
+
+pub struct Smoother {
+    pub(super) span: Span,
+    pub(super) basis: Basis,
+    /// The one that distances measure.
+    pub derivative: usize,
+    pub(super) lambda: f64,
+    /// Rising. A curve has a gap at each of these that is not the nearest to any of its points.
+    pub(super) full_times: Vec<f64>,
+    /// As the caller gave it; empty after a long table.
+    pub(super) grid: Vec<f64>,
+    pub(super) units: Units,
+    pub(super) population: Population,
+}
+
+impl Smoother {
+    pub fn n_basis(&self) -> usize {
+        self.basis.size()
+    }
+
+    pub fn mean(&self) -> Vec<f64> {
+        self.population.mean.iter().map(|&value| self.units.restore(value)).collect()
+    }
+
+    /// Checks that a matrix of `columns` can hold this smoother's coefficients.
+    pub fn check_columns(&self, name: &str, columns: usize) -> Result<()> {
+        require!(
+            columns == self.n_basis(),
+            Shape,
+            "{name} has {columns} columns; it must have the {} coefficients that the smoother gives each curve",
+            self.n_basis()
+        );
+        Ok(())
+    }
+
+    /// The grid of new curves with `d` columns: the one given, or else the one learned on.
+    pub fn grid_or<'a>(&'a self, grid: Option<&'a [f64]>, d: usize) -> Result<&'a [f64]> {
+        require!(
+            grid.is_some() || !self.grid.is_empty(),
+            Shape,
+            "the smoother was learned from a long table, so a matrix needs a grid of times"
+        );
+        require!(
+            grid.is_some() || self.grid.len() == d,
+            Shape,
+            "x has {d} columns, but the smoother's grid has {} times; give the grid of x",
+            self.grid.len()
+        );
+        Ok(grid.unwrap_or(&self.grid))
+    }
+
+    /// A derivative of each row of coefficients at each time.
+    pub fn evaluate(&self, curves: Rows, times: &[f64], derivative: usize) -> Result<Matrix> {
+        check_derivative(derivative)?;
+        self.check_columns("coefficients", curves.d)?;
+        check_width("the result", curves.n, times.len().max(1))?;
+        check_small("coefficients", curves)?;
+        let Span { from, to } = self.span;
+        let rule = format!("in the range of the curves, from {from:?} to {to:?}");
+        check_each("times", "position", times, &rule, |time| self.span.contains(time))?;
+        let mut values = Matrix::zeros(curves.n, times.len())?;
+        memory::probe(40.0 * times.len() as f64)?;
+        let row = |&time: &f64| self.basis.at(self.span.to_unit(time), derivative);
+        let (rows, unit) = (Vec::from_iter(times.iter().map(row)), self.per_time(derivative));
+        for i in 0..curves.n {
+            let places = values.row_mut(i).iter_mut().zip(&rows);
+            places.for_each(|(place, row)| *place = unit * row.dot(curves.row(i)));
+        }
+        Ok(values)
+    }
+
+    /// Turns a derivative into the caller's units of time.
+    fn per_time(&self, derivative: usize) -> f64 {
+        self.span.length().powi(-(derivative as i32))
+    }
+
+    /// What distances take on in the caller's units of time.
+    pub fn distance_unit(&self) -> f64 {
+        self.span.length().sqrt() * self.per_time(self.derivative)
+    }
+
+    /// `U` such that `U' U` is the Gram matrix, before [`Self::distance_unit`].
+    pub fn gram_root(&self) -> Result<Triangle> {
+        self.basis.gram_root(self.derivative)
+    }
+
+    /// Gives each curve the level, and for a second derivative the trend, of `model`. The
+    /// derivative says nothing of these.
+    pub fn anchor(&self, curves: &mut Matrix, model: &[f64]) {
+        // A constant and a line through the middle, which are orthogonal.
+        let line = Vec::from_iter(self.basis.identity().iter().map(|time| time - 0.5));
+        let gram = self.basis.gram(0);
+        for shape in &[vec![1.0; self.n_basis()], line][..self.derivative] {
+            let (dual, square) = (gram.times(shape), gram.square(shape));
+            for curve in curves.values.chunks_mut(model.len()) {
+                let missing = dot(&dual, &difference(model, curve)) / square;
+                add_scaled(curve, missing, shape);
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! A smoother as bytes: inside a saved model, or alone between a header and a checksum.
+
+use super::basis::Basis;
+use super::measurements::Span;
+use super::population::Population;
+use super::smoother::{MAX_BASIS, Smoother, Units, check_derivative};
+use crate::data::bytes::{Reader, Writer, all_finite};
+use crate::error::{ErrorKind, Result, fault, require};
+use crate::exec::memory;
+
+const MAGIC: [u8; 8] = *b"GEOMEXPS";
+const VERSION: u32 = 1;
+
+/// Knots are made further apart than this, and derivatives divide by the gap.
+const CLOSEST_KNOTS: f64 = 1e-6;
+
+impl Smoother {
+    pub fn write(&self, out: &mut Writer) -> Result<()> {
+        let Self { span, units, population, .. } = self;
+        out.put(&(self.derivative as u8, span.from, span.to, self.lambda))?;
+        out.put(&(units.level, units.spread, population.noise))?;
+        out.put(&(self.basis.inner_knots(), &self.full_times, &self.grid))?;
+        out.put(&(&population.mean, &population.covariance))
+    }
+
+    pub fn read(reader: &mut Reader) -> Result<Self> {
+        let (derivative, from, to, lambda): (u8, f64, f64, f64) = reader.read()?;
+        let (level, spread, noise): (f64, f64, f64) = reader.read()?;
+        let (knots, full_times, grid): (Vec<f64>, Vec<f64>, Vec<f64>) =
+            (reader.list()?, reader.list()?, reader.list()?);
+        let (mean, covariance) = (reader.list()?, reader.matrix()?);
+        let (derivative, span) = (derivative.into(), Span::new(from, to)?);
+        check_derivative(derivative)?;
+        require!(knots.len() < MAX_BASIS, Format, "its smoother has {} knots", knots.len());
+        let ends = [&[0.0], &knots[..], &[1.0]].concat();
+        let basis = Basis::with_inner(knots.into_iter());
+        let sound = [mean.len(), covariance.n, covariance.d] == [basis.size(); 3]
+            && ends.windows(2).all(|pair| pair[1] - pair[0] >= CLOSEST_KNOTS)
+            && full_times.len() >= 2
+            && full_times.is_sorted_by(|a, b| a < b)
+            && full_times.iter().all(|time| (0.0..=1.0).contains(time))
+            && [lambda, spread, noise].iter().all(|&size| size > 0.0 && size.is_finite())
+            && [&grid[..], &mean, &[level]].into_iter().all(all_finite);
+        require!(sound, Format, "its smoother is out of range");
+        let (units, population) = (Units { level, spread }, Population { mean, covariance, noise });
+        Ok(Self { span, basis, derivative, lambda, full_times, grid, units, population })
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let write = |out: &mut [u8]| -> Result<usize> {
+            let mut out = Writer::new(out);
+            out.put(&(MAGIC, VERSION))?;
+            self.write(&mut out).map(|()| out.length)
+        };
+        let mut bytes = memory::zeroed(write(&mut [])? + size_of::<u32>())?;
+        let length = write(&mut bytes)?;
+        let checksum = crc32fast::hash(&bytes[..length]);
+        bytes[length..].copy_from_slice(&checksum.to_le_bytes());
+        Ok(bytes)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let parts = bytes.split_last_chunk().filter(|(content, _)| content.starts_with(&MAGIC));
+        let (content, checksum) =
+            parts.ok_or_else(|| fault!(Format, "these bytes are not a saved geomexp smoother"))?;
+        require!(
+            *checksum == crc32fast::hash(content).to_le_bytes(),
+            Format,
+            "the saved smoother is damaged or truncated: its checksum does not match"
+        );
+        let mut reader = Reader(&content[MAGIC.len()..]);
+        let version: u32 = reader.read()?;
+        require!(
+            version == VERSION,
+            Format,
+            "the saved smoother has format version {version}, and this library reads {VERSION}; upgrade geomexp"
+        );
+        let smoother = Self::read(&mut reader).and_then(|own| reader.finish().map(|()| own));
+        smoother.map_err(|error| match error.kind {
+            ErrorKind::Memory => error,
+            _ => fault!(Format, "the saved smoother is inconsistent: {error}"),
+        })
+    }
+}

@@ -1,0 +1,366 @@
+//! Smoother handles: from raw measurements to coefficients, and from coefficients to curves.
+
+use std::ffi::{c_char, c_void};
+use std::sync::Arc;
+
+use super::pointers::{
+    create, destroy, handle, handle_mut, new_rows, optional, output, slice, slot, text,
+};
+use super::{
+    geomexp_clusterer, geomexp_model, geomexp_progress_fn, geomexp_status, guard, progress_closure,
+};
+use crate::curves::{Choices, Measurements, Smoother, learn};
+use crate::error::{Result, fault, require};
+use crate::exec::{MAX_THREADS, Team};
+use crate::linalg::{Doubles, Element};
+use crate::transform::curves::Curves;
+
+/// Turns raw curves into the coefficients of penalised cubic B-splines: see docs/curves.md.
+/// Immutable, so any number of threads may use one. Clusterers and models keep their own share.
+#[derive(Clone)]
+pub struct geomexp_smoother(Arc<Smoother>);
+
+/// The threads, the progress callback and its user pointer.
+type Running = (usize, geomexp_progress_fn, *mut c_void);
+
+fn team((n_threads, progress, user): Running) -> Result<Team<'static>> {
+    require!(
+        n_threads <= MAX_THREADS,
+        Argument,
+        "n_threads is {n_threads}; the limit is {MAX_THREADS}"
+    );
+    Ok(Team::new(n_threads, progress_closure(progress, user), None))
+}
+
+fn order_of(derivative: i32) -> Result<usize> {
+    usize::try_from(derivative)
+        .map_err(|_| fault!(Argument, "derivative is {derivative}; it must be 0, 1 or 2"))
+}
+
+unsafe fn choices(
+    (derivative, n_basis, lambda, range): (i32, usize, f64, *const f64),
+) -> Result<Choices> {
+    Ok(Choices {
+        derivative: order_of(derivative)?,
+        n_basis: (n_basis > 0).then_some(n_basis),
+        lambda: if lambda < 0.0 { None } else { Some(lambda) },
+        // SAFETY: passed on from the caller.
+        range: unsafe { optional("range", range, 2)? }.map(|ends| (ends[0], ends[1])),
+    })
+}
+
+unsafe fn long_table<'a>(
+    (curve, t, value): (*const i32, *const f64, *const f64),
+    (count, n): (usize, usize),
+    team: &Team,
+) -> Result<Measurements<'a>> {
+    if count == 0 {
+        return Measurements::long(&[], &[], &[], n, team.caller());
+    }
+    // SAFETY: passed on from the caller.
+    let (curve, t, value) = unsafe {
+        (slice("curve", curve, count)?, slice("t", t, count)?, slice("value", value, count)?)
+    };
+    Measurements::long(curve, t, value, n, team.caller())
+}
+
+unsafe fn from_grid<T: Element>(
+    (x, n, d, grid): (*const T, usize, usize, *const f64),
+    chosen: (i32, usize, f64, *const f64),
+    running: Running,
+    out: *mut *mut geomexp_smoother,
+) -> geomexp_status {
+    // SAFETY: passed on from the caller.
+    guard(|| unsafe {
+        create(out, || {
+            let (choices, team, x) = (choices(chosen)?, team(running)?, new_rows("x", x, n, d)?);
+            let measured = Measurements::grid(x, optional("grid", grid, d)?, team.caller())?;
+            Ok(geomexp_smoother(Arc::new(learn(&choices, &measured, team.caller())?)))
+        })
+    })
+}
+
+unsafe fn smooth_grid<T: Element>(
+    smoother: *const geomexp_smoother,
+    (x, n, d, grid): (*const T, usize, usize, *const f64),
+    running: Running,
+    (out, len): (*mut f64, usize),
+) -> geomexp_status {
+    // SAFETY: passed on from the caller.
+    guard(|| unsafe {
+        let (smoother, x) = (handle("smoother", smoother)?.0, new_rows("x", x, n, d)?);
+        let out = output("out", out, len, n.saturating_mul(smoother.n_basis()))?;
+        let (grid, team) = (smoother.grid_or(optional("grid", grid, d)?, d)?, team(running)?);
+        let measured = Measurements::grid(x, Some(grid), team.caller())?;
+        out.fill(smoother.smooth(&measured, team.caller())?.values);
+        Ok(())
+    })
+}
+
+/// Learns a smoother from n curves on one grid of d times, in any order; NULL stands for 1 to d.
+/// NaN in `x` is a hole. Distances will measure `derivative`: 0, 1 or 2. The data decide the size of
+/// the basis if `n_basis` is 0, the penalty if `lambda` is negative, and the first and last time if
+/// `range` (2 values) is NULL. `n_threads` 0 is all cores. `progress` may be NULL.
+///
+/// An error about one curve gives it as the row of `geomexp_last_error_cell`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smoother_from_grid(
+    x: *const f64,
+    n: usize,
+    d: usize,
+    grid: *const f64,
+    derivative: i32,
+    n_basis: usize,
+    lambda: f64,
+    range: *const f64,
+    n_threads: usize,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+    out: *mut *mut geomexp_smoother,
+) -> geomexp_status {
+    let chosen = (derivative, n_basis, lambda, range);
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { from_grid((x, n, d, grid), chosen, (n_threads, progress, user), out) }
+}
+
+/// `geomexp_smoother_from_grid` on floats, which are read in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smoother_from_grid_f32(
+    x: *const f32,
+    n: usize,
+    d: usize,
+    grid: *const f64,
+    derivative: i32,
+    n_basis: usize,
+    lambda: f64,
+    range: *const f64,
+    n_threads: usize,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+    out: *mut *mut geomexp_smoother,
+) -> geomexp_status {
+    let chosen = (derivative, n_basis, lambda, range);
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { from_grid((x, n, d, grid), chosen, (n_threads, progress, user), out) }
+}
+
+/// `geomexp_smoother_from_grid` for a long table of `count` lines in any order. Each says that a
+/// `curve`, from 0 to n - 1, has a `value` at the time `t`. Times may repeat.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smoother_from_long(
+    curve: *const i32,
+    t: *const f64,
+    value: *const f64,
+    count: usize,
+    n: usize,
+    derivative: i32,
+    n_basis: usize,
+    lambda: f64,
+    range: *const f64,
+    n_threads: usize,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+    out: *mut *mut geomexp_smoother,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        create(out, || {
+            let choices = choices((derivative, n_basis, lambda, range))?;
+            let team = team((n_threads, progress, user))?;
+            let measured = long_table((curve, t, value), (count, n), &team)?;
+            Ok(geomexp_smoother(Arc::new(learn(&choices, &measured, team.caller())?)))
+        })
+    })
+}
+
+/// Writes the n x n_basis coefficients of n curves, old or new, at any times in the smoother's
+/// range. They are those of the curves themselves, whatever the derivative. With `grid` NULL, the
+/// times are those that the smoother was learned on. n may be 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smooth_grid(
+    smoother: *const geomexp_smoother,
+    x: *const f64,
+    n: usize,
+    d: usize,
+    grid: *const f64,
+    n_threads: usize,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+    out: *mut f64,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { smooth_grid(smoother, (x, n, d, grid), (n_threads, progress, user), (out, len)) }
+}
+
+/// `geomexp_smooth_grid` on floats, which are read in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smooth_grid_f32(
+    smoother: *const geomexp_smoother,
+    x: *const f32,
+    n: usize,
+    d: usize,
+    grid: *const f64,
+    n_threads: usize,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+    out: *mut f64,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { smooth_grid(smoother, (x, n, d, grid), (n_threads, progress, user), (out, len)) }
+}
+
+/// `geomexp_smooth_grid` for a long table, as in `geomexp_smoother_from_long`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smooth_long(
+    smoother: *const geomexp_smoother,
+    curve: *const i32,
+    t: *const f64,
+    value: *const f64,
+    count: usize,
+    n: usize,
+    n_threads: usize,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+    out: *mut f64,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let (smoother, team) = (handle("smoother", smoother)?.0, team((n_threads, progress, user))?);
+        let out = output("out", out, len, n.saturating_mul(smoother.n_basis()))?;
+        let measured = long_table((curve, t, value), (count, n), &team)?;
+        out.fill(smoother.smooth(&measured, team.caller())?.values);
+        Ok(())
+    })
+}
+
+/// Writes the n x `n_times` values of n x m coefficients: curves, or a model's centres, means or
+/// indices. `derivative` is 0, 1 or 2, or -1 for the one that the smoother's distances measure.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smoother_evaluate(
+    smoother: *const geomexp_smoother,
+    coefficients: *const f64,
+    n: usize,
+    m: usize,
+    times: *const f64,
+    n_times: usize,
+    derivative: i32,
+    out: *mut f64,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let smoother = handle("smoother", smoother)?.0;
+        let curves = Doubles::new(new_rows("coefficients", coefficients, n, m)?)?;
+        let out = output("out", out, len, n.saturating_mul(n_times))?;
+        let times = if n_times == 0 { &[] } else { slice("times", times, n_times)? };
+        let derivative = if derivative == -1 { smoother.derivative } else { order_of(derivative)? };
+        out.fill(smoother.evaluate(curves.rows(), times, derivative)?.values);
+        Ok(())
+    })
+}
+
+/// Writes the result `name`, and its length to `count`. With `out` NULL, only reports the length.
+///
+/// One number: `n_basis`, `degree`, `derivative`, `lambda`, `noise_sd`, and `effective_df` (of a
+/// curve without gaps). Vectors: `range`, `knots`, `grid` (empty after a long table), and `mean`
+/// (coefficients). n_basis x n_basis: `gram` (of the derivative) and `covariance`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smoother_result(
+    smoother: *const geomexp_smoother,
+    name: *const c_char,
+    out: *mut f64,
+    len: usize,
+    count: *mut usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let values = handle("smoother", smoother)?.0.result(&text("name", name)?)?;
+        report(values, (out, len), ("count", count))
+    })
+}
+
+/// Writes `values` unless `out` is NULL, and their number.
+unsafe fn report<T: Copy>(
+    values: Vec<T>,
+    (out, len): (*mut T, usize),
+    (name, count): (&str, *mut usize),
+) -> Result<()> {
+    // SAFETY: passed on from the caller.
+    let (count, needed) = (unsafe { slot(name, count)? }, values.len());
+    if !out.is_null() {
+        // SAFETY: passed on from the caller.
+        unsafe { output("out", out, len, needed)? }.fill(values);
+    }
+    count.set(needed);
+    Ok(())
+}
+
+/// Writes the smoother as bytes, as `geomexp_model_save` does a model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smoother_save(
+    smoother: *const geomexp_smoother,
+    out: *mut u8,
+    len: usize,
+    size: *mut usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        report(handle("smoother", smoother)?.0.to_bytes()?, (out, len), ("size", size))
+    })
+}
+
+/// Rebuilds a smoother from exactly the bytes that `geomexp_smoother_save` wrote.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smoother_load(
+    bytes: *const u8,
+    len: usize,
+    out: *mut *mut geomexp_smoother,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        create(out, || {
+            Ok(geomexp_smoother(Arc::new(Smoother::from_bytes(slice("bytes", bytes, len)?)?)))
+        })
+    })
+}
+
+/// Frees a smoother. NULL is fine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smoother_free(smoother: *mut geomexp_smoother) {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { destroy(smoother) }
+}
+
+/// Says that the rows of each fit are this smoother's coefficients. Distances are then those between
+/// the curves, and the model keeps the smoother. Ranks must all have the same. NULL clears it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_smoother(
+    clusterer: *mut geomexp_clusterer,
+    smoother: *const geomexp_smoother,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let smoother = (!smoother.is_null()).then(|| handle("smoother", smoother)).transpose()?;
+        handle_mut("clusterer", clusterer)?.0.smoother = smoother.map(|smoother| smoother.0);
+        Ok(())
+    })
+}
+
+/// The smoother of a model of curves, for the caller to free; or NULL for any other model. Its
+/// coefficients of new curves are the rows that the model predicts from.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_model_smoother(
+    model: *const geomexp_model,
+    out: *mut *mut geomexp_smoother,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        match handle("model", model)?.0.transforms.find::<Curves>() {
+            Some(curves) => create(out, || Ok(geomexp_smoother(Arc::clone(&curves.smoother)))),
+            None => slot("out", out).map(|out| out.set(std::ptr::null_mut())),
+        }
+    })
+}
