@@ -106,6 +106,12 @@ typedef struct geomexp_kernel geomexp_kernel;
 typedef struct geomexp_model geomexp_model;
 
 /**
+ * Turns raw curves into the coefficients of penalised cubic B-splines: see docs/curves.md.
+ * Immutable, so any number of threads may use one. Clusterers and models keep their own share.
+ */
+typedef struct geomexp_smoother geomexp_smoother;
+
+/**
  * `GEOMEXP_OK` or one of the `GEOMEXP_ERROR_` codes. Later versions may add codes.
  */
 typedef int32_t geomexp_status;
@@ -492,6 +498,164 @@ geomexp_status geomexp_model_match_columns(const geomexp_model *model,
                                            size_t count,
                                            size_t *positions,
                                            size_t len);
+
+/**
+ * Learns a smoother from n curves on one grid of d times, in any order; NULL stands for 1 to d.
+ * NaN in `x` is a hole. Distances will measure `derivative`: 0, 1 or 2. The data decide the size of
+ * the basis if `n_basis` is 0, the penalty if `lambda` is negative, and the first and last time if
+ * `range` (2 values) is NULL. `n_threads` 0 is all cores. `progress` may be NULL.
+ *
+ * An error about one curve gives it as the row of `geomexp_last_error_cell`.
+ */
+geomexp_status geomexp_smoother_from_grid(const double *x,
+                                          size_t n,
+                                          size_t d,
+                                          const double *grid,
+                                          int32_t derivative,
+                                          size_t n_basis,
+                                          double lambda,
+                                          const double *range,
+                                          size_t n_threads,
+                                          geomexp_progress_fn progress,
+                                          void *user,
+                                          geomexp_smoother **out);
+
+/**
+ * `geomexp_smoother_from_grid` on floats, which are read in place.
+ */
+geomexp_status geomexp_smoother_from_grid_f32(const float *x,
+                                              size_t n,
+                                              size_t d,
+                                              const double *grid,
+                                              int32_t derivative,
+                                              size_t n_basis,
+                                              double lambda,
+                                              const double *range,
+                                              size_t n_threads,
+                                              geomexp_progress_fn progress,
+                                              void *user,
+                                              geomexp_smoother **out);
+
+/**
+ * `geomexp_smoother_from_grid` for a long table of `count` lines in any order. Each says that a
+ * `curve`, from 0 to n - 1, has a `value` at the time `t`. Times may repeat.
+ */
+geomexp_status geomexp_smoother_from_long(const int32_t *curve,
+                                          const double *t,
+                                          const double *value,
+                                          size_t count,
+                                          size_t n,
+                                          int32_t derivative,
+                                          size_t n_basis,
+                                          double lambda,
+                                          const double *range,
+                                          size_t n_threads,
+                                          geomexp_progress_fn progress,
+                                          void *user,
+                                          geomexp_smoother **out);
+
+/**
+ * Writes the n x n_basis coefficients of n curves, old or new, at any times in the smoother's
+ * range. They are those of the curves themselves, whatever the derivative. With `grid` NULL, the
+ * times are those that the smoother was learned on. n may be 0.
+ */
+geomexp_status geomexp_smooth_grid(const geomexp_smoother *smoother,
+                                   const double *x,
+                                   size_t n,
+                                   size_t d,
+                                   const double *grid,
+                                   size_t n_threads,
+                                   geomexp_progress_fn progress,
+                                   void *user,
+                                   double *out,
+                                   size_t len);
+
+/**
+ * `geomexp_smooth_grid` on floats, which are read in place.
+ */
+geomexp_status geomexp_smooth_grid_f32(const geomexp_smoother *smoother,
+                                       const float *x,
+                                       size_t n,
+                                       size_t d,
+                                       const double *grid,
+                                       size_t n_threads,
+                                       geomexp_progress_fn progress,
+                                       void *user,
+                                       double *out,
+                                       size_t len);
+
+/**
+ * `geomexp_smooth_grid` for a long table, as in `geomexp_smoother_from_long`.
+ */
+geomexp_status geomexp_smooth_long(const geomexp_smoother *smoother,
+                                   const int32_t *curve,
+                                   const double *t,
+                                   const double *value,
+                                   size_t count,
+                                   size_t n,
+                                   size_t n_threads,
+                                   geomexp_progress_fn progress,
+                                   void *user,
+                                   double *out,
+                                   size_t len);
+
+/**
+ * Writes the n x `n_times` values of n x m coefficients: curves, or a model's centres, means or
+ * indices. `derivative` is 0, 1 or 2, or -1 for the one that the smoother's distances measure.
+ */
+geomexp_status geomexp_smoother_evaluate(const geomexp_smoother *smoother,
+                                         const double *coefficients,
+                                         size_t n,
+                                         size_t m,
+                                         const double *times,
+                                         size_t n_times,
+                                         int32_t derivative,
+                                         double *out,
+                                         size_t len);
+
+/**
+ * Writes the result `name`, and its length to `count`. With `out` NULL, only reports the length.
+ *
+ * One number: `n_basis`, `degree`, `derivative`, `lambda`, `noise_sd`, and `effective_df` (of a
+ * curve without gaps). Vectors: `range`, `knots`, `grid` (empty after a long table), and `mean`
+ * (coefficients). n_basis x n_basis: `gram` (of the derivative) and `covariance`.
+ */
+geomexp_status geomexp_smoother_result(const geomexp_smoother *smoother,
+                                       const char *name,
+                                       double *out,
+                                       size_t len,
+                                       size_t *count);
+
+/**
+ * Writes the smoother as bytes, as `geomexp_model_save` does a model.
+ */
+geomexp_status geomexp_smoother_save(const geomexp_smoother *smoother,
+                                     uint8_t *out,
+                                     size_t len,
+                                     size_t *size);
+
+/**
+ * Rebuilds a smoother from exactly the bytes that `geomexp_smoother_save` wrote.
+ */
+geomexp_status geomexp_smoother_load(const uint8_t *bytes, size_t len, geomexp_smoother **out);
+
+/**
+ * Frees a smoother. NULL is fine.
+ */
+void geomexp_smoother_free(geomexp_smoother *smoother);
+
+/**
+ * Says that the rows of each fit are this smoother's coefficients. Distances are then those between
+ * the curves, and the model keeps the smoother. Ranks must all have the same. NULL clears it.
+ */
+geomexp_status geomexp_clusterer_set_smoother(geomexp_clusterer *clusterer,
+                                              const geomexp_smoother *smoother);
+
+/**
+ * The smoother of a model of curves, for the caller to free; or NULL for any other model. Its
+ * coefficients of new curves are the rows that the model predicts from.
+ */
+geomexp_status geomexp_model_smoother(const geomexp_model *model, geomexp_smoother **out);
 
 /**
  * Writes each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center`. `center` and `index`

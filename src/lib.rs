@@ -52,6 +52,8 @@ mod params;
 
 mod transform;
 
+mod curves;
+
 mod kernel;
 
 mod data;

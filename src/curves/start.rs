@@ -70,7 +70,8 @@ pub fn first_population(basis: &Basis, cohorts: &[Cohort], worker: Worker) -> Re
         Ok(deviance(&family.at(parameters), &chosen).map_or(f64::INFINITY, |found| found.0))
     })?;
     let (noise, factor) = (deviance(&family.at(best), &chosen)?.1, family.at(best).factor()?);
-    let column = |j: usize| factor.solve((0..m).map(|i| if i == j { noise } else { 0.0 }).collect());
+    let column =
+        |j: usize| factor.solve((0..m).map(|i| if i == j { noise } else { 0.0 }).collect());
     let covariance = Matrix { values: (0..m).flat_map(column).collect(), n: m, d: m };
     Ok(Population { mean, covariance, noise })
 }

@@ -228,7 +228,8 @@ pub unsafe extern "C" fn geomexp_smooth_long(
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        let (smoother, team) = (handle("smoother", smoother)?.0, team((n_threads, progress, user))?);
+        let (smoother, team) =
+            (handle("smoother", smoother)?.0, team((n_threads, progress, user))?);
         let out = output("out", out, len, n.saturating_mul(smoother.n_basis()))?;
         let measured = long_table((curve, t, value), (count, n), &team)?;
         out.fill(smoother.smooth(&measured, team.caller())?.values);

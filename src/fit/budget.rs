@@ -20,7 +20,9 @@ const SMALL_PASS: f64 = 1e8;
 pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> Result<usize> {
     let ((n, d), k) = (x.shape(), settings.k);
     let matrix = |rows: usize, columns: usize| 8.0 * rows as f64 * columns as f64;
-    let has_geometry = settings.geometry_weights.is_some() || settings.geometry_gram.is_some();
+    let has_geometry = settings.smoother.is_some()
+        || settings.geometry_weights.is_some()
+        || settings.geometry_gram.is_some();
     let converts = matches!(x, Data::Single(_))
         && (settings.kernel.is_some() || settings.index_callbacks.is_some());
     let precomputed = settings.kernel.is_some_and(Kernel::is_precomputed);

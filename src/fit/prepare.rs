@@ -10,6 +10,7 @@ use crate::linalg::{Data, Doubles, with_rows};
 use crate::params::Scale;
 use crate::simd::{Isa, columns::largest_observed};
 use crate::transform::components::Components;
+use crate::transform::curves::Curves;
 use crate::transform::geometry::Geometry;
 use crate::transform::landmarks::Landmarks;
 use crate::transform::neighbors::{self, Neighbors};
@@ -44,6 +45,10 @@ pub fn transform<'a, 'w>(
     if let Some(scaling) = scaling {
         // Scaled values are about 1, which saves reading them.
         (x, largest) = (transforms.push(scaling, x, worker)?, 1.0);
+    }
+    if let Some(smoother) = settings.smoother {
+        x = transforms.push(Curves::new(Arc::clone(smoother), d)?, x, worker)?;
+        largest = with_rows!(x.data(), x => largest_observed(Isa::current(), x.values).0);
     }
     if let Some(geometry) =
         Geometry::new(d, settings.geometry_weights, settings.geometry_gram, worker)?

@@ -53,6 +53,7 @@ fn explain_merged_rows(settings: &Settings, error: Error) -> Error {
         _ if error.kind != ErrorKind::TooFewRows => return error,
         Settings { n_landmarks: 1.., .. } => "the kernel's landmarks",
         Settings { kernel: Some(_), .. } => "the kernel",
+        Settings { smoother: Some(_), .. } => "the smoother",
         Settings { geometry_gram: Some(_), .. } => "geometry_gram",
         Settings { n_components: 1.., .. } => "the principal components",
         _ => return error,

@@ -1,6 +1,7 @@
 //! A method and its options: their one table, their checks, and the settings that a fit reads.
 
 mod builder;
+mod curves;
 mod kinds;
 mod method;
 mod mixture;

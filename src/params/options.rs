@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::kinds::{Choice, Given, Kind, Value};
 use super::method::Method;
 use super::table::TABLE;
+use crate::curves::Smoother;
 use crate::data::checks::MAX_CLUSTERS;
 use crate::error::{Result, fault, quoted, require};
 use crate::exec::{Progress, Ranks, memory};
@@ -26,6 +27,8 @@ pub struct Options {
     pub method: Method,
     pub k: usize,
     pub kernel: Option<Kernel>,
+    /// Present if the rows are the coefficients of curves.
+    pub smoother: Option<Arc<Smoother>>,
     /// What the caller has set, in the order of the table.
     values: Vec<Option<Value>>,
     pub(super) init_rows: Option<Vec<usize>>,
@@ -57,6 +60,7 @@ impl Options {
             method,
             k,
             kernel,
+            smoother: None,
             values,
             init_rows: None,
             index_callbacks: None,
@@ -107,6 +111,7 @@ impl Options {
             ("the method", described(&self.method)),
             ("k", self.k as f64),
             ("the kernel", described(&self.kernel.as_ref().map(Kernel::describe))),
+            ("the smoother", described(&self.smoother.as_ref().map(|own| own.to_bytes().ok()))),
             ("the initial rows", described(&self.init_rows)),
         ];
         let published = usize::from(self.is_published());

@@ -1,10 +1,13 @@
 //! A clusterer's options with the defaults filled in and the combinations checked.
 
+use std::sync::Arc;
+
 use super::kinds::Value;
 use super::method::Method;
 use super::mixture_settings::MixtureSettings;
 use super::options::{IndexCallbacks, Options};
 use super::table::choices::*;
+use crate::curves::Smoother;
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::kernel::Kernel;
@@ -43,6 +46,7 @@ pub struct Settings<'a> {
     pub geometry_weights: Option<Rows<'a>>,
     pub geometry_gram: Option<Rows<'a>>,
     pub mixture: MixtureSettings,
+    pub smoother: Option<&'a Arc<Smoother>>,
     pub start: Start<'a>,
     pub init_indices: Option<Rows<'a>>,
     pub n_init: usize,
@@ -97,6 +101,7 @@ impl Options {
             geometry_weights: matrix("geometry_weights"),
             geometry_gram: matrix("geometry_gram"),
             mixture: self.mixture_settings(start.is_given())?,
+            smoother: self.smoother.as_ref(),
             start,
             init_indices: matrix("init_indices"),
             n_init: if start.is_given() { 1 } else { count("n_init") },
@@ -119,6 +124,7 @@ impl Options {
                 .map_or_else(memory::default_limit, |bytes| bytes as f64),
         };
         self.check_combinations(&settings)?;
+        self.check_curves()?;
         if self.ranks.is_some() {
             check_spreadable(&settings)?;
         }

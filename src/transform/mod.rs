@@ -3,6 +3,7 @@
 mod chain;
 pub mod components;
 pub mod covariance;
+pub mod curves;
 pub mod geometry;
 pub mod landmarks;
 pub mod neighbors;
@@ -18,6 +19,7 @@ use crate::kernel::Kernel;
 use crate::linalg::{Matrix, Rows};
 pub use chain::{Mapped, Transforms};
 use components::Components;
+use curves::Curves;
 use geometry::Geometry;
 use landmarks::Landmarks;
 use neighbors::Neighbors;
@@ -87,6 +89,7 @@ pub fn load(
     Ok(Some(match tag {
         Scaling::TAG => Arc::new(Scaling::load(reader, loading)?),
         Components::TAG => Arc::new(Components::load(reader, loading)?),
+        Curves::TAG => Arc::new(Curves::load(reader, loading)?),
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
         Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),
