@@ -40,6 +40,7 @@ function Clustering.clustering_quality(
         return Clustering.clustering_quality(X, model.assignments; quality_index, keywords...)
     GeomExp.has_kernel(model.method) && throw(ArgumentError(
         ":$quality_index needs centres among the points, and a kernel's lie in its feature space"))
+    GeomExp.labelled_points(model, X, model.assignments, 2)
     centers = GeomExp.oriented(model.centers, model.dims)
     return Clustering.clustering_quality(X, centers, model.assignments; quality_index, keywords...)
 end

@@ -10,7 +10,7 @@ function with_clusterer(body::F, job::Job, k::Integer, progress::Callback) where
         new_clusterer(job.method, clusters, job.kernel, handle)
         check(Raw.geomexp_clusterer_set_progress(handle[], progress_pointer(), progress))
         options = resolve_seeding!(copy(job.options), job.x, clusters)
-        configure(handle[], options, job.x.d, job.dims, callbacks)
+        configure(handle[], options, job.x, job.dims, callbacks)
         return body(handle[])
     finally
         Raw.geomexp_clusterer_free(handle[])
@@ -29,7 +29,7 @@ end
 
 "Set `options`, which are used up. What the library will call back is added to `callbacks`."
 function configure(
-    handle::Ptr{Raw.Clusterer}, options::Options, d::Int, dims::Int, callbacks::Vector{Callback},
+    handle::Ptr{Raw.Clusterer}, options::Options, x::Points, dims::Int, callbacks::Vector{Callback},
 )::Nothing
     take(name) = pop!(options, name, nothing)
     keep(payload) = last(push!(callbacks, Callback(payload)))
@@ -58,7 +58,7 @@ function configure(
     end
 
     for (name, value) in options
-        set_option(handle, String(name), value, d, dims)
+        set_option(handle, String(name), value, x, dims)
     end
     return nothing
 end
@@ -74,7 +74,7 @@ function set_init_rows(handle::Ptr{Raw.Clusterer}, @nospecialize(numbers))::Noth
 end
 
 function set_option(
-    handle::Ptr{Raw.Clusterer}, name::String, @nospecialize(value), d::Int, dims::Int,
+    handle::Ptr{Raw.Clusterer}, name::String, @nospecialize(value), x::Points, dims::Int,
 )::Nothing
     refuse(wanted) = throw(ArgumentError("$name must be $wanted, not $(brief(value))"))
     type = Ref{Int32}()
@@ -88,9 +88,8 @@ function set_option(
         value isa Union{Symbol,AbstractString} || refuse("a symbol or a string")
         check(Raw.geomexp_clusterer_set_string(handle, name, String(value)::String))
     else
-        value isa AbstractVecOrMat || refuse("a vector or a matrix")
-        points = Points{Float64}(value, name, dims, d)::Points{Float64}
-        require_dimension(points, d, "X")
+        points = read_points(Float64, value, name, dims, x.d, column_names(x.source))
+        require_dimension(points, x.d, "X")
         check(Raw.geomexp_clusterer_set_matrix(handle, name, points, points.n, points.d), points)
     end
     return nothing

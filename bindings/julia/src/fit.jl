@@ -4,6 +4,9 @@
 Cluster the columns of the `d × n` matrix `X` into `k` groups by k-means. A vector is `n` points of
 one value. `X` may be any array of reals; a dense matrix of `Float64` or `Float32` is not copied.
 
+`X` may also be a table: a named tuple of vectors or, with Tables.jl loaded, any table. Its rows are
+the points, `dims` defaults to 1, and the model matches the columns of later tables by name.
+
 # Keywords of all four methods
 
 | Keyword | Default | Meaning |
@@ -45,7 +48,7 @@ julia> model.assignments, model.totalcost
 ([1, 1, 2, 2], 1.0)
 ```
 """
-kmeans_clust(X::AbstractVecOrMat, k::Integer; keywords...)::Model =
+kmeans_clust(X, k::Integer; keywords...)::Model =
     fit(:kmeans, X, k, nothing; keywords...)
 
 """
@@ -63,7 +66,7 @@ one-sided tail. It takes the data and keywords of [`kmeans_clust`](@ref), and th
 | `solver` | `:converged` | Or `:published`, the original algorithm with its own defaults |
 | `center_lr`, `center_steps` | 0.1, 50 | The steps of the `:published` solver |
 """
-expectile_clust(X::AbstractVecOrMat, k::Integer; keywords...)::Model =
+expectile_clust(X, k::Integer; keywords...)::Model =
     fit(:expectile, X, k, nothing; keywords...)
 
 """
@@ -73,7 +76,7 @@ k-means in the feature space of `kernel`, a [`GeomExp.Kernel`](@ref) or a functi
 It takes the keywords of [`kmeans_clust`](@ref) but for `init_centers`. An exact fit holds an
 `n × n` matrix; `n_landmarks = m` approximates the kernel from `m` points instead.
 """
-kernel_kmeans_clust(X::AbstractVecOrMat, k::Integer, kernel; keywords...)::Model =
+kernel_kmeans_clust(X, k::Integer, kernel; keywords...)::Model =
     fit(:kernel_kmeans, X, k, kernel; keywords...)
 
 """
@@ -83,18 +86,19 @@ Geometric expectile clustering in the feature space of `kernel`. It takes the ke
 [`kernel_kmeans_clust`](@ref), and `index_radius`, `solver`, `center_lr` and `center_steps` from
 [`expectile_clust`](@ref).
 """
-kernel_expectile_clust(X::AbstractVecOrMat, k::Integer, kernel; keywords...)::Model =
+kernel_expectile_clust(X, k::Integer, kernel; keywords...)::Model =
     fit(:kernel_expectile, X, k, kernel; keywords...)
 
 function fit(
-    method::Symbol, X::AbstractVecOrMat, k::Integer, kernel;
+    method::Symbol, X, k::Integer, kernel;
     progress = false, display = :none, ranks = nothing, keywords...,
 )::Model
     options = given((; ranks, keywords...))
     job = prepare_together(ranks, k, !haskey(options, :seed)) do
         check_progress(progress)
         check_display(something(display, :none))
-        Job{storage_type(X)}(method, X, kernel, options)
+        data = as_data(X, "X")
+        Job{storage_type(data)}(method, data, kernel, options)
     end
     bar = display === :iter && progress === false
     model = with_progress(report -> fit(job, k, report), bar ? true : progress)::Model
@@ -109,5 +113,5 @@ function fit(job::Job{T}, k::Integer, progress::Callback)::Model where {T}
         call = T === Float32 ? Raw.geomexp_fit_f32 : Raw.geomexp_fit
         guarded(() -> call(clusterer, x, x.n, x.d, weights, handle), x, weights)
     end
-    return Model(handle, job.dims)
+    return Model(with_column_names(handle, column_names(x.source)), job.dims)
 end

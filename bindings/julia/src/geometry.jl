@@ -32,9 +32,9 @@ The median of the non-zero distances between the points of `X`: the scale that `
 and `MaternKernel(nu, :median)` use.
 """
 function median_distance(
-    X::AbstractVecOrMat; dims::Integer = 2, geometry_weights = nothing, geometry_gram = nothing,
+    X; dims::Integer = 2, geometry_weights = nothing, geometry_gram = nothing,
 )::Float64
-    x = Points{Float64}(X, "X", dims)
+    x = read_points(Float64, X, "X", dims)
     weights, gram = geometry(x.d, geometry_weights, geometry_gram)
     median = Ref{Float64}()
     check(Raw.geomexp_median_distance(x, x.n, x.d, weights, gram, median), x, weights, gram)
@@ -48,10 +48,10 @@ The loss `|t| (|t| + ⟨index, t⟩) / 2` of each point `x` of `X`, where `t = x
 `center` and `index` are vectors of `d` values, and the norm of `index` is under 1.
 """
 function expectile_loss(
-    X::AbstractVecOrMat, center::AbstractVector, index::AbstractVector;
+    X, center::AbstractVector, index::AbstractVector;
     dims::Integer = 2, geometry_weights = nothing, geometry_gram = nothing,
 )::Vector{Float64}
-    x = Points{Float64}(X, "X", dims, length(center))
+    x = read_points(Float64, X, "X", dims, length(center))
     c = one_each(center, "center", x.d, "values per point")
     u = one_each(index, "index", x.d, "values per point")
     weights, gram = geometry(x.d, geometry_weights, geometry_gram)

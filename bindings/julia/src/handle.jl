@@ -5,10 +5,14 @@ into `pointer`, so no interrupt can come between making a model and owning it.
 mutable struct ModelHandle
     pointer::Ptr{Raw.Model}
     const kernel::Union{Callback,Nothing}
+    "Those of the model's results that have been asked for by name."
+    const results::Dict{Symbol,Any}
+    const lock::ReentrantLock
 
     function ModelHandle(source::Union{Callback,Nothing})
         calls_back = source !== nothing && source.payload isa FunctionKernel
-        return finalizer(release, new(C_NULL, calls_back ? source : nothing))
+        kernel = calls_back ? source : nothing
+        return finalizer(release, new(C_NULL, kernel, Dict{Symbol,Any}(), ReentrantLock()))
     end
 end
 

@@ -10,7 +10,7 @@ struct Points{T}
     d::Int
     n::Int
     name::String
-    source::AbstractArray
+    source::Any
 end
 
 Base.unsafe_convert(::Type{Ptr{T}}, points::Points{T}) where {T} = points.pointer
@@ -90,7 +90,8 @@ one_each(values, name::String, count::Int, ::String)::Points{Float64} =
 
 function require_dimension(points::Points, d::Int, reference::String)::Nothing
     points.d == d && return nothing
-    hint = ndims(points.source) == 2 && points.n == d ? "; transpose it, or change dims" : ""
+    turned = points.source isa AbstractMatrix && points.n == d
+    hint = turned ? "; transpose it, or change dims" : ""
     throw(DimensionMismatch(
         "$(points.name) has $(points.d) values per point, but $reference has $d$hint"))
 end
@@ -98,11 +99,11 @@ end
 "Throw for the first entry that is not a finite number, naming it by the caller's own indices."
 require_finite(points::Points)::Nothing = require_finite(points.source, points.name)
 
-function require_finite(source::AbstractArray, name::String)::Nothing
+function require_finite(source::AbstractArray, name::String, column::String = "")::Nothing
     for position in CartesianIndices(source)
         value = source[position]
         isfinite(as_number(Float64, value)) && continue
-        throw(ArgumentError("$name[$(join(Tuple(position), ", "))] is $(brief(value)), " *
+        throw(ArgumentError("$name[$(join(Tuple(position), ", "))$column] is $(brief(value)), " *
                             "but every value must be a real number that is finite as a Float64"))
     end
     return nothing

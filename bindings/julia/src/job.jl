@@ -42,11 +42,9 @@ struct Job{T}
     options::Options
 end
 
-function Job{T}(
-    method::Symbol, X::AbstractVecOrMat, @nospecialize(kernel), options::Options,
-) where {T}
-    dims = checked_dims(pop!(options, :dims, 2))
-    x = Points{T}(X, "X", dims)
+function Job{T}(method::Symbol, data, @nospecialize(kernel), options::Options) where {T}
+    dims = checked_dims(pop!(options, :dims, default_dims(data)))
+    x = Points{T}(data, "X", dims)
     weights = one_each(pop!(options, :weights, nothing), "weights", x.n, "points")
     source = has_kernel(method) ? kernel_source(kernel) : nothing
     return Job{T}(method, source, x, weights, dims, draw_seed!(resolve_aliases!(options)))

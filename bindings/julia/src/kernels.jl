@@ -94,11 +94,11 @@ The matrix whose entry `[i, j]` is the kernel's value for point `i` of `X` and p
 A `:median` bandwidth comes from `X`.
 """
 function kernel_matrix(
-    kernel, X::AbstractVecOrMat, Y::Union{AbstractVecOrMat,Nothing} = nothing;
+    kernel, X, Y = nothing;
     dims::Integer = 2, geometry_weights = nothing, geometry_gram = nothing,
 )::Matrix{Float64}
-    x = Points{Float64}(X, "X", dims)
-    y = Y === nothing ? ABSENT : Points{Float64}(Y, "Y", dims, x.d)
+    x = read_points(Float64, X, "X", dims)
+    y = Y === nothing ? ABSENT : read_points(Float64, Y, "Y", dims, x.d, column_names(x.source))
     Y === nothing || require_dimension(y, x.d, "X")
     n_y = Y === nothing ? x.n : y.n
     weights, gram = geometry(x.d, geometry_weights, geometry_gram)

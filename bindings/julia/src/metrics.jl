@@ -66,42 +66,57 @@ The share of points on which two partitions differ, under the best matching of t
 misclassification(a::Labels, b::Labels)::Float64 = compare(Raw.geomexp_misclassification, a, b)
 
 """
-    silhouette_widths(X, labels; dims = 2, n_threads = 0, progress = false) -> Vector{Float64}
+    silhouette_widths(X, labels; dims = 2, weights, n_threads = 0, progress = false)
     silhouette_widths(model, X, labels = model.assignments; dims = model.dims, ...)
 
 Each point's silhouette, from -1 to 1. Distances are Euclidean, or those of the model's geometry or
-kernel. No `n × n` matrix is made.
+kernel. No `n × n` matrix is made. A point of whole weight counts as that many equal points.
+Without `labels`, `X` must be the data of the fit, in its order.
 """
 function silhouette_widths(
-    X::AbstractVecOrMat, labels::AbstractVector;
-    dims::Integer = 2, n_threads::Integer = 0, progress = false,
+    X, labels;
+    dims::Integer = 2, weights = nothing, n_threads::Integer = 0, progress = false,
 )::Vector{Float64}
-    x = Points{Float64}(X, "X", dims)
-    return with_progress(report -> silhouette(C_NULL, x, labels, n_threads, report), progress).widths
+    x = read_points(Float64, X, "X", dims)
+    masses = one_each(weights, "weights", x.n, "points")
+    return with_progress(progress) do report
+        silhouette(C_NULL, x, labels, masses, n_threads, report).widths
+    end
 end
 
 function silhouette_widths(
-    model::Model, X::AbstractVecOrMat, labels::AbstractVector = model.assignments;
-    dims::Integer = model.dims, n_threads::Integer = 0, progress = false,
+    model::Model, X, labels::AbstractVector = model.assignments;
+    dims::Integer = model.dims, weights = nothing, n_threads::Integer = 0, progress = false,
 )::Vector{Float64}
-    x = model_points(Float64, model, X, dims)
+    x = labelled_points(model, X, labels, dims)
+    masses = one_each(weights, "weights", x.n, "points")
     return with_progress(progress) do report
-        silhouette(model.handle, x, labels, n_threads, report).widths
+        silhouette(model.handle, x, labels, masses, n_threads, report).widths
     end
+end
+
+"The points that `labels` belong to. The model's own labels belong to the points of its fit alone."
+function labelled_points(model::Model, X, labels::AbstractVector, dims::Integer)::Points{Float64}
+    x = model_points(Float64, model, X, dims)
+    labels === getfield(model, :assignments) &&
+        guarded(() -> Raw.geomexp_model_check_rows(model.handle, x, x.n, x.d), x)
+    return x
 end
 
 "A model whose geometry or kernel measures distance, or a null pointer for Euclidean distance."
 const Space = Union{ModelHandle,Ptr{Nothing}}
 
 function silhouette(
-    space::Space, x::Points{Float64}, labels::Labels, n_threads::Integer, progress::Callback,
+    space::Space, x::Points{Float64}, labels::Labels, weights::Points{Float64},
+    n_threads::Integer, progress::Callback,
 )::@NamedTuple{widths::Vector{Float64}, mean::Float64}
     codes = label_codes(labels, x)
     threads = checked_count(n_threads, "n_threads", 0)
     widths, mean = Vector{Float64}(undef, x.n), Ref{Float64}()
-    guarded(x) do
-        Raw.geomexp_silhouette(
-            space, x, x.n, x.d, codes, threads, progress_pointer(), progress, widths, x.n, mean)
+    guarded(x, weights) do
+        Raw.geomexp_silhouette_weighted(
+            space, x, x.n, x.d, codes, weights, threads, progress_pointer(), progress, widths, x.n,
+            mean)
     end
     return (; widths, mean = mean[])
 end
@@ -111,16 +126,16 @@ end
     davies_bouldin(model, X, labels = model.assignments; dims = model.dims)
 
 The Davies-Bouldin index; lower is better. Distances are Euclidean, or those of the model's geometry
-or kernel.
+or kernel. Without `labels`, `X` must be the data of the fit, in its order.
 """
-davies_bouldin(X::AbstractVecOrMat, labels::AbstractVector; dims::Integer = 2)::Float64 =
-    davies_bouldin_in(C_NULL, Points{Float64}(X, "X", dims), labels)
+davies_bouldin(X, labels; dims::Integer = 2)::Float64 =
+    davies_bouldin_in(C_NULL, read_points(Float64, X, "X", dims), labels)
 
 function davies_bouldin(
-    model::Model, X::AbstractVecOrMat, labels::AbstractVector = model.assignments;
+    model::Model, X, labels::AbstractVector = model.assignments;
     dims::Integer = model.dims,
 )::Float64
-    return davies_bouldin_in(model.handle, model_points(Float64, model, X, dims), labels)
+    return davies_bouldin_in(model.handle, labelled_points(model, X, labels, dims), labels)
 end
 
 function davies_bouldin_in(space::Space, x::Points{Float64}, labels::Labels)::Float64
@@ -136,7 +151,7 @@ end
 For each cluster, the largest distance from its centre over the median one. `X` is the data of the
 fit. A large ratio marks a long tail.
 """
-function tail_ratios(model::Model, X::AbstractVecOrMat; dims::Integer = model.dims)::Vector{Float64}
+function tail_ratios(model::Model, X; dims::Integer = model.dims)::Vector{Float64}
     x = model_points(Float64, model, X, dims)
     ratios = Vector{Float64}(undef, nclusters(model))
     guarded(x) do

@@ -21,6 +21,9 @@ it, and `serialize`, `deepcopy` and Distributed carry it whole.
 | `approximation_error` | The share of the kernel's trace that the landmarks leave out |
 | `n_features`, `dims` | `d`, and the `dims` of the fit, which later calls assume |
 
+`column_names` holds the names of a table's columns. Every further result of the library is a
+property under its own name, with matrices laid out like `centers`: see `propertynames(model)`.
+
 With a kernel, `centers` and `indices` are weights on the `n` points, or on the landmarks.
 """
 struct Model
@@ -134,8 +137,14 @@ function Model(handle::ModelHandle, dims::Int)
 end
 
 "`X` as points of the model's own dimension."
-function model_points(::Type{T}, model::Model, X::AbstractVecOrMat, dims::Integer) where {T}
-    x = Points{T}(X, "X", dims, model.n_features)
+model_points(::Type{T}, model::Model, X, dims::Integer) where {T} =
+    model_points(_ -> T, model, X, dims)::Points{T}
+
+"The same, in the element type that `choose_type` gives for the columns that the model uses."
+function model_points(choose_type::F, model::Model, X, dims::Integer) where {F<:Function}
+    data = as_data(X, "X")
+    data = data isa Table ? matched(data, model.column_names, "X") : data
+    x = Points{choose_type(data)}(data, "X", dims, model.n_features)
     require_dimension(x, model.n_features, "the model")
     return x
 end

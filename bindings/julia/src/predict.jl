@@ -2,17 +2,17 @@
     GeomExp.predict(model, X; dims = model.dims, diagonal) -> Vector{Int}
 
 The cluster, from 1, of each point of `X`. A vector is one point, unless the model's points have one
-value. A dense matrix of `Float64` or `Float32` is not copied.
+value. A dense matrix of `Float64` or `Float32` is not copied. A table's columns are matched by name
+if the model has names, and others are ignored.
 
 With a [`PrecomputedKernel`](@ref), `X` is the `n × m` matrix of kernel values between the points of
 the fit and `m` new ones. `diagonal` holds each new point's kernel value with itself, which an exact
 expectile model needs.
 """
 function predict(
-    model::Model, X::AbstractVecOrMat; dims::Integer = model.dims, diagonal = nothing,
+    model::Model, X; dims::Integer = model.dims, diagonal = nothing,
 )::Vector{Int}
-    T = diagonal === nothing ? storage_type(X) : Float64
-    x = model_points(T, model, X, dims)
+    x = model_points(diagonal === nothing ? storage_type : Float64, model, X, dims)
     self = one_each(diagonal, "diagonal", x.n, "points")
     labels = Vector{Int32}(undef, x.n)
     x.n == 0 || guarded(x, self) do
@@ -35,7 +35,7 @@ squared distances for the k-means methods, and expectile losses for the others. 
 those of [`GeomExp.predict`](@ref).
 """
 function predict_losses(
-    model::Model, X::AbstractVecOrMat; dims::Integer = model.dims, diagonal = nothing,
+    model::Model, X; dims::Integer = model.dims, diagonal = nothing,
 )::Matrix{Float64}
     x = model_points(Float64, model, X, dims)
     self = one_each(diagonal, "diagonal", x.n, "points")

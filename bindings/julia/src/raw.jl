@@ -49,6 +49,10 @@ const GEOMEXP_METHOD_KMEANS = Int32(1)
 const GEOMEXP_METHOD_EXPECTILE = Int32(2)
 const GEOMEXP_METHOD_KERNEL_KMEANS = Int32(3)
 const GEOMEXP_METHOD_KERNEL_EXPECTILE = Int32(4)
+const GEOMEXP_RESULT_REAL = Int32(1)
+const GEOMEXP_RESULT_COUNT = Int32(2)
+const GEOMEXP_RESULT_FLAG = Int32(3)
+const GEOMEXP_RESULT_POSITION = Int32(4)
 
 # The library
 @bind geomexp_version()::Cstring
@@ -83,6 +87,7 @@ const GEOMEXP_METHOD_KERNEL_EXPECTILE = Int32(4)
     len::Csize_t)::Status
 @bind geomexp_quadrature_weights(
     grid::Ptr{Float64}, d::Csize_t, out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_kernel_neighbors(n_neighbors::Csize_t, out::Ptr{Ptr{Kernel}})::Status
 
 # Clusterers
 @bind geomexp_kmeans_new(k::Csize_t, out::Ptr{Ptr{Clusterer}})::Status
@@ -129,6 +134,9 @@ const GEOMEXP_METHOD_KERNEL_EXPECTILE = Int32(4)
 @bind geomexp_predict_losses_precomputed(
     model::Ptr{Model}, cross::Ptr{Float64}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
     out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_model_transform(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64}, len::Csize_t,
+    width::Ptr{Csize_t})::Status
 
 # Models
 @bind geomexp_model_labels(model::Ptr{Model}, out::Ptr{Int32}, len::Csize_t)::Status
@@ -162,6 +170,18 @@ const GEOMEXP_METHOD_KERNEL_EXPECTILE = Int32(4)
 @bind geomexp_model_tail_ratios(
     model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
     len::Csize_t)::Status
+@bind geomexp_model_with_column_names(
+    model::Ptr{Model}, names::Ptr{Cstring}, count::Csize_t, out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_column_names(
+    model::Ptr{Model}, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
+@bind geomexp_model_match_columns(
+    model::Ptr{Model}, names::Ptr{Cstring}, count::Csize_t, positions::Ptr{Csize_t},
+    len::Csize_t)::Status
+@bind geomexp_model_result_info(
+    model::Ptr{Model}, position::Csize_t, name::Ptr{Cstring}, type::Ptr{Int32}, axes::Ptr{Cstring},
+    shape::Ptr{Csize_t})::Status
+@bind geomexp_model_result(
+    model::Ptr{Model}, name::Cstring, out::Ptr{Float64}, len::Csize_t)::Status
 
 # Metrics
 @bind geomexp_adjusted_rand_index(
@@ -181,5 +201,10 @@ const GEOMEXP_METHOD_KERNEL_EXPECTILE = Int32(4)
 @bind geomexp_stability(
     clusterer::Ptr{Clusterer}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
     n_fits::Csize_t, fraction::Float64, out::Ptr{Float64})::Status
+@bind geomexp_silhouette_weighted(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
+    weights::Ptr{Float64}, n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
+    widths::Ptr{Float64}, len::Csize_t, mean::Ptr{Float64})::Status
+@bind geomexp_model_check_rows(model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t)::Status
 
 end

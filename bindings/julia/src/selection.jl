@@ -16,13 +16,13 @@ function method_name(@nospecialize(method), @nospecialize(kernel))::Symbol
 end
 
 function chosen_job(
-    @nospecialize(method), X::AbstractVecOrMat, @nospecialize(kernel), @nospecialize(keywords),
+    @nospecialize(method), X, @nospecialize(kernel), @nospecialize(keywords),
 )::Job{Float64}
     name = method_name(method, kernel)
     options = given(keywords)
     haskey(options, :ranks) &&
         throw(ArgumentError("ranks is for single fits: stability and silhouettes need all points"))
-    return Job{Float64}(name, X, kernel, options)
+    return Job{Float64}(name, as_data(X, "X"), kernel, options)
 end
 
 """
@@ -35,7 +35,7 @@ each a `fraction` of `X`. Near 1, the clusters do not depend on the sample.
 keywords are that function's.
 """
 function stability(
-    X::AbstractVecOrMat, k::Integer;
+    X, k::Integer;
     method = expectile_clust, kernel = nothing, n_fits::Integer = 10, fraction::Real = 0.8,
     progress = false, keywords...,
 )::Float64
@@ -76,7 +76,7 @@ end
     sweep_k(X, ks = 2:8; method = expectile_clust, measures = (:silhouette, :stability), keywords...)
 
 Fit each number of clusters in `ks`, all from one seed. Returns a named tuple of the vectors `k`,
-`objective`, `silhouette` (the mean, in the model's space), `stability` and `index_radius`.
+`objective`, `silhouette` (the weighted mean, in the model's space), `stability` and `index_radius`.
 A measure is `NaN` for one cluster, or if `measures` leaves it out to save time.
 [`suggested_k`](@ref) reads the result.
 
@@ -86,7 +86,7 @@ every `k` is fitted again at the median of the radii that the rule chose.
 The other keywords are those of [`stability`](@ref).
 """
 function sweep_k(
-    X::AbstractVecOrMat, ks = 2:8; measures = MEASURES,
+    X, ks = 2:8; measures = MEASURES,
     method = expectile_clust, kernel = nothing, n_fits::Integer = 10, fraction::Real = 0.8,
     progress = false, keywords...,
 )::Sweep
@@ -113,8 +113,8 @@ function sweep_k(
             sweep.objective[i], sweep.index_radius[i] = model.objective, model.index_radius
             if k > 1 && :silhouette in measures
                 threads = Int(get(job.options, :n_threads, 0))::Int
-                sweep.silhouette[i] =
-                    silhouette(model.handle, job.x, model, threads, stage(before + 2)).mean
+                sweep.silhouette[i] = silhouette(
+                    model.handle, job.x, model, job.weights, threads, stage(before + 2)).mean
             end
             if k > 1 && :stability in measures
                 sweep.stability[i] = subsample_agreement(job, k, fits, fraction, stage(before + 3))
@@ -135,7 +135,8 @@ furthest below the line between its ends.
 function suggested_k(sweep::NamedTuple)::@NamedTuple{k::Int, rule::Symbol}
     order = sortperm(sweep.k)
     for rule in MEASURES
-        measured = filter(i -> !isnan(sweep[rule][i]), order)
+        # Merging true clusters is stable too, so of equally stable fits the finest wins.
+        measured = filter(i -> !isnan(sweep[rule][i]), rule === :stability ? reverse(order) : order)
         isempty(measured) || return (; k = sweep.k[argmax(i -> sweep[rule][i], measured)], rule)
     end
     k, objective = sweep.k[order], sweep.objective[order]

@@ -7,11 +7,11 @@ if isfile(archive) && VERSION >= v"1.12"
     isfile(joinpath(peers, "Manifest.toml")) ||
         run(julia_child(joinpath(@__DIR__, "extensions", "install.jl"), archive, peers))
     push!(LOAD_PATH, peers)
-    for name in ("clustering", "statsapi")
+    for name in ("clustering", "statsapi", "tables")
         @testset "$name" include(joinpath("extensions", "$name.jl"))
     end
     extensions = [Base.get_extension(GeomExp, Symbol("GeomExp$(name)Ext"))
-                  for name in ("Clustering", "StatsAPI")]
+                  for name in ("Clustering", "StatsAPI", "Tables")]
     @test isempty(detect_ambiguities(GeomExp, extensions...))
 else
     @warn "Skipped the tests of the extensions, which need $archive and, for its packages, Julia 1.12"

@@ -39,3 +39,9 @@ end
 
 "A new Julia process that can load the package."
 julia_child(arguments...) = `$(Base.julia_cmd()) --project=$(Base.active_project()) $arguments`
+
+function through_stream(write, read, value)
+    stream = IOBuffer()
+    write(stream, value)
+    return read(seekstart(stream))
+end

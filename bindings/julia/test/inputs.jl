@@ -105,3 +105,13 @@ end
     @test_throws DimensionMismatch kmeans_clust(zeros(2, 0), 1)
     @test_throws DimensionMismatch kmeans_clust(zeros(0, 3), 1)
 end
+
+@testset "Bool data is 0 and 1" begin
+    bits = scatter(30) .> 0
+    plain = kmeans_clust(Float64.(bits), 3; seed = 1)
+    for X in (bits, Matrix(bits), permutedims(bits)', Matrix{Union{Bool,Missing}}(bits))
+        @test same_fit(kmeans_clust(X, 3; seed = 1), plain)
+        @test predict(plain, X) == plain.assignments
+    end
+    @test kmeans_clust([true, false, true], 2; weights = [true, true, false]).wcounts == [1, 1]
+end

@@ -85,3 +85,30 @@ end
     @test isequal(sweep, sweep_k(X, ks; index_radius = sort(radii)[3], options...))
     @test issorted(sweep.objective; rev = true) && issorted(fractions)
 end
+
+@testset "weights count as repeated points" begin
+    x, weights = [0, 1, 3, 10, 11, 15], [1, 3, 1, 2, 1, 4]
+    repeated = [value for (value, times) in zip(x, weights) for _ in 1:times]
+    widths = silhouette_widths(repeated, repeated .> 5)
+    @test silhouette_widths(x, x .> 5; weights) ≈ widths[cumsum(weights)]
+    sweep = sweep_k(x, 2; method = kmeans_clust, measures = [:silhouette], weights)
+    @test only(sweep.silhouette) ≈ sum(widths) / sum(weights)
+end
+
+@testset "a model notices data that it did not see" begin
+    x = [0, 1, 10, 11]
+    model = kmeans_clust(x, 2)
+    @test silhouette_widths(model, x) ≈ [19 / 21, 17 / 19, 17 / 19, 19 / 21]
+    @test davies_bouldin(model, x) ≈ 0.1
+    for measure in (silhouette_widths, davies_bouldin)
+        @refuses ArgumentError measure(model, x[[1, 3, 2, 4]]) "row 2"
+        @test_throws ArgumentError measure(model, 2x)
+        @test_throws DimensionMismatch measure(model, x[1:3])
+    end
+    @test davies_bouldin(model, x[[1, 3, 2, 4]], [1, 2, 1, 2]) ≈ 0.1
+end
+
+@testset "a subsample may lack a distinct point" begin
+    sweep = sweep_k([repeat(1:4, 25); 9], 2:5; method = kmeans_clust, seed = 1)
+    @test sweep.objective[end] == 0 && all(isfinite, sweep.stability)
+end

@@ -1,9 +1,3 @@
-function through_stream(write, read, value)
-    stream = IOBuffer()
-    write(stream, value)
-    return read(seekstart(stream))
-end
-
 @testset "show" begin
     model = kmeans_clust(CORNERS, 2)
     @test repr(model) == "GeomExp.Model(k-means, 2 clusters of 4 points)"
@@ -74,6 +68,14 @@ end
     GC.gc()
     GC.gc()
     @test freed[]
+end
+
+@testset "further results are properties" begin
+    model = kmeans_clust(CORNERS, 2)
+    @test model.total_loss ≈ 37
+    @test :total_loss in propertynames(model) && !(:labels in propertynames(model))
+    @test all(name -> getproperty(model, name) === getproperty(model, name), propertynames(model))
+    @refuses ArgumentError model.centres "centres" "propertynames"
 end
 
 @testset "results are the caller's own" begin

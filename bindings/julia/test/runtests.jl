@@ -10,8 +10,8 @@ using Test
 include("helpers.jl")
 
 const SUITES = [
-    "package", "golden", "inputs", "options", "aliases", "kernels", "models", "callbacks", "metrics",
-    "concurrency", "interrupt", "examples",
+    "package", "golden", "inputs", "tables", "options", "aliases", "kernels", "models", "callbacks",
+    "metrics", "concurrency", "interrupt", "examples",
 ]
 # "extensions" runs only when named: it needs packages that `Pkg.test` does not have.
 

@@ -1,0 +1,35 @@
+# Results beyond a model's fields. Those are frozen, because `serialize` stores a struct by position
+# and old files must go on opening.
+
+"The library's names of the results that are fields under another name, or sizes of fields."
+const FIELD_RESULTS = (
+    :labels, :row_losses, :sizes, :cluster_weights, :cluster_losses, :n_iter, :n_rows, :n_columns,
+    :n_clusters, :center_width, :n_landmarks, :n_radii,
+)
+
+function further_results(model::Model)::Vector{ResultInfo}
+    is_further(info) = !hasfield(Model, info.name) && !(info.name in FIELD_RESULTS)
+    return filter(is_further, list_results(model.handle))
+end
+
+Base.propertynames(model::Model, ::Bool = false) =
+    (fieldnames(Model)..., :column_names, (info.name for info in further_results(model))...)
+
+@inline function Base.getproperty(model::Model, name::Symbol)
+    hasfield(Model, name) && return getfield(model, name)
+    name === :column_names && return further_result(model, name)::Vector{String}
+    return further_result(model, name)
+end
+
+"Read once, so that `model.name[i]` in a loop copies nothing."
+function further_result(model::Model, name::Symbol)
+    handle = getfield(model, :handle)
+    return Base.@lock handle.lock get!(handle.results, name) do
+        name === :column_names && return read_column_names(handle)
+        listed = further_results(model)
+        position = findfirst(info -> info.name === name, listed)
+        position === nothing && throw(ArgumentError(
+            "this model has no result named $name: see propertynames(model)"))
+        read_result(handle, listed[position], model.dims)
+    end
+end
