@@ -1,8 +1,11 @@
 //! From each point's neighbours to a weighted graph, with the local scale of Zelnik-Manor and
 //! Perona (2004).
 
+use super::anchors::Anchors;
 use super::graph::{Graph, Lists};
 use super::nearest::Neighbor;
+use crate::error::Result;
+use crate::exec::Worker;
 
 /// A point's scale is the root mean square distance to this many neighbours. That is close to the
 /// paper's distance to the seventh, and varies less by chance.
@@ -11,7 +14,7 @@ const SCALE_NEIGHBORS: usize = 13;
 /// hardly be told from 0. An edge to one of the very nearest gets that weight instead, so that a
 /// lone outlier is no piece of its own.
 const FAINTEST: f64 = 25.0;
-/// Scales count for density within this factor of their median, and masses down to this share of
+/// Spacings count for density within this factor of their median, and masses down to this share of
 /// the greatest. Beyond, the lightest points would be lost in the rounding of the heaviest.
 const SCALE_RANGE: f64 = 100.0;
 const LIGHTEST: f64 = 1e-12;
@@ -35,11 +38,14 @@ pub struct Neighborhoods<'a> {
     /// How many of a point's nearest it is never cut from.
     firm: usize,
     scales: Vec<f64>,
+    /// The scales as they would be if each point were spread into as many as it weighs.
+    spacings: Vec<f64>,
     masses: &'a [f64],
 }
 
 impl<'a> Neighborhoods<'a> {
-    pub fn new(lists: Vec<Neighbor>, masses: &'a [f64], k: usize) -> Self {
+    pub fn new(lists: Vec<Neighbor>, anchors: &'a Anchors, k: usize) -> Self {
+        let masses = &anchors.masses;
         let count = lists.len() / masses.len();
         // With few rows, the scale must not reach past a cluster of average size.
         let used = count.min(SCALE_NEIGHBORS).max(count / 3).min(masses.len() / k - 1).max(1);
@@ -47,25 +53,34 @@ impl<'a> Neighborhoods<'a> {
             let sum: f64 = list[..used].iter().map(|other| other.squared).sum();
             (sum / used as f64).sqrt().max(SMALLEST_SCALE)
         };
-        let scales = lists.chunks(count).map(scale).collect();
-        Self { lists, count, firm: used.div_ceil(2), scales, masses }
+        let scales: Vec<f64> = lists.chunks(count).map(scale).collect();
+        // By a geometric mean, so that one heavy row does not make a peak.
+        let logs = Vec::from_iter(masses.iter().map(|&mass| libm::log(mass)));
+        let spacing = |(list, scale): (&[Neighbor], &f64)| {
+            let sum: f64 = list[..used].iter().map(|other| logs[other.point as usize]).sum();
+            scale * libm::exp(-sum / (used * anchors.points.d.max(2)) as f64)
+        };
+        let spacings = lists.chunks(count).zip(&scales).map(spacing).collect();
+        Self { lists, count, firm: used.div_ceil(2), scales, spacings, masses }
     }
 
     /// Two points are joined if either is a neighbour of the other. An edge also weighs the
     /// geometric mean of their masses, so that a point's degree goes with its mass.
-    pub fn graph(&self, Weighting { width, density_power }: Weighting) -> Graph {
-        let (scales, usual_scale) = (&self.scales, median(&self.scales));
-        let density = |scale: &f64| {
-            let ratio = (usual_scale / scale).clamp(SCALE_RANGE.recip(), SCALE_RANGE);
+    pub fn graph(&self, weighting: Weighting, worker: Worker) -> Result<Graph> {
+        let Weighting { width, density_power } = weighting;
+        let (scales, usual_spacing) = (&self.scales, median(&self.spacings));
+        let density = |spacing: &f64| {
+            let ratio = (usual_spacing / spacing).clamp(SCALE_RANGE.recip(), SCALE_RANGE);
             (0..density_power).map(|_| ratio).product()
         };
-        let densities: Vec<f64> = scales.iter().map(density).collect();
+        let densities: Vec<f64> = self.spacings.iter().map(density).collect();
         let heaviest = self.masses.iter().copied().fold(0.0, f64::max);
         let roots: Vec<f64> =
             self.masses.iter().map(|mass| (mass / heaviest).max(LIGHTEST).sqrt()).collect();
 
         let mut edges = Lists::default();
         for (i, list) in self.lists.chunks(self.count).enumerate() {
+            worker.check()?;
             edges.push(list.iter().enumerate().filter_map(
                 |(rank, &Neighbor { squared, point })| {
                     let j = point as usize;
@@ -92,7 +107,7 @@ impl<'a> Neighborhoods<'a> {
         let usual_mass = median(&roots).powi(2);
         let spare = |root: f64| (root * root - SCALE_NEIGHBORS as f64 * usual_mass).max(0.0);
         let loops = roots.iter().zip(&densities).map(|(&root, density)| spare(root) * density);
-        Graph::new(edges, loops.collect())
+        Ok(Graph::new(edges, loops.collect()))
     }
 }
 

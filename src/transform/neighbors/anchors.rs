@@ -58,7 +58,17 @@ impl Anchors {
 
     /// In the order of a tree's leaves, which puts neighbours near one another in memory.
     pub fn sorted(self) -> Result<Self> {
-        let (numbers, _) = tree::partition(self.points.rows())?;
+        self.in_order(&tree::partition(self.points.rows())?.0)
+    }
+
+    /// In no order, so that a scan seldom meets a point nearer than all before it.
+    pub fn shuffled(self) -> Result<Self> {
+        let mut numbers = Vec::from_iter(0..self.points.n as u32);
+        numbers.sort_by_cached_key(|&number| hash(self.points.row(number as usize)));
+        self.in_order(&numbers)
+    }
+
+    fn in_order(&self, numbers: &[u32]) -> Result<Self> {
         let order = numbers.iter().map(|&number| number as usize);
         let masses = order.clone().map(|i| self.masses[i]).collect();
         Ok(Self { points: self.points.rows().select(order)?, masses })

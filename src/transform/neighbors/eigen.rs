@@ -20,9 +20,9 @@ use crate::linalg::{Matrix, scale};
 pub const RESOLUTION: f64 = 1e-13;
 /// The error allowed in an eigenvalue whose vector is used, as a share of the first unused one.
 /// The vector's error is the root of this.
-const VECTOR_TOLERANCE: f64 = 1e-5;
+const VECTOR_TOLERANCE: f64 = 1e-4;
 /// The relative error allowed in an eigenvalue that is only reported.
-const VALUE_TOLERANCE: f64 = 1e-3;
+const VALUE_TOLERANCE: f64 = 3e-3;
 /// Only eigenvalues that nearly tie take this long, and then any mix of their vectors serves.
 const MOST_ITERATIONS: usize = 200;
 /// A direction with a lower share of a Gram matrix of unit vectors is rounding.
@@ -57,9 +57,9 @@ impl<'a> Laplacian<'a> {
         Self { graph, pieces, roots, null }
     }
 
-    /// How many vectors are iterated to find `count`. A spare one speeds up the last.
+    /// How many vectors are iterated to find `count`. Spare ones speed up the last.
     pub fn block_width(count: usize) -> usize {
-        (count + 1).next_multiple_of(LANES)
+        count.next_multiple_of(LANES)
     }
 
     /// The `count` lowest eigenpairs after those of the pieces. Only the first `used` vectors, fewer
@@ -78,8 +78,7 @@ impl<'a> Laplacian<'a> {
         }
         let inverse = Elimination::new(self.graph, RESOLUTION, random, worker)?;
         let width = Self::block_width(count).min(n - self.pieces.count);
-        // Twice as many as are needed, so that they cannot fall short of that rank by chance.
-        let mut search = Block::from_fn(n, 2 * width, |_, _| random.random::<f64>() - 0.5)?;
+        let mut search = self.start(width, &inverse, random, worker)?;
         for iteration in 0..MOST_ITERATIONS {
             let basis = self.orthonormal(search, &pairs.vectors, worker)?;
             if basis.width == 0 {
@@ -112,6 +111,25 @@ impl<'a> Laplacian<'a> {
         Ok(pairs)
     }
 
+    /// Noise after one step of inverse iteration. One tiny eigenvalue can swamp the rest of that, so
+    /// fresh noise stands beside it and keeps the rank above `width`.
+    fn start(
+        &self,
+        width: usize,
+        inverse: &Elimination,
+        random: &mut Random,
+        worker: Worker,
+    ) -> Result<Block> {
+        let n = self.roots.len();
+        let mut noise = Block::from_fn(n, width, |_, _| random.random::<f64>() - 0.5)?;
+        self.remove_pieces(&mut noise, worker)?;
+        let smooth = self.precondition(inverse, &noise, worker)?;
+        Block::from_fn(n, 2 * width, |i, column| match column < width {
+            true => smooth.get(i, column),
+            false => random.random::<f64>() - 0.5,
+        })
+    }
+
     /// The Rayleigh-Ritz step: the best `width` pairs from the present ones and `basis`, which is
     /// orthogonal to them. Returns the part of each new vector that lies in `basis`.
     fn improve(
@@ -141,10 +159,7 @@ impl<'a> Laplacian<'a> {
     /// (Stathopoulos and Wu, 2002). The second round removes the rounding of the first.
     fn orthonormal(&self, mut block: Block, known: &Block, worker: Worker) -> Result<Block> {
         for round in 0..2 {
-            block.update(0.0, worker, |_, strip| {
-                self.remove_pieces(strip);
-                Ok(())
-            })?;
+            self.remove_pieces(&mut block, worker)?;
             let overlaps = known.products(&block, worker)?;
             block.add_mixed(known, &|i, j| -overlaps.row(i)[j], worker)?;
             let gram = block.products(&block, worker)?;
@@ -165,15 +180,18 @@ impl<'a> Laplacian<'a> {
         Ok(block)
     }
 
-    fn remove_pieces(&self, strip: &mut [Lanes]) {
-        let mut overlaps = vec![[0.0; LANES]; self.pieces.count];
-        let points = || self.pieces.labels.iter().zip(&self.null);
-        for ((&piece, null), lanes) in points().zip(&*strip) {
-            (0..LANES).for_each(|lane| overlaps[piece][lane] += null * lanes[lane]);
-        }
-        for ((&piece, null), lanes) in points().zip(strip) {
-            (0..LANES).for_each(|lane| lanes[lane] -= null * overlaps[piece][lane]);
-        }
+    fn remove_pieces(&self, block: &mut Block, worker: Worker) -> Result<()> {
+        block.update(0.0, worker, |_, strip| {
+            let mut overlaps = vec![[0.0; LANES]; self.pieces.count];
+            let points = || self.pieces.labels.iter().zip(&self.null);
+            for ((&piece, null), lanes) in points().zip(&*strip) {
+                (0..LANES).for_each(|lane| overlaps[piece][lane] += null * lanes[lane]);
+            }
+            for ((&piece, null), lanes) in points().zip(strip) {
+                (0..LANES).for_each(|lane| lanes[lane] -= null * overlaps[piece][lane]);
+            }
+            Ok(())
+        })
     }
 
     fn residuals(&self, pairs: &Eigenpairs, worker: Worker) -> Result<Block> {

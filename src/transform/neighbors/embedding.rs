@@ -51,7 +51,7 @@ impl Embedding {
         worker: Worker,
     ) -> Result<Self> {
         let attempt = |worker: Worker, number: usize| {
-            let graph = neighborhoods.graph(WEIGHTINGS[number]);
+            let graph = neighborhoods.graph(WEIGHTINGS[number], worker)?;
             let random = &mut stream(seed, Purpose::Neighbors, 1 + number as u64);
             let embedding = Self::of(&graph, anchors, k, random, worker)?;
             Ok((embedding.balance(&anchors.masses)?, embedding))

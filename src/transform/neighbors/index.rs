@@ -1,17 +1,16 @@
 //! Exact nearest neighbours among fixed points: by a tree for few columns, and else by a scan.
 
 use super::nearest::{Nearest, Neighbor};
+use super::scan::Scan;
 use super::tree::Tree;
 use crate::error::Result;
-use crate::exec::{Worker, memory};
+use crate::exec::Worker;
 use crate::linalg::{Rows, spans};
-use crate::simd::panel::{Measure, Panel, STRIP};
 
 /// A search of the tree opens about 2^d leaves, each as slow as scanning this many points.
 const POINTS_PER_LEAF_OPENED: usize = 128;
-/// A scan takes this many rows against [`SPAN`] points at a time, which stay in cache.
-const TILE: usize = 32;
-const SPAN: usize = 16 * STRIP;
+/// Rows to a task, and to a scan's matrix products.
+const TILE: usize = 256;
 
 pub struct Index {
     method: Method,
@@ -21,7 +20,7 @@ pub struct Index {
 
 enum Method {
     Tree(Tree),
-    Scan(Panel),
+    Scan(Scan),
 }
 
 impl Index {
@@ -32,7 +31,7 @@ impl Index {
 
     pub(super) fn with_tree_if(tree: bool, points: Rows) -> Result<Self> {
         let method =
-            if tree { Method::Tree(Tree::new(points)?) } else { Method::Scan(Panel::new(points)?) };
+            if tree { Method::Tree(Tree::new(points)?) } else { Method::Scan(Scan::new(points)?) };
         Ok(Self { method, n: points.n, d: points.d })
     }
 
@@ -42,7 +41,7 @@ impl Index {
             Method::Tree(_) => POINTS_PER_LEAF_OPENED << self.d,
             Method::Scan(_) => self.n,
         };
-        points as f64 * (2 * self.d + 8) as f64 + 500.0 * count as f64
+        points as f64 * (self.d + 8) as f64 + 500.0 * count as f64
     }
 
     /// Gives `take` each row's number and its `count` nearest points, in order. `count` is from 1
@@ -53,42 +52,24 @@ impl Index {
         count: usize,
         mut take: impl FnMut(usize, &[Neighbor]),
     ) -> Result<()> {
-        for tile in spans(0..x.n, TILE) {
-            let rows = x.slice(tile.clone());
-            match &self.method {
-                Method::Tree(tree) => {
-                    let mut nearest = Nearest::new(count);
-                    for i in tile {
-                        nearest.clear();
-                        tree.search(x.row(i), &mut nearest);
-                        take(i, nearest.list());
-                    }
+        match &self.method {
+            Method::Tree(tree) => {
+                let mut nearest = Nearest::new(count);
+                for i in 0..x.n {
+                    nearest.clear();
+                    tree.search(x.row(i), &mut nearest);
+                    take(i, nearest.list());
                 }
-                Method::Scan(panel) => {
-                    let found = self.scan(panel, rows, count)?;
+            }
+            Method::Scan(scan) => {
+                for tile in spans(0..x.n, TILE) {
+                    let mut found = Vec::from_iter(tile.clone().map(|_| Nearest::new(count)));
+                    scan.search(x.slice(tile.clone()), &mut found)?;
                     tile.zip(found).for_each(|(i, nearest)| take(i, nearest.list()));
                 }
             }
         }
         Ok(())
-    }
-
-    fn scan(&self, panel: &Panel, rows: Rows, count: usize) -> Result<Vec<Nearest>> {
-        let mut found: Vec<Nearest> = (0..rows.n).map(|_| Nearest::new(count)).collect();
-        let mut block = memory::zeroed(rows.n * SPAN)?;
-        for points in spans(0..self.n, SPAN) {
-            panel.fill(Measure::SquaredDistance, rows, points.clone(), &mut block, SPAN);
-            for (nearest, squares) in found.iter_mut().zip(block.chunks(SPAN)) {
-                let mut bound = nearest.bound();
-                for (point, &squared) in points.clone().zip(squares) {
-                    if squared < bound {
-                        nearest.offer(squared, point as u32);
-                        bound = nearest.bound();
-                    }
-                }
-            }
-        }
-        Ok(found)
     }
 
     /// For the indexed `points` themselves, each one's `count` nearest others, end to end.

@@ -14,6 +14,7 @@ mod graph;
 mod index;
 mod nearest;
 mod pieces;
+mod scan;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -42,6 +43,9 @@ const DEFAULT_ANCHORS: usize = 10_000;
 const FEW_COLUMNS: usize = 6;
 const DEFAULT_WIDE_ANCHORS: usize = 4000;
 const DEFAULT_ANCHORS_PER_CLUSTER: usize = 100;
+/// The eigensolver's time grows with the cube of k. Past this, one of its steps could not be
+/// cancelled within a second.
+const MOST_CLUSTERS: usize = 200;
 /// The anchors that a row takes its coordinates from: enough to outvote a stray one.
 const INTERPOLATED: usize = 5;
 
@@ -74,7 +78,7 @@ impl Request {
         /// The lists, and for two graphs at once the edges and the elimination with its fill.
         const PER_NEIGHBOR: f64 = 240.0;
         /// Copies of the anchors, and the eigensolver's blocks and small matrices.
-        const COPIES: [f64; 3] = [3.0, 24.0, 80.0];
+        const COPIES: [f64; 3] = [4.0, 24.0, 80.0];
         let anchors = self.most_anchors(d).min(sample.total_rows);
         let width = Laplacian::block_width(self.k + EXTRA_EIGENVALUES) as f64;
         let per_anchor = PER_NEIGHBOR * self.neighbors_among(anchors) as f64
@@ -101,13 +105,18 @@ impl Neighbors {
         let (Request { k, seed, .. }, d) = (request, x.shape().1);
         let most = request.most_anchors(d);
         require!(
+            k <= MOST_CLUSTERS,
+            Unsupported,
+            "k is {k}; the neighbour kernel needs an eigenvector for each cluster, and finds at most {MOST_CLUSTERS}"
+        );
+        require!(
             most >= k,
             Option,
             "n_landmarks is {most}; the neighbour kernel needs at least k = {k} anchors"
         );
         let random = stream(seed, Purpose::Neighbors, 0);
         let anchors = with_rows!(x, x => Anchors::choose(x, sample, most, random, worker))?;
-        let anchors = if d <= FEW_COLUMNS { anchors.sorted()? } else { anchors };
+        let anchors = if d <= FEW_COLUMNS { anchors.sorted()? } else { anchors.shuffled()? };
         let (points, n) = (anchors.points.rows(), anchors.points.n);
         require!(
             n >= k,
@@ -120,7 +129,7 @@ impl Neighbors {
             Embedding { coordinates, eigenvalues: vec![0.0], n_pieces: 1 }
         } else {
             let lists = index.among(points, n_neighbors, worker)?;
-            let neighborhoods = Neighborhoods::new(lists, &anchors.masses, k);
+            let neighborhoods = Neighborhoods::new(lists, &anchors, k);
             Embedding::clearest(&neighborhoods, &anchors, k, seed, worker)?
         };
         Ok(Self::new(index, anchors.points, embedding, n_neighbors))

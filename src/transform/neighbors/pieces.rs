@@ -2,6 +2,7 @@
 
 use super::anchors::Anchors;
 use super::graph::Graph;
+use super::nearest::squared_distance;
 use crate::error::Result;
 use crate::exec::Worker;
 
@@ -70,8 +71,8 @@ impl Pieces {
             for (point, _) in entering {
                 worker.check()?;
                 for (other, gap) in &mut outside {
-                    let pairs = anchors.points.row(point).iter().zip(anchors.points.row(*other));
-                    let squared = pairs.map(|(a, b)| (a - b) * (a - b)).sum();
+                    let squared =
+                        squared_distance(anchors.points.row(point), anchors.points.row(*other));
                     if squared < gap.squared {
                         *gap = Gap { ends: [latest, gap.ends[1]], squared };
                     }

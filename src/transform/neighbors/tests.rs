@@ -8,7 +8,7 @@ use super::anchors::Anchors;
 use super::eigen::{Laplacian, decompose};
 use super::graph::{Graph, Lists};
 use super::index::Index;
-use super::nearest::Neighbor;
+use super::nearest::{Neighbor, squared_distance};
 use super::pieces::Pieces;
 use crate::data::random::{Purpose, Random, stream};
 use crate::data::sample::Sample;
@@ -19,10 +19,17 @@ fn random(seed: u64) -> Random {
     stream(seed, Purpose::Neighbors, 0)
 }
 
+fn by_sorting(row: &[f64], points: &Matrix) -> Vec<Neighbor> {
+    let to = |i: usize| Neighbor { squared: squared_distance(row, points.row(i)), point: i as u32 };
+    let mut all = Vec::from_iter((0..points.n).map(to));
+    all.sort_by(|a, b| a.squared.total_cmp(&b.squared));
+    all
+}
+
 #[test]
 fn the_tree_and_the_scan_find_what_sorting_finds() {
     let random = &mut random(0);
-    for (n, d, count) in [(1, 1, 1), (17, 1, 17), (300, 2, 21), (333, 3, 5), (140, 7, 9)] {
+    for (n, d, count) in [(1, 1, 1), (17, 1, 17), (300, 2, 21), (333, 3, 5), (140, 11, 9)] {
         // Small whole numbers, so that distances are exact and many tie.
         let mut draw = |n: usize, reach: i32| Matrix {
             values: (0..n * d).map(|_| random.random_range(-reach..reach).into()).collect(),
@@ -30,15 +37,7 @@ fn the_tree_and_the_scan_find_what_sorting_finds() {
             d,
         };
         let (points, x) = (draw(n, 6), draw(70, 9));
-        let sorted = |i: usize| {
-            let to = |point: usize| {
-                let squares = x.row(i).iter().zip(points.row(point)).map(|(a, b)| (a - b).powi(2));
-                Neighbor { squared: squares.sum(), point: point as u32 }
-            };
-            let mut all: Vec<_> = (0..n).map(to).collect();
-            all.sort_by(|a, b| a.squared.total_cmp(&b.squared));
-            all[..count].to_vec()
-        };
+        let sorted = |i: usize| by_sorting(x.row(i), &points)[..count].to_vec();
         for tree in [true, false] {
             let (index, mut found) = (Index::with_tree_if(tree, points.rows()).unwrap(), vec![]);
             index.search(x.rows(), count, |_, nearest| found.push(nearest.to_vec())).unwrap();
@@ -63,6 +62,24 @@ fn assert_lowest(graph: &Graph, expected: &[f64]) {
     assert_eq!(found.len(), count);
     let close = found.iter().zip(expected).all(|(a, b)| (a / b - 1.0).abs() < 0.01);
     assert!(close, "{found:?} against {expected:?}");
+}
+
+#[test]
+fn the_scan_loses_no_neighbour_to_single_precision() {
+    let random = &mut random(4);
+    // Two clumps, whose gap hides the distances within them from `f32`, and rows far beyond both.
+    for (gap, unit, d) in [(0.0, 1.0, 40), (1e3, 1e-100, 9), (1e7, 1e100, 3), (1e30, 1.0, 17)] {
+        let mut draw = |n: usize, places: &[f64]| {
+            let value = |at: usize| unit * (places[at / d % places.len()] + random.random::<f64>());
+            Matrix { values: (0..n * d).map(value).collect(), n, d }
+        };
+        let (points, x) = (draw(600, &[0.0, 0.0, gap]), draw(150, &[0.0, gap, -1e39, 1e5]));
+        let index = Index::with_tree_if(false, points.rows()).unwrap();
+        let compare = |i: usize, nearest: &[Neighbor]| {
+            assert_eq!(nearest, &by_sorting(x.row(i), &points)[..7], "gap {gap}, row {i}");
+        };
+        index.search(x.rows(), 7, compare).unwrap();
+    }
 }
 
 #[test]
