@@ -114,6 +114,10 @@ class Kernel(_Handle):
         return cls("kernel", "kernel_matern", c_double(nu), c_double(lengthscale))
 
     @classmethod
+    def neighbors(cls, n_neighbors: int = 0) -> "Kernel":
+        return cls("kernel", "kernel_neighbors", c_size_t(n_neighbors))
+
+    @classmethod
     def precomputed(cls) -> "Kernel":
         return cls("kernel", "kernel_precomputed")
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import geomexp_c
 from measure import LONG_SECONDS, REPEATS, THREADS
-from suites import avx2, expectile, kernel, kmeans, queries, scaling
+from suites import avx2, expectile, kernel, kmeans, neighbors, queries, scaling
 
 SUITES: dict[str, Callable[[bool], None]] = {
     "kmeans": kmeans.from_a_start,
@@ -23,6 +23,9 @@ SUITES: dict[str, Callable[[bool], None]] = {
     "kernel": kernel.exact,
     "gram": kernel.gram,
     "landmarks": kernel.landmarks,
+    "neighbors": neighbors.speed,
+    "rings": neighbors.rings,
+    "shapes": neighbors.quality,
     "avx2": avx2.capped,
     "predict": queries.predict,
     "silhouette": queries.silhouette,

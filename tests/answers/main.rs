@@ -12,6 +12,7 @@ mod kernel_methods;
 mod kernels;
 mod landmarks;
 mod loss;
+mod neighbors;
 mod options;
 mod properties;
 mod radius;
