@@ -51,13 +51,15 @@ def speed(with_peers: bool) -> None:
     table = Table(
         "The neighbour kernel",
         "The default call on 20,000 rows of `benches/shapes.py`, beside `SpectralClustering(k, "
-        'affinity="nearest_neighbors")`. The ARI is in brackets.',
+        'affinity="nearest_neighbors")`. The ARI is in brackets. On wide_blobs scikit-learn is not '
+        "run: it had not finished after 45 s on one thread.",
         ["Shape", "Columns", "Ours", "scikit-learn", "Ratio", "Target"],
     )
     for shape in shapes.rings, shapes.moons, shapes.tiles, shapes.wide_rings, shapes.wide_blobs:
         sample = shape(20_000, default_rng(0))
         seconds, ours = _timed(_ours, sample)
-        peer_seconds, peer = _timed(_spectral, sample) if with_peers else (math.nan, ABSENT)
+        compare = with_peers and shape is not shapes.wide_blobs
+        peer_seconds, peer = _timed(_spectral, sample) if compare else (math.nan, ABSENT)
         cells = shape.__name__, str(sample[0].shape[1]), ours, peer
         table.row(*cells, *at_least(peer_seconds / seconds, 3))
 
