@@ -14,9 +14,12 @@ from pathlib import Path
 
 import geomexp_c
 from measure import LONG_SECONDS, REPEATS, THREADS
-from suites import avx2, expectile, kernel, kmeans, neighbors, queries, scaling
+from suites import avx2, default, expectile, kernel, kmeans, neighbors, queries, scaling
 
 SUITES: dict[str, Callable[[bool], None]] = {
+    "default": default.default_call,
+    "large-k": default.large_k,
+    "awkward": default.awkward_shapes,
     "kmeans": kmeans.from_a_start,
     "restarts": kmeans.with_restarts,
     "expectile": expectile.to_convergence,
@@ -34,7 +37,7 @@ SUITES: dict[str, Callable[[bool], None]] = {
     "memory": scaling.memory,
     "limits": scaling.limits,
 }
-PEERS = "numpy", "scikit-learn", "scikit-learn-intelex", "faiss-cpu", "tslearn"
+PEERS = "numpy", "scikit-learn", "scikit-learn-intelex", "faiss-cpu", "superkmeans", "tslearn"
 
 
 def describe(with_peers: bool) -> None:

@@ -19,6 +19,7 @@ pub enum Purpose {
     Neighbors,
     Reach,
     Draw,
+    Sampling,
 }
 
 pub fn stream(seed: u64, purpose: Purpose, number: u64) -> Random {

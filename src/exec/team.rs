@@ -23,6 +23,7 @@ const WORK_TO_SPLIT: f64 = 4e5;
 /// Threads start once a call has had this much work that they could have shared.
 const WORK_TO_START: f64 = 2.4e7;
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+const EARLY_REPORTS: usize = 32;
 
 /// Lives for one call, so that no thread outlives it and a forked child inherits none.
 pub struct Team<'a> {
@@ -37,6 +38,7 @@ pub struct Team<'a> {
     /// Bits of a non-negative `f64`, which order as the number does.
     fraction: AtomicU64,
     last_report: Mutex<Instant>,
+    reports: AtomicUsize,
     ranks: Option<&'a Link<'a>>,
 }
 
@@ -51,6 +53,7 @@ impl<'a> Team<'a> {
             progress,
             fraction: AtomicU64::new(0),
             last_report: Mutex::new(Instant::now()),
+            reports: AtomicUsize::new(0),
             ranks,
         }
     }
@@ -95,6 +98,16 @@ impl<'a> Worker<'a> {
         Self { stage: (start + from * length, (to - from) * length), ..self }
     }
 
+    /// A handle that moves no progress, for work that its caller counts.
+    pub fn silent(self) -> Self {
+        self.stage(0.0, 0.0)
+    }
+
+    /// Shares this handle's progress among `count` tasks that may run in any order.
+    pub fn turns(self, count: usize) -> Turns {
+        Turns { count: count as f64, done: AtomicUsize::new(0) }
+    }
+
     pub fn threads(self) -> usize {
         match self.team.threads {
             0 => all_cores(),
@@ -135,6 +148,13 @@ impl<'a> Worker<'a> {
             require!(status == 0, Cancelled, "cancelled: the progress callback returned {status}");
         }
         Ok(())
+    }
+
+    /// [`Self::report`] for a call's first few steps, so that a short call is heard from, and then
+    /// [`Self::check`], so that a slow callback does not set the pace.
+    pub fn report_early(self) -> Result<()> {
+        let early = self.is_caller && self.team.reports.fetch_add(1, Relaxed) < EARLY_REPORTS;
+        if early { self.report() } else { self.check() }
     }
 
     fn check_stopping(self) -> Result<()> {
@@ -278,6 +298,21 @@ impl<'a> Worker<'a> {
         }
         let start = || Pool::start(self.threads() - 1, team.reserved.load(Relaxed) as f64);
         team.pool.get_or_init(start).as_ref()
+    }
+}
+
+pub struct Turns {
+    count: f64,
+    done: AtomicUsize,
+}
+
+impl Turns {
+    /// Runs one task with its share of the progress.
+    pub fn take<T>(&self, worker: Worker, task: impl FnOnce(Worker) -> Result<T>) -> Result<T> {
+        let done = self.done.load(Relaxed) as f64;
+        let result = task(worker.stage(done / self.count, (done + 1.0) / self.count))?;
+        worker.advance((self.done.fetch_add(1, Relaxed) + 1) as f64 / self.count);
+        Ok(result)
     }
 }
 

@@ -9,13 +9,18 @@ pub mod means;
 pub mod mixture;
 
 use crate::error::Result;
-use crate::linalg::Matrix;
+use crate::linalg::{Matrix, difference};
 
 pub trait InnerProduct {
     fn inner(&self, a: &[f64], b: &[f64]) -> f64;
 
     fn norm(&self, a: &[f64]) -> f64 {
         self.inner(a, a).max(0.0).sqrt()
+    }
+
+    fn squared_distance(&self, a: &[f64], b: &[f64]) -> f64 {
+        let gap = difference(a, b);
+        self.inner(&gap, &gap)
     }
 
     /// How much of a vector's length may be nothing but rounding.

@@ -8,16 +8,20 @@ use crate::kernel::{Kernel, bandwidth};
 use crate::linalg::Data;
 use crate::params::{RadiusRule, Settings};
 use crate::solver::anderson;
+use crate::solver::problem::Problem;
 use crate::space::{coordinates, features};
 use crate::transform::landmarks;
 
-/// Runs go side by side, each on one thread, if a pass is less work than this. Above it, sharing
-/// each pass balances the threads better.
-const SMALL_PASS: f64 = 1e8;
+/// What the memory allows a search.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub runs_at_once: usize,
+    /// On every rank.
+    pub for_samples: bool,
+}
 
-/// Refuses a fit that would pass `max_memory` or that the system cannot hold. Returns how many
-/// runs may be in flight at once.
-pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> Result<usize> {
+/// Refuses a fit that would pass `max_memory` or that the system cannot hold.
+pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> Result<Room> {
     let ((n, d), k) = (x.shape(), settings.k);
     let matrix = |rows: usize, columns: usize| 8.0 * rows as f64 * columns as f64;
     let has_geometry = settings.smoother.is_some()
@@ -79,18 +83,26 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
         describe(limit)
     );
 
+    // Half the rows at most, what it takes to draw them, and the lists of single rows' moves.
+    let samples = matrix(n / 2, width) + 40.0 * n as f64;
+    let mut cramped = [f64::from(u8::from(need + samples > limit))];
+    if settings.samples {
+        worker.sum(&mut cramped)?;
+    }
+    let for_samples = cramped == [0.0];
+
     let on_caller = worker.is_distributed() || settings.index_callbacks.is_some();
     let several = settings.n_init > 1 || settings.n_refine != Some(0);
     let side_by_side = several
         && !on_caller
-        && work < SMALL_PASS
+        && work < Problem::LARGE_PASS
         && need + per_run * (worker.threads() - 1) as f64 <= limit;
     let runs = if side_by_side { worker.threads() } else { 1 };
     if runs > 1 && worker.reserve(shared + per_run * runs as f64).is_ok() {
-        return Ok(runs);
+        return Ok(Room { runs_at_once: runs, for_samples });
     }
     worker.reserve(need).map_err(|error| {
         if exact { error.hinting("n_landmarks would need less") } else { error }
     })?;
-    Ok(1)
+    Ok(Room { runs_at_once: 1, for_samples })
 }

@@ -18,7 +18,7 @@ pub struct Input<'a> {
     pub sample: Sample<'a>,
     /// The size of this rank's largest value.
     pub largest: f64,
-    pub runs_at_once: usize,
+    pub room: budget::Room,
 }
 
 impl<'a> Input<'a> {
@@ -36,11 +36,11 @@ impl<'a> Input<'a> {
         );
         let sample = Sample::new(n, weights, worker)?;
         check_start(settings, d, &sample)?;
-        let runs_at_once = budget::check(settings, x, &sample, worker)?;
+        let room = budget::check(settings, x, &sample, worker)?;
         worker.report()?;
         let largest =
             with_rows!(x, x => check_within("x", x, largest_allowed(settings.kernel), worker)?);
-        Ok(Self { settings, x, sample, largest, runs_at_once })
+        Ok(Self { settings, x, sample, largest, room })
     }
 
     /// Checks that sums of squares keep their digits, given this rank's largest value.

@@ -9,7 +9,7 @@ use crate::family::Clusters;
 use crate::model::outcome::Outcome;
 use crate::model::predictor::Predictor;
 use crate::params::{Settings, Start};
-use crate::search::radius::{self, Trial};
+use crate::search::{self, radius::Trial};
 use crate::solver::given::first_indices;
 use crate::solver::indexing::Indexing;
 use crate::solver::problem::{Problem, Solution};
@@ -38,13 +38,13 @@ pub fn best(
     let start_indices = first_indices(settings, input.x.shape().1, transforms)?;
     let problem = Problem {
         space,
-        settings: *settings,
+        settings: Settings { samples: settings.samples && input.room.for_samples, ..*settings },
         indexing: &indexing,
         start: start.as_ref(),
         start_indices: start_indices.as_ref(),
-        runs_at_once: input.runs_at_once,
+        runs_at_once: input.room.runs_at_once,
     };
-    radius::search(&problem, worker).map_err(|error| explain_merged_rows(settings, error))
+    search::best(&problem, worker).map_err(|error| explain_merged_rows(settings, error))
 }
 
 /// Rows that differ for the caller may be one point in the space that is searched.

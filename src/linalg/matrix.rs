@@ -50,6 +50,16 @@ impl<'a, T: Element> Rows<'a, T> {
         Self { values, n: rows.len(), d: self.d }
     }
 
+    /// The values of some rows, in their own precision.
+    pub fn gather(self, rows: &[usize]) -> Result<Vec<T>> {
+        let mut values = memory::zeroed(rows.len() * self.d)?;
+        values
+            .chunks_mut(self.d)
+            .zip(rows)
+            .for_each(|(to, &row)| to.copy_from_slice(self.row(row)));
+        Ok(values)
+    }
+
     pub fn copy_row(self, i: usize, out: &mut [f64]) {
         out.iter_mut().zip(self.row(i)).for_each(|(out, &value)| *out = value.into());
     }
@@ -169,6 +179,16 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
         (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
     }
     lanes.iter().sum::<f64>() + a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum::<f64>()
+}
+
+/// [`dot`] of the [`difference`] with itself.
+pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_body, a_tail), (b_body, b_tail)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let (mut lanes, square) = ([0.0; 8], |a: f64, b: f64| (a - b) * (a - b));
+    for (a, b) in a_body.iter().zip(b_body) {
+        (0..8).for_each(|lane| lanes[lane] += square(a[lane], b[lane]));
+    }
+    lanes.iter().sum::<f64>() + a_tail.iter().zip(b_tail).map(|(&a, &b)| square(a, b)).sum::<f64>()
 }
 
 /// `to += factor * from`

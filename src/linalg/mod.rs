@@ -8,4 +8,7 @@ mod matrix;
 
 pub use cholesky::Cholesky;
 pub(crate) use matrix::with_rows;
-pub use matrix::{Data, Doubles, Element, Matrix, Rows, add_scaled, difference, dot, scale, spans};
+pub use matrix::{
+    Data, Doubles, Element, Matrix, Rows, add_scaled, difference, dot, scale, spans,
+    squared_distance,
+};

@@ -52,6 +52,10 @@ pub struct Settings<'a> {
     pub n_init: usize,
     /// Absent if the search may choose.
     pub n_refine: Option<usize>,
+    /// Whether the search may choose its own effort, and work on samples.
+    pub samples: bool,
+    /// Whether k-means may leave the path of Lloyd's algorithm. Only that search sets it.
+    pub momentum: bool,
     pub max_iter: usize,
     pub tol: f64,
     pub rtol: f64,
@@ -109,6 +113,10 @@ impl Options {
                 .int("n_refine")
                 .map(|moves| moves as usize)
                 .or(start.is_given().then_some(0)),
+            samples: self.choice("sampling") == Some(Sampling::Auto)
+                && !(published || start.is_given() || self.index_callbacks.is_some())
+                && ["n_init", "n_refine"].iter().all(|name| self.given(name).is_none()),
+            momentum: false,
             max_iter: count("max_iter"),
             tol: double("tol"),
             rtol: double("rtol"),

@@ -48,6 +48,15 @@ pub mod choices {
         }
     }
     choice! {
+        /// Whether the default search may work on samples of the rows.
+        Sampling {
+            /// Where the data are large enough to gain by it.
+            Auto = "auto",
+            /// Every restart and move runs on all rows.
+            None = "none",
+        }
+    }
+    choice! {
         /// How first centres are drawn.
         Init {
             /// Greedy k-means++.
@@ -102,10 +111,12 @@ macro_rules! with_options {
             init_centers: ArrayView2<'_, f64> = Kind::Matrix(k_rows), NO_KERNEL, NONE;
             /// Beside `init_centers`, starts from these k x d indices, scaled to `index_radius`.
             init_indices: ArrayView2<'_, f64> = Kind::Matrix(k_rows), EXPECTILE, NONE;
-            /// Restarts; 10 by default.
+            /// Restarts on all rows, in place of the search on samples; 10 where there is none.
             n_init: usize = at_least(1), ALL, ints(10, 10);
             /// Moves of the local search; by default as many as a budget of passes allows.
             n_refine: usize = at_least(0), HARD, [None, Some(Value::Int(0))];
+            /// Whether the search may use samples, as it does unless `n_init`, `n_refine` or a start is set.
+            sampling: Sampling = words::<Sampling>(), HARD, word("auto");
             /// Iterations of each run. Reaching it is no error, and leaves the model not converged.
             max_iter: usize = Kind::Int { min: 1, max: i64::MAX }, ALL, ints(500, 100);
             /// A run stops at a fall of at most `tol + rtol * objective`.

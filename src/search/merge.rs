@@ -16,32 +16,35 @@ pub fn merge(
     worker: Worker,
 ) -> Result<Matrix> {
     let mut left = Vec::from_iter(0..means.n);
-    // For each cluster, the rise in cost from its cheapest union, and with which cluster.
-    let mut partners: Vec<Option<(u64, usize)>> = vec![None; means.n];
-    let mut gap = vec![0.0; means.d];
+    // The rise in cost from a cluster's cheapest union, and with which cluster.
+    let cheapest = |a: usize, left: &[usize], means: &Matrix, weights: &[f64]| {
+        let unions = left.iter().filter(|&&b| b != a).map(|&b| {
+            let square = space.squared_distance(means.row(a), means.row(b));
+            (comparable(square / (1.0 / weights[a] + 1.0 / weights[b])), Some(b))
+        });
+        unions.min().unwrap_or_default()
+    };
+    let work = 4.0 * (means.n * means.n) as f64 * means.d as f64;
+    let mut partners =
+        worker.map(work, 0..means.n, |_, a| Ok(cheapest(a, &left, &means, &weights)))?;
     while left.len() > k {
-        for &a in &left {
-            if partners[a].is_none() {
-                worker.check()?;
-                let unions = left.iter().filter(|&&b| b != a).map(|&b| {
-                    gap.copy_from_slice(means.row(a));
-                    add_scaled(&mut gap, -1.0, means.row(b));
-                    (comparable(space.inner(&gap, &gap) / (1.0 / weights[a] + 1.0 / weights[b])), b)
-                });
-                partners[a] = unions.min();
-            }
-        }
-        let unions = left.iter().filter_map(|&a| partners[a].map(|(rise, b)| (rise, a, b)));
-        let (_, a, b) = unions.min().expect("there are at least two clusters");
+        let a = left.iter().copied().min_by_key(|&a| partners[a].0).expect("k is positive");
+        let Some(b) = partners[a].1 else {
+            worker.check()?;
+            partners[a] = cheapest(a, &left, &means, &weights);
+            continue;
+        };
         weights[a] += weights[b];
         if weights[b] > 0.0 {
             let gap = difference(means.row(b), means.row(a));
             add_scaled(means.row_mut(a), weights[b] / weights[a], &gap);
         }
         left.retain(|&j| j != b);
-        // A union is never cheaper to join than the cheaper of its parts, so other partners stand.
-        for partner in &mut partners {
-            partner.take_if(|&mut (_, j)| j == a || j == b);
+        // A union is never cheaper to join than the cheaper of its parts. So other partners stand,
+        // and a rise whose partner is gone stays a lower bound, to be mended only if it comes first.
+        partners[a].1 = None;
+        for (_, partner) in &mut partners {
+            partner.take_if(|&mut j| j == a || j == b);
         }
     }
     means.rows().select(left.into_iter())

@@ -6,8 +6,8 @@ use super::merge::merge;
 use crate::data::random::{Purpose, Random, stream};
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::family::Clusters;
 use crate::family::loss::cost;
+use crate::family::{Clusters, Summary};
 use crate::linalg::{Matrix, difference, scale};
 use crate::solver::indexing::Indexing;
 use crate::solver::problem::{Problem, Solution, comparable};
@@ -79,20 +79,12 @@ impl<'a> Base<'a> {
     /// Adds centres where the cost is, lets them settle, and merges the clusters that differ least
     /// (after Fritzke 2020, "Breathing k-means").
     fn regroup(&self, random: &mut Random, worker: Worker) -> Result<(Clusters, usize)> {
-        const STEPS: usize = 4;
-        let (mut centers, k) = (self.means.clone(), self.means.n);
-        let added = self.costly_rows(extra_centers(k), |_| true, random, worker)?;
+        let mut centers = self.means.clone();
+        let added = self.costly_rows(extra_centers(centers.n), |_| true, random, worker)?;
         centers.values.extend(added.values);
         centers.n += added.n;
-        let mut run = Run::new(self.problem, random, worker)?;
-        let mut state = run.try_assign(Clusters::without_lean(centers)?)?;
-        for _ in 0..STEPS {
-            state =
-                run.try_assign(Clusters { centers: state.summary.targets, ..state.clusters })?;
-        }
-        let merged =
-            merge(self.problem.space, state.summary.targets, state.summary.weights, k, worker)?;
-        Ok((Clusters::without_lean(merged)?, run.passes))
+        let (merged, passes) = regrouped(self.problem, centers, random, worker)?;
+        Ok((Clusters::without_lean(merged)?, passes))
     }
 
     /// Puts cluster `j` and its nearest neighbours on their means, and points each tail anew. The
@@ -185,6 +177,23 @@ impl<'a> Base<'a> {
         let score = |i: usize| allowed[self.best.labels[i] as usize] * self.costs[i].max(0.0);
         space.points(&space.sample().draw(count, score, random, worker)?, worker)
     }
+}
+
+/// Lets more than k centres settle, and merges those that differ least. Also returns the passes.
+pub fn regrouped(
+    problem: &Problem,
+    centers: Matrix,
+    random: &mut Random,
+    worker: Worker,
+) -> Result<(Matrix, usize)> {
+    const STEPS: usize = 4;
+    let mut run = Run::new(problem, random, worker)?;
+    let mut state = run.try_assign(Clusters::without_lean(centers)?)?;
+    for _ in 0..STEPS {
+        state = run.try_assign(Clusters { centers: state.summary.targets, ..state.clusters })?;
+    }
+    let Summary { targets, weights, .. } = state.summary;
+    Ok((merge(problem.space, targets, weights, problem.settings.k, worker)?, run.passes))
 }
 
 /// Whether the search may set indices: the solver must start from them, and the caller not rule them.

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use super::moves::Base;
 use super::restarts::restart;
+use super::transfers::polish;
 use crate::data::random::{Purpose, stream};
 use crate::error::Result;
 use crate::exec::{Worker, lock};
@@ -14,6 +15,8 @@ use crate::solver::{descend, resume, solve};
 
 /// A move gains if it takes this share off the cost. Less is the same optimum, reached again.
 const GAIN: f64 = 1e-6;
+/// A run that stops at some tolerance may have this many times as much left to fall.
+const SLACK: f64 = 3.0;
 /// A move is judged after each lap of this many iterations.
 const LAP: usize = 2;
 /// It is given up if this many more laps like the latest would not make it gain.
@@ -32,7 +35,8 @@ pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
     let midway = 1.0 / (1.0 + share);
     let best = restart(problem, worker.stage(0.0, midway))?;
     let passes = share * best.passes as f64;
-    improve(problem, best, passes, worker.stage(midway, 1.0))
+    let best = improve(problem, best, passes, worker.stage(midway, 1.0))?;
+    if problem.settings.published { Ok(best) } else { polish(problem, best, worker) }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,14 +59,14 @@ pub fn improve(
     };
     let (mut effort, earlier) = (Effort::default(), best.passes);
     while done(effort) < 1.0 && best.cost > 0.0 && (best.clusters.k() > 1 || problem.leans()) {
-        let base = Base::new(problem, &best, worker)?;
+        let base = Base::new(problem, &best, worker.silent())?;
         effort.passes += base.passes;
         if let Some(better) = first_gain(&base, &mut effort, &done, worker)? {
             drop(base);
             best = better;
             if !best.converged && problem.descends() {
                 let random = &mut stream(problem.settings.seed, Purpose::Finish, 0);
-                best = resume(problem, best.clusters, best.n_iter, random, worker)?;
+                best = resume(problem, best.clusters, best.n_iter, random, worker.silent())?;
                 effort.passes += best.passes;
             }
         }
@@ -99,7 +103,7 @@ fn first_gain(
     let work = (problem.runs_at_once * 4 * LAP) as f64 * problem.space.work(problem.settings.k);
     worker.for_each(work, 0..problem.runs_at_once, |worker, _| {
         while let Some(number) = next() {
-            let (passes, gain) = attempt(base, number, worker)?;
+            let (passes, gain) = attempt(base, number, worker.silent())?;
             let mut queue = lock(&queue);
             queue.effort.passes += passes;
             queue.gained |= gain.is_some();
@@ -122,7 +126,7 @@ fn first_gain(
 fn attempt(base: &Base, number: usize, worker: Worker) -> Result<(usize, Option<Solution>)> {
     let (problem, settings) = (base.problem, &base.problem.settings);
     let random = &mut stream(settings.seed, Purpose::Move, number as u64);
-    let target = base.best.cost * (1.0 - GAIN);
+    let target = base.best.cost * (1.0 - GAIN.max(SLACK * settings.rtol));
     let (clusters, passes) = base.disturb(number, random, worker)?;
     if !problem.descends() {
         let solution = solve(problem, clusters.centers, random, worker)?;

@@ -15,10 +15,13 @@ use crate::solver::{given, solve};
 
 /// The best of `n_init` runs, each seeded from a random stream of its own.
 pub fn restart(problem: &Problem, worker: Worker) -> Result<Solution> {
+    /// Its share of a run's progress.
+    const SEEDING: f64 = 0.3;
     let settings = &problem.settings;
     best_of(problem, settings.n_init, worker, |number, worker| {
         let random = &mut stream(settings.seed, Purpose::Restart, number as u64);
-        let centers = first_centers(problem, random, worker)?;
+        let centers = first_centers(problem, random, worker.stage(0.0, SEEDING))?;
+        let worker = worker.stage(SEEDING, 1.0);
         match problem.start_indices.cloned() {
             Some(indices) => given::solve(problem, Clusters { centers, indices }, random, worker),
             None => solve(problem, centers, random, worker),
@@ -61,14 +64,13 @@ pub fn cheapest<Rank: Ord + Send, T: Send>(
     worker: Worker,
     attempt: impl Fn(usize, Worker) -> Result<(Rank, T)> + Sync,
 ) -> Result<T> {
-    let (best, done) = (Mutex::new(None::<((Rank, usize), T)>), AtomicUsize::new(0));
+    let (best, turns) = (Mutex::new(None::<((Rank, usize), T)>), worker.turns(count));
     worker.for_each(work_of_one.unwrap_or(0.0) * count as f64, 0..count, |worker, number| {
-        let (rank, found) = attempt(number, worker)?;
+        let (rank, found) = turns.take(worker, |worker| attempt(number, worker))?;
         let (rank, mut best) = ((rank, number), lock(&best));
         if best.as_ref().is_none_or(|(best, _)| rank < *best) {
             *best = Some((rank, found));
         }
-        worker.advance((done.fetch_add(1, Relaxed) + 1) as f64 / count as f64);
         Ok(())
     })?;
     let (_, best) = lock(&best).take().expect("there was at least one attempt");

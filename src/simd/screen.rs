@@ -4,6 +4,8 @@
 //! run across rows. With `y` such a row and `z` a centre, `|y|^2 - 2 y.z + |z|^2` and the cost made
 //! from it are within `slack * (|y|^2 + |z|^2)` of the truth.
 
+pub mod rivals;
+
 use fearless_simd::{f32x16, f64x4, prelude::*};
 
 use super::{Isa, for_quads, four, load, prefetch, vectorized};
@@ -33,6 +35,8 @@ pub struct Screen {
     errors: Vec<f32>,
     slack: f32,
     lean: bool,
+    /// Whether [`Verdicts::lower`] bounds every cluster, the cheapest too.
+    pub bounds_all: bool,
 }
 
 /// For each row of a batch: the cluster that looks cheapest, and bounds on the square root of
@@ -117,7 +121,7 @@ impl Screen {
         let shift = origin.as_chunks::<4>().0.iter().map(|quad| quad.map(|o| -o * scale)).collect();
         // The analysis above is of first order, and very long rows are past it.
         let slack = if slack < 0.1 { slack } else { f32::INFINITY };
-        Ok(Self { scale, shift, groups, errors, slack, lean })
+        Ok(Self { scale, shift, groups, errors, slack, lean, bounds_all: false })
     }
 
     /// Screens up to [`BATCH`] rows of `x`, while the `next` ones come into cache.
@@ -130,11 +134,23 @@ impl Screen {
         tile: &mut Tile,
         out: &mut Verdicts,
     ) {
-        let columns = tile.0.as_chunks_mut::<BATCH>().0;
         let mut norms = [0.0; BATCH];
-        vectorized!(isa, simd => self.transpose(simd, x, rows, columns, &mut norms));
+        self.load(isa, x, rows, tile, &mut norms);
+        let columns = tile.0.as_chunks::<BATCH>().0;
         let (start, row_bytes) = (x.values.as_ptr().cast(), x.d * size_of::<T>());
         self.rank(isa, &columns[..x.d], &norms, Ahead { start, row_bytes, rows: next }, out);
+    }
+
+    fn load<T: Element>(
+        &self,
+        isa: Isa,
+        x: Rows<T>,
+        rows: &[u32],
+        tile: &mut Tile,
+        norms: &mut [f32; BATCH],
+    ) {
+        let columns = tile.0.as_chunks_mut::<BATCH>().0;
+        vectorized!(isa, simd => self.transpose(simd, x, rows, columns, norms));
     }
 
     fn rank(
@@ -219,13 +235,7 @@ impl Screen {
             let mut label = [S::u32s::splat(simd, 0); 2];
             for (number, group) in self.groups.chunks_exact(columns.len() + 1).enumerate() {
                 ahead.fetch(rows_per_step);
-                let mut sums = [four!(slot => S::f32s::splat(simd, group[0][slot])); 2];
-                for (column, factors) in columns.iter().zip(&group[1..]) {
-                    for half in 0..2 {
-                        let y = S::f32s::from_slice(simd, &column[halves[half].clone()]);
-                        sums[half] = four!(slot => y.mul_add(factors[slot], sums[half][slot]));
-                    }
-                }
+                let sums = products(simd, columns, first, group);
                 for slot in 0..per_group {
                     let j = number * per_group + slot;
                     for half in 0..2 {
@@ -256,6 +266,11 @@ impl Screen {
                 let row_error = norm[half].mul_add(self.slack, SMALLEST);
                 let shared = if LEAN { S::f32s::splat(simd, 0.0) } else { norm[half] };
                 let upper = own_error.mul_add(2.0, best[half] + shared + row_error).sqrt();
+                if self.bounds_all {
+                    second[half] = norm[half]
+                        .simd_lt(LARGEST)
+                        .select(best[half], S::f32s::splat(simd, f32::NEG_INFINITY));
+                }
                 let lower = (second[half] + shared - row_error).max(0.0).sqrt();
                 upper.store_slice(&mut out.upper[range.clone()]);
                 lower.store_slice(&mut out.lower[range.clone()]);
@@ -264,4 +279,23 @@ impl Screen {
             }
         }
     }
+}
+
+/// The four sums of a group, for two vectors of rows from lane `first` on.
+#[inline(always)]
+fn products<S: Simd>(
+    simd: S,
+    columns: &[[f32; BATCH]],
+    first: usize,
+    group: &[[f32; 4]],
+) -> [[S::f32s; 4]; 2] {
+    let lanes = S::f32s::LEN;
+    let mut sums = [four!(slot => S::f32s::splat(simd, group[0][slot])); 2];
+    for (column, factors) in columns.iter().zip(&group[1..]) {
+        for half in 0..2 {
+            let y = S::f32s::from_slice(simd, &column[first + half * lanes..][..lanes]);
+            sums[half] = four!(slot => y.mul_add(factors[slot], sums[half][slot]));
+        }
+    }
+    sums
 }

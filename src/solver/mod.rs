@@ -7,6 +7,7 @@ pub mod indexing;
 pub mod iterate;
 mod lloyd;
 pub mod mixture;
+mod momentum;
 pub mod problem;
 mod published;
 pub mod run;
@@ -20,6 +21,7 @@ use converged::Accelerated;
 use indexing::Indexing;
 use iterate::{End, iterate};
 use lloyd::Lloyd;
+use momentum::Momentum;
 use problem::{Problem, Solution};
 use run::{Run, State};
 
@@ -65,6 +67,7 @@ pub fn resume(
 pub fn descend(run: &mut Run, state: State, max_iter: usize) -> Result<End<State>> {
     match run.problem.leans() {
         true => iterate(Accelerated::new(run), state, max_iter),
+        false if run.problem.settings.momentum => iterate(Momentum::new(run), state, max_iter),
         false => iterate(Lloyd::new(run), state, max_iter),
     }
 }

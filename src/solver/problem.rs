@@ -20,6 +20,10 @@ pub struct Problem<'a> {
 }
 
 impl Problem<'_> {
+    /// Runs go side by side, each on one thread, if a pass is less work than this. Above it, sharing
+    /// each pass balances the threads better.
+    pub const LARGE_PASS: f64 = 1e8;
+
     /// Without a lean, the loop is Lloyd's algorithm.
     pub fn leans(&self) -> bool {
         let settings = &self.settings;

@@ -9,10 +9,10 @@ pub mod shells;
 use std::ops::Range;
 
 use crate::data::sample::Sample;
-use crate::error::Result;
+use crate::error::{Result, fault};
 use crate::exec::Worker;
 use crate::family::{Clusters, InnerProduct, Summary};
-use crate::linalg::Matrix;
+use crate::linalg::{Data, Matrix};
 pub use crate::simd::panel::STRIP;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -64,6 +64,8 @@ impl Ties {
 /// Writes the squared distances of some local rows to up to [`STRIP`] points.
 pub type Probe<'a> = Box<dyn Fn(Range<usize>, &mut [[f64; STRIP]]) + Sync + 'a>;
 
+pub type OnSpace<'a> = &'a mut dyn FnMut(&dyn Space) -> Result<()>;
+
 pub trait Space: InnerProduct + Sync {
     fn sample(&self) -> &Sample<'_>;
 
@@ -91,6 +93,21 @@ pub trait Space: InnerProduct + Sync {
     ) -> Result<Vec<f64>>;
 
     fn partition(&self, ties: Ties) -> Result<Box<dyn Partition + '_>>;
+
+    /// The local rows, if they are plain points that all count in full.
+    fn coordinates(&self) -> Option<Data<'_>> {
+        None
+    }
+
+    /// Whether vectors keep their meaning in a space of fewer rows.
+    fn has_subsets(&self) -> bool {
+        false
+    }
+
+    /// If so, runs `body` on such a space: some local `rows`, which `sample` weighs.
+    fn on_subset(&self, _rows: &[usize], _sample: Sample, _body: OnSpace) -> Result<()> {
+        Err(fault!(Panic, "internal error in geomexp: this space has no subsets"))
+    }
 }
 
 /// One run's labels, with whatever the space remembers to make the next pass cheap. Any clusters

@@ -7,6 +7,7 @@
 
 use std::ops::Range;
 
+use super::whitener::Whitener;
 use super::{Loading, Transform};
 use crate::data::bytes::{Reader, Writer};
 use crate::data::random::{Purpose, stream};
@@ -17,8 +18,9 @@ use crate::exec::memory;
 use crate::kernel::gram::{self, indefinite};
 use crate::kernel::{Basis, Kernel, row_numbers};
 use crate::linalg::Cholesky;
-use crate::linalg::{Matrix, Rows, add_scaled, dot, scale};
-use crate::simd::panel::{Panel, STRIP};
+use crate::linalg::dense::product;
+use crate::linalg::{Matrix, Rows, add_scaled, dot, spans};
+use crate::simd::panel::STRIP;
 
 /// Rows mapped at a time.
 pub const TILE: usize = 64;
@@ -38,8 +40,7 @@ pub struct Landmarks {
     /// Their global row numbers.
     pub rows: Vec<usize>,
     /// `inverse(L)`, a lower triangle.
-    pub whitener: Matrix,
-    panel: Panel,
+    whitener: Whitener,
     /// The share of the weighted trace of the Gram matrix that the features leave out.
     pub error: f64,
 }
@@ -61,7 +62,7 @@ impl Landmarks {
     }
 
     pub fn new(basis: Basis, rows: Vec<usize>, whitener: Matrix, error: f64) -> Result<Self> {
-        Ok(Self { panel: Panel::new(whitener.rows())?, basis, rows, whitener, error })
+        Ok(Self { basis, rows, whitener: Whitener::new(whitener)?, error })
     }
 
     pub fn len(&self) -> usize {
@@ -84,8 +85,8 @@ impl Landmarks {
         let mut left = memory::copied(&diagonal)?;
         let mut features = Matrix::zeros(x.n, most)?;
         let no_points = Matrix::zeros(0, if kernel.is_precomputed() { 1 } else { x.d })?;
-        let mut chosen =
-            Self::new(Basis::new(kernel, no_points)?, Vec::new(), Matrix::default(), 1.0)?;
+        let (basis, whitener) = (Basis::new(kernel, no_points)?, Whitener::empty(most)?);
+        let mut chosen = Self { basis, rows: Vec::new(), whitener, error: 1.0 };
         let random = &mut stream(seed, Purpose::Landmarks, 0);
         while chosen.len() < most {
             let before = chosen.len();
@@ -120,6 +121,7 @@ impl Landmarks {
         );
         chosen.error = traces[0] / traces[1];
         features.keep_columns(chosen.len());
+        chosen.whitener.triangle.keep_columns(features.d);
         Ok((chosen, features))
     }
 
@@ -143,32 +145,26 @@ impl Landmarks {
         if !kernel.is_trusted() {
             gram::check(gram.rows(), worker)?;
         }
-        let known = self.map(rows.rows())?;
-        let left = |i: usize, j: usize| gram.row(i)[j] - dot(known.row(i), known.row(j));
+        let mut known = Matrix::zeros(count, old)?;
+        let tiles = spans(0..count, TILE).zip(known.values.chunks_mut(TILE * old.max(1)));
+        kernel.confine(worker).for_each(self.work(count), tiles, |_, (tile, out)| {
+            self.map_into(rows.rows().slice(tile), out)
+        })?;
+        let explained = product(known.rows().view(), known.rows().view().t())?;
+        let left = |i: usize, j: usize| gram.row(i)[j] - explained.row(i)[j];
         // A pivot far below its fellows would spoil the triangle's condition. It can wait.
         let floor = (0..count).map(|i| left(i, i)).fold(0.0, f64::max) / 100.0;
-        let Cholesky { factor, pivots, .. } = Cholesky::new(count, left, wanted, floor, worker)?;
+        let more = Cholesky::new(count, left, wanted, floor, worker)?;
 
-        let total = old + pivots.len();
-        let mut whitener = Matrix::zeros(total, total)?;
-        (0..old).for_each(|i| whitener.row_mut(i)[..old].copy_from_slice(self.whitener.row(i)));
-        let (mut all_points, mut all_rows) = (self.basis.points.clone(), self.rows.clone());
-        for (s, &pivot) in pivots.iter().enumerate() {
-            worker.check()?;
-            let (earlier, row) = whitener.values.split_at_mut((old + s) * total);
-            let row = &mut row[..=old + s];
-            let triangle_row =
-                known.row(pivot).iter().copied().chain((0..s).map(|t| factor.row(t)[pivot]));
-            triangle_row
-                .zip(earlier.chunks(total))
-                .for_each(|(entry, earlier)| add_scaled(row, -entry, earlier));
-            row[old + s] = 1.0;
-            scale(row, 1.0 / factor.row(s)[pivot]);
+        let (mut all_points, mut all_rows) = (self.basis.points.clone(), self.rows);
+        for &pivot in &more.pivots {
             all_points.values.extend(among.points.row(pivot));
             all_rows.push(candidates[pivot]);
         }
-        all_points.n = total;
-        Self::new(Basis::new(kernel, all_points)?, all_rows, whitener, self.error)
+        all_points.n = all_rows.len();
+        let (basis, whitener) =
+            (Basis::new(kernel, all_points)?, self.whitener.extended(&known, &more, worker)?);
+        Ok(Self { basis, rows: all_rows, whitener, error: self.error })
     }
 
     /// Fills the columns of `features` from `first` on, and takes them off what is `left`.
@@ -180,17 +176,19 @@ impl Landmarks {
         (left, diagonal): (&mut [f64], &[f64]),
         worker: Worker,
     ) -> Result<()> {
-        const TASK: usize = 16 * TILE;
+        const TASK: usize = 8 * TILE;
+        // A blocked product packs the triangle anew for each tile.
+        let tile_rows = if self.len() > ROUND { 4 * TILE } else { TILE };
         let (kernel, stride) = (&self.basis.kernel, features.d);
         let tasks =
             features.values.chunks_mut(TASK * stride).zip(left.chunks_mut(TASK)).enumerate();
         kernel.confine(worker).for_each(self.work(x.n), tasks, |worker, (task, (out, left))| {
-            let mut scratch = memory::zeroed(TILE * self.len())?;
+            let mut scratch = memory::zeroed(tile_rows * self.len())?;
             for (tile, (out, left)) in
-                out.chunks_mut(TILE * stride).zip(left.chunks_mut(TILE)).enumerate()
+                out.chunks_mut(tile_rows * stride).zip(left.chunks_mut(tile_rows)).enumerate()
             {
                 worker.check()?;
-                let start = task * TASK + tile * TILE;
+                let start = task * TASK + tile * tile_rows;
                 let columns = first / STRIP * STRIP..self.len();
                 self.fill(
                     x.slice(start..start + left.len()),
@@ -221,7 +219,7 @@ impl Landmarks {
     ) -> Result<()> {
         let (m, values) = (self.len(), &mut scratch[..x.n * self.len()]);
         self.basis.fill(x, 0..m, values, m)?;
-        self.panel.fill_triangular(Rows::new(values, m), columns, out, stride);
+        self.whitener.apply(Rows::new(values, m), columns, out, stride);
         Ok(())
     }
 }
@@ -255,7 +253,7 @@ impl Transform for Landmarks {
         let mut weights = Matrix::zeros(vectors.n, self.len())?;
         for j in 0..vectors.n {
             for (s, &value) in vectors.row(j).iter().enumerate() {
-                add_scaled(weights.row_mut(j), value, self.whitener.row(s));
+                add_scaled(weights.row_mut(j), value, self.whitener.triangle.row(s));
             }
         }
         Ok(weights)
@@ -263,6 +261,6 @@ impl Transform for Landmarks {
 
     fn save(&self, out: &mut Writer) -> Result<()> {
         self.basis.save(out)?;
-        out.put(&(&self.rows, &self.whitener, self.error))
+        out.put(&(&self.rows, &self.whitener.triangle, self.error))
     }
 }

@@ -8,6 +8,7 @@ pub mod geometry;
 pub mod landmarks;
 pub mod neighbors;
 pub mod scaling;
+mod whitener;
 mod yeo_johnson;
 
 use std::any::Any;

@@ -17,6 +17,7 @@ mod options;
 mod properties;
 mod radius;
 mod real_data;
+mod sampling;
 mod search;
 mod serving;
 mod single_precision;

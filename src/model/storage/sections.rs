@@ -35,7 +35,9 @@ pub fn write(model: &Fitted, out: &mut Writer) -> Result<()> {
     section(OUTCOME, NEEDED, &|out| write_outcome(&model.outcome, out))?;
     section(Serving::TAG, OPTIONAL, &|out| model.serving.save(out))?;
     for (name, Array { shape, values }) in &model.outcome.stored {
-        section(RESULT, OPTIONAL, &|out| out.put(&(name, shape, values)))?;
+        // As bits, since Borsh refuses NaN, which here stands for "no value".
+        let bits: &[u64] = bytemuck::cast_slice(values);
+        section(RESULT, OPTIONAL, &|out| out.put(&(name, shape, bits)))?;
     }
     if let Some(names) = &model.column_names {
         section(COLUMN_NAMES, OPTIONAL, &|out| out.put(&&**names))?;
@@ -98,13 +100,13 @@ fn next_section<'a>(reader: &mut Reader<'a>) -> Result<(&'a str, bool, Reader<'a
 }
 
 fn read_array(reader: &mut Reader) -> Result<Array> {
-    let (shape, values): ([usize; 3], Vec<f64>) = (reader.read()?, reader.list()?);
+    let (shape, values): ([usize; 3], Vec<u64>) = (reader.read()?, reader.list()?);
     // No length may pass for sound by standing beside a zero.
     let count = shape.into_iter().try_fold(1_usize, usize::checked_mul);
     let suits =
         count == Some(values.len()) && shape.iter().all(|&length| length <= u32::MAX as usize);
     require!(suits, Format, "a result of shape {shape:?} has {} values", values.len());
-    Ok(Array { shape, values })
+    Ok(Array { shape, values: bytemuck::cast_vec(values) })
 }
 
 fn read_names(reader: &mut Reader) -> Result<Vec<String>> {

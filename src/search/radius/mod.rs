@@ -3,8 +3,10 @@
 mod criterion;
 mod shape;
 
-use super::refine;
+use super::importance::{Samples, weighty_rows};
 use super::restarts::{best_of, first_centers};
+use super::seeding::seed_at_most;
+use super::{refine, staged};
 use crate::data::random::{Purpose, stream};
 use crate::error::Result;
 use crate::exec::Worker;
@@ -43,10 +45,54 @@ const SEARCH_SHARE: f64 = 6.0;
 /// The best solution, at the radius that the rule chooses.
 pub fn search(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> {
     match problem.settings.radius_rule {
-        RadiusRule::Fixed => Ok((refine::search(problem, worker)?, Vec::new())),
+        RadiusRule::Fixed => Ok((staged::search(problem, worker)?, Vec::new())),
         RadiusRule::Skewness => by_skewness(problem, worker),
-        RadiusRule::Auto => by_likelihood(problem, worker),
+        RadiusRule::Auto => by_likelihood_of_a_sample(problem, worker),
     }
+}
+
+/// Takes clusters of some radius, found elsewhere, to convergence on the problem's rows.
+pub fn finish(
+    problem: &Problem,
+    (radius, clusters): (f64, Clusters),
+    profile: &mut [Trial],
+    worker: Worker,
+) -> Result<Solution> {
+    let problem = &at(problem, radius);
+    let solution = staged::finish(problem, clusters, worker)?;
+    if let Some(chosen) = profile.iter_mut().rfind(|trial| trial.radius == radius) {
+        *chosen = Trial::new(problem, &solution, chosen.criterion);
+    }
+    Ok(solution)
+}
+
+/// [`by_likelihood`], on a sample if there are rows to spare.
+fn by_likelihood_of_a_sample(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> {
+    /// Rows for each cluster, and the least in all: enough that the price of the indices is small.
+    const ROWS: (usize, usize) = (500, 10_000);
+    /// Far below what the criterion can tell apart.
+    const RTOL: f64 = 1e-6;
+    let Problem { space, settings, .. } = *problem;
+    let size = (ROWS.0 * settings.k).max(ROWS.1);
+    if !(settings.samples && space.has_subsets())
+        || weighty_rows(space.sample(), worker)?.1 < 2 * size
+    {
+        return by_likelihood(problem, worker);
+    }
+    let (choosing, rest) = (worker.stage(0.0, 0.7), worker.stage(0.7, 1.0));
+    let found =
+        Samples::draw(space, (size, size), settings.seed, worker)?.with(size, worker, |space| {
+            let random = &mut stream(settings.seed, Purpose::Restart, 0);
+            let enough =
+                seed_at_most(space, settings.k, true, random, worker.silent())?.n == settings.k;
+            enough
+                .then(|| by_likelihood(&staged::on_sample(problem, space, RTOL, worker), choosing))
+                .transpose()
+        })?;
+    let Some((found, mut profile)) = found else {
+        return by_likelihood(problem, worker);
+    };
+    Ok((finish(problem, (found.radius, found.clusters), &mut profile, rest)?, profile))
 }
 
 fn at<'a>(problem: &Problem<'a>, radius: f64) -> Problem<'a> {
@@ -59,7 +105,7 @@ fn by_skewness(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)>
     let mut profile = Vec::new();
     let mut fit = |radius: f64, worker: Worker| -> Result<(Solution, f64)> {
         let problem = &at(problem, radius);
-        let solution = refine::search(problem, worker)?;
+        let solution = staged::search(problem, worker)?;
         let skewness = shape::skewness(problem, &solution, worker)?;
         profile.push(Trial::new(problem, &solution, skewness));
         Ok((solution, -STUDY_RADIUS * libm::expm1(-STUDY_RATE * skewness)))

@@ -17,7 +17,7 @@ pub struct Assigner {
 
 /// One thread's working space.
 pub struct Scratch {
-    tile: Tile,
+    pub(super) tile: Tile,
     residuals: Vec<[f64; 2]>,
     pub(super) verdicts: Verdicts,
 }

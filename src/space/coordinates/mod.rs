@@ -1,23 +1,25 @@
 //! Rows as Euclidean coordinates, read in place.
 
 mod assign;
+mod block;
 mod bounds;
 mod partition;
 mod sums;
 #[cfg(test)]
 mod tests;
 
-use super::{Partition, Probe, STRIP, Space, Ties};
+use super::{OnSpace, Partition, Probe, STRIP, Space, Ties};
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::exec::memory;
 use crate::family::{Clusters, InnerProduct};
-use crate::linalg::{Element, Matrix, Rows, dot, spans};
+use crate::linalg::{Data, Element, Matrix, Rows, dot, spans, squared_distance};
 use crate::simd::Isa;
 use crate::simd::panel::{Measure, Panel};
 use crate::simd::residuals::{Packed, measure};
 pub use assign::Assigner;
+pub use bounds::MANY;
 pub use partition::bytes_per_run;
 
 pub struct Coordinates<'a, T> {
@@ -40,6 +42,10 @@ pub fn work(n: usize, d: usize, k: usize) -> f64 {
 impl<T: Element> InnerProduct for Coordinates<'_, T> {
     fn inner(&self, a: &[f64], b: &[f64]) -> f64 {
         dot(a, b)
+    }
+
+    fn squared_distance(&self, a: &[f64], b: &[f64]) -> f64 {
+        squared_distance(a, b)
     }
 
     fn rounding(&self, _: &[f64]) -> f64 {
@@ -114,5 +120,17 @@ impl<T: Element> Space for Coordinates<'_, T> {
 
     fn partition(&self, ties: Ties) -> Result<Box<dyn Partition + '_>> {
         Ok(Box::new(partition::Labelled::new(self, ties)?))
+    }
+
+    fn coordinates(&self) -> Option<Data<'_>> {
+        Some(T::data(self.x))
+    }
+
+    fn has_subsets(&self) -> bool {
+        true
+    }
+
+    fn on_subset(&self, rows: &[usize], sample: Sample, body: OnSpace) -> Result<()> {
+        body(&Coordinates::new(Rows::new(&self.x.gather(rows)?, self.x.d), sample))
     }
 }

@@ -3,20 +3,24 @@
 //! Rows are cut into blocks that depend on the shape alone, and the blocks' sums are added in
 //! order, so every number of threads gives the same bits.
 
-use std::ops::Range;
-
 use super::Coordinates;
 use super::assign::Assigner;
+use super::block::{Accumulation, Block, add_moves};
 use super::bounds::{Bounds, Loosening};
 use super::sums::{RunningSums, Sums};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::exec::memory;
 use crate::family::{Clusters, Summary};
-use crate::linalg::{Element, spans};
-use crate::simd::residuals::{Entry, Packed, accumulate};
+use crate::linalg::Element;
+use crate::simd::residuals::Packed;
 use crate::simd::screen::BATCH;
 use crate::space::{Partition, Pass, Space, Ties};
+
+/// From here on, assigning a row is many times the work of adding it.
+const MANY_CLUSTERS: usize = 128;
+/// Fewer blocks than this leave threads idle.
+const FEW_BLOCKS: usize = 64;
 
 fn block_rows(n: usize, d: usize, k: usize) -> usize {
     // Many blocks balance the threads, but each has sums of its own to clear and to add.
@@ -47,17 +51,6 @@ struct Latest {
     weights: Vec<f64>,
 }
 
-/// What a sweep adds up.
-#[derive(Clone, Copy)]
-enum Accumulation<'a> {
-    /// Every row, about these centres and indices.
-    Leaning(&'a Packed),
-    /// Every row, about these anchors.
-    Means(&'a Packed),
-    /// The rows that move, about these anchors.
-    Moves(&'a Packed),
-}
-
 impl<'a, T: Element> Labelled<'a, T> {
     pub fn new(space: &'a Coordinates<'a, T>, ties: Ties) -> Result<Self> {
         let n = space.x.n;
@@ -79,16 +72,60 @@ impl<'a, T: Element> Labelled<'a, T> {
         k: usize,
         worker: Worker,
     ) -> Result<Sums> {
+        let (n, d) = (self.space.x.n, self.space.x.d);
+        match assign.filter(|_| k >= MANY_CLUSTERS && n < FEW_BLOCKS * block_rows(n, d, k)) {
+            Some(assign) => self.sweep_in_two_steps(assign, accumulate, k, worker),
+            None => self.local_sums(assign, accumulate, k, worker)?.across_ranks(worker),
+        }
+    }
+
+    fn local_sums(
+        &mut self,
+        assign: Option<(&Assigner, &Loosening)>,
+        accumulate: Accumulation,
+        k: usize,
+        worker: Worker,
+    ) -> Result<Sums> {
         let (space, d) = (self.space, self.space.x.d);
         let size = block_rows(space.x.n, d, k);
         let blocks = self.labels.chunks_mut(size).zip(self.bounds.chunks_mut(size)).enumerate();
         let partial = worker.map(space.work(k), blocks, |worker, (number, (labels, bounds))| {
-            let block =
-                Block { space, first: number * size, labels, bounds, sums: None, k, moved: 0 };
+            let block = Block::new(space, number * size, (labels, bounds), k);
             block.sweep(assign, accumulate, worker)
         })?;
         let mut sums = Sums::zeros(k, d)?;
         partial.iter().flatten().for_each(|block| sums += block);
+        Ok(sums)
+    }
+
+    /// [`Self::sweep`] where blocks are too few to share out: the assigning, which is nearly all
+    /// the work, goes first in small tasks.
+    fn sweep_in_two_steps(
+        &mut self,
+        (assigner, loosening): (&Assigner, &Loosening),
+        accumulate: Accumulation,
+        k: usize,
+        worker: Worker,
+    ) -> Result<Sums> {
+        const TASK: usize = 8 * BATCH;
+        let (space, d) = (self.space, self.space.x.d);
+        let tasks = self.labels.chunks_mut(TASK).zip(self.bounds.chunks_mut(TASK)).enumerate();
+        let changes = worker.map(space.work(k), tasks, |_, (number, (labels, bounds))| {
+            let (span, mut moves) = (0..labels.len(), Vec::new());
+            let mut block = Block::new(space, number * TASK, (labels, bounds), k);
+            let assign = (assigner, loosening, &mut assigner.scratch(d)?);
+            block.assign(span, assign, accumulate, (&mut [0; TASK], &mut moves))?;
+            Ok((block.moved, moves))
+        })?;
+        let moved = changes.iter().map(|change| change.0).sum::<usize>() as f64;
+        let Accumulation::Moves(about) = accumulate else {
+            return Sums { moved, ..self.local_sums(None, accumulate, k, worker)? }
+                .across_ranks(worker);
+        };
+        let mut sums = Sums { moved, ..Sums::zeros(k, d)? };
+        for (_, moves) in changes {
+            add_moves(space, about, &moves, &mut sums.clusters);
+        }
         sums.across_ranks(worker)
     }
 
@@ -145,9 +182,9 @@ impl<T: Element> Partition for Labelled<'_, T> {
         let assigner =
             Assigner::new(self.space.isa, &clusters.centers, indices, &masses, self.ties)?;
         let scale = assigner.screen.scale;
-        let loosening = latest.map_or(Loosening::total(k), |latest| {
+        let loosening = latest.map_or(Ok(Loosening::total(k)), |latest| {
             Loosening::between((&latest.clusters, latest.scale), (clusters, scale), lean)
-        });
+        })?;
         let sums = if lean {
             self.running = None;
             self.leaning_summary(clusters, &assigner.packed, Some((&assigner, &loosening)), worker)?
@@ -161,106 +198,5 @@ impl<T: Element> Partition for Labelled<'_, T> {
 
     fn labels(&self) -> &[u32] {
         &self.labels
-    }
-}
-
-/// One thread's share of a sweep. Its rows are numbered from `first`.
-struct Block<'a, T> {
-    space: &'a Coordinates<'a, T>,
-    first: usize,
-    labels: &'a mut [u32],
-    bounds: &'a mut [Bounds],
-    k: usize,
-    /// Allocated on first use: late in a k-means run, most blocks move no row.
-    sums: Option<Packed>,
-    moved: usize,
-}
-
-impl<T: Element> Block<'_, T> {
-    fn sweep(
-        mut self,
-        assign: Option<(&Assigner, &Loosening)>,
-        accumulate: Accumulation,
-        worker: Worker,
-    ) -> Result<Option<Sums>> {
-        let Coordinates { x, sample, .. } = *self.space;
-        // A span stays in cache between its two readings, and is long enough to fill batches.
-        let span_rows = match accumulate {
-            Accumulation::Moves(_) => 4096,
-            _ => ((1 << 15) / x.d).clamp(2 * BATCH, 1024),
-        };
-        let mut assign = match assign {
-            Some((assigner, loosening)) => Some((assigner, loosening, assigner.scratch(x.d)?)),
-            None => None,
-        };
-        let mut doubtful = vec![0; span_rows.min(self.labels.len())];
-        let mut moves: Vec<Entry> = Vec::new();
-        for span in spans(0..self.labels.len(), span_rows) {
-            worker.check()?;
-            if let Some((assigner, loosening, scratch)) = &mut assign {
-                let first = self.first + span.start;
-                let rows = x.slice(first..first + span.len());
-                let (labels, bounds) =
-                    (&mut self.labels[span.clone()], &mut self.bounds[span.clone()]);
-                let mut batches = loosening.apply(labels, bounds, &mut doubtful).chunks(BATCH);
-                while let Some(batch) = batches.next() {
-                    // Any other accumulate has fetched the whole span already.
-                    let next = batches
-                        .clone()
-                        .next()
-                        .filter(|_| matches!(accumulate, Accumulation::Moves(_)));
-                    let turn = (batch, next.unwrap_or_default());
-                    assigner.judge(rows, sample.first_row + first, turn, scratch)?;
-                    let verdicts = &scratch.verdicts;
-                    let mut changed = 0_u32;
-                    let mut before = [0; BATCH];
-                    for (lane, &row) in (0..BATCH).zip(batch) {
-                        bounds[row as usize] = [verdicts.upper[lane], verdicts.lower[lane]];
-                        before[lane] =
-                            std::mem::replace(&mut labels[row as usize], verdicts.labels[lane]);
-                        changed |= u32::from(before[lane] != verdicts.labels[lane]) << lane;
-                    }
-                    while changed != 0 {
-                        let lane = changed.trailing_zeros() as usize;
-                        changed &= changed - 1;
-                        let row = first + batch[lane] as usize;
-                        let weight = sample.weight(row);
-                        self.moved += usize::from(weight > 0.0);
-                        if let Accumulation::Moves(_) = accumulate {
-                            moves.extend([
-                                (row, before[lane] as usize, -weight),
-                                (row, verdicts.labels[lane] as usize, weight),
-                            ]);
-                        }
-                    }
-                }
-            }
-            self.add(accumulate, span, &moves)?;
-            moves.clear();
-        }
-        Ok(self.sums.map(|clusters| Sums { clusters, moved: self.moved as f64 }))
-    }
-
-    fn add(&mut self, what: Accumulation, span: Range<usize>, moves: &[Entry]) -> Result<()> {
-        if matches!(what, Accumulation::Moves(_)) && moves.is_empty() {
-            return Ok(());
-        }
-        let Coordinates { x, sample, isa } = *self.space;
-        let sums = match &mut self.sums {
-            Some(sums) => sums,
-            none => none.insert(Packed::zeros(self.k, x.d)?),
-        };
-        let (first, labels) = (self.first + span.start, &self.labels[span]);
-        let member = |i: usize| (first + i, labels[i] as usize, sample.weight(first + i));
-        // The next span's rows arrive while this one's are added.
-        let all = (labels.len(), labels.len());
-        match what {
-            Accumulation::Leaning(about) => accumulate::<T, true>(isa, x, about, all, member, sums),
-            Accumulation::Means(about) => accumulate::<T, false>(isa, x, about, all, member, sums),
-            Accumulation::Moves(about) => {
-                accumulate::<T, false>(isa, x, about, (moves.len(), 0), |i| moves[i], sums)
-            }
-        }
-        Ok(())
     }
 }

@@ -68,3 +68,34 @@ proptest! {
         }
     }
 }
+
+/// Enough clusters and columns for assigning apart from adding, and for measuring the movers.
+#[test]
+fn many_clusters_of_which_few_move_give_the_plain_labels_and_means() {
+    let (n, d, k, team) = (900, 17, 140, Team::new(1, None, None));
+    for (isa, unit) in Isa::available().zip([1.0, 1e-25, 1e25]) {
+        let random = &mut stream(1, Purpose::Restart, 0);
+        let mut x = draw(n, d, false, random);
+        scale(&mut x.values, unit);
+        let space = Coordinates { x: x.rows(), sample: Sample::plain(n), isa };
+        let mut partition = space.partition(Ties::Lowest).unwrap();
+        let mut clusters =
+            Clusters::without_lean(x.rows().slice(0..k).to_matrix().unwrap()).unwrap();
+        for (movers, size) in
+            [(0, 0.0), (1, 1.0), (5, 0.3), (30, 0.5), (2, 1e-3), (100, 0.1), (9, 1.0)]
+        {
+            for _ in 0..movers {
+                let (j, step) = (random.random_range(0..k), draw(1, d, false, random));
+                add_scaled(clusters.centers.row_mut(j), size * unit, &step.values);
+            }
+            let sums = partition.pass(&clusters, Pass::Means, team.caller()).unwrap();
+            let expected = plain_labels(isa, x.rows(), &clusters, Ties::Lowest);
+            assert_eq!(partition.labels(), expected, "{isa:?}, {movers} movers");
+            let mut totals = vec![0.0; k];
+            (0..n).for_each(|i| totals[expected[i] as usize] += x.row(i)[0]);
+            for (j, total) in totals.into_iter().enumerate() {
+                assert!((sums.targets.row(j)[0] * sums.counts[j] - total).abs() < 1e-11 * unit);
+            }
+        }
+    }
+}
