@@ -1,14 +1,15 @@
 """
-Geometric expectile clustering, k-means, and their kernel forms.
+Geometric expectile clustering, k-means, their kernel forms, and a mixture of skewed densities.
 
-Fit with [`kmeans_clust`](@ref), [`expectile_clust`](@ref), [`kernel_kmeans_clust`](@ref) or
-[`kernel_expectile_clust`](@ref). Each returns a [`GeomExp.Model`](@ref).
+Fit with [`kmeans_clust`](@ref), [`expectile_clust`](@ref), [`kernel_kmeans_clust`](@ref),
+[`kernel_expectile_clust`](@ref) or [`mixture_clust`](@ref). Each returns a [`GeomExp.Model`](@ref).
 
-`predict`, `assignments`, `counts`, `wcounts` and `nclusters` are not exported, because
-Clustering.jl and StatsAPI own those names: write `GeomExp.predict`, or import it.
+`predict`, `project`, `assignments`, `counts`, `wcounts` and `nclusters` are not exported,
+because other packages own those names: write `GeomExp.predict`, or import it.
 """
 module GeomExp
 
+using Dates: Dates
 using LinearAlgebra: Adjoint, Transpose
 using Random: AbstractRNG, default_rng
 using Serialization: Serialization, AbstractSerializer
@@ -19,7 +20,10 @@ export kernel_matrix, median_distance, expectile_loss, quadrature_weights
 export predict_losses, save_model, load_model
 export adjusted_rand_index, normalized_mutual_information, variation_of_information
 export misclassification, silhouette_widths, davies_bouldin, tail_ratios, stability, sweep_k
-export suggested_k
+export suggested_k, NeighborsKernel, neighbors_kernel, fill_missing
+export mixture_clust, predict_probabilities, predict_log_density, draw_points
+export predict_top, update_model, slim_model, model_from_centers
+export smooth_curves, evaluate_curves, labels_by_id
 
 include("library.jl")
 include("raw.jl")
@@ -31,6 +35,8 @@ include("callbacks.jl")
 include("progress.jl")
 include("geometry.jl")
 include("kernels.jl")
+include("measurements.jl")
+include("smoother.jl")
 include("job.jl")
 include("aliases.jl")
 include("clusterer.jl")
@@ -41,6 +47,9 @@ include("model.jl")
 include("properties.jl")
 include("fit.jl")
 include("predict.jl")
+include("mixture.jl")
+include("curves.jl")
+include("serving.jl")
 include("storage.jl")
 include("show.jl")
 include("metrics.jl")

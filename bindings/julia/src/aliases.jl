@@ -1,6 +1,11 @@
-# Clustering.jl's keywords, in the library's words.
+# Clustering.jl's keywords and other spellings, in the library's words.
 
 const INIT_ALIASES = (kmpp = "kmeans++", rand = "random")
+"What `false` and `true` stand for."
+const SWITCHES = (
+    scale = (:none, :standard), missing = (:error, :allow), sampling = (:none, :auto),
+    lean = (:none, :fitted),
+)
 const DISPLAY_LEVELS = (:none, :final, :iter)
 
 "The points that a seeding algorithm of Clustering.jl starts from. Its extension has the methods."
@@ -19,6 +24,9 @@ end
 "Replace the aliases that need neither the points nor `k`."
 function resolve_aliases!(options::Options)::Options
     haskey(options, :maxiter) && rename!(options, :maxiter, :max_iter)
+    for (name, choices) in pairs(SWITCHES)
+        get(options, name, nothing) isa Bool && (options[name] = choices[options[name] + 1])
+    end
     init = get(options, :init, nothing)
     init isa AbstractVector && rename!(options, :init, :init_rows)
     init isa Symbol && (options[:init] = get(INIT_ALIASES, init, init))
@@ -42,6 +50,8 @@ function resolve_seeding!(options::Options, x::Points, k::Int)::Options
         init === :kmcen && throw(ArgumentError("init = :kmcen needs `using Clustering`"))
         return options
     end
+    x.holes && throw(ArgumentError(
+        "init = $(brief(init)) cannot handle holes: use :kmpp or :rand with missing = :allow"))
     haskey(options, :ranks) && throw(ArgumentError(
         "init = $(brief(init)) would see only this rank's points: use :kmpp or :rand"))
     rename!(options, :init, :init_rows, seed_points(algorithm, x, k, options[:seed]))

@@ -10,6 +10,8 @@ function with_clusterer(body::F, job::Job, k::Integer, progress::Callback) where
         new_clusterer(job.method, clusters, job.kernel, handle)
         check(Raw.geomexp_clusterer_set_progress(handle[], progress_pointer(), progress))
         options = resolve_seeding!(copy(job.options), job.x, clusters)
+        job.x.source isa Curves &&
+            check(Raw.geomexp_clusterer_set_smoother(handle[], job.x.source.smoother))
         configure(handle[], options, job.x, job.dims, callbacks)
         return body(handle[])
     finally
@@ -22,6 +24,7 @@ function new_clusterer(
 )::Nothing
     method === :kmeans && return check(Raw.geomexp_kmeans_new(k, out))
     method === :expectile && return check(Raw.geomexp_expectile_new(k, out))
+    method === :mixture && return check(Raw.geomexp_mixture_new(k, out))
     new = method === :kernel_kmeans ? Raw.geomexp_kernel_kmeans_new :
           Raw.geomexp_kernel_expectile_new
     return with_kernel(handle -> check(new(k, handle, out)), kernel::Callback)

@@ -6,18 +6,24 @@ one value. `X` may be any array of reals; a dense matrix of `Float64` or `Float3
 
 `X` may also be a table: a named tuple of vectors or, with Tables.jl loaded, any table. Its rows are
 the points, `dims` defaults to 1, and the model matches the columns of later tables by name.
+And it may be the result of [`smooth_curves`](@ref).
 
-# Keywords of all four methods
+# Keywords
 
 | Keyword | Default | Meaning |
 | :-- | :-- | :-- |
 | `dims` | 2 | With 1, points are rows: of `X`, of `init_centers` and the like, and of the result |
 | `weights` | equal | `n` weights, none negative |
+| `scale` | `:none` | `:standard` (or `true`), `:robust` or `:power`. Centres stay in the data's units |
+| `missing` | `:error` | With `:allow`, `missing` and `NaN` are holes: see [`fill_missing`](@ref) |
+| `trim` | 0 | The share of the weight to leave out as outliers, which get the label 0 |
+| `n_components` | all | Cluster on this many principal components, taken after `scale` |
 | `rng`, `seed` | `Random.default_rng()` | The generator to draw a seed from, or the seed itself, of any integer type |
 | `progress` | `false` | `true` for a bar on `stderr`, or a function of the fraction done |
 | `init` | `"kmeans++"` | Or `:random` |
 | `init_rows`, `init_centers` | | A start: the numbers of `k` points, or `d × k` centres |
 | `n_init`, `n_refine` | | Restarts (10), and local-search moves after them |
+| `sampling` | `:auto` | With `:none`, the search uses all points, however many there are |
 | `max_iter`, `tol`, `rtol` | 500, 0, 1e-8 | Stop once the objective falls by `tol + rtol * objective` or less |
 | `geometry_weights`, `geometry_gram` | Euclidean | `d` weights or a `d × d` matrix for the inner product |
 | `tie_break` | `:lowest` | Or `:random` |
@@ -61,6 +67,7 @@ one-sided tail. It takes the data and keywords of [`kmeans_clust`](@ref), and th
 | :-- | :-- | :-- |
 | `index_radius` | 0.5 | The lean, in `[0, 1)`; or `:auto` or `:skewness` to choose it from the data |
 | `index_directions` | best response | Fixed directions: a vector for all clusters, or `d × k` |
+| `init_indices` | | `d × k` indices beside `init_centers`, to start where another fit ended |
 | `index_function` | | `f(X, assignments, centers, indices, radius)` returns the new `d × k` indices |
 | `index_initial` | zeros | The same kind of function, for the indices to start from |
 | `solver` | `:converged` | Or `:published`, the original algorithm with its own defaults |
@@ -113,5 +120,6 @@ function fit(job::Job{T}, k::Integer, progress::Callback)::Model where {T}
         call = T === Float32 ? Raw.geomexp_fit_f32 : Raw.geomexp_fit
         guarded(() -> call(clusterer, x, x.n, x.d, weights, handle), x, weights)
     end
+    note_curves!(handle, x.source)
     return Model(with_column_names(handle, column_names(x.source)), job.dims)
 end

@@ -5,14 +5,17 @@ into `pointer`, so no interrupt can come between making a model and owning it.
 mutable struct ModelHandle
     pointer::Ptr{Raw.Model}
     const kernel::Union{Callback,Nothing}
-    "Those of the model's results that have been asked for by name."
+    "What has been read from the model: see `remembered`."
     const results::Dict{Symbol,Any}
     const lock::ReentrantLock
+    "What the library does not keep: the `ids` of curves, and the `columns` that they came in."
+    const notes::Dict{Symbol,Any}
 
     function ModelHandle(source::Union{Callback,Nothing})
         calls_back = source !== nothing && source.payload isa FunctionKernel
         kernel = calls_back ? source : nothing
-        return finalizer(release, new(C_NULL, kernel, Dict{Symbol,Any}(), ReentrantLock()))
+        handle = new(C_NULL, kernel, Dict{Symbol,Any}(), ReentrantLock(), Dict{Symbol,Any}())
+        return finalizer(release, handle)
     end
 end
 
@@ -21,6 +24,10 @@ function release(handle::ModelHandle)::Nothing
     handle.pointer = C_NULL
     return nothing
 end
+
+"The value of `read()`, which runs once for each `key`."
+remembered(read::F, handle::ModelHandle, key::Symbol) where {F} =
+    Base.@lock handle.lock get!(read, handle.results, key)
 
 Base.unsafe_convert(::Type{Ptr{Raw.Model}}, handle::ModelHandle) = handle.pointer
 Base.unsafe_convert(::Type{Ptr{Ptr{Raw.Model}}}, handle::ModelHandle) =

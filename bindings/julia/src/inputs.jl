@@ -2,7 +2,7 @@
 
 """
 `n` points of `d` values each, one point after another. `ccall` keeps `owner` alive while it uses
-`pointer`. `name` and `source` are the caller's, for messages.
+`pointer`. `name` and `source` are the caller's, for messages, which pass over `holes` if allowed.
 """
 struct Points{T}
     pointer::Ptr{T}
@@ -11,7 +11,14 @@ struct Points{T}
     n::Int
     name::String
     source::Any
+    holes::Bool
 end
+
+Points{T}(pointer, owner, d, n, name, source) where {T} =
+    Points{T}(pointer, owner, d, n, name, source, false)
+
+allowing_holes(x::Points{T}, holes::Bool) where {T} =
+    Points{T}(x.pointer, x.owner, x.d, x.n, x.name, x.source, holes)
 
 Base.unsafe_convert(::Type{Ptr{T}}, points::Points{T}) where {T} = points.pointer
 
@@ -73,10 +80,11 @@ function packed_copy(::Type{T}, X::AbstractMatrix, dims::Int)::Matrix{T} where {
     return packed
 end
 
-# What is not a number goes on as NaN. The library then refuses it on every rank of a collective
-# fit, and `require_finite` says what it was.
+# What is neither a number nor a hole goes on as infinity. The library then refuses it on every rank
+# of a collective fit, and `require_finite` says what it was.
 as_number(::Type{T}, value::Real) where {T} = convert(T, value)
-as_number(::Type{T}, _) where {T} = T(NaN)
+as_number(::Type{T}, ::Missing) where {T} = T(NaN)
+as_number(::Type{T}, _) where {T} = T(Inf)
 
 "One number for each of `count` things, or a null pointer for `nothing`."
 function one_each(values::AbstractVector, name::String, count::Int, things::String)::Points{Float64}
@@ -97,14 +105,19 @@ function require_dimension(points::Points, d::Int, reference::String)::Nothing
 end
 
 "Throw for the first entry that is not a finite number, naming it by the caller's own indices."
-require_finite(points::Points)::Nothing = require_finite(points.source, points.name)
+require_finite(points::Points)::Nothing = require_finite(points.source, points.name, points.holes)
 
-function require_finite(source::AbstractArray, name::String, column::String = "")::Nothing
+function require_finite(
+    source::AbstractArray, name::String, holes::Bool = false, column::String = "",
+)::Nothing
     for position in CartesianIndices(source)
         value = source[position]
-        isfinite(as_number(Float64, value)) && continue
-        throw(ArgumentError("$name[$(join(Tuple(position), ", "))$column] is $(brief(value)), " *
-                            "but every value must be a real number that is finite as a Float64"))
+        number = as_number(Float64, value)
+        (isfinite(number) || holes && isnan(number)) && continue
+        remedy = name == "X" && isnan(number) ? "; a fit with missing = :allow takes holes" : ""
+        throw(ArgumentError(
+            "$name[$(join(Tuple(position), ", "))$column] is $(brief(value)), " *
+            "but every value must be a real number that is finite as a Float64$remedy"))
     end
     return nothing
 end
@@ -118,8 +131,7 @@ function checked_count(count::Integer, name::String, least::Int)::Int
 end
 
 "A matrix with a column per point, in the caller's layout."
-oriented(columns::Matrix{Float64}, dims::Integer)::Matrix{Float64} =
-    dims == 2 ? columns : permutedims(columns)
+oriented(columns::Matrix, dims::Integer) = checked_dims(dims) == 2 ? columns : permutedims(columns)
 
 function whole_number(::Type{T}, value, name::String)::T where {T<:Integer}
     value isa Real && !(value isa Bool) && isinteger(value) && typemin(T) <= value <= typemax(T) ||

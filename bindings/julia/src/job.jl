@@ -44,10 +44,12 @@ end
 
 function Job{T}(method::Symbol, data, @nospecialize(kernel), options::Options) where {T}
     dims = checked_dims(pop!(options, :dims, default_dims(data)))
-    x = Points{T}(data, "X", dims)
+    resolve_aliases!(options)
+    holes = string(get(options, :missing, :error)) == "allow"
+    x = allowing_holes(Points{T}(data, "X", dims), holes)
     weights = one_each(pop!(options, :weights, nothing), "weights", x.n, "points")
     source = has_kernel(method) ? kernel_source(kernel) : nothing
-    return Job{T}(method, source, x, weights, dims, draw_seed!(resolve_aliases!(options)))
+    return Job{T}(method, source, x, weights, dims, draw_seed!(options))
 end
 
 has_kernel(method::Symbol)::Bool = method in (:kernel_kmeans, :kernel_expectile)

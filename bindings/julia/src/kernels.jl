@@ -2,7 +2,8 @@
     GeomExp.Kernel
 
 The supertype of [`LinearKernel`](@ref), [`RBFKernel`](@ref), [`PolynomialKernel`](@ref),
-[`MaternKernel`](@ref), [`PrecomputedKernel`](@ref) and [`FunctionKernel`](@ref).
+[`MaternKernel`](@ref), [`NeighborsKernel`](@ref), [`PrecomputedKernel`](@ref) and
+[`FunctionKernel`](@ref).
 """
 abstract type Kernel end
 
@@ -62,6 +63,31 @@ struct MaternKernel <: Kernel
 end
 
 MaternKernel(; nu::Real = 1.5, lengthscale = 1) = MaternKernel(nu, lengthscale)
+
+"""
+    NeighborsKernel(n_neighbors)
+
+What [`neighbors_kernel`](@ref) returns.
+"""
+struct NeighborsKernel <: Kernel
+    n_neighbors::Union{Int,Nothing}
+    NeighborsKernel(::Nothing = nothing) = new(nothing)
+    function NeighborsKernel(n_neighbors)
+        count = whole_number(Int, n_neighbors, "n_neighbors")
+        return validated(new(checked_count(count, "n_neighbors", 1)))
+    end
+end
+
+"""
+    neighbors_kernel(n_neighbors)
+    neighbors_kernel(; n_neighbors = nothing)
+
+A kernel built from each point's nearest neighbours, which finds rings, spirals and chains without
+tuning. It has values only within a fit, which makes no `n × n` matrix. A jump after the `j`-th of
+the model's `eigenvalues` suggests `k = j`.
+"""
+neighbors_kernel(n_neighbors)::NeighborsKernel = NeighborsKernel(n_neighbors)
+neighbors_kernel(; n_neighbors = nothing)::NeighborsKernel = NeighborsKernel(n_neighbors)
 
 """
     PrecomputedKernel()
@@ -154,6 +180,8 @@ new_kernel(::LinearKernel, ::Callback, out::Ref) = Raw.geomexp_kernel_linear(out
 new_kernel(::PrecomputedKernel, ::Callback, out::Ref) = Raw.geomexp_kernel_precomputed(out)
 new_kernel(::FunctionKernel, user::Callback, out::Ref) =
     Raw.geomexp_kernel_callback(kernel_pointer(), user, out)
+new_kernel(kernel::NeighborsKernel, ::Callback, out::Ref) =
+    Raw.geomexp_kernel_neighbors(something(kernel.n_neighbors, 0), out)
 new_kernel(kernel::PolynomialKernel, ::Callback, out::Ref) =
     Raw.geomexp_kernel_polynomial(kernel.degree, kernel.coef0, out)
 new_kernel(kernel::RBFKernel, ::Callback, out::Ref) =

@@ -18,11 +18,28 @@ function label_codes(labels::AbstractVector, name::String)::Vector{Int32}
     return coded
 end
 
-function label_codes(labels::Labels, x::Points)::Vector{Int32}
+"The library's code for the label 0. In the space of a model with outliers, it leaves those out."
+const OUTLIER = Int32(-1)
+
+label_codes(model::Model, x::Points)::Vector{Int32} = label_codes(model.assignments, x)
+
+function label_codes(labels::AbstractVector, x::Points)::Vector{Int32}
     codes = label_codes(labels, "labels")
     length(codes) == x.n || throw(DimensionMismatch(
         "there are $(length(codes)) labels, but X has $(x.n) points"))
+    for (i, label) in enumerate(labels)
+        label isa Integer && iszero(label) && (codes[i] = OUTLIER)
+    end
     return codes
+end
+
+"The points that are not a model's outliers, their labels, and their positions."
+function inliers(x::Points{Float64}, labels::Labels)
+    labels isa Model && 0 in labels.assignments || return x, labels, 1:x.n
+    kept = findall(!=(OUTLIER), label_codes(labels, x))
+    require_finite(x)
+    points = GC.@preserve x borrow(x.pointer, x.d, x.n)[:, kept]
+    return Points{Float64}(points, x.name, 2), labels.assignments[kept], kept
 end
 
 function compare(metric::F, a::Labels, b::Labels)::Float64 where {F}
@@ -71,17 +88,21 @@ misclassification(a::Labels, b::Labels)::Float64 = compare(Raw.geomexp_misclassi
 
 Each point's silhouette, from -1 to 1. Distances are Euclidean, or those of the model's geometry or
 kernel. No `n × n` matrix is made. A point of whole weight counts as that many equal points.
-Without `labels`, `X` must be the data of the fit, in its order.
+Without `labels`, `X` must be the data of the fit, in its order. A model's outliers have width `NaN`.
 """
 function silhouette_widths(
     X, labels;
     dims::Integer = 2, weights = nothing, n_threads::Integer = 0, progress = false,
 )::Vector{Float64}
-    x = read_points(Float64, X, "X", dims)
-    masses = one_each(weights, "weights", x.n, "points")
-    return with_progress(progress) do report
-        silhouette(C_NULL, x, labels, masses, n_threads, report).widths
+    every = read_points(Float64, X, "X", dims)
+    x, groups, kept = inliers(every, labels)
+    masses = one_each(weights, "weights", every.n, "points")
+    kept_masses = weights === nothing ? masses : Points{Float64}(masses.owner[kept], "weights", 2)
+    widths = fill(NaN, every.n)
+    widths[kept] = with_progress(progress) do report
+        silhouette(C_NULL, x, groups, kept_masses, n_threads, report).widths
     end
+    return widths
 end
 
 function silhouette_widths(
@@ -128,8 +149,10 @@ end
 The Davies-Bouldin index; lower is better. Distances are Euclidean, or those of the model's geometry
 or kernel. Without `labels`, `X` must be the data of the fit, in its order.
 """
-davies_bouldin(X, labels; dims::Integer = 2)::Float64 =
-    davies_bouldin_in(C_NULL, read_points(Float64, X, "X", dims), labels)
+function davies_bouldin(X, labels; dims::Integer = 2)::Float64
+    x, groups, _ = inliers(read_points(Float64, X, "X", dims), labels)
+    return davies_bouldin_in(C_NULL, x, groups)
+end
 
 function davies_bouldin(
     model::Model, X, labels::AbstractVector = model.assignments;

@@ -6,13 +6,13 @@ it, and `serialize`, `deepcopy` and Distributed carry it whole.
 
 | Field | Meaning |
 | :-- | :-- |
-| `method` | `:kmeans`, `:expectile`, `:kernel_kmeans` or `:kernel_expectile` |
+| `method` | `:kmeans`, `:expectile`, `:kernel_kmeans`, `:kernel_expectile` or `:mixture` |
 | `centers`, `indices` | `d × k`, or `k × d` under `dims = 1` |
-| `assignments` | Each point's cluster, from 1 |
-| `costs` | Each point's squared distance (k-means) or expectile loss, unweighted |
+| `assignments` | Each point's cluster, from 1; or 0 for an outlier under `trim` |
+| `costs` | Each point's cost in its cluster, unweighted: see [`predict_losses`](@ref) |
 | `counts`, `wcounts` | Each cluster's number of points, and their total weight |
 | `cluster_costs`, `totalcost` | The weighted sum of `costs`, by cluster and in all |
-| `objective` | `totalcost` for k-means; the weighted mean of `costs` for expectiles |
+| `objective` | `totalcost` for k-means; the weighted mean of `costs` for expectiles; minus the mean log density for a mixture |
 | `iterations`, `converged` | Of the start that won |
 | `index_radius` | As given or chosen |
 | `radius_profile` | Vectors `radius`, `objective` and `criterion`, over the radii that a rule tried |
@@ -21,8 +21,9 @@ it, and `serialize`, `deepcopy` and Distributed carry it whole.
 | `approximation_error` | The share of the kernel's trace that the landmarks leave out |
 | `n_features`, `dims` | `d`, and the `dims` of the fit, which later calls assume |
 
-`column_names` holds the names of a table's columns. Every further result of the library is a
-property under its own name, with matrices laid out like `centers`: see `propertynames(model)`.
+`column_names` holds the names of a table's columns, and `ids` those of curves. Every further result
+of the library, such as `cluster_means` and `cluster_sds`, is a property under its own name, with
+matrices laid out like `centers`: see `propertynames(model)`.
 
 With a kernel, `centers` and `indices` are weights on the `n` points, or on the landmarks.
 """
@@ -84,6 +85,7 @@ const METHOD_NAMES = Dict(
     Raw.GEOMEXP_METHOD_EXPECTILE => :expectile,
     Raw.GEOMEXP_METHOD_KERNEL_KMEANS => :kernel_kmeans,
     Raw.GEOMEXP_METHOD_KERNEL_EXPECTILE => :kernel_expectile,
+    Raw.GEOMEXP_METHOD_MIXTURE => :mixture,
 )
 
 is_expectile(method::Symbol)::Bool = method in (:expectile, :kernel_expectile)
@@ -121,7 +123,7 @@ function Model(handle::ModelHandle, dims::Int)
         sizes(Raw.geomexp_model_sizes, k),
         numbers(Raw.geomexp_model_cluster_weights, k),
         cluster_costs,
-        is_expectile(method) ? sum(cluster_costs) : objective,
+        method in (:kmeans, :kernel_kmeans) ? objective : sum(cluster_costs),
         objective,
         count(Raw.geomexp_model_n_iter),
         read_value(Raw.geomexp_model_converged, handle, Int32) != 0,
@@ -143,8 +145,13 @@ model_points(::Type{T}, model::Model, X, dims::Integer) where {T} =
 "The same, in the element type that `choose_type` gives for the columns that the model uses."
 function model_points(choose_type::F, model::Model, X, dims::Integer) where {F<:Function}
     data = as_data(X, "X")
+    if model_smoother(model) !== nothing
+        curves = curves_like(model, data, dims)
+        return Points{choose_type(curves)}(curves, "X", dims)
+    end
+    data isa Curves && throw(ArgumentError("this model was not fitted to smooth_curves(...)"))
     data = data isa Table ? matched(data, model.column_names, "X") : data
     x = Points{choose_type(data)}(data, "X", dims, model.n_features)
     require_dimension(x, model.n_features, "the model")
-    return x
+    return allowing_holes(x, has_result(model.handle, :allows_missing))
 end

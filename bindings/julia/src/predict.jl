@@ -1,52 +1,114 @@
 """
-    GeomExp.predict(model, X; dims = model.dims, diagonal) -> Vector{Int}
+    GeomExp.predict(model, X; dims = model.dims, diagonal, n_threads = 0) -> Vector{Int}
 
-The cluster, from 1, of each point of `X`. A vector is one point, unless the model's points have one
-value. A dense matrix of `Float64` or `Float32` is not copied. A table's columns are matched by name
-if the model has names, and others are ignored.
+The cluster, from 1, of each point of `X`; or 0 for an outlier under `trim`. A vector is one point,
+unless the model's points have one value. A dense matrix of `Float64` or `Float32` is not copied.
+A table's columns are matched by name if the model has names, and others are ignored. A model of
+curves takes raw ones: see [`smooth_curves`](@ref). `n_threads = 0` allows all cores.
 
 With a [`PrecomputedKernel`](@ref), `X` is the `n × m` matrix of kernel values between the points of
 the fit and `m` new ones. `diagonal` holds each new point's kernel value with itself, which an exact
 expectile model needs.
 """
 function predict(
-    model::Model, X; dims::Integer = model.dims, diagonal = nothing,
+    model::Model, X; dims::Integer = model.dims, diagonal = nothing, n_threads::Integer = 0,
 )::Vector{Int}
-    x = model_points(diagonal === nothing ? storage_type : Float64, model, X, dims)
-    self = one_each(diagonal, "diagonal", x.n, "points")
+    x = model_points(storage_type, model, X, dims)
     labels = Vector{Int32}(undef, x.n)
-    x.n == 0 || guarded(x, self) do
-        if diagonal !== nothing
-            Raw.geomexp_predict_precomputed(model.handle, x, x.n, x.d, self, labels, x.n)
-        elseif x isa Points{Float32}
-            Raw.geomexp_predict_f32(model.handle, x, x.n, x.d, labels, x.n)
-        else
-            Raw.geomexp_predict(model.handle, x, x.n, x.d, labels, x.n)
-        end
-    end
+    on_points(PREDICT, model, x, diagonal, n_threads, labels, x.n)
     return labels .+ 1
 end
 
 """
-    predict_losses(model, X; dims = model.dims, diagonal) -> Matrix{Float64}
+    predict_losses(model, X; dims = model.dims, diagonal, n_threads = 0) -> Matrix{Float64}
 
 The cost of each point of `X` in each cluster: `k × n`, or `n × k` under `dims = 1`. Costs are
-squared distances for the k-means methods, and expectile losses for the others. The arguments are
-those of [`GeomExp.predict`](@ref).
+squared distances for the k-means methods, `-log(share * density)` for a mixture, and else expectile
+losses. The arguments are those of [`GeomExp.predict`](@ref).
 """
 function predict_losses(
-    model::Model, X; dims::Integer = model.dims, diagonal = nothing,
+    model::Model, X; dims::Integer = model.dims, diagonal = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
-    x = model_points(Float64, model, X, dims)
-    self = one_each(diagonal, "diagonal", x.n, "points")
+    x = model_points(storage_type, model, X, dims)
     losses = Matrix{Float64}(undef, nclusters(model), x.n)
-    x.n == 0 || guarded(x, self) do
-        if diagonal !== nothing
-            Raw.geomexp_predict_losses_precomputed(
-                model.handle, x, x.n, x.d, self, losses, length(losses))
-        else
-            Raw.geomexp_predict_losses(model.handle, x, x.n, x.d, losses, length(losses))
-        end
-    end
+    on_points(PREDICT_LOSSES, model, x, diagonal, n_threads, losses, length(losses))
     return oriented(losses, dims)
+end
+
+"""
+    predict_top(model, X, m; dims = model.dims, diagonal, n_threads = 0) -> (; clusters, costs)
+
+Each point's `m` cheapest clusters, cheapest first, and its costs in them. Both are `m × n`, or
+`n × m` under `dims = 1`. The arguments are those of [`GeomExp.predict`](@ref).
+"""
+function predict_top(
+    model::Model, X, m::Integer;
+    dims::Integer = model.dims, diagonal = nothing, n_threads::Integer = 0,
+)::@NamedTuple{clusters::Matrix{Int}, costs::Matrix{Float64}}
+    k = nclusters(model)
+    1 <= m <= k || throw(ArgumentError("m must be from 1 to the $k clusters, not $m"))
+    x = model_points(storage_type, model, X, dims)
+    labels, losses = Matrix{Int32}(undef, m, x.n), Matrix{Float64}(undef, m, x.n)
+    on_points(PREDICT_TOP, model, x, diagonal, n_threads, m, labels, losses, length(losses))
+    return (clusters = oriented(labels .+ 1, dims), costs = oriented(losses, dims))
+end
+
+"""
+    GeomExp.project(model, X; dims = model.dims, n_threads = 0) -> Matrix{Float64}
+
+The points of `X` after the model's `scale`, geometry and `n_components`, as its clusters see them.
+"""
+function project(
+    model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0,
+)::Matrix{Float64}
+    x, width = model_points(storage_type, model, X, dims), Ref{Csize_t}()
+    on_points(TRANSFORM, model, x, nothing, n_threads, C_NULL, 0, width)
+    mapped = Matrix{Float64}(undef, width[], x.n)
+    on_points(TRANSFORM, model, x, nothing, n_threads, mapped, length(mapped), width)
+    return oriented(mapped, dims)
+end
+
+"""
+    fill_missing(model, X; dims = model.dims, n_threads = 0)
+
+`X` with each hole filled by the mean of its point's cluster, for a model that was fitted with
+`missing = :allow`. A table gives a named tuple of the model's columns, and an array a matrix.
+"""
+function fill_missing(model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0)
+    x = model_points(storage_type, model, X, dims)
+    filled = Matrix{Float64}(undef, x.d, x.n)
+    on_points(FILL_MISSING, model, x, nothing, n_threads, filled, length(filled))
+    x.source isa Table || return oriented(filled, dims)
+    return (; (Symbol(name) => filled[j, :] for (j, name) in enumerate(x.source.names))...)
+end
+
+# A prediction's functions for doubles and for floats; then those for a precomputed kernel, if any.
+const PREDICT = (
+    Raw.geomexp_predict, Raw.geomexp_predict_f32,
+    Raw.geomexp_predict_precomputed, Raw.geomexp_predict_precomputed_f32)
+const PREDICT_LOSSES = (
+    Raw.geomexp_predict_losses, Raw.geomexp_predict_losses_f32,
+    Raw.geomexp_predict_losses_precomputed, Raw.geomexp_predict_losses_precomputed_f32)
+const PREDICT_TOP = (
+    Raw.geomexp_predict_top, Raw.geomexp_predict_top_f32,
+    Raw.geomexp_predict_top_precomputed, Raw.geomexp_predict_top_precomputed_f32)
+const TRANSFORM = (Raw.geomexp_model_transform, Raw.geomexp_model_transform_f32)
+const FILL_MISSING = (Raw.geomexp_fill_missing, Raw.geomexp_fill_missing_f32)
+
+"Call the one of `forms` that suits `x` and `diagonal`."
+function on_points(
+    forms::Tuple, model::Model, x::Points{T}, diagonal, n_threads::Integer, outputs::Vararg{Any,N},
+)::Nothing where {T,N}
+    handle, form = with_threads(model.handle, n_threads), T === Float32 ? 2 : 1
+    diagonal === nothing && return guarded(() -> forms[form](handle, x, x.n, x.d, outputs...), x)
+    self = one_each(diagonal, "diagonal", x.n, "points")
+    return guarded(() -> forms[form + 2](handle, x, x.n, x.d, self, outputs...), x, self)
+end
+
+"The same model, held to `n_threads` unless that is 0."
+function with_threads(handle::ModelHandle, n_threads::Integer)::ModelHandle
+    checked_count(n_threads, "n_threads", 0) == 0 && return handle
+    return remembered(handle, Symbol("on ", n_threads, " threads")) do
+        derived(held -> Raw.geomexp_model_with_threads(handle, n_threads, held), handle)
+    end
 end

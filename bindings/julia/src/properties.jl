@@ -13,23 +13,36 @@ function further_results(model::Model)::Vector{ResultInfo}
 end
 
 Base.propertynames(model::Model, ::Bool = false) =
-    (fieldnames(Model)..., :column_names, (info.name for info in further_results(model))...)
+    (fieldnames(Model)..., :column_names, :ids, (info.name for info in further_results(model))...)
+
+is_slim(model::Model)::Bool = !has_result(model.handle, :labels)
 
 @inline function Base.getproperty(model::Model, name::Symbol)
+    if name === :assignments || name === :costs
+        isempty(getfield(model, name)) && require_rows(model, name)
+    end
     hasfield(Model, name) && return getfield(model, name)
+    name === :ids && return get(() -> eachindex(model.assignments), model.handle.notes, :ids)
     name === :column_names && return further_result(model, name)::Vector{String}
     return further_result(model, name)
+end
+
+function require_rows(model::Model, name::Symbol)::Nothing
+    is_slim(model) && throw(ArgumentError(
+        "this model is slim, so it has no $name for the points of its fit: use predict"))
+    return nothing
 end
 
 "Read once, so that `model.name[i]` in a loop copies nothing."
 function further_result(model::Model, name::Symbol)
     handle = getfield(model, :handle)
-    return Base.@lock handle.lock get!(handle.results, name) do
+    return remembered(handle, name) do
         name === :column_names && return read_column_names(handle)
         listed = further_results(model)
         position = findfirst(info -> info.name === name, listed)
         position === nothing && throw(ArgumentError(
-            "this model has no result named $name: see propertynames(model)"))
+            "this $(is_slim(model) ? "slim " : "")model has no result named $name: " *
+            "see propertynames(model)"))
         read_result(handle, listed[position], model.dims)
     end
 end

@@ -1,5 +1,5 @@
 """
-The C interface, one function for each in `include/geomexp.h`, which documents them.
+The C interface, function for function as `include/geomexp.h` documents it.
 Matrices are row-major, labels count from 0, and nothing here checks a status.
 """
 module Raw
@@ -13,6 +13,7 @@ const Status = Int32
 abstract type Kernel end
 abstract type Clusterer end
 abstract type Model end
+abstract type Smoother end
 
 # Lets other threads collect garbage during a call. Callbacks leave that state by themselves.
 const CALL_OPTIONS = VERSION >= v"1.12" ? (:(gc_safe = true),) : ()
@@ -49,6 +50,7 @@ const GEOMEXP_METHOD_KMEANS = Int32(1)
 const GEOMEXP_METHOD_EXPECTILE = Int32(2)
 const GEOMEXP_METHOD_KERNEL_KMEANS = Int32(3)
 const GEOMEXP_METHOD_KERNEL_EXPECTILE = Int32(4)
+const GEOMEXP_METHOD_MIXTURE = Int32(5)
 const GEOMEXP_RESULT_REAL = Int32(1)
 const GEOMEXP_RESULT_COUNT = Int32(2)
 const GEOMEXP_RESULT_FLAG = Int32(3)
@@ -137,6 +139,36 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_model_transform(
     model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64}, len::Csize_t,
     width::Ptr{Csize_t})::Status
+@bind geomexp_predict_losses_f32(
+    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_predict_precomputed_f32(
+    model::Ptr{Model}, cross::Ptr{Float32}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
+    labels::Ptr{Int32}, len::Csize_t)::Status
+@bind geomexp_predict_losses_precomputed_f32(
+    model::Ptr{Model}, cross::Ptr{Float32}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
+    out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_predict_top(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, m::Csize_t, labels::Ptr{Int32},
+    losses::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_predict_top_f32(
+    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, m::Csize_t, labels::Ptr{Int32},
+    losses::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_predict_top_precomputed(
+    model::Ptr{Model}, cross::Ptr{Float64}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
+    m::Csize_t, labels::Ptr{Int32}, losses::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_predict_top_precomputed_f32(
+    model::Ptr{Model}, cross::Ptr{Float32}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
+    m::Csize_t, labels::Ptr{Int32}, losses::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_model_transform_f32(
+    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64}, len::Csize_t,
+    width::Ptr{Csize_t})::Status
+@bind geomexp_fill_missing(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_fill_missing_f32(
+    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
+    len::Csize_t)::Status
 
 # Models
 @bind geomexp_model_labels(model::Ptr{Model}, out::Ptr{Int32}, len::Csize_t)::Status
@@ -182,6 +214,80 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
     shape::Ptr{Csize_t})::Status
 @bind geomexp_model_result(
     model::Ptr{Model}, name::Cstring, out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_model_slim(model::Ptr{Model}, out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_with_threads(
+    model::Ptr{Model}, n_threads::Csize_t, out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_with_forgetting(
+    model::Ptr{Model}, factor::Float64, out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_from_centers(
+    centers::Ptr{Float64}, indices::Ptr{Float64}, k::Csize_t, d::Csize_t, weights::Ptr{Float64},
+    out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_update(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
+    out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_update_f32(
+    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
+    out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_update_with_progress(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
+    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Model}})::Status
+
+# Curves
+@bind geomexp_smoother_from_grid(
+    x::Ptr{Float64}, n::Csize_t, d::Csize_t, grid::Ptr{Float64}, derivative::Int32,
+    n_basis::Csize_t, lambda::Float64, range::Ptr{Float64}, n_threads::Csize_t,
+    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Smoother}})::Status
+@bind geomexp_smoother_from_grid_f32(
+    x::Ptr{Float32}, n::Csize_t, d::Csize_t, grid::Ptr{Float64}, derivative::Int32,
+    n_basis::Csize_t, lambda::Float64, range::Ptr{Float64}, n_threads::Csize_t,
+    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Smoother}})::Status
+@bind geomexp_smoother_from_long(
+    curve::Ptr{Int32}, t::Ptr{Float64}, value::Ptr{Float64}, count::Csize_t, n::Csize_t,
+    derivative::Int32, n_basis::Csize_t, lambda::Float64, range::Ptr{Float64}, n_threads::Csize_t,
+    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Smoother}})::Status
+@bind geomexp_smooth_grid(
+    smoother::Ptr{Smoother}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, grid::Ptr{Float64},
+    n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_smooth_grid_f32(
+    smoother::Ptr{Smoother}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, grid::Ptr{Float64},
+    n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_smooth_long(
+    smoother::Ptr{Smoother}, curve::Ptr{Int32}, t::Ptr{Float64}, value::Ptr{Float64},
+    count::Csize_t, n::Csize_t, n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
+    out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_smoother_evaluate(
+    smoother::Ptr{Smoother}, coefficients::Ptr{Float64}, n::Csize_t, m::Csize_t,
+    times::Ptr{Float64}, n_times::Csize_t, derivative::Int32, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_smoother_result(
+    smoother::Ptr{Smoother}, name::Cstring, out::Ptr{Float64}, len::Csize_t,
+    count::Ptr{Csize_t})::Status
+@bind geomexp_smoother_save(
+    smoother::Ptr{Smoother}, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
+@bind geomexp_smoother_load(bytes::Ptr{UInt8}, len::Csize_t, out::Ptr{Ptr{Smoother}})::Status
+@bind geomexp_smoother_free(smoother::Ptr{Smoother})::Cvoid
+@bind geomexp_clusterer_set_smoother(clusterer::Ptr{Clusterer}, smoother::Ptr{Smoother})::Status
+@bind geomexp_model_smoother(model::Ptr{Model}, out::Ptr{Ptr{Smoother}})::Status
+
+# Mixtures
+@bind geomexp_mixture_new(k::Csize_t, out::Ptr{Ptr{Clusterer}})::Status
+@bind geomexp_predict_probabilities(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_predict_probabilities_f32(
+    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_predict_log_density(
+    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_predict_log_density_f32(
+    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
+    len::Csize_t)::Status
+@bind geomexp_model_draw(
+    model::Ptr{Model}, n::Csize_t, seed::UInt64, x::Ptr{Float64}, x_len::Csize_t,
+    labels::Ptr{Int32}, labels_len::Csize_t)::Status
 
 # Metrics
 @bind geomexp_adjusted_rand_index(

@@ -10,7 +10,13 @@ end
 
 const MOST_AXES = 3
 
-function list_results(handle::ModelHandle)::Vector{ResultInfo}
+list_results(handle::ModelHandle)::Vector{ResultInfo} =
+    remembered(() -> read_result_list(handle), handle, Symbol("the list of results"))
+
+has_result(handle::ModelHandle, name::Symbol)::Bool =
+    any(info -> info.name === name, list_results(handle))
+
+function read_result_list(handle::ModelHandle)::Vector{ResultInfo}
     listed = ResultInfo[]
     name, axes, type = Ref{Cstring}(), Ref{Cstring}(), Ref{Int32}()
     shape = Vector{Csize_t}(undef, MOST_AXES)
@@ -32,21 +38,32 @@ function read_result(handle::ModelHandle, info::ResultInfo, dims::Int)
             info.type == Raw.GEOMEXP_RESULT_FLAG ? map(!iszero, values) :
             info.type == Raw.GEOMEXP_RESULT_POSITION ? map(value -> Int(value) + 1, values) : values
     ndims(typed) == 0 && return typed[]
+    info.name === :k_profile && return k_profile(values)
     return ndims(typed) == 2 && dims == 1 ? permutedims(typed) : typed
 end
 
-function read_column_names(handle::ModelHandle)::Vector{String}
-    size = Ref{Csize_t}()
-    check(Raw.geomexp_model_column_names(handle, C_NULL, 0, size))
-    bytes = Vector{UInt8}(undef, size[])
-    isempty(bytes) || check(Raw.geomexp_model_column_names(handle, bytes, length(bytes), size))
-    return split(String(bytes), '\0')[1:end-1]
+k_profile(values::Matrix{Float64}) = (
+    k = Int.(values[1, :]), log_likelihood = values[2, :], bic = values[3, :], icl = values[4, :],
+    criterion = values[5, :],
+)
+
+"What a function writes that is first asked for the count."
+function read_sized(::Type{T}, write::F, arguments...)::Vector{T} where {T,F}
+    count = Ref{Csize_t}()
+    check(write(arguments..., C_NULL, 0, count))
+    values = Vector{T}(undef, count[])
+    isempty(values) || check(write(arguments..., values, length(values), count))
+    return values
 end
+
+read_column_names(handle::ModelHandle)::Vector{String} =
+    split(String(read_sized(UInt8, Raw.geomexp_model_column_names, handle)), '\0')[1:end-1]
 
 "A model like that of `handle`, made by `call(new_handle)`."
 function derived(call::F, handle::ModelHandle, inputs::Points...)::ModelHandle where {F}
     made = ModelHandle(handle.kernel)
     guarded(() -> call(made), inputs...)
+    merge!(made.notes, handle.notes)
     return made
 end
 

@@ -5,6 +5,7 @@ const METHODS = (
     expectile = expectile_clust,
     kernel_kmeans = kernel_kmeans_clust,
     kernel_expectile = kernel_expectile_clust,
+    mixture = mixture_clust,
 )
 
 function method_name(@nospecialize(method), @nospecialize(kernel))::Symbol
@@ -31,7 +32,7 @@ end
 The mean adjusted Rand index, on the points they share, between `n_fits` fits to random subsamples,
 each a `fraction` of `X`. Near 1, the clusters do not depend on the sample.
 
-`method` is one of the four fitting functions, and the kernel forms need `kernel`. The other
+`method` is one of the fitting functions, and the kernel forms need `kernel`. The other
 keywords are that function's.
 """
 function stability(

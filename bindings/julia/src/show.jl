@@ -3,14 +3,19 @@ const METHOD_TITLES = (
     expectile = "geometric expectile clustering",
     kernel_kmeans = "kernel k-means",
     kernel_expectile = "kernel geometric expectile clustering",
+    mixture = "expectile mixture",
 )
 
+n_outliers(model::Model)::Int = has_result(model.handle, :n_outliers) ? model.n_outliers : 0
+n_points(model::Model)::Int = sum(model.counts) + n_outliers(model)
+
+percent(share::Float64)::String = "$(round(100share; sigdigits = 3))%"
 counted(count::Int, thing::String)::String = count == 1 ? "1 $thing" : "$count $(thing)s"
 
 function Base.show(io::IO, model::Model)
     print(io, "GeomExp.Model(", METHOD_TITLES[model.method], ", ")
     print(io, counted(length(model.counts), "cluster"), " of ")
-    return print(io, counted(length(model.assignments), "point"), ")")
+    return print(io, counted(n_points(model), "point"), is_slim(model) ? ", slim)" : ")")
 end
 
 function Base.show(io::IO, ::MIME"text/plain", model::Model)
@@ -30,6 +35,28 @@ function Base.show(io::IO, ::MIME"text/plain", model::Model)
         error = brief(model.approximation_error)
         line("landmarks", length(model.landmark_rows), ", approximation error ", error)
     end
+    has(name) = has_result(model.handle, name)
+    has(:n_outliers) && line("outliers", model.n_outliers, ", with label 0")
+    has(:variance_kept) && line(
+        "components", length(model.variance_shares), ", with ", percent(model.variance_kept),
+        " of the variance")
+    has(:shares) && line("shares", brief(model.shares))
+    has(:bic) && line("likelihood", "log ", brief(model.log_likelihood), ", BIC ", brief(model.bic))
+    has(:k_profile) && length(model.k_profile.k) > 1 &&
+        line("k", "chosen from ", join(extrema(model.k_profile.k), " to "))
+    has(:eigenvalues) && line("eigenvalues", brief(model.eigenvalues))
+
+    if has(:dominant_column)
+        names, column = model.column_names, model.dominant_column
+        print(io, "\n  ", isempty(names) ? "Feature $column" : "Column $(repr(names[column]))",
+              " holds ", percent(model.dominant_share),
+              " of the variance; scale = :standard gives the others a say.")
+    end
+    has(:kernel_degenerate) && model.kernel_degenerate && print(
+        io, "\n  The kernel is too narrow for these data: only ", percent(model.kernel_reach),
+        " of its values are above 0.001, so the clusters mean little.\n  Scale the features ",
+        "(scale = :standard), take the width from the data (RBFKernel(:median)), or use ",
+        "neighbors_kernel().")
     return nothing
 end
 

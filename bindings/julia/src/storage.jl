@@ -3,7 +3,7 @@
 """
     save_model(file, model)
 
-Write `model` to a path or an `IO`, in the format that C, R and later releases read. A
+Write `model` to a path or an `IO`, in the format that C, R, Python and later releases read. A
 [`FunctionKernel`](@ref) is left out: give it again to [`load_model`](@ref).
 """
 function save_model(file::Union{AbstractString,IO}, model::Model)::Nothing
@@ -14,20 +14,14 @@ end
 """
     load_model(file; kernel, dims = 2) -> GeomExp.Model
 
-Read a model saved from Julia, R or C, from a path or the rest of an `IO`. One that was fitted with
+Read a model saved from any language, from a path or the rest of an `IO`. One that was fitted with
 a [`FunctionKernel`](@ref) predicts only if that is given as `kernel`.
 """
 function load_model(file::Union{AbstractString,IO}; kernel = nothing, dims::Integer = 2)::Model
     return Model(restore(read(file), kernel), checked_dims(dims))
 end
 
-function saved_bytes(handle::ModelHandle)::Vector{UInt8}
-    size = Ref{Csize_t}()
-    check(Raw.geomexp_model_save(handle, C_NULL, 0, size))
-    bytes = Vector{UInt8}(undef, size[])
-    check(Raw.geomexp_model_save(handle, bytes, length(bytes), size))
-    return bytes
-end
+saved_bytes(handle::ModelHandle)::Vector{UInt8} = read_sized(UInt8, Raw.geomexp_model_save, handle)
 
 function restore(bytes::Vector{UInt8}, ::Nothing)::ModelHandle
     handle = ModelHandle(nothing)
@@ -44,12 +38,19 @@ function restore(bytes::Vector{UInt8}, kernel)::ModelHandle
     return handle
 end
 
+function restore(bytes::Vector{UInt8}, kernel, notes::Dict{Symbol,Any})::ModelHandle
+    handle = restore(bytes, kernel)
+    merge!(handle.notes, notes)
+    return handle
+end
+
 function_kernel(handle::ModelHandle)::Union{FunctionKernel,Nothing} =
     handle.kernel === nothing ? nothing : handle.kernel.payload
 
 function Serialization.serialize(serializer::AbstractSerializer, handle::ModelHandle)
     Serialization.serialize_type(serializer, ModelHandle)
-    return Serialization.serialize(serializer, (saved_bytes(handle), function_kernel(handle)))
+    parts = (saved_bytes(handle), function_kernel(handle), handle.notes)
+    return Serialization.serialize(serializer, parts)
 end
 
 Serialization.deserialize(serializer::AbstractSerializer, ::Type{ModelHandle}) =
@@ -57,6 +58,7 @@ Serialization.deserialize(serializer::AbstractSerializer, ::Type{ModelHandle}) =
 
 function Base.deepcopy_internal(handle::ModelHandle, copies::IdDict)
     return get!(copies, handle) do
-        restore(saved_bytes(handle), Base.deepcopy_internal(function_kernel(handle), copies))
+        kernel, notes = Base.deepcopy_internal((function_kernel(handle), handle.notes), copies)
+        restore(saved_bytes(handle), kernel, notes)
     end::ModelHandle
 end

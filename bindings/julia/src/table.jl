@@ -63,9 +63,9 @@ function Points{T}(table::Table, name::String, dims::Integer, ::Int = 1) where {
     return Points{T}(pointer(packed), packed, d, n, name, table)
 end
 
-function require_finite(table::Table, name::String)::Nothing
+function require_finite(table::Table, name::String, holes::Bool)::Nothing
     for (label, column) in zip(table.names, table.columns)
-        require_finite(column, name, ", $(repr(Symbol(label)))")
+        require_finite(column, name, holes, ", $(repr(Symbol(label)))")
     end
     return nothing
 end
@@ -74,5 +74,8 @@ end
 function read_points(
     ::Type{T}, X, name::String, dims::Integer, d::Int = 1, names::Vector{String} = String[],
 )::Points{T} where {T}
-    return Points{T}(matched(as_data(X, name), names, name), name, dims, d)
+    data = as_data(X, name)
+    data isa Curves && throw(ArgumentError(
+        "curves have their own distance: give a model of them first, or take their coefficients"))
+    return Points{T}(matched(data, names, name), name, dims, d)
 end

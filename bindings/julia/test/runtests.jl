@@ -1,3 +1,4 @@
+using Dates
 using Distributed: Distributed
 using GeomExp
 using GeomExp: assignments, counts, nclusters, predict, wcounts
@@ -11,7 +12,8 @@ include("helpers.jl")
 
 const SUITES = [
     "package", "golden", "inputs", "tables", "options", "aliases", "kernels", "models", "callbacks",
-    "metrics", "concurrency", "interrupt", "examples",
+    "metrics", "preparing", "mixture", "neighbors", "curves", "serving", "concurrency", "interrupt",
+    "examples",
 ]
 # "extensions" runs only when named: it needs packages that `Pkg.test` does not have.
 

@@ -1,0 +1,149 @@
+const LEARN = (
+    Raw.geomexp_smoother_from_grid, Raw.geomexp_smoother_from_grid_f32,
+    Raw.geomexp_smoother_from_long)
+
+# What the library reads as "chosen from the data", and as "the one that distances measure".
+const CHOSEN_BASIS, CHOSEN_LAMBDA, OWN_DERIVATIVE = 0, -1.0, -1
+
+"""
+    smooth_curves(X; grid, dims = 2, keywords...) -> GeomExp.Curves
+    smooth_curves(table; id = :id, t = :t, value = :value, keywords...)
+
+Fit penalised B-splines to noisy curves with gaps. `X` has a curve in each column, measured at
+`grid`; a long table has a line for each measurement, in any order. `missing` and `NaN` are gaps, and
+times may be dates.
+
+Every fitting function takes the result in place of a matrix. Its model then takes raw curves in
+either form, at any times in the range. See [`evaluate_curves`](@ref) and [`labels_by_id`](@ref).
+
+| Keyword | Default | Meaning |
+| :-- | :-- | :-- |
+| `derivative` | 0 | 1 or 2 to measure distances between slopes or curvatures |
+| `n_basis`, `lambda` | from the data | The size of the basis, and the penalty |
+| `range` | the data's | The first and last time, if later curves may reach further |
+| `like` | | Earlier curves or a model of them, whose basis and smoothing are then used |
+| `n_threads`, `progress` | 0, `false` | As for [`kmeans_clust`](@ref) |
+"""
+function smooth_curves(
+    X; grid = nothing, id = nothing, t = nothing, value = nothing, dims = nothing,
+    derivative = nothing, n_basis = nothing, lambda = nothing, range = nothing,
+    like::Union{Curves,Model,Nothing} = nothing, n_threads::Integer = 0, progress = false,
+)::Curves
+    data, named = as_data(X, "X"), any(!isnothing, (id, t, value))
+    layout = checked_dims(something(dims, like === nothing ? default_dims(data) : like.dims))
+    known = like === nothing ? LONG_COLUMNS : long_columns(like)
+    columns = map((name, default) -> string(something(name, default)), (id, t, value), known)
+    named && (grid !== nothing || !is_long(data, columns)) && throw(ArgumentError(
+        "id, t and value are for a long table with the columns $(join(columns, ", ")), and no grid"))
+    raw = data isa Curves ? data.raw : measurements(data, grid, columns, layout)
+    threads = checked_count(n_threads, "n_threads", 0)
+    like === nothing || all(isnothing, (derivative, n_basis, lambda, range)) ||
+        throw(ArgumentError("like already sets derivative, n_basis, lambda and range"))
+
+    return with_progress(progress) do report
+        like === nothing || return Curves(smoother_of(like), raw, columns, layout, threads, report)
+        smoother = learn(raw, derivative, n_basis, lambda, range, threads, report)
+        # With its own times, it can go to a smoother that was learned on another grid.
+        timed = raw isa Wide && raw.grid === nothing ?
+                Wide(raw.data, raw.dims, smoother_result(smoother, :grid)) : raw
+        Curves(smoother, timed, columns, layout, threads, Callback(identity))
+    end
+end
+
+function learn(
+    raw::Union{Wide,Long}, derivative, n_basis, lambda, range, n_threads::Int, report::Callback,
+)::Smoother
+    lambda === nothing || lambda isa Real && lambda >= 0 ||
+        throw(ArgumentError("lambda must be a number from 0, not $(brief(lambda))"))
+    ends = range === nothing ? nothing : read_times(range, "range")
+    settings = (
+        whole_number(Int32, something(derivative, 0), "derivative"),
+        n_basis === nothing ? CHOSEN_BASIS :
+            checked_count(whole_number(Int, n_basis, "n_basis"), "n_basis", 1),
+        Float64(something(lambda, CHOSEN_LAMBDA)),
+        one_each(ends, "range", 2, "ends"),
+    )
+    smoother = Smoother()
+    on_measurements(raw) do form, _, arguments...
+        LEARN[form](arguments..., settings..., n_threads, progress_pointer(), report, smoother)
+    end
+    return smoother
+end
+
+function model_smoother(model::Model)::Union{Smoother,Nothing}
+    return remembered(model.handle, Symbol("the smoother")) do
+        smoother = Smoother()
+        check(Raw.geomexp_model_smoother(model.handle, smoother))
+        smoother.pointer == C_NULL ? nothing : smoother
+    end
+end
+
+smoother_of(curves::Curves)::Smoother = curves.smoother
+smoother_of(model::Model)::Smoother = @something model_smoother(model) throw(ArgumentError(
+    "this model was not fitted to smooth_curves(...)"))
+
+long_columns(curves::Curves)::LongColumns = curves.columns
+long_columns(model::Model)::LongColumns = get(model.handle.notes, :columns, LONG_COLUMNS)
+
+note_curves!(::ModelHandle, _)::Nothing = nothing
+function note_curves!(handle::ModelHandle, curves::Curves)::Nothing
+    handle.notes[:ids], handle.notes[:columns] = curves.ids, curves.columns
+    return nothing
+end
+
+"Curves in any form, on the model's basis."
+function curves_like(model::Model, data, dims::Integer)::Curves
+    data isa Curves && saved_bytes(data.smoother) == saved_bytes(smoother_of(model)) && return data
+    return smooth_curves(data; like = model, dims)
+end
+
+"""
+    evaluate_curves(curves, times; derivative, dims = curves.dims) -> Matrix{Float64}
+    evaluate_curves(model, times, what = :centers; derivative, dims = model.dims)
+
+Smoothed curves at `times`, one to a column. For a model, `what` is `:centers`, `:means`, `:indices`
+or any matrix of coefficients; a kernel model has only means. `derivative` is 0, 1 or 2, and defaults
+to the one that distances measure.
+"""
+evaluate_curves(curves::Curves, times; derivative = nothing, dims::Integer = curves.dims) =
+    evaluate(curves.smoother, Points{Float64}(curves, "curves", 2), times, derivative, dims)
+
+function evaluate_curves(
+    model::Model, times, what::Union{Symbol,AbstractVecOrMat} = :centers;
+    derivative = nothing, dims::Integer = model.dims,
+)::Matrix{Float64}
+    smoother = smoother_of(model)
+    choices = has_kernel(model.method) ? (:means,) : (:centers, :means, :indices)
+    what isa Symbol && !(what in choices) &&
+        throw(ArgumentError("what must be coefficients or one of $choices, not $(brief(what))"))
+    values = what isa Symbol ? getproperty(model, what === :means ? :cluster_means : what) : what
+    layout = what isa Symbol ? model.dims : dims
+    x = Points{Float64}(values, "what", layout, model.n_features)
+    return evaluate(smoother, x, times, derivative, dims)
+end
+
+function evaluate(
+    smoother::Smoother, x::Points{Float64}, times, derivative, dims::Integer,
+)::Matrix{Float64}
+    derivative === nothing || derivative in 0:2 ||
+        throw(ArgumentError("derivative must be 0, 1 or 2, not $(brief(derivative))"))
+    t, order = read_times(times, "times"), something(derivative, OWN_DERIVATIVE)
+    values = Matrix{Float64}(undef, length(t), x.n)
+    check(Raw.geomexp_smoother_evaluate(
+        smoother, x, x.n, x.d, t, length(t), order, values, length(values)))
+    return oriented(values, dims)
+end
+
+"""
+    labels_by_id(model) -> Dict
+    labels_by_id(model, X; dims = model.dims)
+
+The cluster of each curve of the fit, or of the new curves `X`, under the curve's id. `serialize`
+keeps the ids of the fit; after `load_model` they are 1 to `n`.
+"""
+labels_by_id(model::Model)::Dict = Dict(zip(model.ids, model.assignments))
+
+function labels_by_id(model::Model, X; dims::Integer = model.dims)::Dict
+    curves = curves_like(model, as_data(X, "X"), dims)
+    return Dict(zip(curves.ids, predict(model, curves)))
+end

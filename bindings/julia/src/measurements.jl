@@ -1,0 +1,90 @@
+# Raw curves, wide or long, in the form that the library reads.
+
+const MILLISECONDS_A_DAY = 86_400_000
+
+"Dates become days since 1970, and periods days, as in every language."
+as_time(time::Dates.Date) = Dates.value(time - Dates.Date(1970))
+as_time(time::Dates.DateTime) = as_time(time - Dates.DateTime(1970))
+as_time(time::Dates.Time) = as_time(time - Dates.Time(0))
+as_time(time::Union{Dates.Week,Dates.Day,Dates.TimePeriod}) = Dates.toms(time) / MILLISECONDS_A_DAY
+as_time(time) = time
+
+function read_times(times, name::String)::Vector{Float64}
+    numbers = [as_time(time) for time in (times isa Union{AbstractVector,Tuple} ? times : (times,))]
+    require_finite(numbers, name)
+    return packed_copy(Float64, numbers)
+end
+
+"The columns of a long table that hold the id, the time and the value."
+const LongColumns = NTuple{3,String}
+const LONG_COLUMNS = ("id", "t", "value")
+
+"A table this narrow is more likely long, with other names, than curves of so few points."
+const NARROW_TABLE = 4
+
+"A curve for each point of `data`. Without a grid, the times are the smoother's, or 1 to `d`."
+struct Wide
+    data::Any
+    dims::Int
+    grid::Union{Vector{Float64},Nothing}
+end
+
+"A line for each measurement. `curve` is a position in `ids`, from 0."
+struct Long
+    ids::Vector
+    curve::Vector{Int32}
+    t::Vector{Float64}
+    value::Vector{Float64}
+end
+
+"Curves come in the order in which their ids first appear."
+function Long(id::AbstractVector, t::AbstractVector, value::AbstractVector, names::LongColumns)
+    length(id) == length(t) == length(value) || throw(DimensionMismatch(
+        "$(join(names, ", ")) have $(join(length.((id, t, value)), ", ")) values, but must be alike"))
+    codes = label_codes(id, names[1])
+    ids = Vector{eltype(id)}(undef, isempty(codes) ? 0 : maximum(codes) + 1)
+    for (code, label) in zip(codes, id)
+        ids[code + 1] = label
+    end
+    require_finite(value, names[3], true)
+    return Long(ids, codes, read_times(t, names[2]), packed_copy(Float64, value))
+end
+
+is_long(data, columns::LongColumns)::Bool = data isa Table && columns ⊆ data.names
+
+function measurements(data, grid, columns::LongColumns, dims::Integer)::Union{Wide,Long}
+    if grid === nothing && data isa Table
+        is_long(data, columns) && return Long(matched(data, [columns...], "X").columns..., columns)
+        length(data.names) <= NARROW_TABLE && throw(ArgumentError(
+            "a long table needs the columns $(join(columns, ", ")), not $(join(data.names, ", ")): " *
+            "name yours with the keywords id, t and value of smooth_curves, or give a grid"))
+    end
+    return Wide(data, checked_dims(dims), grid === nothing ? nothing : read_times(grid, "grid"))
+end
+
+"""
+Run `body(form, n, arguments...)`, a library call on `n` curves. `form` is 1 for a grid of doubles, 2
+for one of floats, and 3 for a long table.
+"""
+function on_measurements(body::F, raw::Wide)::Nothing where {F}
+    data, T = raw.data, storage_type(raw.data)
+    x = allowing_holes(Points{T}(data, "X", raw.dims, typemax(Int)), true)
+    grid = one_each(raw.grid, "grid", x.d, "values per curve")
+    return guarded(() -> body(T === Float32 ? 2 : 1, x.n, x, x.n, x.d, grid), x)
+end
+
+function on_measurements(body::F, raw::Long)::Nothing where {F}
+    n, row, column = length(raw.ids), Ref{Csize_t}(), Ref{Csize_t}()
+    about_one = Ref(false)
+    try
+        guarded() do
+            status = body(3, n, raw.curve, raw.t, raw.value, length(raw.t), n)
+            about_one[] = status != Raw.GEOMEXP_OK && Raw.geomexp_last_error_cell(row, column) != 0
+            status
+        end
+    catch failure
+        failure isa ArgumentError && about_one[] && row[] < n || rethrow()
+        throw(ArgumentError("$(failure.msg) (its id is $(brief(raw.ids[row[] + 1])))"))
+    end
+    return nothing
+end

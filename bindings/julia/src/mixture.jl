@@ -1,0 +1,79 @@
+"""
+    mixture_clust(X, k; keywords...) -> GeomExp.Model
+
+A mixture of skewed densities, each with its own share, centre, scatter matrix and index. It does not
+depend on the features' units. `k` is a number, or a range such as `1:9` to choose from.
+
+It takes the data and keywords of [`kmeans_clust`](@ref), but for `init`, `n_refine`, `trim`,
+`tie_break` and `empty_cluster`; and these:
+
+| Keyword | Default | Meaning |
+| :-- | :-- | :-- |
+| `scatter` | `:full` | Or `:diagonal`, `:shared` or `:spherical` |
+| `tails` | `:student` | Or `:gaussian`. `tail_degrees` fixes Student's degrees of freedom |
+| `lean` | `true` | `false` gives symmetric clusters |
+| `shrinkage` | 1 | How hard each scatter is pulled toward the pooled one |
+| `criterion` | `:balanced` | Or `:bic` or `:icl`: what chooses `k` from a range |
+
+The model also has `shares`, `scatters` (`d × d × k`), `log_likelihood`, `n_parameters`, `bic`, `icl`,
+each point's `uncertainty`, and `k_profile`, a table of the criteria for each `k` tried. See
+[`predict_probabilities`](@ref), [`predict_log_density`](@ref) and [`draw_points`](@ref).
+"""
+mixture_clust(X, k::Integer; keywords...)::Model = fit(:mixture, X, k, nothing; keywords...)
+
+function mixture_clust(X, ks::AbstractVector{<:Integer}; k_min = nothing, keywords...)::Model
+    !isempty(ks) && all(isone, diff(ks)) ||
+        throw(ArgumentError("k must be a number, or a range such as 1:9, not $(brief(ks))"))
+    k_min === nothing || throw(ArgumentError("give a range of k or k_min, not both"))
+    return mixture_clust(X, last(ks); k_min = first(ks), keywords...)
+end
+
+const PROBABILITIES = (Raw.geomexp_predict_probabilities, Raw.geomexp_predict_probabilities_f32)
+const LOG_DENSITY = (Raw.geomexp_predict_log_density, Raw.geomexp_predict_log_density_f32)
+
+"""
+    predict_probabilities(model, X; dims = model.dims, n_threads = 0) -> Matrix{Float64}
+
+Each point's probability of each cluster of a mixture: `k × n`, or `n × k` under `dims = 1`.
+"""
+function predict_probabilities(
+    model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0,
+)::Matrix{Float64}
+    x = model_points(storage_type, model, X, dims)
+    probabilities = Matrix{Float64}(undef, nclusters(model), x.n)
+    on_points(PROBABILITIES, model, x, nothing, n_threads, probabilities, length(probabilities))
+    return oriented(probabilities, dims)
+end
+
+"""
+    predict_log_density(model, X; dims = model.dims, n_threads = 0) -> Vector{Float64}
+
+A mixture's log density at each point, in the data's units. A low one marks an outlier.
+"""
+function predict_log_density(
+    model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0,
+)::Vector{Float64}
+    x = model_points(storage_type, model, X, dims)
+    densities = Vector{Float64}(undef, x.n)
+    on_points(LOG_DENSITY, model, x, nothing, n_threads, densities, x.n)
+    return densities
+end
+
+"""
+    draw_points(model, n; rng, seed, dims = model.dims) -> (; points, assignments)
+
+`n` random points from a mixture, and the cluster of each. `rand([rng,] model, n)` gives the points.
+"""
+function draw_points(
+    model::Model, n::Integer; rng = nothing, seed = nothing, dims::Integer = model.dims,
+)::@NamedTuple{points::Matrix{Float64}, assignments::Vector{Int}}
+    bits = whole_number(Int64, draw_seed!(given((; rng, seed)))[:seed], "seed") % UInt64
+    count = checked_count(n, "n", 0)
+    points, labels = Matrix{Float64}(undef, model.n_features, count), Vector{Int32}(undef, count)
+    check(Raw.geomexp_model_draw(model.handle, count, bits, points, length(points), labels, count))
+    return (points = oriented(points, dims), assignments = labels .+ 1)
+end
+
+Base.rand(rng::AbstractRNG, model::Model, n::Integer) = draw_points(model, n; rng).points
+Base.rand(rng::AbstractRNG, model::Model) = vec(rand(rng, model, 1))
+Base.rand(model::Model, n::Integer) = rand(default_rng(), model, n)

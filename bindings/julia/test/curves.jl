@@ -1,0 +1,53 @@
+grid = range(0, 1, 30)
+shapes = (t -> sinpi(2t), t -> 2t^2)
+truth = [mod1(i, 2) for i in 1:20]
+X = [shapes[group](t) for t in grid, group in truth] .+ 0.05randn(Xoshiro(1), 30, 20)
+long = (id = vec(["s$j" for _ in grid, j in 1:20]), t = repeat(grid, 20), value = vec(X))
+
+@testset "from a grid" begin
+    curves = smooth_curves(X; grid)
+    @test size(curves.coefficients) == (curves.n_basis, 20) && length(curves) == 20
+    # B-splines sum to 1, so their inner products sum to the length of the range.
+    @test sum(curves.gram) ≈ 1
+    model = expectile_clust(curves, 2; init = 1:2)
+    @test model.assignments == predict(model, X) == predict(model, curves) == truth
+    times = [0.2, 0.5, 0.7]
+    @test evaluate_curves(model, times, :means) ≈ [f(t) for t in times, f in shapes] atol = 0.1
+    @test evaluate_curves(model, times) == evaluate_curves(model, times, model.centers)
+    @test evaluate_curves(curves, times; derivative = 1)[:, 2] ≈ 4times atol = 1
+    @test smooth_curves(X'; grid, dims = 1).coefficients == curves.coefficients
+    @test predict(model, smooth_curves(X[1:2:end, :]; grid = grid[1:2:end], n_basis = 6)) == truth
+    @test all(>(0.5), silhouette_widths(model, curves))
+    @test groups(mixture_clust(curves, 2; seed = 1)) == groups(truth)
+
+    holed = Matrix{Union{Float64,Missing}}(X)
+    holed[1:7:end] .= missing
+    @test groups(kmeans_clust(smooth_curves(holed; derivative = 1), 2)) == groups(truth)
+end
+
+@testset "from a long table" begin
+    lines = randperm(Xoshiro(1), 600)[1:300]
+    table = (subject = long.id[lines], day = Date(2024) .+ Day.(round.(Int, 290long.t[lines])),
+             level = long.value[lines])
+    curves = smooth_curves(table; id = :subject, t = :day, value = :level)
+    model = kmeans_clust(curves, 2; seed = 1)
+    labels = labels_by_id(model)
+    @test model.ids == unique(table.subject)
+    @test groups([labels["s$j"] for j in 1:20]) == groups(truth)
+    @test evaluate_curves(model, [Date(2024, 3)]) == evaluate_curves(model, DateTime(2024, 3))
+
+    for copy in (deepcopy(model), through_stream(serialize, deserialize, model))
+        @test labels_by_id(copy) == labels_by_id(copy, map(reverse, table)) == labels
+    end
+    loaded = through_stream(save_model, load_model, model)
+    @test labels_by_id(loaded, NamedTuple{(:id, :t, :value)}(values(table))) == labels
+    @test predict(loaded, through_stream(serialize, deserialize, curves)) == model.assignments
+
+    late = (subject = ["a", "b"], day = [Date(2024, 2), Date(2030)], level = [0, 0])
+    @refuses ArgumentError predict(model, late) "its id is \"b\""
+    @refuses ArgumentError smooth_curves(table) "id, t, value" "subject"
+    @refuses ArgumentError smooth_curves(long; id = :who) "who"
+    @refuses ArgumentError smooth_curves((; long..., value = long.id)) "value[1]"
+    @refuses ArgumentError predict(kmeans_clust(X, 2), curves) "not fitted to"
+    @refuses ArgumentError silhouette_widths(curves, truth) "model"
+end
