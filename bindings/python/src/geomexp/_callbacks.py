@@ -1,0 +1,129 @@
+"""Calls from the library back into Python.
+
+An exception cannot pass through Rust. It is caught at the border, the call is cancelled, and
+`guarded` raises it once Rust has returned. Callbacks get copies, since Rust's buffers are on loan.
+"""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._arrays import Array, doubles
+from ._library import check, function
+from ._prototypes import INDEX_FN, KERNEL_FN, PROGRESS_FN
+
+Progress = Callable[[float], object]
+KernelFunction = Callable[[Array, Array], ArrayLike]
+IndexFunction = Callable[[Array, NDArray[np.int32], Array, Array, float], ArrayLike]
+
+# Those whose handlers are wont to raise: Ctrl-C, time limits, and requests to shut down.
+_SIGNALS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGALRM", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
+    if hasattr(signal, name)
+]
+
+
+@dataclass
+class _Call:
+    failures: list[BaseException] = field(default_factory=list)
+    can_catch: bool = False
+
+    def on_signal(self, handler: Callable[..., object], *arguments: object) -> None:
+        try:
+            handler(*arguments)
+        except BaseException as failure:
+            self.failures.append(failure)
+            if self.can_catch:
+                self.can_catch = False
+                raise
+
+
+# For each thread, since threads may share a model and so its kernel's callback.
+_running = threading.local()
+
+
+@contextmanager
+def _holding_signals(running: _Call) -> Iterator[None]:
+    """A handler runs on entering a callback, before any `try`, and ctypes would drop its error."""
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            for number in _SIGNALS:
+                if callable(handler := signal.getsignal(number)):
+                    restore.callback(signal.signal, number, handler)
+                    signal.signal(number, partial(running.on_signal, handler))
+        yield
+
+
+def guarded(name: str, *arguments: object) -> None:
+    """Calls a function that may call back."""
+    outer, running = getattr(_running, "call", None), _Call()
+    try:
+        _running.call = running
+        with _holding_signals(running):
+            status = function(name)(*arguments)
+    finally:
+        _running.call = outer
+    if running.failures:
+        raise running.failures[0]
+    check(status)
+
+
+def _at_border(body: Callable[..., object], _user: object, *arguments: object) -> int:
+    running: _Call = _running.call
+    try:
+        running.can_catch = True
+        if not running.failures:
+            body(*arguments)
+        running.can_catch = False
+    except BaseException as failure:
+        running.can_catch = False
+        running.failures.append(failure)
+    return int(bool(running.failures))
+
+
+def _borrow(pointer: Any, *shape: int) -> NDArray[Any]:
+    return np.ctypeslib.as_array(pointer, shape)
+
+
+def _deliver(result: ArrayLike, out: Array, source: str) -> None:
+    values = doubles(result, f"the result of {source}")
+    if values.shape != out.shape:
+        raise ValueError(f"{source} must return shape {out.shape}, not {values.shape}")
+    out[...] = values
+
+
+def progress_callback(progress: Progress | None) -> Any:
+    """Even a silent call reports, since that is when Ctrl-C gets through."""
+    if progress is not None and not callable(progress):
+        raise ValueError(f"progress must be a function of the fraction done, not {progress!r}")
+    return PROGRESS_FN(partial(_at_border, float if progress is None else progress))
+
+
+def kernel_callback(kernel: KernelFunction) -> Any:
+    def fill(x: Any, n_x: int, y: Any, n_y: int, d: int, out: Any) -> None:
+        values = kernel(_borrow(x, n_x, d).copy(), _borrow(y, n_y, d).copy())
+        _deliver(values, _borrow(out, n_x, n_y), "the kernel function")
+
+    return KERNEL_FN(partial(_at_border, fill))
+
+
+def index_callback(strategy: IndexFunction | None) -> Any:
+    if strategy is None:
+        return INDEX_FN()
+
+    def fill(
+        x: Any, n: int, d: int, labels: Any, centers: Any, k: int, radius: float, indices: Any
+    ) -> None:
+        out = _borrow(indices, k, d)
+        seen = _borrow(x, n, d).copy(), _borrow(labels, n).copy(), _borrow(centers, k, d).copy()
+        _deliver(strategy(*seen, out.copy(), radius), out, "the index function")
+
+    return INDEX_FN(partial(_at_border, fill))

@@ -1,0 +1,100 @@
+"""Finds libgeomexp, calls it, and owns its handles. ctypes lets other threads run during a call."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ._prototypes import parameters
+
+VERSION = "0.1.0"
+LIBRARY_FILE = {"darwin": "libgeomexp.dylib", "win32": "geomexp.dll"}.get(
+    sys.platform, "libgeomexp.so"
+)
+
+ERROR_NULL, ERROR_BUFFER, ERROR_MEMORY, ERROR_PANIC = 1, 5, 11, 14
+# Every other status means bad input.
+EXCEPTIONS = {
+    ERROR_NULL: RuntimeError,
+    ERROR_BUFFER: RuntimeError,
+    ERROR_MEMORY: MemoryError,
+    ERROR_PANIC: RuntimeError,
+}
+
+
+def _load() -> ctypes.CDLL:
+    path = os.environ.get("GEOMEXP_LIBRARY") or str(Path(__file__).with_name(LIBRARY_FILE))
+    remedy = f"Install the package again, or set GEOMEXP_LIBRARY to {LIBRARY_FILE} {VERSION}."
+    try:
+        library = ctypes.CDLL(os.path.abspath(path))
+        for name in ("version", "instruction_set", "last_error"):
+            getattr(library, "geomexp_" + name).restype = ctypes.c_char_p
+    except (OSError, AttributeError) as failure:
+        raise ImportError(f"geomexp cannot use {path}: {failure}. {remedy}") from failure
+    found = library.geomexp_version().decode()
+    if found != VERSION:
+        raise ImportError(f"geomexp {VERSION} cannot use {path}, of version {found}. {remedy}")
+    return library
+
+
+_LIBRARY = _load()
+
+
+def instruction_set() -> str:
+    """The vector instructions in use: "avx512", "avx2", "neon" or "plain"."""
+    return str(_LIBRARY.geomexp_instruction_set().decode())
+
+
+@cache
+def function(name: str) -> Callable[..., int]:
+    found = _LIBRARY["geomexp_" + name]
+    found.argtypes, found.restype = parameters(name), ctypes.c_int32
+    return found
+
+
+def check(status: int) -> None:
+    if status != 0:
+        raise EXCEPTIONS.get(status, ValueError)(_LIBRARY.geomexp_last_error().decode())
+
+
+def call(name: str, *arguments: object) -> None:
+    """For functions that call nothing back."""
+    check(function(name)(*arguments))
+
+
+def sized_bytes(name: str, handle: "Handle") -> bytes:
+    """What a function writes that is first asked for the size."""
+    size = ctypes.c_size_t()
+    call(name, handle, None, 0, size)
+    out = np.empty(size.value, np.uint8)
+    if out.size:
+        call(name, handle, out, out.size, size)
+    return out.tobytes()
+
+
+class Handle(ctypes.c_void_p):
+    """Owns a native object, and keeps alive what that calls back.
+
+    The library writes straight into it, so no interrupt can come between making and owning.
+    """
+
+    def __init__(self, kind: str, *kept: object) -> None:
+        super().__init__()
+        self.kept = list(kept)
+        self._free = getattr(_LIBRARY, f"geomexp_{kind}_free")
+        self._free.restype = None
+
+    @classmethod
+    def made_by(cls, kind: str, constructor: str, *arguments: Any) -> "Handle":
+        handle = cls(kind, *arguments)
+        call(constructor, *arguments, handle)
+        return handle
+
+    def __del__(self) -> None:
+        if self.value:
+            self._free(self)

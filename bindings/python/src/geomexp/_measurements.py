@@ -1,0 +1,135 @@
+"""Raw curves, wide or long, in the form that the library reads."""
+
+import datetime
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from ctypes import c_size_t
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import Array, Labels, Rows, Times, doubles, rows, shaped, twin
+from ._library import function
+
+# The columns of a long table that hold the id, the time and the value.
+Columns = tuple[Hashable, Hashable, Hashable]
+LONG_COLUMNS: Columns = ("id", "t", "value")
+
+_EPOCH, _DAY = np.datetime64(0, "D"), np.timedelta64(1, "D")
+
+
+def _naive(time: Any) -> Any:
+    if getattr(time, "tzinfo", None) is None:
+        return None if time != time else time
+    return time.astimezone(datetime.UTC).replace(tzinfo=None)
+
+
+def as_times(times: Any, name: str) -> Array:
+    """Dates become days since 1970 in UTC, and durations days, as in every language."""
+    values = np.atleast_1d(np.asarray(times))
+    if values.dtype == object:
+        if any(isinstance(time, datetime.date) for time in values.flat):
+            values = np.array([_naive(time) for time in values], "datetime64[us]")
+        elif any(isinstance(time, datetime.timedelta) for time in values.flat):
+            values = values.astype("timedelta64[us]")
+    if values.dtype.kind in "Mm":
+        values = (values - _EPOCH if values.dtype.kind == "M" else values) / _DAY
+    if values.ndim != 1:
+        raise ValueError(f"{name} must be a vector, not of shape {values.shape}")
+    return doubles(values, name)
+
+
+@dataclass(frozen=True, eq=False)
+class Wide:
+    """A row of `x` for each curve. Without a grid, the times are the smoother's, or 1 to d."""
+
+    ids: NDArray[Any]
+    x: Rows
+    grid: Array | None
+
+    def function(self, name: str) -> str:
+        return twin(name + "_grid", self.x)
+
+    def arguments(self) -> tuple[object, ...]:
+        return self.x, *self.x.shape, self.grid
+
+    def subset(self, curves: NDArray[np.intp]) -> "Wide":
+        return Wide(self.ids[curves], self.x[curves], self.grid)
+
+
+@dataclass(frozen=True, eq=False)
+class Long:
+    """A line for each measurement. `curve` is a position in `ids`."""
+
+    ids: NDArray[Any]
+    curve: Labels
+    t: Array
+    value: Array
+
+    def function(self, name: str) -> str:
+        return name + "_long"
+
+    def arguments(self) -> tuple[object, ...]:
+        return self.curve, self.t, self.value, len(self.curve), len(self.ids)
+
+    def subset(self, curves: NDArray[np.intp]) -> "Long":
+        ends = np.cumsum(np.bincount(self.curve, minlength=len(self.ids)))
+        lines_of = np.split(np.argsort(self.curve, kind="stable"), ends[:-1])
+        chosen = [lines_of[curve] for curve in curves]
+        lines = np.concatenate([np.empty(0, np.intp), *chosen])
+        curve = np.repeat(np.arange(len(chosen), dtype=np.int32), [len(each) for each in chosen])
+        return Long(self.ids[curves], curve, self.t[lines], self.value[lines])
+
+
+def _names(table: Any) -> list[Hashable] | None:
+    if isinstance(table, Mapping):
+        return list(table)
+    return list(table.columns) if hasattr(table, "columns") else None
+
+
+def is_long(table: Any, columns: Columns) -> bool:
+    return all(name in (_names(table) or ()) for name in columns)
+
+
+def read_long(table: Any, columns: Columns) -> Long:
+    """Curves come in the order in which their ids first appear."""
+    if not is_long(table, columns):
+        raise ValueError(f"a long table needs the columns {columns}, not {_names(table)}")
+    id_name, t_name, value_name = columns
+    subjects = np.asarray(table[id_name])
+    try:
+        ids, first, curve = np.unique(subjects, return_index=True, return_inverse=True)
+        complete = bool(np.all(ids == ids))
+    except TypeError:
+        complete = False
+    if not complete:
+        raise ValueError(f"column {id_name!r} has a missing id, or ids of mixed types")
+    t = as_times(table[t_name], f"column {t_name!r}")
+    value = doubles(table[value_name], f"column {value_name!r}")
+    if not subjects.shape == t.shape == value.shape:
+        raise ValueError(f"the columns {columns} must be vectors of one length")
+    order = np.argsort(first)
+    return Long(ids[order], np.argsort(order).astype(np.int32)[curve], t, value)
+
+
+def read_wide(X: Any, grid: Times | None) -> Wide:
+    """A frame's index gives the ids."""
+    x = rows(X)
+    times = None if grid is None else shaped(as_times(grid, "grid"), "grid", x.shape[1])
+    named = hasattr(X, "columns") and hasattr(X, "index")
+    return Wide(np.asarray(X.index) if named else np.arange(len(x)), x, times)
+
+
+@contextmanager
+def naming_curves(raw: Wide | Long) -> Iterator[None]:
+    """Adds its id to the library's complaint about one curve."""
+    try:
+        yield
+    except ValueError as failure:
+        row, column = c_size_t(), c_size_t()
+        about_one = function("last_error_cell")(row, column) and row.value < len(raw.ids)
+        if not about_one or f"curve {row.value}" not in str(failure):
+            raise
+        raise ValueError(f"{failure} (its id is {raw.ids.tolist()[row.value]!r})") from None

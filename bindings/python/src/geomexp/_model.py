@@ -1,0 +1,126 @@
+"""A native model: its results by name, and the calls that take one."""
+
+from collections.abc import Iterable
+from ctypes import c_char_p, c_int32, c_size_t
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, Labels, Rows, shaped, text, twin
+from ._callbacks import KernelFunction, guarded
+from ._library import Handle, call, sized_bytes
+from .kernels import FunctionKernel
+
+RESULT_REAL, RESULT_COUNT, RESULT_FLAG, RESULT_POSITION = 1, 2, 3, 4
+_ELEMENTS = {RESULT_COUNT: np.int64, RESULT_FLAG: np.bool_, RESULT_POSITION: np.int64}
+_MOST_AXES = 3
+
+
+class Model:
+    """Immutable, so threads may share one. `kernel` is the function that it calls, if any."""
+
+    def __init__(self, kernel: KernelFunction | None = None, *kept: object) -> None:
+        self.kernel = kernel
+        self.handle = Handle("model", *kept)
+        self._values: dict[str, Any] = {}
+        self._limited: dict[int, Model] = {}
+
+    @classmethod
+    def load(cls, saved: bytes, kernel: KernelFunction | None = None) -> "Model":
+        data = np.frombuffer(saved, np.uint8)
+        if kernel is None:
+            model = cls()
+            call("model_load", data, data.size, model.handle)
+        else:
+            native = FunctionKernel(kernel)._native()
+            model = cls(kernel, native)
+            guarded("model_load_with_kernel", data, data.size, native, model.handle)
+        return model
+
+    def save(self) -> bytes:
+        return sized_bytes("model_save", self.handle)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model.load, (self.save(), self.kernel)
+
+    def call(self, name: str, *arguments: object) -> None:
+        (call if self.kernel is None else guarded)(name, self.handle, *arguments)
+
+    def derived(self, name: str, *arguments: object) -> "Model":
+        """The model that the function `name` makes from this one."""
+        made = Model(self.kernel, *self.handle.kept)
+        guarded(name, self.handle, *arguments, made.handle)
+        return made
+
+    def with_threads(self, n_threads: int) -> "Model":
+        if n_threads and n_threads not in self._limited:
+            self._limited[n_threads] = self.derived("model_with_threads", n_threads)
+        return self._limited.get(n_threads, self)
+
+    def with_column_names(self, names: Iterable[str]) -> "Model":
+        encoded = [text(name, "a column's name") for name in names]
+        listed = (c_char_p * len(encoded))(*encoded)
+        return self.derived("model_with_column_names", listed, len(encoded))
+
+    def column_names(self) -> list[str]:
+        return sized_bytes("model_column_names", self.handle).decode().split("\0")[:-1]
+
+    @cached_property
+    def results(self) -> dict[str, tuple[int, tuple[int, ...]]]:
+        """The type and the shape of each result that this model has."""
+        name, kind, axes = c_char_p(), c_int32(), c_char_p()
+        shape, listed = np.empty(_MOST_AXES, np.uintp), {}
+        for position in count():
+            call("model_result_info", self.handle, position, name, kind, axes, shape)
+            if name.value is None:
+                break
+            listed[name.value.decode()] = (
+                kind.value,
+                tuple(shape[: len(axes.value or b"")].tolist()),
+            )
+        return listed
+
+    def __getitem__(self, name: str) -> Any:
+        """Read once. A result that the model lacks gets the library's reason."""
+        if name not in self._values:
+            kind, shape = self.results.get(name, (RESULT_REAL, ()))
+            values: Any = np.empty(shape, np.int32 if name == "labels" else np.float64)
+            if name == "labels":
+                call("model_labels", self.handle, values, values.size)
+            else:
+                call("model_result", self.handle, text(name, "name"), values, values.size)
+                values = values.astype(_ELEMENTS.get(kind, np.float64), copy=False)
+            self._values[name] = values if shape else values.item()
+        return self._values[name]
+
+    def _on_rows(self, name: str, x: Rows, diagonal: ArrayLike | None, *outputs: object) -> None:
+        if diagonal is not None:
+            name += "_precomputed"
+            outputs = (shaped(diagonal, "diagonal", len(x)), *outputs)
+        self.call(twin(name, x), x, *x.shape, *outputs)
+
+    def predict(self, x: Rows, diagonal: ArrayLike | None = None) -> Labels:
+        labels = np.empty(len(x), np.int32)
+        self._on_rows("predict", x, diagonal, labels, labels.size)
+        return labels
+
+    def top(self, x: Rows, m: int, diagonal: ArrayLike | None = None) -> tuple[Labels, Array]:
+        labels, losses = np.empty((len(x), m), np.int32), np.empty((len(x), m))
+        self._on_rows("predict_top", x, diagonal, m, labels, losses, labels.size)
+        return labels, losses
+
+    def per_row(self, name: str, x: Rows, *width: int, diagonal: ArrayLike | None = None) -> Array:
+        """What the function `name` writes for each row: one number, or `width` of them."""
+        out = np.empty((len(x), *width))
+        self._on_rows(name, x, diagonal, out, out.size)
+        return out
+
+    def transform(self, x: Rows) -> Array:
+        width = c_size_t()
+        self._on_rows("model_transform", x, None, None, 0, width)
+        out = np.empty((len(x), width.value))
+        self._on_rows("model_transform", x, None, out, out.size, width)
+        return out

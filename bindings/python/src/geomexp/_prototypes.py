@@ -1,0 +1,128 @@
+"""The parameters of the C functions in use. A test holds them to the header."""
+
+from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
+from ctypes import c_size_t as SIZE
+from typing import Any
+
+import numpy as np
+
+
+class ArrayOf:
+    """A pointer parameter that takes a packed array of one type, or None."""
+
+    def __init__(self, element: type[np.generic]) -> None:
+        self.dtype = np.dtype(element)
+
+    def from_param(self, values: Any) -> c_void_p | None:
+        if values is None:
+            return None
+        if values.dtype != self.dtype or not values.flags.c_contiguous:
+            raise TypeError(f"the library needs a C-ordered array of {self.dtype}")
+        return c_void_p(values.ctypes.data)
+
+
+DOUBLES, FLOATS, INTS = ArrayOf(np.float64), ArrayOf(np.float32), ArrayOf(np.int32)
+SIZES, BYTES = ArrayOf(np.uintp), ArrayOf(np.uint8)
+HANDLE, NEW_HANDLE, USER, TEXT = c_void_p, POINTER(c_void_p), c_void_p, c_char_p
+
+_REALS = POINTER(c_double)
+PROGRESS_FN = CFUNCTYPE(c_int32, USER, c_double)
+KERNEL_FN = CFUNCTYPE(c_int32, USER, _REALS, SIZE, _REALS, SIZE, SIZE, _REALS)
+INDEX_FN = CFUNCTYPE(
+    c_int32, USER, _REALS, SIZE, SIZE, POINTER(c_int32), _REALS, SIZE, c_double, _REALS
+)
+
+# The element type of the data: FLOATS in the function's `_f32` form, and otherwise DOUBLES.
+DATA = object()
+
+_ROWS, _OUT, _LABELS = (DATA, SIZE, SIZE), (DOUBLES, SIZE), (INTS, SIZE)
+_PROGRESS, _GEOMETRY = (PROGRESS_FN, USER), (DOUBLES, DOUBLES)
+_LONG = (INTS, DOUBLES, DOUBLES, SIZE, SIZE)
+_SMOOTHING = (c_int32, SIZE, c_double, DOUBLES, SIZE, *_PROGRESS, NEW_HANDLE)
+
+PROTOTYPES: dict[str, tuple[Any, ...]] = {
+    "last_error_cell": (POINTER(SIZE), POINTER(SIZE)),
+    # Kernels and geometry
+    "kernel_linear": (NEW_HANDLE,),
+    "kernel_rbf": (c_double, NEW_HANDLE),
+    "kernel_rbf_median": (NEW_HANDLE,),
+    "kernel_polynomial": (c_int32, c_double, NEW_HANDLE),
+    "kernel_matern": (c_double, c_double, NEW_HANDLE),
+    "kernel_matern_median": (c_double, NEW_HANDLE),
+    "kernel_neighbors": (SIZE, NEW_HANDLE),
+    "kernel_precomputed": (NEW_HANDLE,),
+    "kernel_callback": (KERNEL_FN, USER, NEW_HANDLE),
+    "kernel_matrix_geometry": (HANDLE, DOUBLES, SIZE, DOUBLES, SIZE, SIZE, *_GEOMETRY, *_OUT),
+    "expectile_loss": (*_ROWS, DOUBLES, DOUBLES, *_GEOMETRY, *_OUT),
+    "median_distance": (*_ROWS, *_GEOMETRY, _REALS),
+    "quadrature_weights": (DOUBLES, SIZE, *_OUT),
+    # Clusterers
+    "kmeans_new": (SIZE, NEW_HANDLE),
+    "expectile_new": (SIZE, NEW_HANDLE),
+    "mixture_new": (SIZE, NEW_HANDLE),
+    "kernel_kmeans_new": (SIZE, HANDLE, NEW_HANDLE),
+    "kernel_expectile_new": (SIZE, HANDLE, NEW_HANDLE),
+    "option_type": (TEXT, POINTER(c_int32)),
+    "clusterer_set_int": (HANDLE, TEXT, c_int64),
+    "clusterer_set_double": (HANDLE, TEXT, c_double),
+    "clusterer_set_string": (HANDLE, TEXT, TEXT),
+    "clusterer_set_matrix": (HANDLE, TEXT, DOUBLES, SIZE, SIZE),
+    "clusterer_set_init_rows": (HANDLE, SIZES, SIZE),
+    "clusterer_set_progress": (HANDLE, *_PROGRESS),
+    "clusterer_set_index_callback": (HANDLE, INDEX_FN, INDEX_FN, USER),
+    "clusterer_set_smoother": (HANDLE, HANDLE),
+    "fit": (HANDLE, *_ROWS, DOUBLES, NEW_HANDLE),
+    # Models
+    "model_result_info": (HANDLE, SIZE, POINTER(TEXT), POINTER(c_int32), POINTER(TEXT), SIZES),
+    "model_result": (HANDLE, TEXT, *_OUT),
+    "model_labels": (HANDLE, *_LABELS),
+    "model_column_names": (HANDLE, BYTES, SIZE, POINTER(SIZE)),
+    "model_with_column_names": (HANDLE, POINTER(TEXT), SIZE, NEW_HANDLE),
+    "model_with_threads": (HANDLE, SIZE, NEW_HANDLE),
+    "model_with_forgetting": (HANDLE, c_double, NEW_HANDLE),
+    "model_slim": (HANDLE, NEW_HANDLE),
+    "model_from_centers": (DOUBLES, DOUBLES, SIZE, SIZE, DOUBLES, NEW_HANDLE),
+    "model_update": (HANDLE, *_ROWS, DOUBLES, NEW_HANDLE),
+    "model_update_with_progress": (HANDLE, *_ROWS, DOUBLES, *_PROGRESS, NEW_HANDLE),
+    "model_save": (HANDLE, BYTES, SIZE, POINTER(SIZE)),
+    "model_load": (BYTES, SIZE, NEW_HANDLE),
+    "model_load_with_kernel": (BYTES, SIZE, HANDLE, NEW_HANDLE),
+    "model_smoother": (HANDLE, NEW_HANDLE),
+    "model_draw": (HANDLE, SIZE, c_uint64, *_OUT, *_LABELS),
+    # Predictions
+    "predict": (HANDLE, *_ROWS, *_LABELS),
+    "predict_precomputed": (HANDLE, *_ROWS, DOUBLES, *_LABELS),
+    "predict_losses": (HANDLE, *_ROWS, *_OUT),
+    "predict_losses_precomputed": (HANDLE, *_ROWS, DOUBLES, *_OUT),
+    "predict_top": (HANDLE, *_ROWS, SIZE, INTS, *_OUT),
+    "predict_top_precomputed": (HANDLE, *_ROWS, DOUBLES, SIZE, INTS, *_OUT),
+    "predict_probabilities": (HANDLE, *_ROWS, *_OUT),
+    "predict_log_density": (HANDLE, *_ROWS, *_OUT),
+    "fill_missing": (HANDLE, *_ROWS, *_OUT),
+    "model_transform": (HANDLE, *_ROWS, *_OUT, POINTER(SIZE)),
+    # Metrics
+    "adjusted_rand_index": (INTS, INTS, SIZE, _REALS),
+    "normalized_mutual_information": (INTS, INTS, SIZE, _REALS),
+    "variation_of_information": (INTS, INTS, SIZE, _REALS),
+    "misclassification": (INTS, INTS, SIZE, _REALS),
+    "silhouette_weighted": (HANDLE, *_ROWS, INTS, DOUBLES, SIZE, *_PROGRESS, *_OUT, _REALS),
+    "davies_bouldin": (HANDLE, *_ROWS, INTS, _REALS),
+    "model_tail_ratios": (HANDLE, *_ROWS, *_OUT),
+    "model_check_rows": (HANDLE, *_ROWS),
+    "stability": (HANDLE, *_ROWS, DOUBLES, SIZE, c_double, _REALS),
+    # Curves
+    "smoother_from_grid": (*_ROWS, DOUBLES, *_SMOOTHING),
+    "smoother_from_long": (*_LONG, *_SMOOTHING),
+    "smooth_grid": (HANDLE, *_ROWS, DOUBLES, SIZE, *_PROGRESS, *_OUT),
+    "smooth_long": (HANDLE, *_LONG, SIZE, *_PROGRESS, *_OUT),
+    "smoother_evaluate": (HANDLE, *_ROWS, DOUBLES, SIZE, c_int32, *_OUT),
+    "smoother_result": (HANDLE, TEXT, *_OUT, POINTER(SIZE)),
+    "smoother_save": (HANDLE, BYTES, SIZE, POINTER(SIZE)),
+    "smoother_load": (BYTES, SIZE, NEW_HANDLE),
+}
+
+
+def parameters(name: str) -> list[Any]:
+    plain = name.removesuffix("_f32")
+    data = DOUBLES if plain == name else FLOATS
+    return [data if parameter is DATA else parameter for parameter in PROTOTYPES[plain]]

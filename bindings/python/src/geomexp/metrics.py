@@ -1,0 +1,217 @@
+"""Judging a partition, a method, and its number of clusters."""
+
+from collections.abc import Collection, Iterable
+from ctypes import c_double
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone
+
+from ._arrays import Array, Labels, doubles, real, rows, seed_of, whole
+from ._base import Clusterer, Data, weights_of
+from ._callbacks import Progress, guarded, progress_callback
+from ._library import Handle, call
+
+__all__ = [
+    "adjusted_rand_index",
+    "davies_bouldin",
+    "misclassification",
+    "normalized_mutual_information",
+    "silhouette",
+    "silhouette_widths",
+    "stability",
+    "suggested_k",
+    "sweep_k",
+    "tail_ratios",
+    "variation_of_information",
+]
+
+# Labels of any type, or a fitted estimator standing for its own.
+Partition: TypeAlias = ArrayLike | Clusterer
+
+OUTLIER = -1
+MEASURES = ("silhouette", "stability")
+
+
+def _codes(partition: Partition, name: str) -> Labels:
+    if isinstance(partition, Clusterer):
+        return np.asarray(partition.labels_)
+    labels = np.asarray(partition)
+    if labels.ndim != 1:
+        raise ValueError(f"{name} must be a vector of labels, not of shape {labels.shape}")
+    try:
+        distinct, codes = np.unique(labels, return_inverse=True)
+        complete = bool(np.all(distinct == distinct)) and not np.ma.is_masked(partition)
+    except TypeError:
+        complete = False
+    if not complete:
+        raise ValueError(f"{name} has a missing label, or labels of mixed types")
+    if labels.dtype.kind == "i":
+        codes[labels == OUTLIER] = OUTLIER
+    return codes.astype(np.int32)
+
+
+def _compare(metric: str, a: Partition, b: Partition) -> float:
+    first, second, value = _codes(a, "a"), _codes(b, "b"), c_double()
+    if len(first) != len(second):
+        raise ValueError(f"a has {len(first)} labels, but b has {len(second)}")
+    call(metric, first, second, len(first), value)
+    return value.value
+
+
+def adjusted_rand_index(a: Partition, b: Partition) -> float:
+    """1 for equal partitions, and near 0 by chance. Each is a fitted estimator, or labels."""
+    return _compare("adjusted_rand_index", a, b)
+
+
+def normalized_mutual_information(a: Partition, b: Partition) -> float:
+    """The mutual information over the mean of the two entropies, from 0 to 1."""
+    return _compare("normalized_mutual_information", a, b)
+
+
+def variation_of_information(a: Partition, b: Partition) -> float:
+    """A distance between two partitions, in nats."""
+    return _compare("variation_of_information", a, b)
+
+
+def misclassification(a: Partition, b: Partition) -> float:
+    """The share of rows that differ under the best matching of the clusters."""
+    return _compare("misclassification", a, b)
+
+
+def _judged(
+    X: Data, labels: Partition, space: Clusterer | None
+) -> tuple[Handle | None, Array, int, int, Labels]:
+    if space is None and isinstance(labels, Clusterer):
+        space = labels
+    x = doubles(rows(X) if space is None else space._new_rows(X), "X")
+    codes = _codes(labels, "labels")
+    if len(codes) != len(x):
+        raise ValueError(f"there are {len(codes)} labels, but X has {len(x)} rows")
+    if space is not None and space is labels:
+        space._serving().call("model_check_rows", x, *x.shape)
+    return None if space is None else space._fitted().handle, x, len(x), x.shape[1], codes
+
+
+def _silhouette(
+    X: Data,
+    labels: Partition,
+    *,
+    space: Clusterer | None = None,
+    sample_weight: ArrayLike | None = None,
+    n_threads: int = 0,
+    progress: Progress | None = None,
+) -> tuple[Array, float]:
+    judged = _judged(X, labels, space)
+    weights, widths, mean = weights_of(sample_weight, judged[1]), np.empty(judged[2]), c_double()
+    team = whole(n_threads, "n_threads"), progress_callback(progress), None
+    guarded("silhouette_weighted", *judged, weights, *team, widths, widths.size, mean)
+    return widths, mean.value
+
+
+def silhouette_widths(X: Data, labels: Partition, **options: Any) -> Array:
+    """Each row's silhouette, from -1 to 1, without an n x n matrix.
+
+    Given a fitted estimator as `labels`, `X` must be the rows of its fit in their order. Distances
+    are then those of its scaling, geometry or kernel, and its outliers have width NaN. The options
+    are `space`, an estimator whose distances to use; `sample_weight`, `n_threads` and `progress`.
+    """
+    return _silhouette(X, labels, **options)[0]
+
+
+def silhouette(X: Data, labels: Partition, **options: Any) -> float:
+    """The weighted mean of `silhouette_widths`."""
+    return _silhouette(X, labels, **options)[1]
+
+
+def davies_bouldin(X: Data, labels: Partition, *, space: Clusterer | None = None) -> float:
+    """The Davies-Bouldin index; lower is better. The arguments are as for `silhouette_widths`."""
+    index = c_double()
+    guarded("davies_bouldin", *_judged(X, labels, space), index)
+    return index.value
+
+
+def tail_ratios(X: Data, estimator: Clusterer) -> Array:
+    """For each cluster, the largest distance from its centre over the median one."""
+    x, ratios = doubles(estimator._new_rows(X), "X"), np.empty(estimator.n_clusters_)
+    estimator._serving().call("model_tail_ratios", x, *x.shape, ratios, ratios.size)
+    return ratios
+
+
+def stability(
+    X: Data,
+    estimator: Clusterer,
+    *,
+    n_fits: int = 10,
+    fraction: float = 0.8,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The mean adjusted Rand index between `n_fits` fits, each to a random `fraction` of `X`."""
+    fresh, agreement = clone(estimator), c_double()
+    x = doubles(fresh._training_rows(X), "X")
+    clusterer, _ = fresh._clusterer(X, x.shape[1])
+    plan = whole(n_fits, "n_fits"), real(fraction, "fraction")
+    guarded("stability", clusterer, x, *x.shape, weights_of(sample_weight, x), *plan, agreement)
+    return agreement.value
+
+
+def sweep_k(
+    X: Data,
+    estimator: Clusterer,
+    ks: Iterable[int] = range(2, 9),
+    *,
+    measures: Collection[str] = MEASURES,
+    n_fits: int = 10,
+    fraction: float = 0.8,
+    sample_weight: ArrayLike | None = None,
+) -> dict[str, NDArray[Any]]:
+    """Fits each number of clusters from one seed, and returns the columns of a table.
+
+    They are `k`, `objective`, `silhouette`, `stability` and `index_radius`; a measure is NaN for
+    one cluster, or if `measures` leaves it out. Objectives at different radii cannot be compared,
+    so under a rule for the radius, every k is fitted again at the median of the chosen ones.
+    """
+    if not set(measures) <= set(MEASURES):
+        raise ValueError(f"measures must list some of {MEASURES}, not {measures!r}")
+    sizes = list(ks)
+    settings: dict[str, Any] = {"random_state": seed_of(estimator.random_state)}
+
+    def fit(k: int) -> Any:
+        return clone(estimator).set_params(n_clusters=k, **settings).fit(X, None, sample_weight)
+
+    if sizes and (first := fit(sizes[0])).n_radii_:
+        radii = sorted([first.index_radius_, *(fit(k).index_radius_ for k in sizes[1:])])
+        settings |= {"index_radius": radii[(len(radii) - 1) // 2], "index_radius_rule": None}
+
+    table = {name: np.full(len(sizes), np.nan) for name in ("objective", *MEASURES, "index_radius")}
+    for i, k in enumerate(sizes):
+        fitted = first if i == 0 and not first.n_radii_ else fit(k)
+        table["objective"][i], table["index_radius"][i] = fitted.objective_, fitted.index_radius_
+        if k > 1 and "silhouette" in measures:
+            team = {"n_threads": fitted._threads(), "sample_weight": sample_weight}
+            table["silhouette"][i] = silhouette(X, fitted.labels_, space=fitted, **team)
+        if k > 1 and "stability" in measures:
+            table["stability"][i] = stability(
+                X, fitted, n_fits=n_fits, fraction=fraction, sample_weight=sample_weight
+            )
+    return {"k": np.array(sizes, np.int64), **table}
+
+
+def suggested_k(sweep: dict[str, NDArray[Any]]) -> tuple[int, str]:
+    """The k that a sweep favours, and by which rule.
+
+    That is the highest "silhouette"; without it, the highest "stability"; or else the "elbow",
+    where the objective lies furthest below the line between its ends.
+    """
+    order = np.argsort(sweep["k"])
+    k, objective = np.asarray(sweep["k"])[order], np.asarray(sweep["objective"])[order]
+    # Merging true clusters is stable too, so of equally stable fits the finest wins.
+    for rule, step in (("silhouette", 1), ("stability", -1)):
+        scores = np.asarray(sweep[rule])[order]
+        if not np.isnan(scores).all():
+            return int(k[::step][np.nanargmax(scores[::step])]), rule
+    if len(set(k)) < 3:
+        raise ValueError("an elbow needs three values of k: try more, or measure silhouettes")
+    slope = (objective[-1] - objective[0]) / (k[-1] - k[0])
+    return int(k[np.argmin(objective - slope * k)]), "elbow"

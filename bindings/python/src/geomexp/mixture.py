@@ -1,0 +1,99 @@
+"""The expectile mixture."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, Labels, RandomState, Rows, seed_of, whole
+from ._base import Clusterer, Data, weights_of
+from ._options import rename
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class ExpectileMixture(Clusterer):
+    """A mixture of skewed densities, each with its own share, centre, scatter and lean.
+
+    It does not depend on the columns' units. It takes the arguments of `geomexp.Clusterer`, where
+    `n_components` counts principal components and not clusters, and these.
+
+    Parameters
+    ----------
+    n_clusters : a number, or a range to choose from. See `n_clusters_` and `k_profile_`.
+    k_min : choose from this number up to `n_clusters`.
+    criterion : "balanced", "bic" or "icl": what chooses.
+    scatter : "full", "diagonal", "shared" or "spherical".
+    tails : "student" or "gaussian". `tail_degrees` fixes Student's degrees of freedom.
+    lean : False gives symmetric clusters.
+    shrinkage : how hard each scatter is pulled toward the pooled one; 0 is not at all.
+    init_centers : k x d centres to start from.
+    """
+
+    _method = "mixture"
+
+    n_clusters: int | range | None = field(default=None, kw_only=False)
+    k_min: int | None = None
+    criterion: Literal["balanced", "bic", "icl"] | None = None
+    scatter: Literal["full", "diagonal", "shared", "spherical"] | None = None
+    tails: Literal["student", "gaussian"] | None = None
+    tail_degrees: float | None = None
+    lean: Literal["fitted", "none"] | bool | None = None
+    shrinkage: float | None = None
+    init_centers: ArrayLike | None = None
+
+    def _options(self, d: int) -> dict[str, Any]:
+        options, k = super()._options(d), self.n_clusters
+        if k is None:
+            if self.n_components is not None:
+                raise ValueError(
+                    "n_components counts principal components here, unlike in GaussianMixture: "
+                    "give n_clusters as well, or in its place"
+                )
+            options["n_clusters"] = 2
+        elif isinstance(k, range):
+            if not k or k.step != 1:
+                raise ValueError(f"n_clusters must be a range that rises by 1, not {k!r}")
+            options["n_clusters's range"], options["n_clusters"] = k[0], k[-1]
+            rename(options, "n_clusters's range", "k_min")
+        return options
+
+    def _distances(self, losses: Array) -> Array:
+        return losses
+
+    def _row_scores(self, x: Rows, diagonal: ArrayLike | None = None) -> Array:
+        return self._serving().per_row("predict_log_density", x)
+
+    def predict_proba(self, X: Data) -> Array:
+        """Each row's probability of each cluster, n x k."""
+        return self._serving().per_row("predict_probabilities", self._new_rows(X), self.n_clusters_)
+
+    def score_samples(self, X: Data) -> Array:
+        """Each row's log density, in the data's units. A low one marks an outlier."""
+        return self._row_scores(self._new_rows(X))
+
+    def _deviance(self, X: Data, sample_weight: ArrayLike | None) -> tuple[float, float]:
+        """Minus twice the log likelihood, and the number of rows."""
+        x = self._new_rows(X)
+        weights, densities = weights_of(sample_weight, x), self._row_scores(x)
+        weights = np.ones(len(x)) if weights is None else weights
+        return -2 * float(densities @ weights), float(weights.sum())
+
+    def bic(self, X: Data, sample_weight: ArrayLike | None = None) -> float:
+        """The Bayesian information criterion on `X`; lower is better. `bic_` is the fit's own."""
+        deviance, n = self._deviance(X, sample_weight)
+        return deviance + float(self.n_parameters_ * np.log(n))
+
+    def aic(self, X: Data, sample_weight: ArrayLike | None = None) -> float:
+        """Akaike's information criterion on `X`; lower is better."""
+        return self._deviance(X, sample_weight)[0] + 2 * int(self.n_parameters_)
+
+    def sample(
+        self, n_samples: int = 1, *, random_state: RandomState = None
+    ) -> tuple[Array, Labels]:
+        """Random rows, and the cluster of each. `random_state` defaults to the estimator's."""
+        n, model = whole(n_samples, "n_samples"), self._serving()
+        seed = seed_of(self.random_state if random_state is None else random_state)
+        x, labels = np.empty((n, model["n_columns"])), np.empty(n, np.int32)
+        model.call("model_draw", n, seed, x, x.size, labels, n)
+        return x, labels

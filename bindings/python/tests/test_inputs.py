@@ -1,0 +1,94 @@
+"""Data as users hold it, and bad input."""
+
+import tracemalloc
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+import geomexp
+from geomexp import KernelKMeans, KMeans
+from geomexp._arrays import Array
+
+
+def test_any_form_gives_the_same_fit(scatter: Array) -> None:
+    x = np.round(10 * scatter)
+    unaligned = np.frombuffer(b"\0" + x.tobytes(), offset=1).reshape(x.shape)
+    forms = [x.tolist(), x.astype(np.int16), x.astype(np.float32), x.astype(">f8"), unaligned]
+    forms += [np.asfortranarray(x), np.repeat(x, 2, axis=1)[:, ::2], np.ma.array(x)]
+    forms += [pd.DataFrame(x).astype("Int64"), pd.DataFrame(x).astype("category")]
+    plain = KMeans(4, random_state=1).fit(x)
+    for form in forms:
+        assert_array_equal(KMeans(4, random_state=1).fit(form).centers, plain.centers)
+        assert_array_equal(plain.predict(form), plain.labels_)
+    assert KMeans(2).fit(x > 5).inertia_ > 0 and plain.predict(x[:0]).shape == (0,)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_rows_are_not_copied(dtype: type) -> None:
+    x: Any = np.random.default_rng(1).random((5000, 100)).astype(dtype)
+    x.flags.writeable = False
+    tracemalloc.start()
+    KMeans(2, n_init=1, n_refine=0, max_iter=2).fit(x).partial_fit(x).predict(x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 4
+
+
+def test_a_frame_of_centres_is_matched_by_name(blobs: Array) -> None:
+    frame = pd.DataFrame(blobs, columns=["a", "b"])
+    fit = KMeans(3, init=frame.loc[:2, ["b", "a"]]).fit(frame)
+    assert fit.labels_[:3].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("x", "message"),
+    [
+        ([[0, 1], [np.nan, 2], [3, 4]], "row 1, column 0"),
+        (np.ma.masked_equal([[0], [99], [1]], 99), "row 1"),
+        (pd.DataFrame({"a": pd.array([1, None, 2])}), "row 1"),
+        (pd.DataFrame({"day": pd.date_range("2024", periods=3)}), "'day' of X holds times"),
+        ([[4], [4], [4]], "1 distinct"),
+        ([1, 2, 3], "2D array"),
+    ],
+)
+def test_bad_data_names_the_cause_and_loses_nothing(x: Any, message: str, scatter: Array) -> None:
+    fit = KMeans(2).fit(scatter)
+    with pytest.raises(ValueError, match=message):
+        fit.fit(x)
+    assert_array_equal(fit.predict(scatter), fit.labels_)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"n_clusters": -1}, "n_clusters"),
+        ({"n_clusters": 2.5}, "n_clusters"),
+        ({"n_init": 2**64 + 1}, "n_init"),
+        ({"n_init": 0}, "n_init"),
+        ({"tol": "small"}, "tol"),
+        ({"init": "%s{}"}, "%s{}"),
+        ({"init": "random\0"}, "init"),
+        ({"init": [[0, 0, 0]] * 2, "init_centers": [[0, 0, 0]] * 2}, "only one"),
+        ({"init_rows": [0, -1]}, "init_rows"),
+        ({"geometry": [1, 2]}, "shape"),
+        ({"progress": True}, "progress"),
+        ({"random_state": 2**64}, "random_state"),
+    ],
+)
+def test_bad_arguments(options: dict[str, Any], message: str, scatter: Array) -> None:
+    with pytest.raises(ValueError, match=message):
+        KMeans(**options).fit(scatter)
+
+
+def test_refusals_of_the_other_methods(scatter: Array) -> None:
+    with pytest.raises(ValueError, match="index_radius"):
+        geomexp.GeometricExpectileClustering(2, 1.0).fit(scatter)
+    with pytest.raises(ValueError, match="RBFKernel"):
+        KernelKMeans(2, "gauss").fit(scatter)
+    with pytest.raises(ValueError, match="must return shape"):
+        KernelKMeans(2, lambda x, y: 1.0).fit(scatter)
+    with pytest.raises(MemoryError, match="n_landmarks"):
+        KernelKMeans(2, max_memory=10**5).fit(scatter)

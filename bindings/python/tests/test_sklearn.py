@@ -1,0 +1,86 @@
+"""scikit-learn's own checks, and its habits."""
+
+import pickle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn.cluster
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    parametrize_with_checks,
+)
+
+import geomexp
+from geomexp._arrays import Array
+from geomexp.kernels import RBFKernel
+from geomexp.storage import METHODS
+
+ESTIMATORS = [method() for method in METHODS.values()]
+
+
+def excused(estimator: object) -> dict[str, str]:
+    reason = "as for scikit-learn's KMeans, repeating rows changes the random starts"
+    return {"check_sample_weight_equivalence_on_dense_data": reason}
+
+
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=excused)  # type: ignore[untyped-decorator]
+def test_check_estimator(estimator: geomexp.Clusterer, check: Any) -> None:
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+def test_column_names(estimator: geomexp.Clusterer) -> None:
+    check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
+
+
+def test_the_same_script_gives_the_same_numbers(scatter: Array) -> None:
+    def script(kmeans: Any) -> list[Any]:
+        weights = 1 + np.arange(200) % 3
+        fit = kmeans(n_clusters=4, init=scatter[:4], n_init=1, max_iter=300, tol=0, random_state=0)
+        labels = fit.fit_predict(scatter, sample_weight=weights)
+        new = scatter[:20] + 0.1
+        return [
+            *(labels, fit.labels_, fit.cluster_centers_, fit.inertia_, fit.n_features_in_),
+            *(fit.predict(new), fit.transform(new), fit.score(new, sample_weight=weights[:20])),
+        ]
+
+    for ours, theirs in zip(script(geomexp.KMeans), script(sklearn.cluster.KMeans)):
+        assert_allclose(ours, theirs, rtol=1e-9)
+
+
+def test_a_search_with_several_jobs(blobs: Array, truth: Array) -> None:
+    pipeline = make_pipeline(StandardScaler(), geomexp.KernelKMeans(kernel=RBFKernel()))
+    grid = {"kernelkmeans__n_clusters": [2, 3], "kernelkmeans__kernel__gamma": [0.1, 1e6]}
+    search = GridSearchCV(pipeline, grid, scoring="adjusted_rand_score", n_jobs=2, cv=2)
+    search.fit(blobs, truth)
+    assert list(search.best_params_.values()) == [0.1, 3] and search.best_score_ == 1
+
+
+def test_a_gram_matrix_is_split_both_ways(blobs: Array, truth: Array) -> None:
+    estimator = geomexp.KernelKMeans(3, "precomputed", random_state=0)
+    scores = cross_val_score(estimator, blobs @ blobs.T, truth, scoring="adjusted_rand_score")
+    assert_array_equal(scores, 1)
+
+
+def test_pickles_and_frames(blobs: Array) -> None:
+    frame = pd.DataFrame(blobs, columns=["höhe", "weight"])
+    fit = geomexp.GeometricExpectileClustering(3, random_state=0).set_output(transform="pandas")
+    distances = fit.fit_transform(frame)
+    copy = pickle.loads(pickle.dumps(fit))
+    pd.testing.assert_frame_equal(copy.transform(frame), distances)
+    assert_array_equal(distances.to_numpy().argmin(axis=1), copy.labels_)
+    assert fit.score(frame) == pytest.approx(-fit.objective_)
+    with pytest.raises(ValueError, match="same order"):
+        copy.predict(frame[["weight", "höhe"]])
+    with pytest.raises(NotFittedError):
+        _ = clone(fit).labels_
+    with pytest.raises(AttributeError, match="model_from_centers"):
+        fit.cluster_centers_ = blobs[:3]
