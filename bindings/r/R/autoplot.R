@@ -6,20 +6,23 @@ utils::globalVariables(".data")
 #' @rdname plot.geomexp_fit
 #' @method autoplot geomexp_fit
 #' @rawNamespace S3method(ggplot2::autoplot, geomexp_fit)
-autoplot.geomexp_fit <- function(object, data = NULL,
-                                 type = c("points", "regions", "curves", "radius", "pairs",
-                                          "profiles"),
-                                 grid = NULL, ..., columns = NULL) {
-  type <- match.arg(type)
+autoplot.geomexp_fit <- function(object, data = NULL, type = NULL, grid = NULL, ...,
+                                 columns = NULL) {
+  type <- plot_type(object, type)
   check_measure_dots(data, ...)
-  if (type == "radius") {
-    return(gg_trace(radius_trace(object)))
+  trace <- trace_of(object, type)
+  if (!is.null(trace)) {
+    return(gg_trace(trace))
   }
-  scene <- scene_of(object, data)
-  scene$cluster <- function(labels = seq_along(object$size)) as_cluster(labels, object)
+  scene <- scene_of(object, data, type)
+  clusters <- seq_along(object$size)
+  # An outlier becomes NA, which ggplot2 draws in grey.
+  scene$cluster <- function(labels = clusters) factor(unname(labels), clusters)
   picture <- switch(type,
     points = gg_points(object, scene),
-    regions = gg_points(object, scene, regions = TRUE),
+    uncertainty = gg_points(object, scene) + ggplot2::labs(caption = uncertainty_key),
+    density = gg_density(object, scene),
+    regions = gg_points(object, scene, under = gg_regions),
     pairs = gg_pairs(object, scene, columns),
     curves = gg_curves(curves_of(object, scene, grid), scene),
     profiles = gg_profiles(profiles_of(object, scene), scene)
@@ -45,15 +48,39 @@ gg_start <- function(frame, axes) {
     ggplot2::labs(x = axes$xlab, y = axes$ylab)
 }
 
-gg_points <- function(fit, scene, regions = FALSE) {
-  if (regions) check_plane(fit)
-  view <- view_of(fit, scene$rows)
+gg_points <- function(fit, scene, view = view_of(fit, scene$rows), under = function(...) NULL) {
   marks <- marks_of(fit, scene, view$project)
   frames <- mark_frames(marks, scene)
   gg_start(frames$points, view$axes) +
-    (if (regions) gg_regions(fit, do.call(rbind, marks), scene)) + gg_marks(frames) +
+    under(fit, scene, view, marks) + gg_marks(frames, 1.2 * point_sizes(scene)) +
     (if (!is.null(view$axes$asp)) ggplot2::coord_fixed()) +
-    (if (isTRUE(view$strips)) ggplot2::scale_y_continuous(breaks = seq_along(fit$size)))
+    (if (isTRUE(view$strips)) {
+      ggplot2::scale_y_continuous(breaks = strips_of(fit, scene), labels = label_titles)
+    })
+}
+
+gg_density <- function(fit, scene) {
+  check_mixture(fit, "a density")
+  view <- view_of(fit, scene$rows)
+  if (!isTRUE(view$strips)) {
+    return(gg_points(fit, scene, view, gg_contours))
+  }
+  line <- density_line(fit, scene)
+  rows <- data.frame(x = c(scene$rows), y = 0, cluster = scene$cluster(scene$labels))
+  gg_start(data.frame(line[c("x", "y")]), line$axes) + ggplot2::geom_line() +
+    ggplot2::geom_rug(ggplot2::aes(colour = .data$cluster), rows, sides = "b") + gg_colours()
+}
+
+gg_contours <- function(fit, scene, view, marks) {
+  points <- marks$points
+  density <- density_of(fit, view, points, even_side(points[, 1]), even_side(points[, 2]))
+  cells <- data.frame(x = density$cells[, 1], y = density$cells[, 2], z = density$values)
+  list(
+    ggplot2::geom_contour(
+      ggplot2::aes(z = .data$z), cells, breaks = density$levels, colour = "grey40"
+    ),
+    ggplot2::labs(caption = density_key)
+  )
 }
 
 mark_frames <- function(marks, scene, across = 1, up = 2) {
@@ -68,7 +95,7 @@ mark_frames <- function(marks, scene, across = 1, up = 2) {
   frames
 }
 
-gg_marks <- function(frames, size = 1.2) {
+gg_marks <- function(frames, size) {
   centers <- frames$centers
   arrows <- if (!is.null(centers$tip_x)) {
     head <- ggplot2::arrow(length = ggplot2::unit(0.08, "inches"))
@@ -86,14 +113,16 @@ gg_marks <- function(frames, size = 1.2) {
   )
 }
 
-gg_colours <- function() ggplot2::scale_colour_hue(drop = FALSE, aesthetics = c("colour", "fill"))
+gg_colours <- function() {
+  ggplot2::scale_colour_hue(
+    drop = FALSE, labels = label_titles, na.value = outlier_colour, aesthetics = c("colour", "fill")
+  )
+}
 
-gg_regions <- function(fit, extent, scene) {
-  side <- function(values) {
-    ends <- grDevices::extendrange(values[is.finite(values)])
-    seq(ends[1], ends[2], length.out = region_steps)
-  }
-  regions <- regions_of(fit, side(extent[, 1]), side(extent[, 2]))
+gg_regions <- function(fit, scene, view, marks) {
+  check_plane(fit)
+  extent <- do.call(rbind, marks)
+  regions <- regions_of(fit, even_side(extent[, 1]), even_side(extent[, 2]))
   cells <- data.frame(
     x = regions$cells[, 1], y = regions$cells[, 2], cluster = scene$cluster(regions$nearest),
     loss = regions$least
@@ -134,7 +163,14 @@ gg_curves <- function(curves, scene) {
   gg_start(line_frame(curves$rows, curves$grid, scene$cluster(scene$labels)), curves$axes) +
     ggplot2::geom_line(lines, alpha = 0.35, na.rm = TRUE) +
     ggplot2::geom_line(ggplot2::aes(group = .data$line), bold, linewidth = 1.8, na.rm = TRUE) +
-    ggplot2::geom_line(lines, bold, linewidth = 1.1, na.rm = TRUE) + gg_colours()
+    ggplot2::geom_line(lines, bold, linewidth = 1.1, na.rm = TRUE) + gg_colours() +
+    (if (!is.null(curves$tails)) {
+      tails <- line_frame(curves$tails, curves$grid, scene$cluster())
+      list(
+        ggplot2::geom_line(lines, tails, linewidth = 1, linetype = 2, na.rm = TRUE),
+        ggplot2::labs(caption = tail_key)
+      )
+    })
 }
 
 gg_profiles <- function(profiles, scene) {

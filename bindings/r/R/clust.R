@@ -9,8 +9,8 @@
 #' `geomexp_not_converged`.
 #'
 #' @param x A numeric or logical matrix, vector or data frame with one point or curve in each row;
-#'   or a formula such as `~ a + log(b)`. With [precomputed_kernel()], the square matrix of kernel
-#'   values.
+#'   a formula such as `~ a + log(b)`; or what [smooth_curves()] returns. With
+#'   [precomputed_kernel()], the square matrix of kernel values.
 #' @param k The number of clusters, or a matrix of centres to start from.
 #' @param kernel A [kernel][kernels], one of kernlab's, or a function to pass to
 #'   [function_kernel()]. Leave it out if `x` is a `kernelMatrix` from kernlab.
@@ -37,6 +37,17 @@
 #'   data, with what terms such as `scale(a)` learned here.
 #' @param id The name of a column that is not clustered, but names the rows.
 #'
+#' @section Tables as they come:
+#' These options are learned by the fit, kept in it, and applied by
+#' [predict()][predict.geomexp_fit]. Centres go in and come out in the units of `x`.
+#'
+#' | Name | Meaning | Default |
+#' | --- | --- | --- |
+#' | `scale` | `TRUE` or `"standard"`; `"robust"`; or `"power"`, which also evens out skew | none |
+#' | `missing` | With `"allow"`, a row counts by the cells that it has | `"error"` |
+#' | `trim` | The share of the weight, below 0.5, to leave out as outliers, with label 0 | 0 |
+#' | `n_components` | Cluster on this many principal components, taken after `scale` | 0, all |
+#'
 #' @section Columns with a class:
 #' `integer64`, labelled and `units` columns, time series and sparse matrices are read by their
 #' values, whether or not their package is loaded. A missing-value code counts as `NA`, and new data
@@ -62,6 +73,8 @@
 #' | `geometry_gram` | The Gram matrix of a basis, where `x` holds coefficients | Euclidean |
 #' | `init` | `"kmeans++"` or `"random"` | `"kmeans++"` |
 #' | `init_centers` | A row for each cluster to start from | none |
+#' | `init_indices` | Beside `init_centers`, the indices to start from | none |
+#' | `sampling` | `"auto"` searches on samples of many rows; `"none"` always on all | `"auto"` |
 #' | `n_init` | Restarts | 10; 1 from a given start |
 #' | `n_refine` | Moves of local search after the restarts | on; 0 from a given start |
 #' | `max_iter` | The most iterations in one run | 500 |
@@ -81,7 +94,8 @@
 #' `rank`, counted from 0 as in MPI. `sum` takes a numeric vector and returns its element-wise sum
 #' over all the processes, the same on each. All get the same model, with `cluster` and
 #' `row_losses` for their own rows. Rank 0 draws the seed, `init_rows` counts through the ranks in
-#' order, and bad input on one rank is an error on all. Kernel methods need `n_landmarks`.
+#' order, and bad input on one rank is an error on all. Kernel methods need `n_landmarks`, except
+#' with [neighbors_kernel()].
 #'
 #' @return A list of class `geomexp_fit`, which survives [saveRDS()]:
 #' * `cluster`, `centers`, `size`, `iter`: as from [stats::kmeans()]. With a kernel, `centers` has
@@ -99,10 +113,20 @@
 #' * `kernel`, and `bandwidth`: the `gamma` or `lengthscale` used.
 #' * `landmark_rows`, `approximation_error`: with `n_landmarks`, the rows kept and the share of the
 #'   kernel's trace left out.
+#' * `cluster_means`, `cluster_sds`: each cluster's weighted means and standard deviations, in the
+#'   units of `x`. The divisor is the cluster's weight.
+#' * With `scale`: `scale_centers`, `scale_spreads`, and for `"power"` `scale_powers`. Without it,
+#'   `dominant_column` and `dominant_share` where one column holds nearly all the variance.
+#' * With `trim`: `n_outliers`, and the loss `trim_threshold` above which a row is one. Sizes and
+#'   sums leave them out.
+#' * With `n_components`: the loadings `components`, one to a row, their `variance_shares`, and the
+#'   sum `variance_kept`.
+#' * What [kernels] and [update_model()] add.
 #' * `method`, `seed`, `data`.
 #'
 #' Other elements are internal.
-#' @seealso [predict.geomexp_fit()], [plot.geomexp_fit()], [sweep_k()], [silhouette_widths()]
+#' @seealso [predict.geomexp_fit()], [plot.geomexp_fit()], [sweep_k()], [silhouette_widths()],
+#'   [fill_missing()], [mixture_clust()]
 #' @examples
 #' set.seed(1)
 #' fit <- expectile_clust(iris[1:4], 3, index_radius = "auto")
@@ -111,6 +135,8 @@
 #'
 #' kmeans_clust(faithful, 2, n_init = 3)$centers
 #' kernel_kmeans_clust(scale(faithful), 2, rbf_kernel("median"))
+#'
+#' kmeans_clust(airquality[1:4], 3, scale = TRUE, missing = "allow", trim = 0.02)
 #'
 #' # A strategy of your own: every cluster may have a tail to the right.
 #' tail_right <- function(x, cluster, centers, indices, radius) {
@@ -170,9 +196,12 @@ fit_clusters <- function(x, data, id, seed, progress, ranks, keep_data, request)
   # Arguments are first evaluated in here, where a failure can still reach the other ranks.
   prepare <- function() {
     check_progress(progress)
-    input <- read_input(x, data, id)
+    # Any other value is the library's to refuse.
+    holes <- !identical(request$options[["missing"]] %||% "error", "error")
+    input <- read_input(x, data, id, holes)
     list(
-      table = input$table, recipe = input$recipe, settings = as_settings(request, input$table),
+      table = input$table, recipe = input$recipe,
+      settings = as_settings(request, input$table, input$smoother),
       seed = if (!is.null(seed)) as_whole(seed, "seed", kind = "option"),
       data = if (as_flag(keep_data, "keep_data")) data %||% x
     )

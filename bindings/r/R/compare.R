@@ -1,6 +1,7 @@
 #' Compare two partitions
 #'
-#' None of these depends on what the clusters are called.
+#' None of these depends on what the clusters are called. The outliers of a trimmed fit count as one
+#' more cluster.
 #'
 #' @param a,b Fits, or vectors of labels of any type, for the same rows. They are paired by
 #'   name where both have the same names, and otherwise by position.
@@ -31,17 +32,21 @@ variation_of_information <- function(a, b) .Call(C_variation_of_information, lab
 misclassification <- function(a, b) .Call(C_misclassification, label_pair(a, b))
 
 # As integers, in the order of `rows` where the labels have those names.
-as_labels <- function(labels, what, rows = NULL) {
+as_labels <- function(labels, what, rows = NULL, mark_outliers = FALSE) {
   labels <- labels_of(labels)
   if (is.null(labels) || !is.atomic(labels) || sum(dim(labels) > 1) > 1) {
     refuse(labels, what, "a fit or a vector of labels")
   }
   labels <- as_keys(labels)
   if (anyNA(labels)) abort("not_finite", "`", what, "` has NA in row ", which(is.na(labels))[1])
-  match(labels, unique(labels))[order_by_name(row_names(labels), rows) %||% seq_along(labels)]
+  codes <- match(labels, unique(labels))
+  if (mark_outliers) codes[labels == outlier_label] <- -1L
+  codes[order_by_name(row_names(labels), rows) %||% seq_along(labels)]
 }
 
-labels_of <- function(x) if (is_fit(x) || inherits(x, "kmeans")) x$cluster else x
+labels_of <- function(x) {
+  if (is_fit(x)) own_labels(x) else if (inherits(x, "kmeans")) x$cluster else x
+}
 
 label_pair <- function(a, b) {
   pair <- list(a = as_labels(a, "a"), b = as_labels(b, "b", row_names(labels_of(a))))

@@ -3,14 +3,34 @@ method_titles <- c(
   kmeans = "K-means clustering",
   expectile = "Geometric expectile clustering",
   kernel_kmeans = "Kernel k-means clustering",
-  kernel_expectile = "Kernel expectile clustering"
+  kernel_expectile = "Kernel expectile clustering",
+  mixture = "Expectile mixture"
 )
 
 has_kernel <- function(fit) startsWith(fit$method, "kernel")
 
 has_indices <- function(fit) endsWith(fit$method, "expectile")
 
-as_cluster <- function(labels, fit) factor(unname(labels), seq_along(fit$size))
+is_mixture <- function(fit) identical(fit$method, "mixture")
+
+is_slim <- function(fit) isTRUE(fit[["slim"]])
+
+is_updated <- function(fit) isTRUE(fit[["n_rows_seen"]] > nobs.geomexp_fit(fit))
+
+has_curves <- function(fit) !is.null(fit[["smoother"]])
+
+allows_missing <- function(fit) isTRUE(fit[["allows_missing"]])
+
+trims <- function(fit) is_fit(fit) && !is.null(fit[["trim_threshold"]])
+
+# The library's -1, counted from 1.
+outlier_label <- 0L
+
+without_outliers <- function(labels) replace(labels, labels == outlier_label, NA)
+
+as_cluster <- function(labels, fit) {
+  factor(unname(labels), c(if (trims(fit)) outlier_label, seq_along(fit$size)))
+}
 
 as_count <- function(counts) if (all(counts <= .Machine$integer.max)) as.integer(counts) else counts
 
@@ -43,7 +63,7 @@ fit_elements <- c(
   "cluster", "centers", "indices", "size", "iter", "objective", "converged", "index_radius",
   "radius_profile", "row_losses", "cluster_losses", "cluster_weights", "withinss", "tot.withinss",
   "kernel", "bandwidth", "landmark_rows", "approximation_error", "method", "seed", "data",
-  "settings", "columns", "n_columns", "model", "recipe", "units"
+  "settings", "columns", "n_columns", "model", "recipe", "units", "smoother"
 )
 
 # Turns the C glue's description of a model into a fit. Each result appears under its own name.
@@ -57,10 +77,12 @@ new_fit <- function(model, kernel, table = NULL, all_rows = TRUE) {
   fit <- stats::setNames(vector("list", length(fit_elements)), fit_elements)
   kept <- setdiff(names(results), length_results)
   fit[kept] <- results[kept]
-  fit[c("method", "kernel", "columns", "units", "model")] <-
-    list(names(method_titles)[fit$method], kernel, columns, table$units, model$bytes)
+  fit[c("method", "kernel", "columns", "units")] <-
+    list(names(method_titles)[fit$method], kernel, columns, table$units)
+  fit[c("model", "smoother")] <- model[c("bytes", "smoother")]
   fit <- name_basis(mark_absent(fit), if (all_rows) table$rows)
-  if (!has_indices(fit)) fit <- add_sums_of_squares(fit)
+  if (endsWith(fit$method, "kmeans")) fit <- add_sums_of_squares(fit)
+  if (is_mixture(fit)) fit <- name_mixture_results(fit)
   structure(fit, class = c("geomexp_fit", if (fit$method == "kmeans") "kmeans"))
 }
 
@@ -76,6 +98,7 @@ mark_absent <- function(fit) {
 
 # The centres are in the columns of the data, or with a kernel are weights on rows.
 name_basis <- function(fit, rows) {
+  if (!is.null(fit$eigenvalues)) rows <- NULL
   basis <- if (has_kernel(fit)) rows[fit$landmark_rows %||% TRUE] else fit$columns
   for (name in c("centers", "indices")) {
     if (length(basis) == ncol(fit[[name]])) colnames(fit[[name]]) <- basis
@@ -86,7 +109,8 @@ name_basis <- function(fit, rows) {
 add_sums_of_squares <- function(fit) {
   fit$withinss <- fit$cluster_losses
   fit$tot.withinss <- fit$objective
-  if (!is.null(fit$total_loss)) {
+  # After an update the centres are not the batch's means, so the sums of squares do not add up.
+  if (!is.null(fit$total_loss) && !is_updated(fit)) {
     fit$totss <- fit$total_loss
     fit$betweenss <- fit$totss - fit$tot.withinss
   }
@@ -103,8 +127,8 @@ model_args <- function(fit, ...) {
 
 #' Exchange a model with C and Julia
 #'
-#' Writes and reads the library's own format. It holds the model and its column names, but no row
-#' names, data, formula or options. To keep a fit for R, use [saveRDS()].
+#' Writes and reads the library's own format. It holds the model, its column names and any
+#' smoother, but no row names, data, formula or options. To keep a fit for R, use [saveRDS()].
 #'
 #' @param fit A fit from [expectile_clust()] or its siblings.
 #' @param file A path.

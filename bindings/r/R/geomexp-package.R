@@ -1,6 +1,7 @@
-#' K-means, geometric expectile clustering and their kernel forms
+#' K-means, geometric expectile clustering, their kernel forms, and mixtures
 #'
-#' Start with [expectile_clust()], or with the guide: `vignette("geomexp")`.
+#' Start with [mixture_clust()] or [expectile_clust()], or with the guides: `vignette("geomexp")`
+#' and `vignette("curves", "geomexp")`.
 #'
 #' @section Errors:
 #' Every error raised by the package has the class `geomexp_error`, and before it one of
@@ -36,3 +37,5 @@ geomexp_info <- function() {
     Sys.setenv(GEOMEXP_MAX_THREADS = 2)
   }
 }
+
+.onUnload <- function(libpath) .Call(C_forget_model, list()) # nolint: object_name_linter.

@@ -2,27 +2,36 @@
 
 is_formula <- function(x) inherits(x, "formula")
 
-read_input <- function(x, data, id) {
+read_input <- function(x, data, id, holes) {
   if (is_formula(x) && is.null(data)) {
     abort("argument", "a formula needs its data by name, as in `data = d`")
   }
   if (!is_formula(x) && !is.null(data)) abort("argument", "`data` is only for a formula in `x`")
+  if (is_curves(x)) {
+    if (!is.null(id)) abort("argument", "for curves, give `id` to smooth_curves()")
+    recipe <- list(layout = x$layout)
+    return(list(table = matrix_table(x$coefficients), recipe = recipe, smoother = x$smoother))
+  }
   what <- if (is_formula(x)) "data" else "x"
   if (!is.null(id)) require_columns(data %||% x, as_string(id, "id"), what)
   recipe <- if (is_formula(x)) learn_formula(x, as_frame(data, what), id) else list(id = id)
-  list(table = read_rows(list(recipe = recipe), data %||% x, what, like = NULL), recipe = recipe)
+  table <- read_rows(list(recipe = recipe), data %||% x, what, like = NULL, holes = holes)
+  list(table = table, recipe = recipe)
 }
 
-read_rows <- function(fit, data, what, like = fit) {
+read_rows <- function(fit, data, what, like = fit, holes = allows_missing(fit)) {
+  if (has_curves(fit)) {
+    return(curve_table(fit, data, what))
+  }
   recipe <- fit$recipe
   ids <- ids_of(data, recipe$id)
   if (is.null(recipe$terms) || has_terms_ready(like, data)) {
-    return(as_table(data, what, like, rows = ids, skip = if (is.null(like)) recipe$id))
+    return(as_table(data, what, like, ids, skip = if (is.null(like)) recipe$id, holes = holes))
   }
   data <- as_frame(data, what)
   frame <- apply_formula(recipe, data, what)
   row.names(frame) <- row_names(data)
-  as_table(frame, what, like, rows = ids)
+  as_table(frame, what, like, ids, holes = holes)
 }
 
 # Such as the fit's own centres, whose columns are called "log(b)".

@@ -1,7 +1,7 @@
 #' Judge the shape of clusters
 #'
 #' Given a fit, distances are those of its geometry or kernel. Given data and labels, they are
-#' Euclidean.
+#' Euclidean. The outliers of a trimmed fit are left out, and their widths are `NA`.
 #'
 #' @param x A fit from [expectile_clust()] or its siblings; or else a numeric matrix, vector or data
 #'   frame.
@@ -47,11 +47,13 @@ silhouette_widths.default <- function(x, labels, n_threads = 0, progress = inter
 }
 
 silhouette_of <- function(judged, n_threads, progress) {
-  judged$n_threads <- as_whole(n_threads, "n_threads", min = 0)
+  judged$n_threads <- as_thread_count(n_threads)
   result <- with_progress(progress, function(report) {
     .Call(C_silhouette, c(judged, list(progress = report)))
   })
-  result$widths <- as_given(stats::setNames(result$widths, judged$x$rows), judged$x)
+  widths <- stats::setNames(rep(NA_real_, judged$given$n), judged$given$rows)
+  widths[judged$kept] <- replace(result$widths, is.na(result$widths), NA)
+  result$widths <- as_given(widths, judged$given)
   result
 }
 
@@ -99,8 +101,13 @@ judged_rows <- function(fit, data, labels = NULL, weights = NULL) {
 }
 
 labelled_rows <- function(fit, table, what, labels, weights = NULL) {
-  labels <- as_labels(labels, "labels", table$rows)
+  labels <- as_labels(labels, "labels", table$rows, trims(fit) || trims(labels))
   check_same_rows(table$n, labels, what)
   if (!is.null(weights)) weights <- as_row_values(weights, "weights", table)
-  model_args(fit, x = table, labels = labels, weights = weights)
+  # Only with a model that has outliers does the library know their mark.
+  kept <- if (isTRUE(fit[["n_outliers"]] > 0)) rep(TRUE, table$n) else labels > 0
+  rows <- if (all(kept)) table else matrix_table(table_matrix(table)[kept, , drop = FALSE])
+  model_args(
+    fit, x = rows, labels = labels[kept], weights = weights[kept], given = table, kept = kept
+  )
 }

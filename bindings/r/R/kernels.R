@@ -3,6 +3,8 @@
 #' For [kernel_kmeans_clust()], [kernel_expectile_clust()] and [kernel_matrix()]. Where a geometry
 #' is given, it defines the distances and inner products below.
 #'
+#' * `neighbors_kernel()`: from a graph of each row's nearest neighbours. It finds rings, spirals
+#'   and chains without tuning, so try it first.
 #' * `linear_kernel()`: \eqn{\langle x, y \rangle}{<x, y>}.
 #' * `rbf_kernel()`: \eqn{\exp(-\gamma \|x - y\|^2)}{exp(-gamma |x - y|^2)}.
 #' * `polynomial_kernel()`: the inner product plus `coef0`, to the power `degree`.
@@ -14,6 +16,14 @@
 #' kernlab's kernels are taken wherever these are. `vanilladot`, `rbfdot`, `laplacedot`, and
 #' `polydot` at scale 1, become the built-in ones; kernlab evaluates the others.
 #'
+#' A fit with `neighbors_kernel()` has the graph's lowest `eigenvalues`, where a jump after the j-th
+#' suggests j clusters; its number of connected pieces, `n_pieces`; and `n_anchors`, the rows that
+#' it is built on, which `n_landmarks` caps. Its centres are in the eigenvectors' coordinates.
+#'
+#' A fit with an RBF or Matern kernel has `kernel_reach`, the share of the kernel's values above
+#' 0.001, and `kernel_degenerate`: whether that is too few for the clusters to mean much.
+#'
+#' @param n_neighbors The number of neighbours, or `NULL` for the library's default.
 #' @param gamma A positive number, or `"median"` for `1 / (2 * median_distance(x)^2)`. The default
 #'   suits only data whose distances are near 1.
 #' @param degree A positive whole number.
@@ -27,12 +37,23 @@
 #'   much slower.
 #' @return A list of class `geomexp_kernel`.
 #' @examples
+#' angle <- seq(0, 2 * pi, length.out = 300)
+#' rings <- c(1, 3) * cbind(cos(angle), sin(angle))
+#' plot(kernel_kmeans_clust(rings, 2, neighbors_kernel()))
+#'
 #' x <- scale(faithful)
 #' kernel_kmeans_clust(x, 2, matern_kernel(nu = 2.5, lengthscale = "median"))
 #' kernel_kmeans_clust(x, 2, function_kernel(function(x, y) (tcrossprod(x, y) + 1)^2))
 #' kernel_kmeans_clust(kernel_matrix(rbf_kernel(0.5), x), 2, precomputed_kernel())
 #' @name kernels
 NULL
+
+#' @rdname kernels
+#' @export
+neighbors_kernel <- function(n_neighbors = NULL) {
+  if (!is.null(n_neighbors)) n_neighbors <- as_whole(n_neighbors, "n_neighbors", min = 1)
+  new_kernel("neighbors", n_neighbors = n_neighbors)
+}
 
 #' @rdname kernels
 #' @export
@@ -102,7 +123,7 @@ as_kernel <- function(kernel) {
 
 #' @export
 format.geomexp_kernel <- function(x, ...) {
-  parameters <- x[setdiff(names(x), c("name", "fun"))]
+  parameters <- Filter(Negate(is.null), x[setdiff(names(x), c("name", "fun"))])
   values <- vapply(parameters, deparse, "")
   paste0(x$name, "_kernel(", toString(paste(names(values), values, sep = " = ")), ")")
 }

@@ -14,22 +14,37 @@ translate_kmeans_arguments <- function(request, table) {
     options[[theirs]] <- as_whole(options[[theirs]], theirs, min = 1, kind = "option")
     names(options)[names(options) == theirs] <- ours
   }
+  request$options <- apply_algorithm(options)
+  translate_centers(request, table, has_nstart = "nstart" %in% given)
+}
 
-  k <- request$k
-  if ("centers" %in% given) {
-    if (!is.null(k)) refuse_both("centers", "k")
-    k <- options[["centers"]]
-    if (is.null(dim(k)) && length(k) > 1) k <- cbind(without_class(k))
-  }
+translate_centers <- function(request, table, has_nstart) {
+  options <- request$options
+  k <- as_k_or_centers(request, table)
   if (is.data.frame(k) || (length(dim(k)) == 2 && length(k) > 1)) {
-    if ("init_centers" %in% given) refuse_both("centers", "init_centers")
+    if ("init_centers" %in% names(options)) refuse_both("centers", "init_centers")
     options$init_centers <- table_matrix(as_table(k, "centers", table))
-    if ("nstart" %in% given) options$n_init <- NULL
+    if (has_nstart) options$n_init <- NULL
     k <- nrow(k)
   }
   options[["centers"]] <- NULL
-  request[c("k", "options")] <- list(k, apply_algorithm(options))
+  request[c("k", "options")] <- list(k, options)
   request
+}
+
+as_k_or_centers <- function(request, table) {
+  centers <- request$options[["centers"]]
+  if (!is.null(centers) && !is.null(request$k)) refuse_both("centers", "k")
+  k <- centers %||% request$k
+  if (!is.null(dim(k)) || length(k) < 2) {
+    return(k)
+  }
+  if (!is.null(centers) || are_centers_on_line(k, request, table)) cbind(without_class(k)) else k
+}
+
+# As in kmeans(x, c(50, 80)). A run such as 2:5 more likely means a range of k, so it is not taken.
+are_centers_on_line <- function(k, request, table) {
+  table$n_columns == 1 && !isTRUE(request$mixture) && is_plain(k) && !isTRUE(all(diff(k) == 1))
 }
 
 apply_algorithm <- function(options) {

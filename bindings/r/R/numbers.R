@@ -77,6 +77,8 @@ as_keys <- function(values) {
 conversion_advice <- function(values) {
   if (inherits(values, c("Date", "POSIXt", "difftime"))) {
     ". Convert it to numbers in the unit that you mean"
+  } else if (is_curves(values)) {
+    ". Curves are measured through a fit of them"
   } else if (is.object(values) && is.numeric(values) && !inherits(values, "dist")) {
     ". Convert it with as.numeric(), with its package loaded"
   }

@@ -19,6 +19,7 @@ as_row_values <- function(values, what, table) {
 
 # The table in the fit's order. If that is not the order given, `position` has each given row's.
 own_rows <- function(fit, data, what = "data") {
+  check_has_rows(fit)
   table <- in_fit_order(fit, read_rows(fit, data %||% kept_data(fit, what), what), what)
   difference <- first_difference(fit, table)
   if (!is.null(difference)) refuse_other_rows(if (!is.null(data)) what, difference)
@@ -65,6 +66,7 @@ refuse_other_rows <- function(what, reason) {
 
 # Each row's position in the fit, for data that need not have the columns that were clustered.
 positions_in_fit <- function(fit, data) {
+  check_has_rows(fit)
   if (is.null(data)) {
     return(own_rows(fit, NULL)$position %||% seq_along(fit$cluster))
   }
@@ -95,7 +97,8 @@ verify_all_columns <- function(fit, data) {
     return(verify_columns(table_matrix(table), table_matrix(own_rows(fit, NULL))))
   }
   standard <- scale(table_matrix(table))
-  if (anyNA(standard) || !is.null(first_difference(fit, matrix_table(standard)))) {
+  if (sum(is.na(standard)) > sum(is.na(table_matrix(table))) ||
+        !is.null(first_difference(fit, matrix_table(standard)))) {
     refuse_other_rows("data", difference)
   }
   TRUE
@@ -123,6 +126,17 @@ verify_columns <- function(given, seen) {
     }
   }
   TRUE
+}
+
+check_has_rows <- function(fit) {
+  if (is_slim(fit)) {
+    abort("unsupported", "this model is slim: it has no rows of its own, so give it `newdata`")
+  }
+}
+
+own_labels <- function(fit) {
+  check_has_rows(fit)
+  fit$cluster
 }
 
 kept_data <- function(fit, what) {

@@ -1,14 +1,20 @@
 # Curves, profiles, and measures against a radius or against k.
 
 plot_curves <- function(curves, scene, ...) {
-  grid <- curves$grid
-  open_plot(grid, c(curves$rows, curves$bold), curves$axes, ...)
-  faint <- grDevices::adjustcolor(scene$col, alpha.f = 0.35)
-  graphics::matlines(grid, t(curves$rows), col = faint[scene$labels], lty = 1)
+  open_plot(curves$grid, c(curves$rows, curves$bold, curves$tails), curves$axes, ...)
+  grid <- as.double(curves$grid)
+  faint <- grDevices::adjustcolor(colours_of(scene$labels, scene), alpha.f = 0.3)
+  graphics::matlines(grid, t(curves$rows), col = faint, lty = 1)
+  if (!is.null(curves$tails)) {
+    graphics::matlines(grid, t(curves$tails), col = darker(scene$col), lty = 2, lwd = 2)
+    if (scene$keyed) draw_key(tail_key)
+  }
   graphics::matlines(grid, t(curves$bold), col = "black", lty = 1, lwd = 5)
   graphics::matlines(grid, t(curves$bold), col = scene$col, lty = 1, lwd = 3)
   cbind(rep(grid, each = nrow(curves$rows)), c(curves$rows))
 }
+
+darker <- function(col) grDevices::adjustcolor(col, red.f = 0.7, green.f = 0.7, blue.f = 0.7)
 
 plot_profiles <- function(profiles, scene, ...) {
   at <- seq_along(profiles$columns)

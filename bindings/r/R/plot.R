@@ -15,11 +15,18 @@
 #' * `"regions"`: for two columns, the same over each cluster's region and contours of the loss.
 #' * `"pairs"`: the points for every pair of columns, as `pairs()` also draws them.
 #' * `"profiles"`: each cluster's mean in each column, in standard deviations from the overall mean.
-#' * `"curves"`: each row as a curve, and the centres in bold. For a kernel fit, the bold curve is
-#'   the row with the least loss.
+#' * `"curves"`: each row as a curve, the centres in bold, and a dashed curve toward each tail. For
+#'   a kernel fit, the bold curve is the row with the least loss, or the mean of smoothed curves.
 #' * `"radius"`: the criterion at each radius that `index_radius = "auto"` or `"skewness"` tried,
 #'   with the chosen one dashed.
-#' @param grid For curves, the position of each column.
+#' * `"density"`: for a mixture, the points and contours of its density. Beyond two columns those
+#'   are estimated from draws.
+#' * `"uncertainty"`: for a mixture, the points, larger where their cluster is less certain.
+#' * `"criterion"`: for a mixture with a range of `k`, the criterion at each.
+#'
+#' The default is `"points"`, or `"curves"` for a fit of [smooth_curves()]. Outliers are grey, and a
+#' row with holes is drawn where [fill_missing()] puts it.
+#' @param grid For curves, the position of each column; for smoothed curves, the times to draw.
 #' @param col A colour for each cluster.
 #' @param pch,cex The symbol and size of the points.
 #' @param legend Places for the legend, named as for [graphics::legend()]: it takes the one that
@@ -40,30 +47,53 @@
 #' years <- matrix(nottem, ncol = 12, byrow = TRUE)
 #' plot(kmeans_clust(years, 2, seed = 1), type = "curves", xlab = "Month", ylab = "Fahrenheit")
 #' @export
-plot.geomexp_fit <- function(x, data = NULL,
-                             type = c("points", "regions", "curves", "radius", "pairs", "profiles"),
-                             grid = NULL, col = grDevices::hcl.colors(length(x$size), "Dark 3"),
+plot.geomexp_fit <- function(x, data = NULL, type = NULL, grid = NULL,
+                             col = grDevices::hcl.colors(length(x$size), "Dark 3"),
                              pch = 16, cex = 0.7,
                              legend = c("topleft", "topright", "bottomright", "bottomleft"), ...,
                              columns = NULL) {
-  type <- match.arg(type)
+  type <- plot_type(x, type)
   if (is.null(data)) refuse_stray_plot_data(...)
-  if (type == "radius") {
-    plot_trace(radius_trace(x), ...)
+  trace <- trace_of(x, type)
+  if (!is.null(trace)) {
+    plot_trace(trace, ...)
     return(invisible(x))
   }
   style <- list(col = rep_len(col, length(x$size)), pch = pch, cex = cex, keyed = !is.null(legend))
-  scene <- c(scene_of(x, data), style)
+  scene <- c(scene_of(x, data, type), style)
   drawn <- switch(type,
-    points = plot_points(x, scene, ...),
+    points = ,
+    uncertainty = plot_points(x, scene, ...),
+    density = plot_density(x, scene, ...),
     regions = plot_regions(x, scene, ...),
     pairs = plot_pairs(x, scene, columns, ...),
     curves = plot_curves(curves_of(x, scene, grid), scene, ...),
     profiles = plot_profiles(profiles_of(x, scene), scene, ...)
   )
   if (scene$keyed && !is.null(drawn) && length(x$size) <= most_in_legend) {
-    draw_legend(legend, drawn, legend = seq_along(x$size), fill = scene$col, title = "Cluster")
+    labels <- legend_labels(scene)
+    fill <- colours_of(labels, scene)
+    draw_legend(legend, drawn, legend = label_titles(labels), fill = fill, title = "Cluster")
   }
+  invisible(x)
+}
+
+outlier_colour <- "grey55"
+
+colours_of <- function(labels, scene) c(outlier_colour, scene$col)[labels - outlier_label + 1]
+
+legend_labels <- function(scene) union(seq_along(scene$col), scene$labels)
+
+label_titles <- function(labels) ifelse(is.na(labels) | labels == outlier_label, "Outlier", labels)
+
+#' @rdname smooth_curves
+#' @param ... For `plot()`, passed to [graphics::plot()].
+#' @param col The colour of the curves.
+#' @export
+plot.geomexp_curves <- function(x, col = grDevices::adjustcolor("black", 0.35), ...) {
+  curves <- smooth_lines(x, list(rows = x$coefficients), NULL)
+  open_plot(curves$grid, curves$rows, curves$axes, ...)
+  graphics::matlines(as.double(curves$grid), t(curves$rows), col = col, lty = 1)
   invisible(x)
 }
 

@@ -1,45 +1,80 @@
-#' Labels and losses for new rows
+#' Labels, losses and probabilities for new rows
 #'
 #' @param object A fit from [expectile_clust()] or its siblings.
 #' @param newdata,new_data A matrix or data frame; by default the data of the fit. Where both have
 #'   column names they are matched by name, and other columns are ignored. A vector is one row,
 #'   unless the fit has one column. With [precomputed_kernel()], the kernel values between the new
-#'   rows and the rows of the fit.
+#'   rows and the rows of the fit. For a fit of [smooth_curves()], raw curves in either form, or
+#'   smoothed ones.
+#' @param grid For a matrix of raw curves, the time of each column; by default the fit's own grid.
+#' @param n_threads The most threads to use; 0 is all.
 #' @param type `"labels"` for the cluster of each row, or `"losses"` for its loss in every cluster
-#'   (the squared distance, for the k-means methods).
+#'   (the squared distance, for the k-means methods). For a [mixture][mixture_clust], also
+#'   `"prob"` for the probability of every cluster, and `"density"` or `"log_density"`.
 #' @param diagonal With [precomputed_kernel()], the kernel value of each new row with itself.
 #'   Labels from kernel k-means or from landmarks do not need it.
 #' @param method `"centers"` for the centre of each row's cluster, or `"classes"` for its number.
 #'   A kernel fit has only the latter.
 #' @param ... Not used. Data under any other name are an error.
-#' @return An integer vector of labels from 1, or a matrix with a row for each row of the data.
-#'   `residuals()` gives each row less its centre, and `nobs()` the number of rows.
+#' @return
+#' * `predict()`: a vector, or a matrix with a row for each row of the data. Labels count from 1,
+#'   and an outlier's is 0.
+#' * `predict_top()`: the matrices `labels` and `losses`, with each row's cheapest cluster first.
+#' * `fitted()`, `residuals()`: each row's centre, and the row less that; `NA` for an outlier.
+#' * `nobs()`: the number of rows.
 #' @examples
 #' fit <- expectile_clust(iris[1:4], 3, seed = 1)
 #' predict(fit, iris[c(1, 51, 101), 5:1])
 #' predict(fit, iris[c(1, 51, 101), ], type = "losses")
+#' predict_top(fit, iris[c(1, 51, 101), ], m = 2)
 #' head(fitted(fit))
 #' @importFrom stats predict
 #' @export
-predict.geomexp_fit <- function(object, newdata = NULL, type = c("labels", "losses"),
-                                diagonal = NULL, ..., new_data = NULL) {
-  type <- match.arg(type)
+predict.geomexp_fit <- function(object, newdata = NULL,
+                                type = c("labels", "losses", "prob", "density", "log_density"),
+                                diagonal = NULL, ..., new_data = NULL, grid = NULL, n_threads = 0) {
+  type <- as_choice(type, "type", eval(formals()$type))
   newdata <- either_new_data(newdata, new_data, ...)
   chkDots(...)
-  if (is.null(newdata) && type == "labels") {
-    return(object$cluster)
+  if (is.null(newdata) && is.null(grid) && type == "labels") {
+    return(own_labels(object))
   }
-  if (is.null(newdata)) {
-    table <- own_rows(object, NULL, "newdata")
-    if (is_precomputed(object)) diagonal <- diag(table_matrix(table))
+  new <- new_rows(object, newdata, diagonal, grid, n_threads)
+  switch(type,
+    labels = predict_labels(object, new$x, new$diagonal, new$n_threads),
+    losses = predict_losses(object, new$x, new$diagonal, new$n_threads),
+    prob = predict_probabilities(object, new$x, new$n_threads),
+    density = exp(predict_log_density(object, new$x, new$n_threads)),
+    log_density = predict_log_density(object, new$x, new$n_threads)
+  )
+}
+
+#' @rdname predict.geomexp_fit
+#' @param m How many of each row's cheapest clusters to give.
+#' @export
+predict_top <- function(object, newdata = NULL, m = 2, diagonal = NULL, grid = NULL,
+                        n_threads = 0) {
+  check_fit(object, "object")
+  m <- as_whole(m, "m", min = 1, max = length(object$size))
+  new <- new_rows(object, newdata, diagonal, grid, n_threads)
+  top <- .Call(C_predict_top, c(model_args(object, m = m), new))
+  lapply(top, matrix, ncol = m, byrow = TRUE, dimnames = list(new$x$rows, NULL))
+}
+
+new_rows <- function(fit, newdata, diagonal = NULL, grid = NULL, n_threads = 0) {
+  if (!is.null(grid)) {
+    if (!has_curves(fit) || is.null(newdata)) {
+      abort("argument", "`grid` is for a matrix of new curves, given to a fit of smooth_curves()")
+    }
+    table <- curve_table(fit, newdata, "newdata", grid, n_threads)
+  } else if (is.null(newdata)) {
+    table <- own_rows(fit, NULL, "newdata")
+    if (is_precomputed(fit)) diagonal <- diag(table_matrix(table))
   } else {
-    table <- read_rows(object, newdata, "newdata")
+    table <- read_rows(fit, newdata, "newdata")
   }
   if (!is.null(diagonal)) diagonal <- as_row_values(diagonal, "diagonal", table)
-  switch(type,
-    labels = predict_labels(object, table, diagonal),
-    losses = predict_losses(object, table, diagonal)
-  )
+  list(x = table, diagonal = diagonal, n_threads = as_thread_count(n_threads))
 }
 
 either_new_data <- function(newdata, new_data, ...) {
@@ -51,18 +86,22 @@ either_new_data <- function(newdata, new_data, ...) {
   newdata
 }
 
-predict_labels <- function(fit, table, diagonal = NULL) {
-  labels <- .Call(C_predict_labels, model_args(fit, x = table, diagonal = diagonal))
-  stats::setNames(labels, table$rows)
+predict_labels <- function(fit, table, diagonal = NULL, n_threads = 0) {
+  args <- model_args(fit, x = table, diagonal = diagonal, n_threads = n_threads)
+  stats::setNames(.Call(C_predict_labels, args), table$rows)
 }
 
-predict_losses <- function(fit, table, diagonal = NULL) {
-  losses <- .Call(C_predict_losses, model_args(fit, x = table, diagonal = diagonal))
+predict_losses <- function(fit, table, diagonal = NULL, n_threads = 0) {
+  args <- model_args(fit, x = table, diagonal = diagonal, n_threads = n_threads)
+  losses <- .Call(C_predict_losses, args)
   dimnames(losses) <- list(table$rows, seq_along(fit$size))
   losses
 }
 
-row_minima <- function(values) values[cbind(seq_len(nrow(values)), max.col(-values, "first"))]
+row_minima <- function(values) {
+  least <- values[cbind(seq_len(nrow(values)), max.col(-values, "first"))]
+  stats::setNames(least, rownames(values))
+}
 
 is_precomputed <- function(fit) identical(fit$kernel$name, "precomputed")
 
@@ -74,10 +113,10 @@ fitted.geomexp_fit <- function(object, method = c("centers", "classes"), ...) {
   chkDots(...)
   method <- if (missing(method) && has_kernel(object)) "classes" else match.arg(method)
   if (method == "classes") {
-    return(object$cluster)
+    return(own_labels(object))
   }
   if (has_kernel(object)) abort("unsupported", "the centres of a kernel fit have no coordinates")
-  centers <- object$centers[object$cluster, , drop = FALSE]
+  centers <- object$centers[without_outliers(own_labels(object)), , drop = FALSE]
   rownames(centers) <- names(object$cluster) %||% rownames(centers)
   centers
 }
@@ -95,4 +134,4 @@ residuals.geomexp_fit <- function(object, data = NULL, ...) {
 #' @rdname predict.geomexp_fit
 #' @importFrom stats nobs
 #' @export
-nobs.geomexp_fit <- function(object, ...) sum(object$size)
+nobs.geomexp_fit <- function(object, ...) sum(object$size, object[["n_outliers"]])

@@ -11,11 +11,33 @@ most_in_pairs <- 8
 
 arrow_key <- "Arrows are the indices: each cluster's tail lies the opposite way"
 
-# The rows as a matrix, with their labels and losses.
-scene_of <- function(fit, data) {
+tail_key <- "Each cluster's tail lies from its centre toward the dashed curve"
+
+plot_types <- c(
+  "points", "regions", "curves", "radius", "pairs", "profiles", "density", "uncertainty",
+  "criterion"
+)
+
+plot_type <- function(fit, type) {
+  if (is.null(type) && has_curves(fit)) "curves" else as_choice(type, "type", plot_types)
+}
+
+# The rows as a matrix, with their labels and losses. A row with holes is placed where it is filled.
+scene_of <- function(fit, data, type = "points") {
+  scene <- labelled_scene(fit, data)
+  if (type == "uncertainty") {
+    scene$uncertainty <- uncertainty_of(predict_probabilities(fit, matrix_table(scene$rows)))
+  }
+  if (anyNA(scene$rows) && !type %in% c("curves", "profiles")) {
+    scene$rows[] <- filled_rows(fit, matrix_table(scene$rows))
+  }
+  scene
+}
+
+labelled_scene <- function(fit, data) {
   own_scene <- function(table) {
     list(
-      rows = table_matrix(table), labels = fit$cluster, losses = fit$row_losses,
+      rows = table_matrix(table), labels = own_labels(fit), losses = fit$row_losses,
       weights = fit$settings$weights
     )
   }
@@ -53,7 +75,11 @@ view_of <- function(fit, rows) {
     }
     .Call(C_transform, model_args(fit, x = matrix_table(values)))
   }
-  pca <- stats::prcomp(own_space(rows), rank. = 2)
+  mapped <- own_space(rows)
+  # A mixture does not depend on the units of the columns, so neither does its picture.
+  spreads <- if (is_mixture(fit) && !has_curves(fit)) apply(mapped, 2, stats::sd) else FALSE
+  if (is.numeric(spreads)) spreads[spreads == 0] <- 1
+  pca <- stats::prcomp(mapped, scale. = spreads, rank. = 2)
   scores <- function(values) predict(pca, own_space(values))
   if (ncol(pca$rotation) == 1) {
     return(strip_view(scores, "PC1"))
@@ -84,9 +110,20 @@ marks_of <- function(fit, scene, project) {
   marks
 }
 
+# The strips of a view of one dimension, where outliers have their own.
+strips_of <- function(fit, scene) sort(union(scene$labels, seq_along(fit$size)))
+
 # An index has no unit, so it is drawn at about twice the cluster's radius.
 index_arrows <- function(fit) {
   2 * sqrt(2 * fit$cluster_losses / pmax(fit$cluster_weights, .Machine$double.xmin)) * fit$indices
+}
+
+# A point toward each cluster's tail, or NULL. A mixture's indices are not in the columns of the
+# data, but its mean lies from its centre toward its tail.
+tail_points <- function(fit) {
+  if (!has_kernel(fit) && any(fit$indices != 0)) {
+    if (is_mixture(fit)) fit$cluster_means else fit$centers - index_arrows(fit)
+  }
 }
 
 pair_columns <- function(rows, columns) {
@@ -116,6 +153,10 @@ regions_of <- function(fit, x, y) {
 }
 
 curves_of <- function(fit, scene, grid) {
+  if (has_curves(fit)) {
+    bold <- if (has_kernel(fit)) fit$cluster_means else fit$centers
+    return(smooth_lines(fit, list(rows = scene$rows, bold = bold, tails = tail_points(fit)), grid))
+  }
   rows <- scene$rows
   bold <- fit$centers
   if (has_kernel(fit)) {
@@ -124,8 +165,18 @@ curves_of <- function(fit, scene, grid) {
   }
   list(
     grid = as_numbers(grid %||% seq_len(ncol(rows)), "grid", ncol(rows)), rows = rows, bold = bold,
-    axes = list(xlab = "Position", ylab = "Value")
+    tails = tail_points(fit), axes = list(xlab = "Position", ylab = "Value")
   )
+}
+
+# Matrices of coefficients as lines. `x` is smoothed curves or a fit of them.
+smooth_lines <- function(x, coefficients, grid) {
+  layout <- layout_of(x)
+  grid <- grid %||% on_clock(even_grid(x), layout$clock)
+  lines <- lapply(Filter(Negate(is.null), coefficients), curve_values, x = x, grid = grid)
+  kind <- c("", "Slope of ", "Curvature of ")[1 + smoother_result("derivative", x$smoother)]
+  axes <- list(xlab = layout$time %||% "Time", ylab = paste0(kind, layout$value %||% "value"))
+  c(lines, list(grid = attr(lines$rows, "grid"), axes = axes))
 }
 
 # Each cluster's mean in each column, in standard deviations from the mean of all the rows drawn.
@@ -158,6 +209,20 @@ radius_trace <- function(fit) {
     x = profile$radius, lines = stats::setNames(list(profile$criterion), title),
     title = "Index radius", chosen = fit$index_radius
   )
+}
+
+criterion_trace <- function(fit) {
+  if (!chose_k(fit)) abort("argument", "only a mixture with a range of `k` has a criterion to plot")
+  profile <- fit$k_profile
+  list(
+    x = profile$k, lines = list(`Criterion (lower is better)` = profile$criterion), title = "k",
+    ticks = profile$k, chosen = length(fit$size)
+  )
+}
+
+# NULL for a type that draws rows.
+trace_of <- function(fit, type) {
+  switch(type, radius = radius_trace(fit), criterion = criterion_trace(fit))
 }
 
 sweep_trace <- function(sweep) {

@@ -12,7 +12,15 @@ as_options <- function(options, table) {
   Map(as_option, names, options[given], list(table))
 }
 
+# What FALSE and TRUE stand for.
+flag_spellings <- list(
+  scale = c("none", "standard"), lean = c("none", "fitted"), sampling = c("none", "auto")
+)
+
 as_option <- function(name, value, table) {
+  if (name %in% names(flag_spellings) && (isTRUE(value) || isFALSE(value))) {
+    value <- flag_spellings[[name]][1 + value]
+  }
   type <- .Call(C_option_type, list(name = name))
   value <- switch(type, # the GEOMEXP_OPTION_ codes, from 1
     as_whole(value, name, kind = "option"),
@@ -34,8 +42,21 @@ radius_option <- function(index_radius) {
   }
 }
 
-as_settings <- function(request, table) {
+# A range of k is the library's k with the option k_min.
+translate_range <- function(request) {
+  if (length(request$k) > 1) {
+    k <- sort(unique(as_wholes(request$k, "k", min = 1)))
+    if (any(diff(k) != 1)) abort("argument", "a range of `k` must have no gaps, as in k = 1:9")
+    if (!is.null(request$options[["k_min"]])) refuse_both("k", "k_min")
+    request$k <- max(k)
+    request$options$k_min <- min(k)
+  }
+  request
+}
+
+as_settings <- function(request, table, smoother) {
   request <- translate_kmeans_arguments(request, table)
+  if (isTRUE(request$mixture)) request <- translate_range(request)
   if (!is.null(request$index_function)) check_function(request$index_function, "index_function")
   if (!is.null(request$index_initial)) {
     check_function(request$index_initial, "index_initial")
@@ -44,7 +65,9 @@ as_settings <- function(request, table) {
   list(
     k = as_whole(request$k, "k", min = 1),
     expectile = request$expectile,
+    mixture = isTRUE(request$mixture),
     kernel = request$kernel,
+    smoother = smoother,
     options = as_options(request$options, table),
     weights = if (!is.null(request$weights)) as_row_values(request$weights, "weights", table),
     init_rows = if (!is.null(request$init_rows)) as_wholes(request$init_rows, "init_rows", min = 1),

@@ -1,8 +1,8 @@
 # Describes the user's data to the C glue without copying it: `values` is a matrix, a vector or a
 # list of columns, and `chosen` says which columns to read, in which order. `like` is a table or a
 # fit whose columns the data must have. `rows` replaces the row names, and `skip` names columns to
-# leave out.
-as_table <- function(x, what = "x", like = NULL, rows = NULL, skip = NULL) {
+# leave out. `holes` says whether NA is allowed, and is NULL where no option could allow it.
+as_table <- function(x, what = "x", like = NULL, rows = NULL, skip = NULL, holes = NULL) {
   table <- if (is.data.frame(x)) {
     frame_table(x)
   } else {
@@ -12,7 +12,7 @@ as_table <- function(x, what = "x", like = NULL, rows = NULL, skip = NULL) {
   table$chosen <- choose_columns(table, like, what)
   if (!is.null(skip)) table$chosen <- setdiff(table$chosen, which(table$columns %in% skip))
   if (is.list(table$values)) check_numeric_columns(table, what)
-  check_finite(table, what)
+  check_finite(table, what, holes)
   table$columns <- table$columns[table$chosen]
   table$units <- table$units[table$chosen]
   table$n_columns <- length(table$chosen)
@@ -114,22 +114,26 @@ column_of <- function(table, j) {
 }
 
 # Allocates nothing. A sum that overflows only costs a closer look.
-surely_finite <- function(values) if (is.double(values)) is.finite(sum(values)) else !anyNA(values)
+surely_finite <- function(values, holes) {
+  if (is.double(values)) is.finite(sum(values, na.rm = holes)) else holes || !anyNA(values)
+}
 
 # The library checks this too, but knows neither the names nor the caller's order of columns.
-check_finite <- function(table, what) {
+check_finite <- function(table, what, holes) {
   parts <- if (is.list(table$values)) table$values[table$chosen] else list(table$values)
-  if (all(vapply(parts, surely_finite, NA))) {
+  if (all(vapply(parts, surely_finite, NA, isTRUE(holes)))) {
     return(invisible())
   }
-  first_bad <- vapply(table$chosen, function(j) match(FALSE, is.finite(column_of(table, j))), 0L)
+  is_bad <- if (isTRUE(holes)) is.infinite else Negate(is.finite)
+  first_bad <- vapply(table$chosen, function(j) match(TRUE, is_bad(column_of(table, j))), 0L)
   if (!all(is.na(first_bad))) {
     row <- min(first_bad, na.rm = TRUE)
     column <- min(table$chosen[first_bad %in% row])
+    value <- column_of(table, column)[row]
     abort(
-      "not_finite", "`", what, "` has ", column_of(table, column)[row], " in row ",
-      position(row, table$rows), ", column ", position(column, table$columns),
-      "; every value must be finite"
+      "not_finite", "`", what, "` has ", value, " in row ", position(row, table$rows), ", column ",
+      position(column, table$columns), "; every value must be finite",
+      if (isFALSE(holes) && is.na(value)) ", unless the fit is made with `missing = \"allow\"`"
     )
   }
 }

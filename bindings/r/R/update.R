@@ -8,6 +8,7 @@
 #' @param ... Arguments of the function that made the fit.
 #' @param data Other data, as `x`.
 #' @return A new fit.
+#' @seealso [update_model()], to add rows to a fit.
 #' @examples
 #' fit <- kmeans_clust(~ Sepal.Length + Petal.Length, data = iris, k = 2)
 #' update(fit, k = 3)$size
@@ -17,6 +18,9 @@
 update.geomexp_fit <- function(object, x = NULL, ..., data = NULL) {
   check_settings(object)
   changes <- list(...)
+  if (any(c("newdata", "new_data") %in% names(changes))) {
+    abort("argument", "update() fits afresh, on `data`. To add a batch of rows, use update_model()")
+  }
   args <- fit_arguments(object)
   args <- args[!names(args) %in% c(names(changes), superseded_by(names(changes)))]
   source <- updated_source(object, x, data)
@@ -43,7 +47,7 @@ superseded_by <- function(changed) {
   geometry <- c("geometry_weights", "geometry_gram")
   c(
     kmeans_spellings[intersect(changed, names(kmeans_spellings))],
-    if (any(c("k", "centers") %in% changed)) c("k", "k_min", start),
+    if (any(c("k", "centers") %in% changed)) c("k", "k_min", "criterion", start),
     if (any(c("init", "init_centers", "init_rows") %in% changed)) start,
     if (any(radius %in% changed)) radius,
     if (any(geometry %in% changed)) geometry,

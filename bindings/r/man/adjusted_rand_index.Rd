@@ -29,7 +29,8 @@ One number:
 }
 }
 \description{
-None of these depends on what the clusters are called.
+None of these depends on what the clusters are called. The outliers of a trimmed fit count as one
+more cluster.
 }
 \examples{
 fit <- expectile_clust(iris[1:4], 3, seed = 1)

@@ -71,8 +71,8 @@ kernel_expectile_clust(
 }
 \arguments{
 \item{x}{A numeric or logical matrix, vector or data frame with one point or curve in each row;
-or a formula such as \code{~ a + log(b)}. With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel
-values.}
+a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}} returns. With
+\code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
 
 \item{k}{The number of clusters, or a matrix of centres to start from.}
 
@@ -126,10 +126,20 @@ expectile methods the weighted mean loss.
 \code{radius} tried, its \code{objective}, and the rule's \code{criterion}.
 \item \code{row_losses}, \code{cluster_losses}, \code{cluster_weights}: the loss of each row, and the weighted sum
 of losses and the total weight of each cluster.
-\item \code{withinss}, \code{tot.withinss}: for the k-means methods, \code{cluster_losses} and \code{objective} again.
+\item \code{withinss}, \code{tot.withinss}, \code{totss}, \code{betweenss}, \code{ifault}: for the k-means methods, as from
+\code{\link[stats:kmeans]{stats::kmeans()}}, but weighted.
 \item \code{kernel}, and \code{bandwidth}: the \code{gamma} or \code{lengthscale} used.
 \item \code{landmark_rows}, \code{approximation_error}: with \code{n_landmarks}, the rows kept and the share of the
 kernel's trace left out.
+\item \code{cluster_means}, \code{cluster_sds}: each cluster's weighted means and standard deviations, in the
+units of \code{x}. The divisor is the cluster's weight.
+\item With \code{scale}: \code{scale_centers}, \code{scale_spreads}, and for \code{"power"} \code{scale_powers}. Without it,
+\code{dominant_column} and \code{dominant_share} where one column holds nearly all the variance.
+\item With \code{trim}: \code{n_outliers}, and the loss \code{trim_threshold} above which a row is one. Sizes and
+sums leave them out.
+\item With \code{n_components}: the loadings \code{components}, one to a row, their \code{variance_shares}, and the
+sum \code{variance_kept}.
+\item What \link{kernels} and \code{\link[=update_model]{update_model()}} add.
 \item \code{method}, \code{seed}, \code{data}.
 }
 
@@ -145,6 +155,18 @@ would hand to its neighbour. The kernel forms do the same in a kernel's feature 
 Ctrl-C stops a fit. One that reaches \code{max_iter} returns with a warning of class
 \code{geomexp_not_converged}.
 }
+\section{Tables as they come}{
+
+These options are learned by the fit, kept in it, and applied by
+\link[=predict.geomexp_fit]{predict()}. Centres go in and come out in the units of \code{x}.\tabular{lll}{
+   Name \tab Meaning \tab Default \cr
+   \code{scale} \tab \code{TRUE} or \code{"standard"}; \code{"robust"}; or \code{"power"}, which also evens out skew \tab none \cr
+   \code{missing} \tab With \code{"allow"}, a row counts by the cells that it has \tab \code{"error"} \cr
+   \code{trim} \tab The share of the weight, below 0.5, to leave out as outliers, with label 0 \tab 0 \cr
+   \code{n_components} \tab Cluster on this many principal components, taken after \code{scale} \tab 0, all \cr
+}
+}
+
 \section{Columns with a class}{
 
 \code{integer64}, labelled and \code{units} columns, time series and sparse matrices are read by their
@@ -173,6 +195,8 @@ leaves the default. Matrices are matched to the columns of \code{x} by name wher
    \code{geometry_gram} \tab The Gram matrix of a basis, where \code{x} holds coefficients \tab Euclidean \cr
    \code{init} \tab \code{"kmeans++"} or \code{"random"} \tab \code{"kmeans++"} \cr
    \code{init_centers} \tab A row for each cluster to start from \tab none \cr
+   \code{init_indices} \tab Beside \code{init_centers}, the indices to start from \tab none \cr
+   \code{sampling} \tab \code{"auto"} searches on samples of many rows; \code{"none"} always on all \tab \code{"auto"} \cr
    \code{n_init} \tab Restarts \tab 10; 1 from a given start \cr
    \code{n_refine} \tab Moves of local search after the restarts \tab on; 0 from a given start \cr
    \code{max_iter} \tab The most iterations in one run \tab 500 \cr
@@ -196,7 +220,8 @@ Each of \code{size} R processes calls the same function on its own share of the 
 \code{rank}, counted from 0 as in MPI. \code{sum} takes a numeric vector and returns its element-wise sum
 over all the processes, the same on each. All get the same model, with \code{cluster} and
 \code{row_losses} for their own rows. Rank 0 draws the seed, \code{init_rows} counts through the ranks in
-order, and bad input on one rank is an error on all. Kernel methods need \code{n_landmarks}.
+order, and bad input on one rank is an error on all. Kernel methods need \code{n_landmarks}, except
+with \code{\link[=neighbors_kernel]{neighbors_kernel()}}.
 }
 
 \examples{
@@ -208,6 +233,8 @@ table(fit$cluster, iris$Species)
 kmeans_clust(faithful, 2, n_init = 3)$centers
 kernel_kmeans_clust(scale(faithful), 2, rbf_kernel("median"))
 
+kmeans_clust(airquality[1:4], 3, scale = TRUE, missing = "allow", trim = 0.02)
+
 # A strategy of your own: every cluster may have a tail to the right.
 tail_right <- function(x, cluster, centers, indices, radius) {
   cbind(rep(-radius, nrow(centers)), 0)
@@ -215,5 +242,6 @@ tail_right <- function(x, cluster, centers, indices, radius) {
 expectile_clust(scale(faithful), 2, index_function = tail_right)$indices
 }
 \seealso{
-\code{\link[=predict.geomexp_fit]{predict.geomexp_fit()}}, \code{\link[=plot.geomexp_fit]{plot.geomexp_fit()}}, \code{\link[=sweep_k]{sweep_k()}}, \code{\link[=silhouette_widths]{silhouette_widths()}}
+\code{\link[=predict.geomexp_fit]{predict.geomexp_fit()}}, \code{\link[=plot.geomexp_fit]{plot.geomexp_fit()}}, \code{\link[=sweep_k]{sweep_k()}}, \code{\link[=silhouette_widths]{silhouette_widths()}},
+\code{\link[=fill_missing]{fill_missing()}}, \code{\link[=mixture_clust]{mixture_clust()}}
 }

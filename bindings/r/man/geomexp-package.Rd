@@ -4,9 +4,10 @@
 \name{geomexp-package}
 \alias{geomexp}
 \alias{geomexp-package}
-\title{K-means, geometric expectile clustering and their kernel forms}
+\title{K-means, geometric expectile clustering, their kernel forms, and mixtures}
 \description{
-Start with \code{\link[=expectile_clust]{expectile_clust()}}, or with the guide: \code{vignette("geomexp")}.
+Start with \code{\link[=mixture_clust]{mixture_clust()}} or \code{\link[=expectile_clust]{expectile_clust()}}, or with the guides: \code{vignette("geomexp")}
+and \code{vignette("curves", "geomexp")}.
 }
 \section{Errors}{
 

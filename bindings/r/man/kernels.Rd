@@ -2,6 +2,7 @@
 % Please edit documentation in R/kernels.R
 \name{kernels}
 \alias{kernels}
+\alias{neighbors_kernel}
 \alias{linear_kernel}
 \alias{rbf_kernel}
 \alias{polynomial_kernel}
@@ -10,6 +11,8 @@
 \alias{function_kernel}
 \title{Kernels}
 \usage{
+neighbors_kernel(n_neighbors = NULL)
+
 linear_kernel()
 
 rbf_kernel(gamma = 1)
@@ -23,6 +26,8 @@ precomputed_kernel()
 function_kernel(fun, pairwise = FALSE)
 }
 \arguments{
+\item{n_neighbors}{The number of neighbours, or \code{NULL} for the library's default.}
+
 \item{gamma}{A positive number, or \code{"median"} for \code{1 / (2 * median_distance(x)^2)}. The default
 suits only data whose distances are near 1.}
 
@@ -50,6 +55,8 @@ is given, it defines the distances and inner products below.
 }
 \details{
 \itemize{
+\item \code{neighbors_kernel()}: from a graph of each row's nearest neighbours. It finds rings, spirals
+and chains without tuning, so try it first.
 \item \code{linear_kernel()}: \eqn{\langle x, y \rangle}{<x, y>}.
 \item \code{rbf_kernel()}: \eqn{\exp(-\gamma \|x - y\|^2)}{exp(-gamma |x - y|^2)}.
 \item \code{polynomial_kernel()}: the inner product plus \code{coef0}, to the power \code{degree}.
@@ -61,8 +68,19 @@ is given, it defines the distances and inner products below.
 
 kernlab's kernels are taken wherever these are. \code{vanilladot}, \code{rbfdot}, \code{laplacedot}, and
 \code{polydot} at scale 1, become the built-in ones; kernlab evaluates the others.
+
+A fit with \code{neighbors_kernel()} has the graph's lowest \code{eigenvalues}, where a jump after the j-th
+suggests j clusters; its number of connected pieces, \code{n_pieces}; and \code{n_anchors}, the rows that
+it is built on, which \code{n_landmarks} caps. Its centres are in the eigenvectors' coordinates.
+
+A fit with an RBF or Matern kernel has \code{kernel_reach}, the share of the kernel's values above
+0.001, and \code{kernel_degenerate}: whether that is too few for the clusters to mean much.
 }
 \examples{
+angle <- seq(0, 2 * pi, length.out = 300)
+rings <- c(1, 3) * cbind(cos(angle), sin(angle))
+plot(kernel_kmeans_clust(rings, 2, neighbors_kernel()))
+
 x <- scale(faithful)
 kernel_kmeans_clust(x, 2, matern_kernel(nu = 2.5, lengthscale = "median"))
 kernel_kmeans_clust(x, 2, function_kernel(function(x, y) (tcrossprod(x, y) + 1)^2))

@@ -6,19 +6,12 @@
 \alias{pairs.geomexp_fit}
 \title{Plot a fit}
 \usage{
-\method{autoplot}{geomexp_fit}(
-  object,
-  data = NULL,
-  type = c("points", "regions", "curves", "radius", "pairs", "profiles"),
-  grid = NULL,
-  ...,
-  columns = NULL
-)
+\method{autoplot}{geomexp_fit}(object, data = NULL, type = NULL, grid = NULL, ..., columns = NULL)
 
 \method{plot}{geomexp_fit}(
   x,
   data = NULL,
-  type = c("points", "regions", "curves", "radius", "pairs", "profiles"),
+  type = NULL,
   grid = NULL,
   col = grDevices::hcl.colors(length(x$size), "Dark 3"),
   pch = 16,
@@ -44,13 +37,20 @@ fit has only points.
 \item \code{"regions"}: for two columns, the same over each cluster's region and contours of the loss.
 \item \code{"pairs"}: the points for every pair of columns, as \code{pairs()} also draws them.
 \item \code{"profiles"}: each cluster's mean in each column, in standard deviations from the overall mean.
-\item \code{"curves"}: each row as a curve, and the centres in bold. For a kernel fit, the bold curve is
-the row with the least loss.
+\item \code{"curves"}: each row as a curve, the centres in bold, and a dashed curve toward each tail. For
+a kernel fit, the bold curve is the row with the least loss, or the mean of smoothed curves.
 \item \code{"radius"}: the criterion at each radius that \code{index_radius = "auto"} or \code{"skewness"} tried,
 with the chosen one dashed.
-}}
+\item \code{"density"}: for a mixture, the points and contours of its density. Beyond two columns those
+are estimated from draws.
+\item \code{"uncertainty"}: for a mixture, the points, larger where their cluster is less certain.
+\item \code{"criterion"}: for a mixture with a range of \code{k}, the criterion at each.
+}
 
-\item{grid}{For curves, the position of each column.}
+The default is \code{"points"}, or \code{"curves"} for a fit of \code{\link[=smooth_curves]{smooth_curves()}}. Outliers are grey, and a
+row with holes is drawn where \code{\link[=fill_missing]{fill_missing()}} puts it.}
+
+\item{grid}{For curves, the position of each column; for smoothed curves, the times to draw.}
 
 \item{...}{For \code{plot()}, passed to \code{\link[graphics:plot.default]{graphics::plot()}}, such as \code{main}, \code{xlab} or \code{xlim}.}
 

@@ -2,18 +2,30 @@
 % Please edit documentation in R/predict.R
 \name{predict.geomexp_fit}
 \alias{predict.geomexp_fit}
+\alias{predict_top}
 \alias{fitted.geomexp_fit}
 \alias{residuals.geomexp_fit}
 \alias{nobs.geomexp_fit}
-\title{Labels and losses for new rows}
+\title{Labels, losses and probabilities for new rows}
 \usage{
 \method{predict}{geomexp_fit}(
   object,
   newdata = NULL,
-  type = c("labels", "losses"),
+  type = c("labels", "losses", "prob", "density", "log_density"),
   diagonal = NULL,
   ...,
-  new_data = NULL
+  new_data = NULL,
+  grid = NULL,
+  n_threads = 0
+)
+
+predict_top(
+  object,
+  newdata = NULL,
+  m = 2,
+  diagonal = NULL,
+  grid = NULL,
+  n_threads = 0
 )
 
 \method{fitted}{geomexp_fit}(object, method = c("centers", "classes"), ...)
@@ -28,15 +40,23 @@
 \item{newdata, new_data}{A matrix or data frame; by default the data of the fit. Where both have
 column names they are matched by name, and other columns are ignored. A vector is one row,
 unless the fit has one column. With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the kernel values between the new
-rows and the rows of the fit.}
+rows and the rows of the fit. For a fit of \code{\link[=smooth_curves]{smooth_curves()}}, raw curves in either form, or
+smoothed ones.}
 
 \item{type}{\code{"labels"} for the cluster of each row, or \code{"losses"} for its loss in every cluster
-(the squared distance, for the k-means methods).}
+(the squared distance, for the k-means methods). For a \link[=mixture_clust]{mixture}, also
+\code{"prob"} for the probability of every cluster, and \code{"density"} or \code{"log_density"}.}
 
 \item{diagonal}{With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the kernel value of each new row with itself.
 Labels from kernel k-means or from landmarks do not need it.}
 
 \item{...}{Not used. Data under any other name are an error.}
+
+\item{grid}{For a matrix of raw curves, the time of each column; by default the fit's own grid.}
+
+\item{n_threads}{The most threads to use; 0 is all.}
+
+\item{m}{How many of each row's cheapest clusters to give.}
 
 \item{method}{\code{"centers"} for the centre of each row's cluster, or \code{"classes"} for its number.
 A kernel fit has only the latter.}
@@ -44,15 +64,21 @@ A kernel fit has only the latter.}
 \item{data}{The rows of the fit; by default the data that it keeps.}
 }
 \value{
-An integer vector of labels from 1, or a matrix with a row for each row of the data.
-\code{residuals()} gives each row less its centre, and \code{nobs()} the number of rows.
+\itemize{
+\item \code{predict()}: a vector, or a matrix with a row for each row of the data. Labels count from 1,
+and an outlier's is 0.
+\item \code{predict_top()}: the matrices \code{labels} and \code{losses}, with each row's cheapest cluster first.
+\item \code{fitted()}, \code{residuals()}: each row's centre, and the row less that; \code{NA} for an outlier.
+\item \code{nobs()}: the number of rows.
+}
 }
 \description{
-Labels and losses for new rows
+Labels, losses and probabilities for new rows
 }
 \examples{
 fit <- expectile_clust(iris[1:4], 3, seed = 1)
 predict(fit, iris[c(1, 51, 101), 5:1])
 predict(fit, iris[c(1, 51, 101), ], type = "losses")
+predict_top(fit, iris[c(1, 51, 101), ], m = 2)
 head(fitted(fit))
 }

@@ -21,8 +21,8 @@ hold. Without it such a model loads but cannot predict.}
 \code{load_model()} returns a fit, and \code{save_model()} returns \code{file} invisibly.
 }
 \description{
-Writes and reads the library's own format. It holds the model alone: no row or column names,
-data or options. To keep a fit for R, use \code{\link[=saveRDS]{saveRDS()}}.
+Writes and reads the library's own format. It holds the model, its column names and any
+smoother, but no row names, data, formula or options. To keep a fit for R, use \code{\link[=saveRDS]{saveRDS()}}.
 }
 \examples{
 file <- tempfile()

@@ -70,7 +70,7 @@ grows with the square of the number of rows, but the memory does not.
 }
 \description{
 Given a fit, distances are those of its geometry or kernel. Given data and labels, they are
-Euclidean.
+Euclidean. The outliers of a trimmed fit are left out, and their widths are \code{NA}.
 }
 \examples{
 fit <- expectile_clust(iris[1:4], 3, seed = 1)

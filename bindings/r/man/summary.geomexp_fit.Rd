@@ -18,10 +18,12 @@
 }
 \value{
 \code{summary()} returns a list whose \code{clusters} is a data frame of each cluster's \code{size},
-total \code{weight} and summed \code{loss}. \code{print()} returns \code{x} invisibly.
+total \code{weight} and summed \code{loss}, and for a mixture its \code{share}. \code{print()} returns \code{x}
+invisibly.
 }
 \description{
-Print and summarise a fit
+Both say so where one column holds nearly all the variance, or a kernel is too narrow. The
+summary also shows each cluster's means and standard deviations.
 }
 \examples{
 summary(expectile_clust(faithful, 2, seed = 1))

@@ -6,7 +6,7 @@
 \alias{augment.geomexp_fit}
 \title{A fit as data frames}
 \usage{
-\method{tidy}{geomexp_fit}(x, ...)
+\method{tidy}{geomexp_fit}(x, ..., what = c("centers", "means", "sds"))
 
 \method{glance}{geomexp_fit}(x, ...)
 
@@ -16,6 +16,8 @@
 \item{x}{A fit from \code{\link[=expectile_clust]{expectile_clust()}} or its siblings.}
 
 \item{...}{For \code{augment()} with \code{newdata}, passed to \code{\link[=predict.geomexp_fit]{predict.geomexp_fit()}}.}
+
+\item{what}{Whether \code{tidy()} gives each cluster's centre, means or standard deviations.}
 
 \item{data}{The rows of the fit, with any other columns; by default the data that it keeps. Their
 order may differ if both have row names. Columns that the fit saw must have the same values, or
@@ -28,8 +30,11 @@ Where a name below is taken by a column that was clustered, it gains a dot in fr
 \itemize{
 \item \code{tidy()}: a row for each \code{cluster}, with its \code{size}, \code{weight} and \code{loss}. Then, unless the fit
 has a kernel, its centre; and its index in the columns \verb{index_*}, or for k-means \code{withinss}.
-\item \code{glance()}: one row for the fit.
-\item \code{augment()}: the data, with each row's \code{.cluster} and \code{.loss}.
+A mixture also has each \code{share}.
+\item \code{glance()}: one row for the fit; for a mixture with \code{logLik}, \code{df}, \code{BIC} and \code{ICL}.
+\item \code{augment()}: the data, with each row's \code{.cluster} (0 for an outlier) and \code{.loss}; for a mixture
+also its \code{.uncertainty} and \code{.log_density}. For curves it gives a row for each curve, or joins
+by id to a data frame that has the id column.
 }
 }
 \description{

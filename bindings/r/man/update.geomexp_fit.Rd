@@ -27,3 +27,6 @@ fit <- kmeans_clust(~ Sepal.Length + Petal.Length, data = iris, k = 2)
 update(fit, k = 3)$size
 update(fit, ~ . + log(Petal.Width))$centers
 }
+\seealso{
+\code{\link[=update_model]{update_model()}}, to add rows to a fit.
+}

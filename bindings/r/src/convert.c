@@ -30,7 +30,9 @@ static void copy_column(SEXP source, size_t offset, size_t first, size_t last, d
                         size_t stride) {
     if (TYPEOF(source) != REALSXP) {
         const int *column = (Rf_isLogical(source) ? LOGICAL_RO : INTEGER_RO)(source) + offset;
-        for (size_t i = first; i < last; i++) out[i * stride] = column[i];
+        for (size_t i = first; i < last; i++) {
+            out[i * stride] = column[i] == NA_INTEGER ? NA_REAL : column[i];
+        }
     } else {
         const double *column = REAL_RO(source) + offset;
         for (size_t i = first; i < last; i++) out[i * stride] = column[i];

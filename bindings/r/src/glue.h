@@ -16,6 +16,7 @@ typedef struct {
     geomexp_kernel *kernel;
     geomexp_clusterer *clusterer;
     geomexp_model *model;
+    geomexp_smoother *smoother;
     double *x; /* the one copy of the data */
 } scope;
 
@@ -61,17 +62,24 @@ void open_kernel(scope *s);
 void open_clusterer(scope *s);
 void open_model(scope *s);
 
+/* curves.c */
+void open_smoother(scope *s);
+SEXP smoother_bytes(scope *s);
+
 /* model.c */
 void replace_model(scope *s, geomexp_model *model);
 SEXP describe_model(scope *s);
 
-/* routines.c */
+/* routines.c, predict.c and curves.c */
 #define ROUTINES(X)                                                                                \
     X(library_info) X(option_type) X(check_kernel) X(check_clusterer) X(fit) X(load_model)         \
     X(predict_labels) X(predict_losses) X(kernel_matrix) X(median_distance) X(expectile_loss)      \
     X(quadrature_weights) X(adjusted_rand_index) X(normalized_mutual_information)                  \
     X(variation_of_information) X(misclassification) X(silhouette) X(davies_bouldin)               \
-    X(tail_ratios) X(stability) X(read_integer64) X(check_rows) X(transform)
+    X(tail_ratios) X(stability) X(read_integer64) X(check_rows) X(transform) X(predict_top)        \
+    X(predict_probabilities) X(predict_log_density) X(fill_missing) X(draw) X(slim_model)          \
+    X(update_model) X(model_from_centers) X(learn_smoother) X(smooth) X(smoother_result)           \
+    X(evaluate_curves) X(forget_model)
 
 #define DECLARE_ROUTINE(name) SEXP routine_##name(scope *s);
 ROUTINES(DECLARE_ROUTINE)

@@ -11,6 +11,10 @@ static geomexp_status new_kernel(scope *s, SEXP kernel) {
     if (is(name, "linear")) return geomexp_kernel_linear(out);
     if (is(name, "precomputed")) return geomexp_kernel_precomputed(out);
     if (is(name, "function")) return geomexp_kernel_callback(on_kernel, s, out);
+    if (is(name, "neighbors")) {
+        SEXP count = field(kernel, "n_neighbors");
+        return geomexp_kernel_neighbors(Rf_isNull(count) ? 0 : as_size(count), out);
+    }
     if (is(name, "polynomial")) {
         return geomexp_kernel_polynomial(Rf_asInteger(field(kernel, "degree")),
                                          Rf_asReal(field(kernel, "coef0")), out);
@@ -37,6 +41,7 @@ void open_kernel(scope *s) {
 
 static geomexp_status new_clusterer(scope *s) {
     size_t k = as_size(arg(s, "k"));
+    if (Rf_asLogical(arg(s, "mixture")) == TRUE) return geomexp_mixture_new(k, &s->clusterer);
     int expectile = Rf_asLogical(arg(s, "expectile"));
     if (s->kernel) {
         return expectile ? geomexp_kernel_expectile_new(k, s->kernel, &s->clusterer)
@@ -84,6 +89,8 @@ void open_clusterer(scope *s) {
         geomexp_index_fn initial = Rf_isNull(arg(s, "index_initial")) ? NULL : on_index_initial;
         check(s, geomexp_clusterer_set_index_callback(clusterer, on_index_update, initial, s));
     }
+    open_smoother(s);
+    if (s->smoother) check(s, geomexp_clusterer_set_smoother(clusterer, s->smoother));
     SEXP ranks = arg(s, "ranks");
     if (!Rf_isNull(ranks)) {
         check(s, geomexp_clusterer_set_ranks(clusterer, Rf_asInteger(field(ranks, "rank")),
@@ -93,12 +100,43 @@ void open_clusterer(scope *s) {
     check(s, geomexp_clusterer_set_progress(clusterer, on_progress, s));
 }
 
-/* `kernel` is given only for a function kernel, which the bytes cannot hold. */
+/* Loading costs more than predicting a few rows, so the last model is kept, with the very R object
+   that it came from. Being preserved and immutable, that object cannot come to hold other bytes. */
+static SEXP last_bytes;
+static geomexp_model *last_model;
+
+SEXP routine_forget_model(scope *s) {
+    (void)s;
+    if (last_bytes) R_ReleaseObject(last_bytes);
+    geomexp_model_free(last_model);
+    last_bytes = NULL;
+    last_model = NULL;
+    return R_NilValue;
+}
+
+static const geomexp_model *remembered_model(scope *s, SEXP bytes) {
+    if (bytes != last_bytes || !last_model) {
+        routine_forget_model(s);
+        R_PreserveObject(bytes);
+        MARK_NOT_MUTABLE(bytes);
+        last_bytes = bytes;
+        check(s, geomexp_model_load(RAW_RO(bytes), (size_t)Rf_xlength(bytes), &last_model));
+    }
+    return last_model;
+}
+
+/* `kernel` is given only for a function kernel, which the bytes cannot hold. The scope gets its own
+   share of the model, since a callback may use another. */
 void open_model(scope *s) {
-    SEXP bytes = arg(s, "model");
+    SEXP bytes = arg(s, "model"), threads = arg(s, "n_threads");
     if (Rf_isNull(bytes)) return;
-    size_t size = (size_t)Rf_xlength(bytes);
     open_kernel(s);
-    check(s, s->kernel ? geomexp_model_load_with_kernel(RAW_RO(bytes), size, s->kernel, &s->model)
-                       : geomexp_model_load(RAW_RO(bytes), size, &s->model));
+    if (s->kernel) {
+        size_t size = (size_t)Rf_xlength(bytes);
+        check(s, geomexp_model_load_with_kernel(RAW_RO(bytes), size, s->kernel, &s->model));
+    }
+    geomexp_model *own = NULL;
+    check(s, geomexp_model_with_threads(s->kernel ? s->model : remembered_model(s, bytes),
+                                        Rf_isNull(threads) ? 0 : as_size(threads), &own));
+    replace_model(s, own);
 }

@@ -78,11 +78,15 @@ static SEXP all_results(scope *s) {
 /* The argument `columns`, if any, first goes into the model. */
 SEXP describe_model(scope *s) {
     if (!Rf_isNull(arg(s, "columns"))) name_columns(s, arg(s, "columns"));
-    const char *fields[] = {"bytes", "columns", "results", ""};
+    const char *fields[] = {"bytes", "columns", "results", "smoother", ""};
     SEXP model = PROTECT(Rf_mkNamed(VECSXP, fields));
     SET_VECTOR_ELT(model, 0, saved_bytes(s));
     SET_VECTOR_ELT(model, 1, column_names(s));
     SET_VECTOR_ELT(model, 2, all_results(s));
+    geomexp_smoother_free(s->smoother);
+    s->smoother = NULL;
+    check(s, geomexp_model_smoother(s->model, &s->smoother));
+    SET_VECTOR_ELT(model, 3, smoother_bytes(s));
     UNPROTECT(1);
     return model;
 }

@@ -1,4 +1,4 @@
-/* One routine for each thing that R asks of the library. */
+/* The routines that make a model, or measure data and partitions. */
 #include "glue.h"
 
 static const double *geometry(scope *s, const char *name) { return read_rows(arg(s, name)).values; }
@@ -43,35 +43,36 @@ SEXP routine_load_model(scope *s) {
     return describe_model(s);
 }
 
-SEXP routine_predict_labels(scope *s) {
-    open_model(s);
-    rows x = read_x(s);
-    const double *diagonal = doubles_or_null(arg(s, "diagonal"));
-    SEXP labels = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)x.n));
-    int32_t *out = INTEGER(labels);
-    check(s, diagonal
-                 ? geomexp_predict_precomputed(s->model, x.values, x.n, x.d, diagonal, out, x.n)
-                 : geomexp_predict(s->model, x.values, x.n, x.d, out, x.n));
-    count_from_one(labels);
-    UNPROTECT(1);
-    return labels;
+SEXP routine_model_from_centers(scope *s) {
+    rows centers = read_x(s), indices = read_rows(arg(s, "indices"));
+    check(s, geomexp_model_from_centers(centers.values, indices.values, centers.n, centers.d,
+                                        doubles_or_null(arg(s, "weights")), &s->model));
+    return describe_model(s);
 }
 
-SEXP routine_predict_losses(scope *s) {
+SEXP routine_slim_model(scope *s) {
     open_model(s);
+    geomexp_model *slim = NULL;
+    check(s, geomexp_model_slim(s->model, &slim));
+    replace_model(s, slim);
+    return describe_model(s);
+}
+
+SEXP routine_update_model(scope *s) {
+    open_model(s);
+    geomexp_model *next = NULL;
+    if (!Rf_isNull(arg(s, "forgetting"))) {
+        check(s, geomexp_model_with_forgetting(s->model, Rf_asReal(arg(s, "forgetting")), &next));
+        replace_model(s, next);
+    }
     rows x = read_x(s);
-    const double *diagonal = doubles_or_null(arg(s, "diagonal"));
-    size_t k = 0;
-    check(s, geomexp_model_n_clusters(s->model, &k));
-    size_t len = x.n * k;
-    double *out = REAL(PROTECT(new_numbers(len)));
-    check(s, diagonal ? geomexp_predict_losses_precomputed(s->model, x.values, x.n, x.d, diagonal,
-                                                           out, len)
-                      : geomexp_predict_losses(s->model, x.values, x.n, x.d, out, len));
+    geomexp_status status = geomexp_model_update_with_progress(
+        s->model, x.values, x.n, x.d, doubles_or_null(arg(s, "weights")), on_progress, s, &next);
+    /* The scope must own the new model before check() can resume a jump. */
+    if (status == GEOMEXP_OK) replace_model(s, next);
+    check(s, status);
     release_x(s);
-    SEXP losses = matrix_from_rows(out, x.n, k);
-    UNPROTECT(1);
-    return losses;
+    return describe_model(s);
 }
 
 SEXP routine_check_rows(scope *s) {
@@ -79,16 +80,6 @@ SEXP routine_check_rows(scope *s) {
     rows x = read_x(s);
     check(s, geomexp_model_check_rows(s->model, x.values, x.n, x.d));
     return R_NilValue;
-}
-
-SEXP routine_transform(scope *s) {
-    open_model(s);
-    rows x = read_x(s);
-    size_t width = 0;
-    check(s, geomexp_model_transform(s->model, x.values, x.n, x.d, NULL, 0, &width));
-    double *out = new_buffer(x.n * width);
-    check(s, geomexp_model_transform(s->model, x.values, x.n, x.d, out, x.n * width, &width));
-    return matrix_from_rows(out, x.n, width);
 }
 
 SEXP routine_kernel_matrix(scope *s) {

@@ -20,6 +20,7 @@ static void release(void *data) {
     geomexp_model_free(s->model);
     geomexp_clusterer_free(s->clusterer);
     geomexp_kernel_free(s->kernel);
+    geomexp_smoother_free(s->smoother);
     release_x(s);
 }
 

@@ -24,7 +24,8 @@ fit_from geomexp.Rcheck
 export R_PROFILE_USER="$work/profile.R"
 
 echo "== remotes::install_git, of the last commit"
-R_LIBS=$work/from-git${R_LIBS:+:$R_LIBS} Rscript -e \
+# The same sources were just compiled in full. This tests the way to them, so it need not optimise.
+CARGO_PROFILE_RELEASE_OPT_LEVEL=0 R_LIBS=$work/from-git${R_LIBS:+:$R_LIBS} Rscript -e \
     'remotes::install_git(commandArgs(TRUE), "bindings/r", git = "external", dependencies = FALSE)' \
     "file://$checkout"
 fit_from from-git

@@ -2,7 +2,7 @@
 needed <- c("testthat", "jsonlite", "generics", "tibble")
 # A test that needs one of these skips itself without it, which CI does not allow.
 if (Sys.getenv("CI") == "true") {
-  needed <- c(needed, "bit64", "data.table", "ggplot2", "haven", "kernlab", "Matrix")
+  needed <- c(needed, "bit64", "data.table", "ggplot2", "haven", "kernlab", "Matrix", "mclust")
 }
 absent <- needed[!vapply(needed, requireNamespace, NA, quietly = TRUE)]
 if (length(absent) > 0) {

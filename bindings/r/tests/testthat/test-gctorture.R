@@ -38,7 +38,15 @@ test_that("every routine and callback holds under gctorture", {
     )
     big <- structure(5e-324, class = "integer64")
     fit_wide <- kmeans_clust(diag(3), 1, seed = 1)
+    mixture <- mixture_clust(c(0, 1, 3), 1, seed = 1)
+    holed <- kmeans_clust(cbind(c(1L, NA), 1:2), 1, missing = "allow", seed = 1)
+    curves <- smooth_curves(rbind(1:4, c(2, 3, 1, 0)))
+    served <- model_from_centers(x[c(1, 3), ], 0 * x[1:2, ], 1:2)
     list(
+      predict(mixture, 2, "prob"), predict(mixture, 2, "density"), simulate(mixture, 2, 1),
+      fill_missing(holed), predict_top(fit, x), slim_model(fit)$model, .onUnload(),
+      update_model(served, x, forgetting = 0.5)$model, evaluate_curves(curves, 2),
+      predict(kmeans_clust(curves, 1, seed = 1), data.frame(id = 1, t = 2, value = 3)),
       fit$model, fit$centers, own$model, predict(fit, x), predict(own, x, "losses"),
       load_model(save_model(fit, file)), kernel_matrix(tcrossprod, x, x),
       expectile_loss(x, 1:2, c(0, 0)), quadrature_weights(1:3), median_distance(x),

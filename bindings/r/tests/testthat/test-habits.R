@@ -2,7 +2,7 @@ test_that("a script written for stats::kmeans gives the same numbers", {
   script <- function(cluster) {
     x <- scale(USArrests)
     given <- cluster(x, x[c(1, 2, 15), ], iter.max = 50, nstart = 5, algorithm = "Lloyd")
-    line <- cluster(faithful$waiting, centers = c(50, 80), algorithm = "Lloyd")
+    line <- cluster(faithful$waiting, c(50, 80), algorithm = "Lloyd")
     searched <- cluster(x, centers = 2, nstart = 25)
     list(
       given[c("cluster", "centers", "size", "withinss", "tot.withinss", "totss", "betweenss")],
@@ -28,6 +28,7 @@ test_that("both spellings of one argument are an error", {
   expect_refusal(kmeans_clust(corners, 2, nstart = 0), "option", "`nstart`")
   expect_refusal(kmeans_clust(corners, 2, algorithm = "MacQueen"), "option", "Lloyd")
   expect_refusal(kmeans_clust(corners), "argument", "`k`")
+  expect_refusal(kmeans_clust(faithful$waiting, 2:5), "argument", "`k`")
   expect_warning(kmeans_clust(c(0, 2, 3, 10, 11), centers = c(0, 2), iter.max = 1), "converge")
 })
 

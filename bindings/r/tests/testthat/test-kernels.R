@@ -105,3 +105,24 @@ test_that("kernlab's kernels and kernel matrices are taken", {
   expect_refusal(kernel_kmeans_clust(x, 3, gram), "argument", "goes in `x`")
   expect_refusal(kernel_kmeans_clust(x, 3), "argument", "`kernel`")
 })
+
+test_that("the neighbours kernel finds rings, on new rows and after saving too", {
+  for (method in list(kernel_kmeans_clust, kernel_expectile_clust)) {
+    fit <- method(rings(200), 2, neighbors_kernel())
+    expect_same_partition(fit$cluster, rep(1:2, each = 200))
+    loaded <- load_model(save_model(fit, tempfile()))
+    expect_identical(predict(loaded, rings(200, turn = 0.01)), fit$cluster)
+  }
+  expect_equal(fit$eigenvalues[1:2], c(0, 0), tolerance = 1e-6)
+  expect_output(print(fit), "Kernel: neighbors_kernel\\(\\)\nGraph: .* 2 pieces")
+  expect_identical(update(fit, kernel = neighbors_kernel(7))$n_neighbors, 7L)
+  expect_refusal(neighbors_kernel(0), "argument", "`n_neighbors`")
+  expect_refusal(kernel_matrix(neighbors_kernel(), corners), "unsupported")
+})
+
+test_that("the printed fit says when the kernel is too narrow, and the way out", {
+  expect_silent(fit <- kernel_kmeans_clust(quakes[1:200, ], 4, rbf_kernel()))
+  printed <- function(fit) paste(trimws(capture.output(fit)), collapse = " ")
+  expect_match(printed(fit), "too narrow.*scale = TRUE.*median.*neighbors_kernel")
+  expect_false(grepl("too narrow", printed(update(fit, kernel = rbf_kernel("median")))))
+})

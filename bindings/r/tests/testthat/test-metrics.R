@@ -67,6 +67,12 @@ test_that("a sweep measures each k, and finds three groups", {
   expect_equal(unname(unlist(swept)), c(3, fit$objective, mean(silhouette_widths(fit)), NA, 0.2))
 })
 
+test_that("a sweep reaches as many clusters as there are distinct rows", {
+  swept <- sweep_k(c(rep(1:4, each = 25), 9), 2:5, kmeans_clust, seed = 1)
+  expect_false(anyNA(swept))
+  expect_equal(swept$objective[4], 0)
+})
+
 test_that("a sweep with a chosen radius compares fits at one radius", {
   x <- scale(USArrests)
   swept <- sweep_k(x, 2:6, index_radius = "auto", seed = 1, measures = NULL)

@@ -160,3 +160,66 @@ test_that("the radius profile and the sweep are drawn, and the layout restored",
   }
   expect_identical(layout, c(1L, 1L))
 })
+
+test_that("a type may be abbreviated as it was before there were more", {
+  fit <- kmeans_clust(geyser, 2)
+  expect_identical(drawn(plot(fit, type = "p")), drawn(plot(fit)))
+  expect_refusal(plot(fit, type = "pie"), "argument", "\"pairs\"")
+})
+
+test_that("outliers are grey, and rows with holes are drawn where they are filled", {
+  x <- rbind(corners, c(NA, 0.5), c(90, 90))
+  fit <- kmeans_clust(x, 2, trim = 0.17, missing = "allow", init_rows = c(1, 3))
+  calls <- drawn(plot(fit, col = c("red", "blue")))
+  expect_true(has_series(calls, fill_missing(fit)[, 1], x[, 2]))
+  colours <- calls[names(calls) == "C_plotXY"][[2]][[5]]
+  expect_identical(colours[c(1, 3, 6)], c("red", "blue", outlier_colour))
+  for (type in c("regions", "pairs", "profiles", "curves")) drawn(plot(fit, type = type))
+
+  skip_if_not_installed("ggplot2", "3.4.0")
+  expect_identical(ggplot2::layer_data(ggplot2::autoplot(fit))$colour[6], outlier_colour)
+})
+
+test_that("a mixture's contours hold their shares of the rows", {
+  for (x in list(geyser, flowers)) {
+    fit <- mixture_clust(x, 2, seed = 1)
+    calls <- drawn(plot(fit, type = "density"))
+    contours <- calls$C_contour
+    points <- calls[names(calls) == "C_plotXY"][[2]][[1]]
+    heights <- contours[[3]][cell_numbers(cbind(points$x, points$y), contours[[1]], contours[[2]])]
+    expect_equal(colMeans(outer(heights, contours[[4]], ">")), contour_shares, tolerance = 0.05)
+    peak <- arrayInd(which.max(contours[[3]]), dim(contours[[3]]))
+    centers <- calls[names(calls) == "C_plotXY"][[3]][[1]]
+    expect_lt(min(abs(centers$x - contours[[1]][peak[1]])), 0.3)
+  }
+  expect_refusal(plot(kmeans_clust(geyser, 2), type = "density"), "unsupported")
+})
+
+test_that("a mixture's uncertainty, criterion and line of density are drawn", {
+  fit <- mixture_clust(faithful$waiting, 1:3, seed = 1)
+  expect_true(has_series(drawn(plot(fit, type = "criterion")), 1:3, fit$k_profile$criterion))
+  calls <- drawn(plot(fit, type = "uncertainty"))
+  expect_equal(cor(calls[names(calls) == "C_plotXY"][[2]][[7]], fit$uncertainty), 1)
+  along <- even_side(faithful$waiting)
+  heights <- predict(fit, along, "density")
+  expect_true(has_series(drawn(plot(fit, type = "density")), along, heights))
+
+  skip_if_not_installed("ggplot2", "3.4.0")
+  layer <- function(...) ggplot2::layer_data(ggplot2::autoplot(...))
+  expect_equal(layer(fit, type = "density")$y, heights)
+  expect_equal(cor(layer(fit, type = "uncertainty")$size, fit$uncertainty), 1)
+  expect_length(unique(layer(mixture_clust(geyser, 2), type = "density")$level), 4)
+})
+
+test_that("smoothed curves are drawn with each centre and the way to its tail", {
+  chicks <- smooth_curves(weight ~ Time | Chick, data = ChickWeight)
+  fit <- expectile_clust(chicks, 2, seed = 1)
+  days <- seq(0, 21, length.out = 101)
+  calls <- drawn(plot(fit))
+  expect_true(has_series(calls, days, evaluate_curves(chicks, days)[50, ]))
+  expect_true(has_series(calls, days, evaluate_curves(fit, days)[2, ]))
+  expect_true(has_series(drawn(plot(chicks)), days, evaluate_curves(chicks, days)[1, ]))
+  lines <- curves_of(fit, scene_of(fit, NULL), NULL)
+  expect_true(has_series(calls, days, lines$tails[1, ]))
+  expect_equal(cor((lines$tails - lines$bold)[1, ], evaluate_curves(fit, days, "indices")[1, ]), -1)
+})

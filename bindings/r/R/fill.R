@@ -1,0 +1,50 @@
+#' Fill the holes in a table
+#'
+#' Each missing value becomes the mean of its column in the row's cluster.
+#'
+#' @param fit A fit made with `missing = "allow"`.
+#' @param data A matrix or data frame; by default the data of the fit.
+#' @return `data`, with the holes filled in the columns that were clustered. Where those are not
+#'   its own columns, as with `~ log(a)`, a matrix of them.
+#' @examples
+#' fit <- kmeans_clust(airquality[1:4], 3, scale = TRUE, missing = "allow", seed = 1)
+#' head(fill_missing(fit, airquality))
+#' @export
+fill_missing <- function(fit, data = NULL) {
+  check_fit(fit)
+  if (has_curves(fit)) abort("unsupported", "for the values of curves, use evaluate_curves()")
+  data <- data %||% kept_data(fit, "data")
+  table <- read_rows(fit, data, "data")
+  filled <- filled_rows(fit, table)
+  columns <- own_positions(table, data)
+  if (is.null(columns)) {
+    return(filled)
+  }
+  if (!is.data.frame(data)) {
+    data <- without_class(data)
+    return(replace(data, c(outer(seq_len(table$n), (columns - 1) * table$n, "+")), filled))
+  }
+  for (j in which(colSums(is.na(table_matrix(table))) > 0)) {
+    column <- data[[columns[j]]]
+    data[[columns[j]]] <- if (inherits(column, "units")) {
+      `attributes<-`(filled[, j], attributes(column))
+    } else {
+      unname(filled[, j])
+    }
+  }
+  data
+}
+
+filled_rows <- function(fit, table) {
+  filled <- .Call(C_fill_missing, model_args(fit, x = table, width = table$n_columns))
+  structure(filled, dimnames = list(table$rows, table$columns))
+}
+
+# Where the table's columns are among those of the data, or NULL if they are made from them.
+own_positions <- function(table, data) {
+  given <- if (is.null(dim(data))) names(data) else colnames(data)
+  if (is.null(table$columns) || identical(table$columns, given)) {
+    return(seq_len(table$n_columns))
+  }
+  if (all(table$columns %in% given)) match(table$columns, given)
+}

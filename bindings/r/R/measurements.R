@@ -1,0 +1,139 @@
+# Raw curves in either form, as the C glue reads them: the table `x` on its `grid`, or the long
+# vectors `curve` (from 0), `times` and `values`. A layout says how the user holds them: the names
+# of the `id`, `time` and `value` columns, the `columns` of a wide table, and the `clock`.
+
+seconds_in_day <- 86400
+
+# An empty vector of the class of the times, with any time zone; NULL for plain numbers.
+clock_of <- function(times) {
+  if (inherits(times, "POSIXt")) {
+    .POSIXct(double(), attr(as.POSIXct(times), "tzone"))
+  } else if (inherits(times, "Date")) {
+    .Date(double())
+  }
+}
+
+# The library takes every date and time as days since 1970, so they mix, and models travel.
+as_times <- function(times, what) {
+  if (inherits(times, "POSIXt")) {
+    as.double(as.POSIXct(times)) / seconds_in_day
+  } else if (inherits(times, "Date")) {
+    as.double(times)
+  } else if (inherits(times, "difftime")) {
+    as.double(times, units = "days")
+  } else if (is_plain(without_class(times))) {
+    as_numbers(times, what)
+  } else {
+    refuse(times, what, "numbers, dates or date-times")
+  }
+}
+
+on_clock <- function(days, clock) {
+  if (inherits(clock, "POSIXct")) {
+    .POSIXct(days * seconds_in_day, attr(clock, "tzone"))
+  } else if (inherits(clock, "Date")) {
+    .Date(days)
+  } else {
+    days
+  }
+}
+
+formula_layout <- function(formula) {
+  right <- formula[[length(formula)]]
+  parts <- if (length(formula) == 3 && is.call(right) && identical(right[[1]], quote(`|`))) {
+    list(value = formula[[2]], time = right[[2]], id = right[[3]])
+  }
+  if (is.null(parts) || !all(vapply(parts, is.name, NA))) {
+    abort("argument", "the formula must name three columns, as in value ~ time | id")
+  }
+  lapply(parts, as.character)
+}
+
+# Fills in the usual names, where the data have them.
+complete_layout <- function(layout, data) {
+  usual <- function(...) utils::head(intersect(c(...), colnames(data)), 1)
+  guessed <- list(id = usual("id"), time = usual("t", "time"), value = usual("value"))
+  utils::modifyList(Filter(length, guessed), Filter(Negate(is.null), as.list(layout)))
+}
+
+is_long_layout <- function(layout, data) any(c(layout$time, layout$value) %in% colnames(data))
+
+read_measurements <- function(data, layout, grid, what) {
+  if (!is_long_layout(layout, data)) {
+    return(read_wide(data, layout, grid, what))
+  }
+  if (!is.null(grid)) abort("argument", "`grid` is for a matrix, but `", what, "` is a long table")
+  read_long(as_frame(data, what), layout, what)
+}
+
+read_long <- function(data, layout, what) {
+  for (role in c("id", "time", "value")) {
+    if (is.null(layout[[role]])) abort("argument", "name the long table's column in `", role, "`")
+    require_columns(data, layout[[role]], what)
+  }
+  keys <- as_keys(data[[layout$id]])
+  if (anyNA(keys)) abort("not_finite", "`", what, "` has no id in row ", which(is.na(keys))[1])
+  first <- which(!duplicated(keys))
+  times <- data[[layout$time]]
+  list(
+    curve = match(keys, keys[first]) - 1L, times = as_times(times, layout$time),
+    values = as_numbers(data[[layout$value]], layout$value), n = length(first),
+    ids = id_text(keys[first]), clock = clock_of(times)
+  )
+}
+
+check_one_row_each <- function(data, ids, what) {
+  is_key <- function(column) is.factor(column) || is.character(column)
+  if (anyDuplicated(ids %||% if (is.data.frame(data)) Find(is_key, data))) {
+    abort(
+      "argument", "`", what, "` has a column whose ids repeat. If it is a long table, name its ",
+      "`id`, `time` and `value`; if it is wide, keep only the measurements"
+    )
+  }
+}
+
+read_wide <- function(data, layout, grid, what) {
+  if (is.null(dim(data)) && is_plain(without_class(data))) data <- t(without_class(data))
+  ids <- ids_of(data, layout$id)
+  check_one_row_each(data, ids, what)
+  by_name <- is.null(grid) && !is.null(layout$columns) && !is.null(colnames(data))
+  like <- if (by_name) list(columns = layout$columns, n_columns = length(layout$columns))
+  table <- as_table(data, what, like, ids, skip = layout$id, holes = TRUE)
+  if (!is.null(grid) && length(grid) != table$n_columns) {
+    abort("shape", "`grid` has ", length(grid), " times, for ", table$n_columns, " columns")
+  }
+  list(
+    x = table, grid = if (!is.null(grid)) as_times(grid, "grid"), n = table$n, ids = table$rows,
+    clock = clock_of(grid)
+  )
+}
+
+some_measurements <- function(raw, chosen) {
+  if (is.null(raw$curve)) {
+    raw$x <- matrix_table(table_matrix(raw$x)[chosen, , drop = FALSE])
+  } else {
+    lines <- split(seq_along(raw$curve), factor(raw$curve, seq_len(raw$n) - 1L))[chosen]
+    raw$curve <- rep(seq_along(chosen) - 1L, lengths(lines))
+    raw[c("times", "values")] <- lapply(raw[c("times", "values")], `[`, unlist(lines))
+  }
+  raw[c("n", "ids")] <- list(length(chosen), raw$ids[chosen])
+  raw
+}
+
+# The library knows a curve only by its number, and a date only as days.
+with_curve_names <- function(raw, code) {
+  tryCatch(code, geomexp_error = function(error) {
+    reword <- function(pattern, new) {
+      found <- gregexpr(pattern, error$message, perl = TRUE)
+      numbers <- as.double(regmatches(error$message, found)[[1]])
+      if (length(numbers) > 0) regmatches(error$message, found) <- list(vapply(numbers, new, ""))
+      error
+    }
+    if (!is.null(raw$clock) && grepl("range", error$message, fixed = TRUE)) {
+      as_date <- function(days) format(on_clock(days, raw$clock))
+      error <- reword("(?<=time |from |to |times has )-?[0-9]+[.][0-9]+\\b", as_date)
+    }
+    as_curve <- function(number) paste(position(as.integer(number), raw$ids))
+    stop(reword("(?<=curve )[0-9]+", as_curve))
+  })
+}

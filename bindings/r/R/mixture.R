@@ -1,0 +1,118 @@
+#' Cluster with a mixture of skewed, heavy-tailed densities
+#'
+#' Each cluster has a share, a centre, a scatter matrix and an index, and all have Student's tails.
+#' So clusters may be elliptical, unequal and lopsided. The fit does not depend on the units of the
+#' columns, and can choose the number of clusters.
+#'
+#' @inheritParams expectile_clust
+#' @param k The number of clusters; a range such as `1:9` to choose it from; or a matrix of centres
+#'   to start from.
+#' @param ... Options by name: see below. The methods do not use it.
+#'
+#' @section Options:
+#' | Name | Meaning | Default |
+#' | --- | --- | --- |
+#' | `scatter` | `"full"`, `"diagonal"`, `"shared"` or `"spherical"` | `"full"` |
+#' | `tails` | `"student"` or `"gaussian"` | `"student"` |
+#' | `tail_degrees` | Student's degrees of freedom | fitted |
+#' | `lean` | `FALSE` keeps every index at 0 | `TRUE` |
+#' | `shrinkage` | How far the scatters are drawn to a common shape; 0 is not at all | 1 |
+#' | `criterion` | What chooses `k`: `"balanced"`, `"bic"` or `"icl"` | `"balanced"` |
+#'
+#' `scale`, `missing`, `n_components`, the geometries, `init_centers`, `n_init`, `max_iter`, `tol`,
+#' `rtol`, `n_threads` and `max_memory` mean what they do for [expectile_clust()]. With
+#' `lean = FALSE`, `tails = "gaussian"` and `shrinkage = 0` this is a Gaussian mixture.
+#'
+#' @return A fit as from [expectile_clust()]. Its `objective` is the mean negative log density, and
+#'   its `indices` are in each cluster's whitened coordinates. It also has:
+#' * `shares`, `tail_degrees` (`Inf` for Gaussian tails), and `scatters`, where `scatters[j, , ]` is
+#'   cluster j's. That is in the units of `x`, unless the fit took components or powers, or has a
+#'   geometry.
+#' * `log_likelihood`, `n_parameters`, `bic` and `icl`. As for [stats::BIC()], lower is better.
+#' * `uncertainty`: for each row, 1 less its largest probability.
+#' * `row_log_densities`: lowest for outliers.
+#' * `k_profile`: a data frame with a row for each `k` tried. The lowest `criterion` wins.
+#'
+#' `simulate()` gives a data frame of `nsim` rows, whose attribute `cluster` has their labels. For a
+#' fit of curves, the columns are their values on the grid of [evaluate_curves()].
+#' @seealso [predict.geomexp_fit()] for probabilities and densities, [plot.geomexp_fit()]
+#' @examples
+#' fit <- mixture_clust(faithful, 1:4, seed = 1)
+#' fit
+#' BIC(fit)
+#' predict(fit, data.frame(eruptions = 3, waiting = 66), type = "prob")
+#' simulate(fit, 3, seed = 1)
+#' plot(fit, type = "density")
+#' @export
+mixture_clust <- function(x, k = 1:9, ..., weights = NULL, init_rows = NULL, seed = NULL,
+                          progress = interactive(), ranks = NULL, keep_data = TRUE, data = NULL,
+                          id = NULL) {
+  fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
+    k = if (!missing(k) || is.null(list(...)[["centers"]])) k, expectile = FALSE, mixture = TRUE,
+    init_rows = init_rows, weights = weights_column(substitute(weights), data) %||% weights,
+    options = list(...)
+  ))
+}
+
+name_mixture_results <- function(fit) {
+  if (!is.null(fit$k_profile)) {
+    columns <- c("k", "log_likelihood", "bic", "icl", "criterion")
+    fit$k_profile <- stats::setNames(as.data.frame(fit$k_profile), columns)
+  }
+  if (is.null(fit[["components"]]) && dim(fit$scatters)[2] == length(fit$columns)) {
+    dimnames(fit$scatters)[2:3] <- list(fit$columns)
+  }
+  fit
+}
+
+chose_k <- function(fit) NROW(fit[["k_profile"]]) > 1
+
+check_mixture <- function(fit, what) {
+  if (!is_mixture(fit)) abort("unsupported", "only a fit from mixture_clust() has ", what)
+}
+
+predict_probabilities <- function(fit, table, n_threads = 0) {
+  check_mixture(fit, "probabilities")
+  args <- model_args(fit, x = table, width = length(fit$size), n_threads = n_threads)
+  structure(.Call(C_predict_probabilities, args), dimnames = list(table$rows, seq_along(fit$size)))
+}
+
+predict_log_density <- function(fit, table, n_threads = 0) {
+  check_mixture(fit, "a density")
+  args <- model_args(fit, x = table, width = 1, n_threads = n_threads)
+  stats::setNames(c(.Call(C_predict_log_density, args)), table$rows)
+}
+
+uncertainty_of <- function(probabilities) row_minima(1 - probabilities)
+
+#' @rdname mixture_clust
+#' @param object A fit from `mixture_clust()`.
+#' @importFrom stats logLik
+#' @export
+logLik.geomexp_fit <- function(object, ...) {
+  check_mixture(object, "a likelihood")
+  refuse_stray_data(list(...), "for new rows, sum predict(type = \"log_density\")")
+  structure(
+    object$log_likelihood, df = object$n_parameters, nobs = object$n_observations, class = "logLik"
+  )
+}
+
+#' @rdname mixture_clust
+#' @param nsim The number of rows to draw.
+#' @importFrom stats simulate
+#' @export
+simulate.geomexp_fit <- function(object, nsim = 1, seed = NULL, ...) {
+  chkDots(...)
+  seed <- if (is.null(seed)) draw_seed() else as_whole(seed, "seed")
+  draws <- draw_rows(object, as_whole(nsim, "nsim", min = 1, max = .Machine$integer.max), seed)
+  rows <- draws$rows
+  if (has_curves(object)) rows <- curve_values(object, rows, derivative = 0)
+  structure(as.data.frame(rows), cluster = draws$labels, seed = seed)
+}
+
+draw_rows <- function(fit, n, seed) {
+  check_mixture(fit, "a density to draw from")
+  draws <- .Call(C_draw, model_args(fit, n = n, seed = seed))
+  colnames(draws$rows) <- fit$columns
+  draws
+}
