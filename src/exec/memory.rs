@@ -56,9 +56,8 @@ pub fn describe(bytes: f64) -> String {
 pub fn default_limit() -> f64 {
     static LIMIT: OnceLock<f64> = OnceLock::new();
     *LIMIT.get_or_init(|| {
-        let container = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
-        let container = container.and_then(|text| text.trim().parse().ok());
-        0.75 * physical_memory().min(container.unwrap_or(f64::INFINITY))
+        let container = super::cgroup::memory_limit(|path| std::fs::read_to_string(path).ok());
+        0.75 * physical_memory().min(container.map_or(f64::INFINITY, |bytes| bytes as f64))
     })
 }
 

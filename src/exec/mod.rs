@@ -1,6 +1,7 @@
 //! What a call runs on: threads, ranks, memory, progress and cancelling.
 
 mod additive;
+mod cgroup;
 pub mod memory;
 mod pool;
 mod ranks;
