@@ -3,10 +3,11 @@
 //! A Bessel function is too slow to call `n^2` times. The kernel's logarithm is smooth between
 //! one power of two of `q` and the next, so it is interpolated there from a few exact values.
 
-use std::f64::consts::{LN_2, PI};
+use std::f64::consts::PI;
 use std::sync::OnceLock;
 
-use num_complex::Complex;
+// The system's functions may round otherwise on another machine.
+use libm::{cos, exp, expm1, hypot, lgamma, log, log1p};
 
 use crate::simd::{Isa, elementwise::exp_scaled};
 
@@ -16,7 +17,7 @@ const TERMS: usize = 10;
 const LOW_BITS: u32 = 50;
 /// The range of `q` that the pieces cover.
 const COVERED: [f64; 2] = [1.0 / (1_u64 << 48) as f64, (1_u64 << 32) as f64];
-/// From this `nu` on, where `K_nu` starts to overflow, Debye's expansion is as accurate.
+/// From this `nu` on, Debye's expansion is as accurate as the integral.
 const LARGE_NU: f64 = 16.0;
 const DEBYE_TERMS: usize = 14;
 
@@ -89,7 +90,7 @@ impl Matern {
         let (start, end) =
             (f64::from_bits(start_bits), f64::from_bits(start_bits + (1 << LOW_BITS)));
         let nodes: [f64; TERMS] =
-            std::array::from_fn(|i| (PI * (i as f64 + 0.5) / TERMS as f64).cos());
+            std::array::from_fn(|i| cos(PI * (i as f64 + 0.5) / TERMS as f64));
         let mut terms = nodes.map(|t| self.exact_log(start + (end - start) * (t + 1.0) / 2.0));
         // Newton's divided differences, then multiplied out.
         for order in 1..TERMS {
@@ -117,17 +118,33 @@ impl Matern {
             let series = |p: f64| self.series.iter().rev().fold(0.0, |sum, term| sum * p + term);
             // `nu * excess`, which keeps its digits when `nu` is huge.
             let scaled = 2.0 * q / (1.0 + root);
-            let half_log = if excess > 1e-17 { (excess / 2.0).ln_1p() / excess } else { 0.5 };
-            return scaled * (half_log - 1.0) - root.ln() / 2.0
-                + (series(1.0 / root) / series(1.0)).ln();
+            let half_log = if excess > 1e-17 { log1p(excess / 2.0) / excess } else { 0.5 };
+            return scaled * (half_log - 1.0) - log(root) / 2.0
+                + log(series(1.0 / root) / series(1.0));
         }
         // Past 1e6 the kernel has long since underflowed.
-        let z = ((2.0 * nu).sqrt() * q.sqrt()).clamp(1e-290, 1e6);
-        let scaled_bessel = complex_bessel::besselk_scaled(nu, Complex::new(z, 0.0))
-            .expect("K is finite for these arguments")
-            .re;
-        (1.0 - nu) * LN_2 - libm::lgamma(nu) + nu * z.ln() + scaled_bessel.ln() - z
+        log_by_integral(nu, ((2.0 * nu).sqrt() * q.sqrt()).clamp(1e-290, 1e6))
     }
+}
+
+/// The logarithm of `2^(1 - nu) z^nu K_nu(z) / Gamma(nu)`, where `2 K_nu(z)` is the integral of
+/// `exp(nu t - z cosh t)` over the line. The trapezoid rule, walked outward from the peak,
+/// converges geometrically. Crates for `K_nu` call the system's functions.
+fn log_by_integral(nu: f64, z: f64) -> f64 {
+    /// Steps that give 15 digits: at most this long, and at most this share of the peak's width.
+    const STEP: [f64; 2] = [0.15, 0.4];
+    /// Beside a peak of 1.
+    const NEGLIGIBLE: f64 = 1e-19;
+    // At `s` past the peak, `z cosh t` is `right * exp(s) + left * exp(-s)`.
+    let curvature = hypot(z, nu);
+    let right = (curvature + nu) / 2.0;
+    let left = (z * (z / (4.0 * right))).max(1e-300);
+    let step = STEP[0].min(STEP[1] / curvature.sqrt());
+    let height = |s: f64| exp(nu * s - right * expm1(s) - left * expm1(-s));
+    let side = |step: f64| -> f64 {
+        (1..).map(|i| height(f64::from(i) * step)).take_while(|&term| term > NEGLIGIBLE).sum()
+    };
+    nu * log(right) - lgamma(nu) - curvature + log(step * (1.0 + side(step) + side(-step)))
 }
 
 /// The sum of `u_k(p) / (-nu)^k`, where

@@ -21,7 +21,7 @@ impl Table {
     pub fn normalized_mutual_information(&self) -> f64 {
         let n = self.n as f64;
         let sizes = self.row_sizes.iter().chain(&self.column_sizes);
-        let entropies: f64 = sizes.map(|&size| size as f64 / n * (n / size as f64).ln()).sum();
+        let entropies: f64 = sizes.map(|&size| size as f64 / n * libm::log(n / size as f64)).sum();
         if entropies == 0.0 {
             return 1.0;
         }
@@ -32,7 +32,7 @@ impl Table {
         let of_row = |(row, &size): (usize, &usize)| {
             self.row(row).iter().map(move |cell| {
                 let (count, other) = (cell.count as f64, self.column_sizes[cell.column] as f64);
-                count * (size as f64 / count * (other / count)).ln()
+                count * libm::log(size as f64 / count * (other / count))
             })
         };
         self.row_sizes.iter().enumerate().flat_map(of_row).sum::<f64>() / self.n as f64
