@@ -39,6 +39,21 @@ impl Table {
         Ok(Self { row_sizes, column_sizes, cells, row_starts, n: a.len() })
     }
 
+    /// From every cell's count, row after row. Rows and columns may be empty.
+    pub fn from_counts(counts: &[usize], width: usize) -> Self {
+        let (mut row_sizes, mut column_sizes) = (Vec::new(), vec![0; width]);
+        let (mut cells, mut row_starts) = (Vec::new(), vec![0]);
+        for row in counts.chunks(width) {
+            for (column, &count) in row.iter().enumerate().filter(|&(_, &count)| count > 0) {
+                column_sizes[column] += count;
+                cells.push(Cell { column, count });
+            }
+            row_sizes.push(row.iter().sum());
+            row_starts.push(cells.len());
+        }
+        Self { n: row_sizes.iter().sum(), row_sizes, column_sizes, cells, row_starts }
+    }
+
     pub fn row(&self, row: usize) -> &[Cell] {
         &self.cells[self.row_starts[row]..self.row_starts[row + 1]]
     }

@@ -4,16 +4,19 @@ use rand::RngExt;
 
 use crate::data::random::{Purpose, Random, stream};
 use crate::data::sample::Sample;
-use crate::error::{Result, require};
-use crate::exec::Team;
-use crate::exec::memory;
+use crate::error::{ErrorKind, Result, fault, require};
+use crate::exec::{Team, Worker, memory};
 use crate::fit::fit_with;
 use crate::linalg::{Data, Rows};
 use crate::metrics::agreement::Table;
+use crate::model::Fitted;
 use crate::params::{Options, Settings};
 
 const MAX_FITS: usize = 1000;
-const LEFT_OUT: i32 = -1;
+/// Classes are these two, and then the clusters.
+const LEFT_OUT: u32 = 0;
+const OUTLIER: u32 = 1;
+const FIRST_CLUSTER: u32 = OUTLIER + 1;
 
 /// The mean adjusted Rand index, on the rows they share, between fits to random subsamples. The
 /// rows left out get weight 0, so every option keeps its meaning and `x` is not copied.
@@ -43,32 +46,29 @@ pub fn stability(
     let (size, k) = ((fraction * available as f64).round() as usize, settings.k);
     require!(size >= k, TooFewRows, "k is {k}, but a fraction {fraction} of x is only {size} rows");
 
-    let mut labels = memory::zeroed::<i32>(n_fits.saturating_mul(x.n))?;
-    for (number, labels) in labels.chunks_mut(x.n).enumerate() {
+    let mut classes = memory::zeroed::<u32>(n_fits.saturating_mul(x.n))?;
+    let mut subsamples = Subsamples { x, sample, representatives: None };
+    for (number, classes) in classes.chunks_mut(x.n).enumerate() {
         let random = &mut stream(settings.seed, Purpose::Subsample, number as u64);
-        let kept = subsample(&sample, size, available, random)?;
+        let mut kept = subsample(&sample, size, available, random)?;
         let settings = Settings { seed: random.random(), ..settings };
         let stage =
             worker.stage(number as f64 / n_fits as f64, (number + 1) as f64 / n_fits as f64);
-        let model = fit_with(&settings, Data::Double(x), Some(&kept), stage)?;
-        for ((out, &label), weight) in labels.iter_mut().zip(&model.outcome.labels).zip(kept) {
-            *out = if weight > 0.0 { label as i32 } else { LEFT_OUT };
+        let model = subsamples.fit(&settings, &mut kept, stage)?;
+        for ((out, &label), weight) in classes.iter_mut().zip(&model.outcome.labels).zip(kept) {
+            if weight > 0.0 {
+                *out = if (label as usize) < k { label + FIRST_CLUSTER } else { OUTLIER };
+            }
         }
     }
 
     let (mut total, mut pairs) = (0.0, 0);
-    let (mut first, mut second) = (memory::zeroed(size)?, memory::zeroed(size)?);
-    for (number, a) in labels.chunks(x.n).enumerate() {
-        for b in labels.chunks(x.n).take(number) {
+    for (number, a) in classes.chunks(x.n).enumerate() {
+        for b in classes.chunks(x.n).take(number) {
             worker.check()?;
-            first.clear();
-            second.clear();
-            for (&a, &b) in a.iter().zip(b).filter(|&(&a, &b)| a != LEFT_OUT && b != LEFT_OUT) {
-                first.push(a);
-                second.push(b);
-            }
-            if first.len() > 1 {
-                total += Table::new(&first, &second)?.adjusted_rand_index();
+            let table = shared(a, b, k + FIRST_CLUSTER as usize)?;
+            if table.n > 1 {
+                total += table.adjusted_rand_index();
                 pairs += 1;
             }
         }
@@ -77,6 +77,55 @@ pub fn stability(
     worker.advance(1.0);
     worker.report()?;
     Ok(total / f64::from(pairs))
+}
+
+struct Subsamples<'a> {
+    x: Rows<'a>,
+    sample: Sample<'a>,
+    /// A row from each cluster of a fit to all rows, once one is needed.
+    representatives: Option<Vec<usize>>,
+}
+
+impl Subsamples<'_> {
+    /// A subsample with too few distinct rows is given some that are known to differ.
+    fn fit(&mut self, settings: &Settings, kept: &mut [f64], worker: Worker) -> Result<Fitted> {
+        let Self { x, sample, .. } = *self;
+        let fit = |weights: Option<&[f64]>| fit_with(settings, Data::Double(x), weights, worker);
+        match fit(Some(kept)) {
+            Err(error) if error.kind == ErrorKind::TooFewRows => {}
+            outcome => return outcome,
+        }
+        if self.representatives.is_none() {
+            let (whole, mut rows) = (fit(sample.weights)?, vec![None; settings.k]);
+            for i in (0..x.n).filter(|&i| sample.weight(i) > 0.0) {
+                rows.get_mut(whole.outcome.labels[i] as usize).map(|row| row.get_or_insert(i));
+            }
+            self.representatives = Some(rows.into_iter().flatten().collect());
+        }
+        self.representatives.iter().flatten().for_each(|&i| kept[i] = sample.weight(i));
+        fit(Some(kept)).map_err(|error| match error.kind {
+            ErrorKind::TooFewRows => fault!(
+                TooFewRows,
+                "x can be fitted, but a subsample of it has too few distinct rows; raise fraction"
+            ),
+            _ => error,
+        })
+    }
+}
+
+/// The table of two fits on the rows that both kept, with classes below `count`.
+fn shared(a: &[u32], b: &[u32], count: usize) -> Result<Table> {
+    if count.saturating_mul(count) <= a.len() {
+        // Without the sorting that any labels need, which would take longer than the fits.
+        let mut counts = memory::zeroed::<usize>(count * count)?;
+        a.iter().zip(b).for_each(|(&a, &b)| counts[a as usize * count + b as usize] += 1);
+        counts.iter_mut().step_by(count).for_each(|left_out| *left_out = 0);
+        return Ok(Table::from_counts(&counts[count..], count));
+    }
+    memory::probe(4.0 * size_of_val(a) as f64)?;
+    let kept = a.iter().zip(b).filter(|&(&a, &b)| a != LEFT_OUT && b != LEFT_OUT);
+    let (a, b): (Vec<_>, Vec<_>) = kept.map(|(a, b)| (a.cast_signed(), b.cast_signed())).unzip();
+    Table::new(&a, &b)
 }
 
 /// Weights that keep `wanted` of the `available` rows of positive weight, each as likely as another.
