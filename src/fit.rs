@@ -5,6 +5,7 @@ mod coordinates;
 mod describe;
 mod exact;
 mod input;
+mod low_rank;
 mod mixture;
 mod prepare;
 mod reach;

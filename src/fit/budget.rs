@@ -44,7 +44,12 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
         shared += matrix(rows, rows + 2 * d);
     }
     let point = if precomputed { 1 } else { d };
-    let (width, pass, work) = if exact {
+    let linear = matches!(settings.kernel, Some(Kernel::Linear));
+    let (width, pass, work) = if exact && linear {
+        // No Gram matrix: a vector has its coordinates beside its weights, and a pass copies them.
+        let pass = coordinates::bytes_per_run(n, d, k) + matrix(n, 3) + 4.0 * matrix(k, d);
+        (n + d, pass, coordinates::work(n, d, k))
+    } else if exact {
         shared += matrix(n, 2 * point + 40) + if precomputed { 0.0 } else { matrix(n, n) };
         (2 * n, features::bytes_per_run(n, k), matrix(n, n))
     } else {
@@ -55,6 +60,8 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
             let candidates = landmarks::candidates_for(landmarks.min(landmarks::ROUND));
             shared += matrix(n, landmarks + 2) + 5.0 * matrix(landmarks + 8, landmarks + point);
             shared += 3.0 * matrix(candidates, d + candidates);
+            // What the landmarks leave of each row.
+            shared += if linear { matrix(n, d + 2) } else { 0.0 };
         }
         (width, coordinates::bytes_per_run(n, width, k), coordinates::work(n, width, k))
     };

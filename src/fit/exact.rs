@@ -7,10 +7,16 @@ use super::prepare::Prepared;
 use super::searching::{Found, best, conclude};
 use crate::error::{Result, require};
 use crate::exec::Worker;
+use crate::family::loss::cost;
 use crate::kernel::{Basis, Kernel, gram};
 use crate::linalg::{Doubles, Matrix};
 use crate::model::predictor::exact::ExactKernel;
+use crate::model::predictor::linear::LinearKernel;
+use crate::model::predictor::nearest::Nearest;
+use crate::space::Space;
+use crate::space::coordinates::Coordinates;
 use crate::space::features::Features;
+use crate::space::linear::Linear;
 
 /// The share of the progress that the Gram matrix takes.
 const GRAM_SHARE: f64 = 0.1;
@@ -21,6 +27,9 @@ pub fn search(
     kernel: &Kernel,
     worker: Worker,
 ) -> Result<Found> {
+    if matches!(kernel, Kernel::Linear) {
+        return search_linear(input, prepared, worker);
+    }
     let (filling, worker) = (worker.stage(0.0, GRAM_SHARE), worker.stage(GRAM_SHARE, 1.0));
     let points = Doubles::new(prepared.x.data())?;
     let x = points.rows();
@@ -34,9 +43,13 @@ pub fn search(
         }
     }
     let gram = if kernel.is_precomputed() { x } else { computed.rows() };
-    let space = Features::new(gram, input.sample, kernel.is_trusted());
+    let noise = (!kernel.is_trusted()).then(|| gram::noise(gram, filling)).transpose()?;
+    let space = Features::new(gram, input.sample, noise);
     let (mut solution, profile) = best(input, &prepared.transforms, &space, worker)?;
 
+    if !kernel.is_radial() {
+        space.check_digits(&solution.clusters, &solution.labels)?;
+    }
     let norms = space.norms(&solution.clusters);
     solution.clusters.centers.keep_columns(x.n);
     solution.clusters.indices.keep_columns(x.n);
@@ -52,4 +65,17 @@ pub fn search(
         "the kernel tells two clusters apart by no more than rounding; lower k or index_radius"
     );
     Ok((Arc::new(exact), outcome))
+}
+
+fn search_linear(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Found> {
+    let points = Doubles::new(prepared.x.data())?;
+    let coordinates = Coordinates::new(points.rows(), input.sample);
+    let space = Linear(&coordinates);
+    let (solution, profile) = best(input, &prepared.transforms, &space, worker)?;
+    let costs = space.per_row(&solution.clusters, &solution.labels, cost, worker)?;
+    let (mut weights, outcome) = conclude(input, solution, profile, costs, worker)?;
+    let nearest = Nearest::new(space.coordinates(&weights)?, input.settings.method);
+    weights.centers.keep_columns(input.sample.n);
+    weights.indices.keep_columns(input.sample.n);
+    Ok((Arc::new(LinearKernel { nearest, weights }), outcome))
 }

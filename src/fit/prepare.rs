@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::input::Input;
+use super::low_rank;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::{Kernel, bandwidth, gram};
@@ -12,7 +13,6 @@ use crate::simd::{Isa, columns::largest_observed};
 use crate::transform::components::Components;
 use crate::transform::curves::Curves;
 use crate::transform::geometry::Geometry;
-use crate::transform::landmarks::Landmarks;
 use crate::transform::neighbors::{self, Neighbors};
 use crate::transform::scaling::Scaling;
 use crate::transform::{Mapped, Transforms};
@@ -89,10 +89,7 @@ fn with_kernel<'a>(
         gram::check(x.rows(), worker)?;
     }
     if settings.n_landmarks > 0 {
-        let most = settings.n_landmarks.min(sample.total_rows);
-        let (landmarks, features) =
-            Landmarks::choose(&kernel, x.rows(), sample, most, settings.seed, worker)?;
-        transforms.0.push(Arc::new(landmarks));
+        let features = low_rank::features(input, &kernel, &mut transforms, x.rows(), worker)?;
         return Ok(Prepared { transforms, x: Mapped::Owned(features), kernel: None });
     }
     let x = match x {

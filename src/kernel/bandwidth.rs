@@ -31,8 +31,7 @@ pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> 
     let fetch = |rows: &[usize]| sample.fetch(rows, x.d, |i, out| x.copy_row(i, out), worker);
     // The same rows whatever the seed: a bandwidth belongs to the data.
     let random = &mut stream(0, Purpose::Bandwidth, 0);
-    let mut pairs = if sample.total_rows <= ROWS_USED {
-        let rows: Vec<usize> = (0..sample.total_rows).collect();
+    let mut pairs = if let Some(rows) = few_rows(sample, worker)? {
         let weights =
             sample.fetch(&rows, 1, |i, out| out[0] = sample.weight(i) / sample.heaviest, worker)?;
         distinct_pairs(&fetch(&rows)?, &weights.values, worker)?
@@ -61,6 +60,22 @@ pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> 
         "the median distance is {median:e}; its square underflows, so rescale x"
     );
     Ok(median)
+}
+
+/// The global numbers of the rows of positive weight, if there are at most [`ROWS_USED`].
+fn few_rows(sample: &Sample, worker: Worker) -> Result<Option<Vec<usize>>> {
+    let own = (0..sample.n).filter(|&i| sample.weight(i) > 0.0).take(ROWS_USED + 1);
+    let own = Vec::from_iter(own.map(|i| (sample.first_row + i) as f64));
+    let counts = worker.gather(&[own.len() as f64])?;
+    let [before, count] =
+        [worker.rank().0, counts.len()].map(|ranks| counts[..ranks].iter().sum::<f64>() as usize);
+    if count > ROWS_USED {
+        return Ok(None);
+    }
+    let mut rows = vec![0.0; count];
+    rows[before..][..own.len()].copy_from_slice(&own);
+    worker.sum(&mut rows)?;
+    Ok(Some(rows.into_iter().map(|row| row as usize).collect()))
 }
 
 /// The squared distance and weight of each pair for which both are positive.

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Basis, Kernel, STRIP};
 use crate::data::checks::asymmetric;
+use crate::data::sample::Sample;
 use crate::error::{Error, Result, fault, require};
 use crate::exec::Worker;
 use crate::linalg::Cholesky;
@@ -13,20 +14,29 @@ use crate::linalg::{Rows, spans};
 
 /// Relative departures from symmetry and definiteness up to this size are taken for rounding,
 /// which may have been in single precision.
-const TOLERANCE: f64 = 1e-6;
+pub const TOLERANCE: f64 = 1e-6;
+/// A squared distance up to this share of the squared lengths that it came from is rounding.
+pub const RESOLUTION: f64 = 4e-15;
 
 /// `|a - b|^2` from `<a, a>`, `<a, b>` and `<b, b>`. What rounding can explain becomes 0, so a
 /// negative result shows an indefinite kernel.
 #[inline(always)]
 pub fn squared_distance(first: f64, cross: f64, second: f64) -> f64 {
     let (square, size) = (first + second - 2.0 * cross, first.abs() + second.abs());
-    if square <= 4e-15 * size && square >= -TOLERANCE * size { 0.0 } else { square }
+    if square <= RESOLUTION * size && square >= -TOLERANCE * size { 0.0 } else { square }
 }
 
 pub fn indefinite(square: f64) -> Error {
     fault!(
         Numeric,
         "the kernel is indefinite (not positive semi-definite) on this data: a squared distance is {square:?}"
+    )
+}
+
+pub fn lost_digits() -> Error {
+    fault!(
+        Numeric,
+        "the kernel's values are so large beside the distances between rows that rounding loses those digits; centre or rescale x"
     )
 }
 
@@ -98,6 +108,8 @@ fn tiles(basis: &Basis, n: usize) -> impl Iterator<Item = (Range<usize>, Range<u
 pub fn check(gram: Rows, worker: Worker) -> Result<()> {
     const TILE: usize = 64;
     const DIRECTIONS: usize = 32;
+    /// Smaller pivots would magnify rounding past the limit below.
+    const LEAST_PIVOT: f64 = 1e-3;
     let n = gram.n;
     let diagonal: Vec<f64> = (0..n).map(|i| gram.row(i)[i]).collect();
     let faults = worker.map(8.0 * (n * n) as f64, spans(0..n, TILE), |_, rows| {
@@ -120,12 +132,60 @@ pub fn check(gram: Rows, worker: Worker) -> Result<()> {
         Ok(None)
     })?;
     faults.into_iter().flatten().next().map_or(Ok(()), Err)?;
-    let largest = diagonal.iter().fold(0.0, |largest, own| own.abs().max(largest));
-    let leading = Cholesky::new(n, |i, j| gram.row(i)[j], DIRECTIONS, 1e-3 * largest, worker)?;
     require!(
-        leading.remainder.iter().all(|&left| left >= -100.0 * TOLERANCE * largest),
+        shortfall(gram, DIRECTIONS, LEAST_PIVOT, worker)? <= 100.0 * TOLERANCE,
         Numeric,
         "the kernel is indefinite (not positive semi-definite) on this data: its matrix has a negative eigenvalue"
     );
+    Ok(())
+}
+
+/// The relative error of a checked matrix's entries. It shows, and matters, where the rank is low.
+pub fn noise(gram: Rows, worker: Worker) -> Result<f64> {
+    const DIRECTIONS: usize = 64;
+    /// Above the rounding of double precision.
+    const LEAST_PIVOT: f64 = 1e-13;
+    let least = least_noise(&Vec::from_iter((0..gram.n).map(|i| gram.row(i)[i])));
+    Ok(shortfall(gram, DIRECTIONS, LEAST_PIVOT, worker)?.clamp(least, TOLERANCE))
+}
+
+/// Single precision's, if the diagonal was rounded to it: that may leave a small matrix definite
+/// by chance. Whole numbers and short fractions are more likely exact.
+fn least_noise(diagonal: &[f64]) -> f64 {
+    const LAST_BITS: u32 = 0xff;
+    let is_long = |&own: &f64| own.fract() != 0.0 && (own as f32).to_bits() & LAST_BITS != 0;
+    let is_single = diagonal.iter().all(|&own| f64::from(own as f32) == own);
+    if is_single && diagonal.iter().any(is_long) { f64::from(f32::EPSILON) / 2.0 } else { 0.0 }
+}
+
+/// How far below 0 the leading directions leave the diagonal. Each row is measured by its own
+/// length, so that a far one hides nothing, or by the median length if that is more.
+fn shortfall(gram: Rows, directions: usize, least_pivot: f64, worker: Worker) -> Result<f64> {
+    let own = |i: usize| gram.row(i)[i].abs();
+    let mut sizes = Vec::from_iter((0..gram.n).map(own).filter(|&own| own > 0.0));
+    sizes.sort_unstable_by(f64::total_cmp);
+    let median = sizes.get(sizes.len() / 2).copied().unwrap_or(1.0);
+    let lengths = Vec::from_iter((0..gram.n).map(|i| own(i).max(median).sqrt()));
+    let entry = |i: usize, j: usize| gram.row(i)[j] / lengths[i] / lengths[j];
+    let leading = Cholesky::new(gram.n, entry, directions, least_pivot, worker)?;
+    Ok(leading.remainder.iter().fold(0.0, |most, left| (-left).max(most)))
+}
+
+/// Zeroes what is `left` of the diagonal where that is no more than the noise, which the negative
+/// entries show. A landmark chosen for its noise would magnify everyone's.
+pub fn discount_noise(
+    left: &mut [f64],
+    diagonal: &[f64],
+    sample: &Sample,
+    worker: Worker,
+) -> Result<()> {
+    /// A few rows may show far less than the worst.
+    const MARGIN: f64 = 100.0;
+    let shown = (0..left.len()).filter(|&i| sample.weight(i) > 0.0 && left[i] < 0.0);
+    let noise = shown.map(|i| -left[i] / diagonal[i]).fold(least_noise(diagonal), f64::max);
+    let noise = worker.gather(&[noise])?.into_iter().fold(0.0, f64::max).min(TOLERANCE);
+    for (left, own) in left.iter_mut().zip(diagonal) {
+        *left = if *left > MARGIN * noise * own { *left } else { 0.0 };
+    }
     Ok(())
 }

@@ -120,6 +120,11 @@ impl Kernel {
         }
     }
 
+    /// Whether it works from differences, which keep their digits far from the origin.
+    pub fn is_radial(&self) -> bool {
+        matches!(self, Self::Rbf { .. } | Self::Matern { .. })
+    }
+
     pub fn lacks_bandwidth(&self) -> bool {
         matches!(self, Self::Rbf { gamma: None } | Self::Matern { lengthscale: None, .. })
     }

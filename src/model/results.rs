@@ -12,6 +12,7 @@ use crate::linalg::Matrix;
 use crate::params::Method;
 use crate::transform::landmarks::Landmarks;
 use crate::transform::neighbors::Neighbors;
+use crate::transform::span::Span;
 use Kind::*;
 use Source::*;
 
@@ -261,7 +262,7 @@ fn tail_degrees(model: &Fitted) -> Found<'_> {
 }
 
 fn landmarks(model: &Fitted) -> Option<&Landmarks> {
-    model.transforms.find()
+    model.transforms.find().or_else(|| Some(&model.transforms.find::<Span>()?.landmarks))
 }
 
 fn landmark_rows(model: &Fitted) -> Found<'_> {

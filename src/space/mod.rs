@@ -3,6 +3,7 @@
 
 pub mod coordinates;
 pub mod features;
+pub mod linear;
 pub mod mixture;
 pub mod shells;
 

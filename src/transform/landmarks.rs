@@ -101,6 +101,9 @@ impl Landmarks {
                 break;
             }
             chosen.add_features(x, before, &mut features, (&mut left, &diagonal), worker)?;
+            if !kernel.is_trusted() {
+                gram::discount_noise(&mut left, &diagonal, sample, worker)?;
+            }
             worker.advance(chosen.len() as f64 / most as f64);
             worker.report()?;
         }
@@ -198,11 +201,17 @@ impl Landmarks {
                     stride,
                 )?;
                 for ((row, left), own) in out.chunks(stride).zip(left).zip(&diagonal[start..]) {
+                    // What falls below 0 shows the noise in the caller's values.
+                    let shows_noise = *left > 0.0 && !kernel.is_trusted();
                     *left -= dot(&row[first..self.len()], &row[first..self.len()]);
                     if *left < -1e-3 * own && !kernel.is_trusted() {
                         return Err(indefinite(*left));
                     }
-                    *left = if *left > EXPLAINED * own { *left } else { 0.0 };
+                    *left = if *left > EXPLAINED * own || (shows_noise && *left < 0.0) {
+                        *left
+                    } else {
+                        0.0
+                    };
                 }
             }
             Ok(())

@@ -9,6 +9,7 @@ pub mod landmarks;
 pub mod neighbors;
 pub mod scaling;
 mod whitener;
+pub mod span;
 mod yeo_johnson;
 
 use std::any::Any;
@@ -25,6 +26,7 @@ use geometry::Geometry;
 use landmarks::Landmarks;
 use neighbors::Neighbors;
 use scaling::Scaling;
+use span::Span;
 
 pub trait Transform: Any + Send + Sync {
     /// Of its section in a saved model.
@@ -94,6 +96,7 @@ pub fn load(
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
         Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),
+        Span::TAG => Arc::new(Span::load(reader, loading)?),
         _ => return Ok(None),
     }))
 }

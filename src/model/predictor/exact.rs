@@ -40,7 +40,7 @@ impl ExactKernel {
         let suits =
             basis.len() == width && (!basis.kernel.is_precomputed() || loading.width == width);
         require!(suits, Format, "its kernel's points do not suit its centres");
-        let norms: Vec<Norms> = reader.list()?;
+        let norms: Vec<[f64; 2]> = reader.list()?;
         require!(all_finite(norms.as_flattened()), Format, "a norm is not finite");
         require!(
             norms.len() == clusters.k(),
@@ -51,7 +51,16 @@ impl ExactKernel {
         );
         let no_lean = clusters.indices.values.iter().all(|&weight| weight == 0.0);
         require!(method.leans() || no_lean, Format, "an index is too long");
-        Self::new(basis, clusters, norms, method)
+        Self::new(basis, clusters, norms.iter().map(|&[a, b]| [a, b, 0.0]).collect(), method)
+    }
+
+    /// Reads the last of each cluster's norms, which format 1 lacks.
+    pub fn with_slack(mut self, reader: &mut Reader) -> Result<Self> {
+        let slack: Vec<f64> = reader.list()?;
+        let suits = slack.len() == self.norms.len() && all_finite(&slack);
+        require!(suits, Format, "its allowances for rounding do not suit its clusters");
+        self.norms.iter_mut().zip(slack).for_each(|(norms, slack)| norms[2] = slack);
+        Ok(self)
     }
 
     pub fn new(
@@ -181,6 +190,8 @@ impl Predictor for ExactKernel {
     fn save(&self, out: &mut Writer) -> Result<()> {
         save_clusters(&self.clusters, out)?;
         self.basis.save(out)?;
-        out.put(&self.norms)
+        let (norms, slack): (Vec<_>, Vec<_>) =
+            self.norms.iter().map(|&[a, b, slack]| ([a, b], slack)).unzip();
+        out.put(&(norms, slack))
     }
 }

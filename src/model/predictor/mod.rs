@@ -2,6 +2,7 @@
 
 pub mod cheapest;
 pub mod exact;
+pub mod linear;
 pub mod mixture;
 pub mod nearest;
 
@@ -20,6 +21,7 @@ use crate::params::Method;
 use crate::transform::{Loading, Transforms};
 use cheapest::{Ranked, rank};
 use exact::ExactKernel;
+use linear::LinearKernel;
 use mixture::Likeliest;
 use nearest::Nearest;
 
@@ -98,10 +100,12 @@ pub fn load(
 ) -> Result<Option<Arc<dyn Predictor>>> {
     Ok(Some(match tag {
         Nearest::TAG => Arc::new(Nearest::checked(load_clusters(reader)?, method, loading)?),
-        ExactKernel::TAG => {
-            Arc::new(ExactKernel::load(load_clusters(reader)?, reader, method, loading)?)
-        }
         Likeliest::TAG => Arc::new(Likeliest::load(reader, method, loading)?),
+        ExactKernel::TAG => Arc::new(
+            ExactKernel::load(load_clusters(reader)?, reader, method, loading)?
+                .with_slack(reader)?,
+        ),
+        LinearKernel::TAG => Arc::new(LinearKernel::load(reader, method, loading)?),
         _ => return Ok(None),
     }))
 }

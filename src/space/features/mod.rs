@@ -19,7 +19,7 @@ use crate::family::expectile::step_center_less_rows;
 use crate::family::loss::cost;
 use crate::family::loss::pull;
 use crate::family::{Clusters, InnerProduct, Summary};
-use crate::kernel::gram::{indefinite, squared_distance};
+use crate::kernel::gram::{RESOLUTION, TOLERANCE, indefinite, lost_digits, squared_distance};
 use crate::linalg::{Matrix, Rows, add_scaled, dot, spans};
 use crate::simd::{Isa, vectorized};
 pub use combine::bytes_per_run;
@@ -27,19 +27,30 @@ use combine::{add_all, add_members};
 
 /// Rows whose costs are worked out together.
 const TILE: usize = 64;
+/// The share of its terms' lengths that rounding may leave of a sum that cancels: the root of
+/// some hundred units in the last place, since lengths come from squares.
+const CANCELLED: f64 = 2e-7;
+/// Standard deviations of a squared length's noise that it must pass to be believed.
+const NOISE_MARGIN: f64 = 30.0;
+/// Digits count as lost if rounding passes this share of the cost...
+const COST_SHARE: f64 = 0.1;
+/// ...unless the cost is below this share of the squared gaps between centres, and as good as 0.
+const GAP_SHARE: f64 = 1e-9;
 
 pub struct Features<'a> {
     gram: Rows<'a>,
     pub diagonal: Vec<f64>,
     sample: Sample<'a>,
-    /// The length of the longest row.
-    reach: f64,
+    lengths: Vec<f64>,
+    /// The relative error of `G`'s entries, beyond double precision's.
+    noise: f64,
     /// Whether the kernel is known to be positive semi-definite.
     trusted: bool,
 }
 
-/// `<c, c>` and `<u, c>` for one cluster.
-pub type Norms = [f64; 2];
+/// For one cluster: `<c, c>`, `<u, c>`, and how far below 0 rounding may take a `d^2`. A centre
+/// near the origin has the rounding of the longer rows that it is made of.
+pub type Norms = [f64; 3];
 
 /// `d^2` and `p` of a row with `<x, x>`, `<x, c>` and `<x, u>`. A negative `d^2` means that the
 /// kernel is indefinite, unless it is `trusted` not to be.
@@ -52,21 +63,60 @@ pub fn residual(
     trusted: bool,
 ) -> [f64; 2] {
     let square = squared_distance(own, with_center, norms[0]);
-    let square = if trusted && square < 0.0 { 0.0 } else { square };
+    let square = if square < 0.0 && (trusted || square >= -norms[2]) { 0.0 } else { square };
     // Near the centre rounding can break Cauchy-Schwarz.
     let distance = square.max(0.0).sqrt();
     [square, (with_index - norms[1]).max(-distance).min(distance)]
 }
 
 impl<'a> Features<'a> {
-    pub fn new(gram: Rows<'a>, sample: Sample<'a>, trusted: bool) -> Self {
+    /// Only a kernel that is not trusted has `noise`.
+    pub fn new(gram: Rows<'a>, sample: Sample<'a>, noise: Option<f64>) -> Self {
         let diagonal: Vec<f64> = (0..gram.n).map(|i| gram.row(i)[i]).collect();
-        let reach = diagonal.iter().copied().fold(0.0, f64::max).sqrt();
-        Self { gram, diagonal, sample, reach, trusted }
+        let lengths = diagonal.iter().map(|own| own.abs().sqrt()).collect();
+        Self {
+            gram,
+            diagonal,
+            sample,
+            lengths,
+            noise: noise.unwrap_or(0.0),
+            trusted: noise.is_none(),
+        }
+    }
+
+    /// The lengths of the weighted rows that add up to a vector.
+    fn terms(&self, a: &[f64]) -> impl Iterator<Item = f64> {
+        a.iter().zip(&self.lengths).map(|(weight, length)| weight.abs() * length)
+    }
+
+    /// Fails if rounding is a real part of the rows' distances from their centres.
+    pub fn check_digits(&self, clusters: &Clusters, labels: &[u32]) -> Result<()> {
+        let (norms, centers) = (self.norms(clusters), &clusters.centers);
+        let (mut rounding, mut squares, mut gaps) = (0.0, 0.0, 0.0);
+        for (i, &j) in labels.iter().enumerate() {
+            let (j, weight, own) = (j as usize, self.sample.weight(i), self.diagonal[i].abs());
+            let square = |j| self.residual(clusters, &norms, i, j)[0];
+            // This is linear in the distance, and so still shows one whose square was lost.
+            let is_apart = (own - centers.row(j)[self.gram.n + i]).abs() > CANCELLED.powi(2) * own;
+            if square(j) > 0.0 || is_apart {
+                let others = (0..centers.n).filter(|&other| other != j);
+                rounding += weight * 2.0 * RESOLUTION * own;
+                squares += weight * square(j);
+                gaps += weight * others.map(square).reduce(f64::min).unwrap_or(0.0);
+            }
+        }
+        if rounding > (COST_SHARE * squares).max(GAP_SHARE * gaps) {
+            Err(lost_digits())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn norms(&self, clusters: &Clusters) -> Vec<Norms> {
-        let of = |c: &[f64], u: &[f64]| [self.inner(c, c), self.inner(u, c)];
+        let of = |c: &[f64], u: &[f64]| {
+            let reach: f64 = if self.trusted { 0.0 } else { self.terms(c).sum() };
+            [self.inner(c, c), self.inner(u, c), TOLERANCE * reach * reach]
+        };
         (0..clusters.k()).map(|j| of(clusters.centers.row(j), clusters.indices.row(j))).collect()
     }
 
@@ -113,7 +163,8 @@ impl InnerProduct for Features<'_> {
 
     /// Large weights can cancel to a short vector, and the rounding of an inner product follows them.
     fn rounding(&self, a: &[f64]) -> f64 {
-        2e-7 * self.reach * a[..self.gram.n].iter().map(|weight| weight.abs()).sum::<f64>()
+        let squares: f64 = self.terms(a).map(|term| term * term).sum();
+        CANCELLED * self.terms(a).sum::<f64>() + (NOISE_MARGIN * self.noise * squares).sqrt()
     }
 }
 
@@ -225,7 +276,7 @@ impl Labelled<'_> {
 
     fn find_means(&mut self, moves: &[Move], sums: &mut Summary, worker: Worker) -> Result<()> {
         let (space, k) = (self.space, sums.counts.len());
-        let length = |i: usize| space.sample.weight(i) * space.diagonal[i].abs().sqrt();
+        let length = |i: usize| space.sample.weight(i) * space.lengths[i];
         let mut lengths = vec![0.0; k];
         self.labels.iter().enumerate().for_each(|(i, &j)| lengths[j as usize] += length(i));
         let mut members = vec![Vec::new(); k];
