@@ -126,7 +126,8 @@ static void compare(const char *name, int expectile, const double *x, int rank, 
     const double bytes = (together.bytes - shorter.bytes) / passes;
     const double per_row = together.seconds / together.iterations / ((double)N / size);
     const double compute = per_row * ESTIMATE_ROWS / ESTIMATE_NODES;
-    const double network = log2(ESTIMATE_NODES) * (reductions * LATENCY_SECONDS + bytes / BYTES_PER_SECOND);
+    /* Each sum is an Allreduce and then a Bcast. */
+    const double network = 2 * log2(ESTIMATE_NODES) * (reductions * LATENCY_SECONDS + bytes / BYTES_PER_SECOND);
     printf("| %s | %.2f s | %.2f s | %.2f | %.1f | %.0f | %.1f ns | %.0f ms + %.2f ms |\n", name, alone.seconds,
            together.seconds, alone.seconds / together.seconds, reductions, bytes, 1e9 * per_row, 1e3 * compute,
            1e3 * network);
