@@ -8,8 +8,8 @@ pub mod geometry;
 pub mod landmarks;
 pub mod neighbors;
 pub mod scaling;
-mod whitener;
 pub mod span;
+mod whitener;
 mod yeo_johnson;
 
 use std::any::Any;

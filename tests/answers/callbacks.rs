@@ -2,7 +2,6 @@
 
 use crate::common::plain::{difference, dot};
 use crate::common::*;
-use geomexp::ffi::*;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -87,7 +86,7 @@ fn a_bad_index_callback_stops_the_fit() {
     for solver in ["published", "converged"] {
         for initial in [false, true] {
             for (status, value, word) in
-                [(7, 0.0, "7"), (0, 1.0, "norm"), (0, -3.0, "norm"), (0, f64::NAN, "NaN")]
+                [(1, 0.0, "returned"), (0, 1.0, "norm"), (0, -3.0, "norm"), (0, f64::NAN, "NaN")]
             {
                 let choose = move |call: IndexCall| {
                     call.indices[2] = value;
@@ -96,11 +95,7 @@ fn a_bad_index_callback_stops_the_fit() {
                 let clusterer = Clusterer::expectile(2)
                     .with("solver", solver)
                     .with_index_callback(initial, choose);
-                assert_refused(
-                    clusterer.try_fit(&x, None),
-                    GEOMEXP_ERROR_CALLBACK,
-                    &["index", word],
-                );
+                assert_refused(clusterer.try_fit(&x, None), ErrorKind::Callback, &["index", word]);
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Small inputs on which other clustering libraries have failed, for every method they reach.
 
 use crate::common::*;
-use geomexp::ffi::*;
 
 /// A clusterer whose right answer is that of k-means.
 fn like_kmeans(method: Method, k: usize) -> Clusterer {
@@ -80,7 +79,7 @@ fn a_linear_kernel_that_has_lost_the_digits_gives_no_wrong_answer() {
     for method in Method::kernels() {
         match like_kmeans(method, 3).try_fit(&far_from_the_origin(), None) {
             Ok(model) => assert_eq!(partition(&model.labels()), [0, 1, 1, 2, 2], "{method:?}"),
-            refused => drop(assert_refused(refused, GEOMEXP_ERROR_TOO_FEW_ROWS, &["kernel"])),
+            refused => drop(assert_refused(refused, ErrorKind::TooFewRows, &["kernel"])),
         }
     }
 }
@@ -88,7 +87,7 @@ fn a_linear_kernel_that_has_lost_the_digits_gives_no_wrong_answer() {
 #[test]
 fn too_few_distinct_rows_are_counted() {
     let x = Matrix::column(&[4.0, 4.0, 4.0, 9.0, 9.0]);
-    let refuse = |outcome| assert_refused(outcome, GEOMEXP_ERROR_TOO_FEW_ROWS, &["2 distinct"]);
+    let refuse = |outcome| assert_refused(outcome, ErrorKind::TooFewRows, &["2 distinct"]);
     for method in Method::all() {
         for new in [Method::linear, Method::rbf] {
             refuse(new(method, 3).with("init", "kmeans++").try_fit(&x, None));
@@ -191,8 +190,8 @@ fn extreme_k() {
         assert_cost(method, &method.linear(3).fit(&x), 0.0);
         assert_cost(method, &method.linear(1).fit(&Matrix::column(&[7.0])), 0.0);
         assert_cost(method, &method.linear(1).fit(&Matrix::column(&[2.0, 2.0])), 0.0);
-        assert_refused(method.try_new(0, &Kernel::linear()), GEOMEXP_ERROR_SHAPE, &["k ", "0"]);
-        assert_refused(method.linear(4).try_fit(&x, None), GEOMEXP_ERROR_TOO_FEW_ROWS, &["3", "4"]);
+        assert_refused(method.try_new(0, &Kernel::linear()), ErrorKind::Shape, &["k ", "0"]);
+        assert_refused(method.linear(4).try_fit(&x, None), ErrorKind::TooFewRows, &["3", "4"]);
     }
 }
 
@@ -247,7 +246,7 @@ fn squares_out_of_range_give_the_right_answer_or_name_the_cause() {
                         );
                         assert!(model.objective().is_finite(), "{method:?} at {scale:e}");
                     }
-                    refused => drop(assert_refused(refused, GEOMEXP_ERROR_NUMERIC, &[cause])),
+                    refused => drop(assert_refused(refused, ErrorKind::Numeric, &[cause])),
                 }
             }
         }
@@ -262,9 +261,9 @@ fn squares_that_overflow_in_predict_give_no_wrong_label() {
         let model = like_kmeans(method, 2).with_init_rows([0, 3]).fit(&x);
         match model.try_predict(&far) {
             Ok(labels) => assert_eq!(labels, [0, 1], "{method:?}"),
-            refused => drop(assert_refused(refused, GEOMEXP_ERROR_NUMERIC, &["overflow"])),
+            refused => drop(assert_refused(refused, ErrorKind::Numeric, &["overflow"])),
         }
-        assert_refused(model.try_losses(&far), GEOMEXP_ERROR_NUMERIC, &["overflow"]);
+        assert_refused(model.try_losses(&far), ErrorKind::Numeric, &["overflow"]);
     }
 }
 
@@ -311,5 +310,5 @@ fn rows_that_a_singular_geometry_merges_are_said_to_count_as_one() {
     let x = Matrix::from_rows(&[[0.0, 1.0], [0.0, 2.0], [5.0, 3.0]]);
     let first_column = Matrix::from_rows(&[[1.0, 0.0], [0.0, 0.0]]);
     let outcome = Clusterer::kmeans(3).with("geometry_gram", &first_column).try_fit(&x, None);
-    assert_refused(outcome, GEOMEXP_ERROR_TOO_FEW_ROWS, &["2 distinct", "geometry_gram"]);
+    assert_refused(outcome, ErrorKind::TooFewRows, &["2 distinct", "geometry_gram"]);
 }

@@ -69,7 +69,7 @@ impl Case {
 
     fn assert_outcome(&self, model: &Model, tolerance: f64) {
         let (name, expected) = (&self.name, &self.expected);
-        assert_eq!(model.answers()["labels"], expected["labels"], "{name}");
+        assert_eq!(Value::from(model.labels()), expected["labels"], "{name}");
         assert_close(model.objective(), expected["objective"].as_f64().unwrap(), tolerance, name);
         if self.expectile {
             assert_eq!(model.n_iter(), expected["n_iter"], "{name}");

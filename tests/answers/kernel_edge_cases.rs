@@ -1,7 +1,6 @@
 //! Small inputs on which other kernel libraries have failed.
 
 use crate::common::*;
-use geomexp::ffi::*;
 
 #[test]
 fn kernel_predict_works_in_feature_space() {
@@ -38,7 +37,7 @@ fn matern_at_its_limits() {
 fn the_median_rule_skips_tied_rows() {
     let x = Matrix::column(&[5.0, 5.0, 5.0, 5.0, 5.0, 8.0]);
     let all_equal = Matrix::column(&[5.0; 4]);
-    let matern = Kernel::try_matern_median(1.5).unwrap();
+    let matern = Kernel::matern_median(1.5);
     for method in Method::kernels() {
         assert_close(method.rbf(2).fit(&x).bandwidth(), 1.0 / 18.0, 1e-15, "gamma");
         assert_eq!(method.using(2, &matern).fit(&x).bandwidth(), 3.0);
@@ -53,14 +52,14 @@ fn the_median_rule_skips_tied_rows() {
 #[test]
 fn kernel_overflow_is_named() {
     let (kernel, x) = (Kernel::polynomial(200, 1.0), Matrix::column(&[30.0, 31.0, 40.0]));
-    assert_refused(kernel.matrix(&x, None), GEOMEXP_ERROR_NUMERIC, &["overflow"]);
+    assert_refused(kernel.matrix(&x, None), ErrorKind::Numeric, &["overflow"]);
     for method in Method::kernels() {
         let clusterer = method.using(2, &kernel);
-        assert_refused(clusterer.try_fit(&x, None), GEOMEXP_ERROR_NUMERIC, &["overflow"]);
+        assert_refused(clusterer.try_fit(&x, None), ErrorKind::Numeric, &["overflow"]);
         let model = clusterer.fit(&Matrix::column(&[0.0, 0.01, 0.1]));
         assert_refused(
             model.try_predict(&Matrix::column(&[1e4])),
-            GEOMEXP_ERROR_NUMERIC,
+            ErrorKind::Numeric,
             &["overflow"],
         );
     }
@@ -73,7 +72,7 @@ fn an_indefinite_kernel_is_refused() {
             let outcome = method
                 .using(k, &Kernel::polynomial(2, -1.0))
                 .try_fit(&Matrix::column(&[0.0, 1.0]), None);
-            assert_refused(outcome, GEOMEXP_ERROR_NUMERIC, &["definite"]);
+            assert_refused(outcome, ErrorKind::Numeric, &["definite"]);
         }
     }
 }
@@ -90,10 +89,10 @@ fn negatives_of_rounding_size_are_clamped() {
 
 #[test]
 fn the_median_rule_names_underflow() {
-    for kernel in [Kernel::rbf_median(), Kernel::try_matern_median(1.5).unwrap()] {
+    for kernel in [Kernel::rbf_median(), Kernel::matern_median(1.5)] {
         for rows in [&[0.0, 1e-200, 3e-200][..], &[0.0, 1e-158, 2e-158, 3e-158, 4e-158, 1.0]] {
             let outcome = kernel.matrix(&Matrix::column(rows), None);
-            assert_refused(outcome, GEOMEXP_ERROR_NUMERIC, &["underflow"]);
+            assert_refused(outcome, ErrorKind::Numeric, &["underflow"]);
         }
     }
 }

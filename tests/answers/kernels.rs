@@ -2,8 +2,6 @@
 
 use crate::common::plain::{dot, pairwise, squared_distance};
 use crate::common::*;
-use geomexp::ffi::*;
-use std::ptr::null;
 
 type Formula = fn(&[f64], &[f64]) -> f64;
 
@@ -86,43 +84,6 @@ fn matern_falls_from_one_to_zero_for_any_nu() {
 }
 
 #[test]
-fn a_geometry_defines_what_the_kernel_sees() {
-    let mut random = Random::new(2);
-    let (x, y) = (random.normals(9, 2), random.normals(5, 2));
-    let (weights, gram) = ([4.0, 9.0], [5.0, 3.0, 3.0, 9.0]);
-    let geometries = [
-        (weights.as_ptr(), null(), [[2.0, 0.0], [0.0, 3.0]]),
-        (null(), gram.as_ptr(), [[2.0, 1.0], [0.0, 3.0]]),
-    ];
-    for (weights, gram, map) in geometries {
-        let map = Matrix::from_rows(&map);
-        for (kernel, formula) in formulas() {
-            // SAFETY: each array has the size that d = 2 calls for, or is NULL where that is allowed.
-            let values = filled(45, |out, len| unsafe {
-                geomexp_kernel_matrix_geometry(
-                    kernel.raw,
-                    x.ptr(),
-                    9,
-                    y.ptr(),
-                    5,
-                    2,
-                    weights,
-                    gram,
-                    out,
-                    len,
-                )
-            });
-            assert_all_close(
-                &values.unwrap(),
-                &pairwise(&x.times(&map), &y.times(&map), formula).values,
-                1e-10,
-                "values",
-            );
-        }
-    }
-}
-
-#[test]
 fn the_median_rule_uses_the_median_distance() {
     for (n, tolerance) in [(6, 1e-14), (8, 1e-14), (101, 1e-14), (1500, 0.05)] {
         // Sorted by size, so that the first rows are no fair sample.
@@ -132,10 +93,7 @@ fn the_median_rule_uses_the_median_distance() {
         let distances = sorted(&Vec::from_iter(pairs.map(|(i, j)| distance(x.row(i), x.row(j)))));
         let expected =
             (distances[(distances.len() - 1) / 2] + distances[distances.len() / 2]) / 2.0;
-        // SAFETY: a matrix with its own shape, and no geometry.
-        let median =
-            scalar(|out| unsafe { geomexp_median_distance(x.ptr(), n, 3, null(), null(), out) })
-                .unwrap();
+        let median = geomexp::median_distance(x.view()).unwrap();
         assert_close(median, expected, tolerance, "median");
         let values = Kernel::rbf_median().matrix(&x, Some(&x.select(0..2))).unwrap().values;
         assert_all_close(

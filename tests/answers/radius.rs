@@ -53,15 +53,21 @@ fn auto_loses_nothing_on_round_clusters_of_any_size_or_spread() {
     }
 }
 
+/// The rule was tuned on these sets, so this guards against change and shows nothing of others.
 #[test]
-fn auto_does_not_collapse_on_outliers_and_finds_long_tails() {
-    for (name, k, scaled, least) in
-        [("thyroid", 3, true, 0.48), ("wholesale", 2, true, 0.4), ("growth", 2, false, 0.7)]
-    {
+fn auto_finds_long_tails_but_can_collapse_on_an_unscaled_column() {
+    for (name, k, scaled, range) in [
+        ("growth", 2, false, 0.7..1.0),
+        ("thyroid", 3, true, 0.48..1.0),
+        ("wholesale", 2, true, 0.4..1.0),
+        // k-means scores 0.58 here.
+        ("thyroid", 3, false, -0.1..0.3),
+        ("wholesale", 2, false, -0.1..0.3),
+    ] {
         let Some(data) = RealData::load(name) else { return };
         let x = if scaled { data.x.standardized() } else { data.x };
         let score = adjusted_rand_index(&auto(k).fit(&x).labels(), &data.labels);
-        assert!(score >= least, "{name}: {score}");
+        assert!(range.contains(&score), "{name}, scaled {scaled}: {score}");
     }
 }
 

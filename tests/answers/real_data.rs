@@ -2,7 +2,6 @@
 
 use crate::common::plain::adjusted_rand_index;
 use crate::common::*;
-use geomexp::ffi::*;
 
 #[test]
 fn expectiles_separate_the_wholesale_channels_where_kmeans_does_not() {
@@ -23,10 +22,7 @@ fn growth_curves_are_clustered_on_their_uneven_grid() {
         return;
     };
     let (grid, d) = (data.grid(), data.x.d);
-    // SAFETY: the grid has d points, and the buffer comes with its length.
-    let weights =
-        filled(d, |out, len| unsafe { geomexp_quadrature_weights(grid.as_ptr(), d, out, len) })
-            .unwrap();
+    let weights = geomexp::quadrature_weights(&grid).unwrap().to_vec();
     let trapezoid: Vec<_> =
         (0..d).map(|j| (grid[(j + 1).min(d - 1)] - grid[j.saturating_sub(1)]) / 2.0).collect();
     assert_eq!(weights, trapezoid);

@@ -2,7 +2,6 @@
 
 use crate::common::plain::pairwise;
 use crate::common::*;
-use geomexp::ffi::*;
 
 #[test]
 fn precomputed_and_callback_kernels_equal_the_built_in_one() {
@@ -51,33 +50,29 @@ fn a_bad_precomputed_matrix_is_refused() {
     for method in Method::kernels() {
         let clusterer = method.using(2, &Kernel::precomputed());
         let fit = |matrix: &Matrix| clusterer.try_fit(matrix, None);
-        assert_refused(fit(&x), GEOMEXP_ERROR_SHAPE, &["12", "2"]);
-        assert_refused(
-            fit(&with(3 * 12 + 7, 0.123)),
-            GEOMEXP_ERROR_NUMERIC,
-            &["symmetric", "3", "7"],
-        );
+        assert_refused(fit(&x), ErrorKind::Shape, &["12", "2"]);
+        assert_refused(fit(&with(3 * 12 + 7, 0.123)), ErrorKind::Numeric, &["symmetric", "3", "7"]);
         assert_refused(
             fit(&with(3 * 12 + 7, f64::NAN)),
-            GEOMEXP_ERROR_NOT_FINITE,
+            ErrorKind::NotFinite,
             &["row 3", "column 7"],
         );
-        assert_refused(fit(&with(0, -1.0)), GEOMEXP_ERROR_NUMERIC, &["definite"]);
+        assert_refused(fit(&with(0, -1.0)), ErrorKind::Numeric, &["definite"]);
         assert_refused(
             fit(&pairwise(&x, &x, plain::squared_distance)),
-            GEOMEXP_ERROR_NUMERIC,
+            ErrorKind::Numeric,
             &["definite"],
         );
 
         let model = fit(&with(1, gram.values[1] * (1.0 + 1e-15))).unwrap();
         assert_refused(
             model.try_predict_precomputed(&x, &[1.0; 12]),
-            GEOMEXP_ERROR_SHAPE,
+            ErrorKind::Shape,
             &["12", "2"],
         );
         assert_refused(
             model.try_predict_precomputed(&gram, &[f64::NAN; 12]),
-            GEOMEXP_ERROR_NOT_FINITE,
+            ErrorKind::NotFinite,
             &["diagonal"],
         );
     }
@@ -98,12 +93,12 @@ fn a_bad_kernel_callback_stops_the_fit_or_the_prediction() {
             let clusterer = method.using(2, &kernel);
             assert_refused(
                 clusterer.try_fit(&with_outlier, None),
-                GEOMEXP_ERROR_CALLBACK,
+                ErrorKind::Callback,
                 &["kernel"],
             );
             assert_refused(
                 clusterer.fit(&x).try_predict(&with_outlier),
-                GEOMEXP_ERROR_CALLBACK,
+                ErrorKind::Callback,
                 &["kernel"],
             );
         }

@@ -1,6 +1,6 @@
 //! Comparisons that say what differed.
 
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, Status};
 use std::collections::HashMap;
 
 /// Equal to within `tolerance` times the largest expected magnitude. NaN is never close.
@@ -28,9 +28,9 @@ pub fn assert_close(actual: f64, expected: f64, tolerance: f64, what: &str) {
 
 /// The call failed with `status`, and its message holds each of `words` in any case.
 #[track_caller]
-pub fn assert_refused<T>(outcome: Outcome<T>, status: i32, words: &[&str]) -> Failure {
+pub fn assert_refused<T>(outcome: Outcome<T>, status: Status, words: &[&str]) -> Failure {
     let Err(failure) = outcome else {
-        panic!("succeeded, but status {status} with {words:?} was due");
+        panic!("succeeded, but status {status:?} with {words:?} was due");
     };
     assert_eq!(failure.status, status, "{}", failure.message);
     let message = failure.message.to_lowercase();

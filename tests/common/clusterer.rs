@@ -1,55 +1,41 @@
-//! An owned `geomexp_clusterer`. Methods named `with…` and `fit` panic on failure; `set…` and
-//! `try…` return it.
+//! `geomexp::Params` with options by name, so that tests can loop over them. `fit` panics on failure;
+//! `try…` returns it.
 
-use super::{Closure, Kernel, Matrix, Model, Outcome, check, handle};
-use geomexp::ffi::*;
-use std::ffi::{CStr, CString, c_void};
-use std::slice::{from_raw_parts, from_raw_parts_mut};
-use std::sync::Arc;
+use super::{Kernel, Matrix, Model, Outcome};
+use geomexp::*;
 
-pub struct Clusterer {
-    pub raw: *mut geomexp_clusterer,
-    closures: Vec<Closure>,
+#[derive(Clone)]
+pub struct Clusterer(pub Params);
+
+pub enum OptionValue<'a> {
+    Whole(i64),
+    Real(f64),
+    Word(&'a str),
+    Rows(&'a Matrix),
 }
+use OptionValue::*;
 
-// SAFETY: setters need `&mut`, fits may run at once, and the closures are Send and Sync.
-unsafe impl Send for Clusterer {}
-// SAFETY: as above.
-unsafe impl Sync for Clusterer {}
-
-/// Chooses the setter by the value's type.
-pub trait OptionValue {
-    fn set_on(self, clusterer: &mut Clusterer, name: &CStr) -> i32;
-}
-
-impl OptionValue for i64 {
-    fn set_on(self, clusterer: &mut Clusterer, name: &CStr) -> i32 {
-        // SAFETY: a live handle and a C string.
-        unsafe { geomexp_clusterer_set_int(clusterer.raw, name.as_ptr(), self) }
+impl From<i64> for OptionValue<'_> {
+    fn from(value: i64) -> Self {
+        Whole(value)
     }
 }
 
-impl OptionValue for f64 {
-    fn set_on(self, clusterer: &mut Clusterer, name: &CStr) -> i32 {
-        // SAFETY: a live handle and a C string.
-        unsafe { geomexp_clusterer_set_double(clusterer.raw, name.as_ptr(), self) }
+impl From<f64> for OptionValue<'_> {
+    fn from(value: f64) -> Self {
+        Real(value)
     }
 }
 
-impl OptionValue for &str {
-    fn set_on(self, clusterer: &mut Clusterer, name: &CStr) -> i32 {
-        let value = CString::new(self).unwrap();
-        // SAFETY: a live handle and two C strings.
-        unsafe { geomexp_clusterer_set_string(clusterer.raw, name.as_ptr(), value.as_ptr()) }
+impl<'a> From<&'a str> for OptionValue<'a> {
+    fn from(value: &'a str) -> Self {
+        Word(value)
     }
 }
 
-impl OptionValue for &Matrix {
-    fn set_on(self, clusterer: &mut Clusterer, name: &CStr) -> i32 {
-        // SAFETY: a live handle, a C string, and a matrix with its own shape.
-        unsafe {
-            geomexp_clusterer_set_matrix(clusterer.raw, name.as_ptr(), self.ptr(), self.n, self.d)
-        }
+impl<'a> From<&'a Matrix> for OptionValue<'a> {
+    fn from(value: &'a Matrix) -> Self {
+        Rows(value)
     }
 }
 
@@ -64,159 +50,123 @@ pub struct IndexCall<'a> {
 }
 
 impl Clusterer {
-    pub fn from_call(call: impl FnOnce(*mut *mut geomexp_clusterer) -> i32) -> Outcome<Self> {
-        handle(call).map(|raw| Self { raw, closures: Vec::new() })
-    }
-
     /// Any of the four methods.
     pub fn try_new(expectile: bool, k: usize, kernel: Option<&Kernel>) -> Outcome<Self> {
-        // SAFETY: the kernel is live and `out` is writable.
-        let mut clusterer = Self::from_call(|out| unsafe {
-            match (expectile, kernel) {
-                (false, None) => geomexp_kmeans_new(k, out),
-                (true, None) => geomexp_expectile_new(k, out),
-                (false, Some(kernel)) => geomexp_kernel_kmeans_new(k, kernel.raw, out),
-                (true, Some(kernel)) => geomexp_kernel_expectile_new(k, kernel.raw, out),
-            }
-        })?;
-        clusterer.closures.extend(kernel.and_then(|kernel| kernel.closure.clone()));
-        Ok(clusterer)
+        let params = match (expectile, kernel) {
+            (false, None) => Params::kmeans(k),
+            (true, None) => Params::expectile(k),
+            (false, Some(kernel)) => Params::kernel_kmeans(k, &kernel.0),
+            (true, Some(kernel)) => Params::kernel_expectile(k, &kernel.0),
+        };
+        params.clone().check()?;
+        Ok(Self(params))
     }
 
     pub fn kmeans(k: usize) -> Self {
-        Self::try_new(false, k, None).unwrap()
+        Self(Params::kmeans(k))
     }
 
     pub fn expectile(k: usize) -> Self {
-        Self::try_new(true, k, None).unwrap()
+        Self(Params::expectile(k))
     }
 
     pub fn kernel_kmeans(k: usize, kernel: &Kernel) -> Self {
-        Self::try_new(false, k, Some(kernel)).unwrap()
+        Self(Params::kernel_kmeans(k, &kernel.0))
     }
 
     pub fn kernel_expectile(k: usize, kernel: &Kernel) -> Self {
-        Self::try_new(true, k, Some(kernel)).unwrap()
-    }
-
-    pub fn set(&mut self, name: &str, value: impl OptionValue) -> Outcome<()> {
-        check(value.set_on(self, &CString::new(name).unwrap()))
+        Self(Params::kernel_expectile(k, &kernel.0))
     }
 
     #[track_caller]
-    pub fn with(mut self, name: &str, value: impl OptionValue) -> Self {
-        self.set(name, value).unwrap();
-        self
-    }
-
-    pub fn set_init_rows(&mut self, rows: &[usize]) -> Outcome<()> {
-        // SAFETY: a live handle, and a slice with its length.
-        check(unsafe { geomexp_clusterer_set_init_rows(self.raw, rows.as_ptr(), rows.len()) })
+    pub fn with<'a>(self, name: &str, value: impl Into<OptionValue<'a>>) -> Self {
+        self.set(name, value.into())
     }
 
     #[track_caller]
-    pub fn with_init_rows(mut self, rows: impl IntoIterator<Item = usize>) -> Self {
-        self.set_init_rows(&Vec::from_iter(rows)).unwrap();
-        self
-    }
-
-    /// The user pointer for a closure, valid while this clusterer lives.
-    fn keep<F: Send + Sync + 'static>(&mut self, closure: F) -> *mut c_void {
-        let closure = Arc::new(closure);
-        let user = Arc::as_ptr(&closure).cast_mut().cast();
-        self.closures.push(closure);
-        user
-    }
-
-    /// `report` gets the fraction done and returns a status.
-    pub fn with_progress<F: Fn(f64) -> i32 + Send + Sync + 'static>(mut self, report: F) -> Self {
-        unsafe extern "C" fn call<F: Fn(f64) -> i32>(user: *mut c_void, fraction: f64) -> i32 {
-            // SAFETY: `user` is the closure that `keep` holds.
-            unsafe { (*user.cast::<F>())(fraction) }
-        }
-        let user = self.keep(report);
-        // SAFETY: `user` lives as long as the handle.
-        check(unsafe { geomexp_clusterer_set_progress(self.raw, Some(call::<F>), user) }).unwrap();
-        self
-    }
-
-    /// With `initial`, `choose` also gives the starting indices.
-    pub fn set_index_callback<F>(&mut self, initial: bool, choose: F) -> Outcome<()>
-    where
-        F: Fn(IndexCall) -> i32 + Send + Sync + 'static,
-    {
-        unsafe extern "C" fn call<F: Fn(IndexCall) -> i32, const INITIAL: bool>(
-            user: *mut c_void,
-            x: *const f64,
-            n: usize,
-            d: usize,
-            labels: *const i32,
-            centers: *const f64,
-            k: usize,
-            radius: f64,
-            indices: *mut f64,
-        ) -> i32 {
-            // SAFETY: `user` is the closure that `keep` holds, and the library vouches for the arrays.
-            unsafe {
-                (*user.cast::<F>())(IndexCall {
-                    initial: INITIAL,
-                    x: Matrix::new(n, d, from_raw_parts(x, n * d).to_vec()),
-                    labels: from_raw_parts(labels, n),
-                    centers: Matrix::new(k, d, from_raw_parts(centers, k * d).to_vec()),
-                    radius,
-                    indices: from_raw_parts_mut(indices, k * d),
-                })
+    fn set(self, name: &str, value: OptionValue) -> Self {
+        let params = self.0;
+        Self(match (name, value) {
+            ("center_lr", Real(value)) => params.center_lr(value),
+            ("center_steps", Whole(value)) => params.center_steps(value as usize),
+            ("empty_cluster", Word("farthest")) => params.empty_cluster(EmptyCluster::Farthest),
+            ("empty_cluster", Word("random")) => params.empty_cluster(EmptyCluster::Random),
+            ("geometry_gram", Rows(rows)) => params.geometry_gram(rows.view()),
+            ("geometry_weights", Rows(rows)) => params.geometry_weights(rows.view().row(0)),
+            ("index_directions", Rows(rows)) => params.index_directions(rows.view()),
+            ("index_radius", Real(value)) => params.index_radius(value),
+            ("index_radius_rule", Word("auto")) => params.index_radius_rule(RadiusRule::Auto),
+            ("index_radius_rule", Word("skewness")) => {
+                params.index_radius_rule(RadiusRule::Skewness)
             }
-        }
-        let user = self.keep(choose);
-        let first: geomexp_index_fn = if initial { Some(call::<F, true>) } else { None };
-        // SAFETY: `user` lives as long as the handle.
-        check(unsafe {
-            geomexp_clusterer_set_index_callback(self.raw, Some(call::<F, false>), first, user)
+            ("init", Word("kmeans++")) => params.init(Init::KMeansPlusPlus),
+            ("init", Word("random")) => params.init(Init::Random),
+            ("init_centers", Rows(rows)) => params.init_centers(rows.view()),
+            ("max_iter", Whole(value)) => params.max_iter(value as usize),
+            ("max_memory", Whole(value)) => params.max_memory(value as usize),
+            ("n_init", Whole(value)) => params.n_init(value as usize),
+            ("n_landmarks", Whole(value)) => params.n_landmarks(value as usize),
+            ("n_refine", Whole(value)) => params.n_refine(value as usize),
+            ("n_threads", Whole(value)) => params.n_threads(value as usize),
+            ("rtol", Real(value)) => params.rtol(value),
+            ("seed", Whole(value)) => params.seed(value.cast_unsigned()),
+            ("solver", Word("converged")) => params.solver(Solver::Converged),
+            ("solver", Word("published")) => params.solver(Solver::Published),
+            ("tie_break", Word("lowest")) => params.tie_break(TieBreak::Lowest),
+            ("tie_break", Word("random")) => params.tie_break(TieBreak::Random),
+            ("tol", Real(value)) => params.tol(value),
+            (_, Whole(value)) => return Self(params).set(name, Real(value as f64)),
+            _ => panic!("no setter here for this value of {name}"),
         })
     }
 
-    #[track_caller]
-    pub fn with_index_callback<F>(mut self, initial: bool, choose: F) -> Self
-    where
-        F: Fn(IndexCall) -> i32 + Send + Sync + 'static,
-    {
-        self.set_index_callback(initial, choose).unwrap();
-        self
+    pub fn with_init_rows(self, rows: impl IntoIterator<Item = usize>) -> Self {
+        Self(self.0.init_rows(&Vec::from_iter(rows)))
     }
 
-    pub fn set_ranks<F>(&mut self, rank: i32, size: i32, sum: F) -> Outcome<()>
-    where
-        F: Fn(&mut [f64]) -> i32 + Send + Sync + 'static,
-    {
-        unsafe extern "C" fn call<F: Fn(&mut [f64]) -> i32>(
-            user: *mut c_void,
-            values: *mut f64,
-            count: usize,
-        ) -> i32 {
-            // SAFETY: `user` is the closure that `keep` holds, and the library vouches for the array.
-            unsafe { (*user.cast::<F>())(from_raw_parts_mut(values, count)) }
-        }
-        let user = self.keep(sum);
-        // SAFETY: `user` lives as long as the handle.
-        check(unsafe { geomexp_clusterer_set_ranks(self.raw, rank, size, Some(call::<F>), user) })
+    /// `report` gets the fraction done, and returns 0 to go on.
+    pub fn with_progress(self, report: impl Fn(f64) -> i32 + Send + Sync + 'static) -> Self {
+        Self(self.0.progress(move |fraction| report(fraction) == 0))
+    }
+
+    /// With `initial`, `choose` also gives the starting indices. It returns 0 to go on.
+    pub fn with_index_callback(
+        self,
+        initial: bool,
+        choose: impl Fn(IndexCall) -> i32 + Send + Sync + 'static,
+    ) -> Self {
+        Self(self.0.index_callback(move |mut state| {
+            let call = IndexCall {
+                initial: state.initial,
+                x: state.x.into(),
+                labels: state.labels,
+                centers: state.centers.into(),
+                radius: state.radius,
+                indices: state.indices.as_slice_mut().unwrap(),
+            };
+            (call.initial && !initial) || choose(call) == 0
+        }))
+    }
+
+    fn fit_view<T: Element>(
+        &self,
+        x: ndarray::ArrayView2<T>,
+        weights: Option<&[f64]>,
+    ) -> Outcome<Model> {
+        let clusterer = self.0.clone().check()?;
+        Ok(Model(match weights {
+            Some(weights) => clusterer.fit_weighted(x, weights)?,
+            None => clusterer.fit(x)?,
+        }))
     }
 
     pub fn try_fit(&self, x: &Matrix, weights: Option<&[f64]>) -> Outcome<Model> {
-        let weights = weights_pointer(weights, x.n);
-        // SAFETY: a live handle, a matrix with its own shape, and n weights or NULL.
-        let raw = handle(|out| unsafe { geomexp_fit(self.raw, x.ptr(), x.n, x.d, weights, out) })?;
-        Ok(Model::own(raw, self.closures.clone()))
+        self.fit_view(x.view(), weights)
     }
 
     /// Fits `x` rounded to `f32`.
     pub fn try_fit_f32(&self, x: &Matrix, weights: Option<&[f64]>) -> Outcome<Model> {
-        let (values, weights) = (x.to_f32(), weights_pointer(weights, x.n));
-        // SAFETY: as in `try_fit`.
-        let raw = handle(|out| unsafe {
-            geomexp_fit_f32(self.raw, values.as_ptr(), x.n, x.d, weights, out)
-        })?;
-        Ok(Model::own(raw, self.closures.clone()))
+        self.fit_view(x.view().mapv(|value| value as f32).view(), weights)
     }
 
     #[track_caller]
@@ -227,17 +177,5 @@ impl Clusterer {
     #[track_caller]
     pub fn fit_weighted(&self, x: &Matrix, weights: &[f64]) -> Model {
         self.try_fit(x, Some(weights)).unwrap()
-    }
-}
-
-fn weights_pointer(weights: Option<&[f64]>, n: usize) -> *const f64 {
-    assert!(weights.is_none_or(|weights| weights.len() == n));
-    weights.map_or(std::ptr::null(), <[f64]>::as_ptr)
-}
-
-impl Drop for Clusterer {
-    fn drop(&mut self) {
-        // SAFETY: the handle is owned, and freed only here.
-        unsafe { geomexp_clusterer_free(self.raw) }
     }
 }

@@ -1,10 +1,18 @@
-//! A row-major matrix, as the C interface takes it.
+//! A row-major matrix, with the little algebra that tests need.
+
+use geomexp::ndarray::ArrayView2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
     pub values: Vec<f64>,
     pub n: usize,
     pub d: usize,
+}
+
+impl From<ArrayView2<'_, f64>> for Matrix {
+    fn from(view: ArrayView2<f64>) -> Self {
+        Self::new(view.nrows(), view.ncols(), view.iter().copied().collect())
+    }
 }
 
 impl Matrix {
@@ -27,6 +35,10 @@ impl Matrix {
 
     pub fn one_row(values: &[f64]) -> Self {
         Self::new(1, values.len(), values.to_vec())
+    }
+
+    pub fn view(&self) -> ArrayView2<'_, f64> {
+        ArrayView2::from_shape((self.n, self.d), &self.values).unwrap()
     }
 
     pub fn ptr(&self) -> *const f64 {

@@ -52,10 +52,10 @@ impl Method {
         let mut clusterer =
             Clusterer::try_new(self.is_expectile(), k, self.has_kernel().then_some(kernel))?;
         if self.loss == Loss::Published {
-            clusterer.set("solver", "published")?;
+            clusterer = clusterer.with("solver", "published");
         }
         if self.engine == Engine::Landmarks {
-            clusterer.set("n_landmarks", Self::LANDMARKS)?;
+            clusterer = clusterer.with("n_landmarks", Self::LANDMARKS);
         }
         Ok(clusterer)
     }

@@ -1,4 +1,4 @@
-//! What the integration tests share: safe handles over the C interface, data, and plain
+//! What the integration tests share: short ways into the Rust interface, data, and plain
 //! statements of the mathematics that owe nothing to the library.
 
 // Each test binary uses its own part of this module.

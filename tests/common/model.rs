@@ -1,192 +1,110 @@
-//! An owned `geomexp_model`.
+//! `geomexp::Model` with its results as plain lists and matrices.
 
-use super::{Closure, Kernel, Matrix, Outcome, filled, handle, scalar};
-use geomexp::ffi::*;
-use serde_json::{Value, json};
+use super::{Matrix, Outcome};
+use serde_json::Value;
 
-pub type ValueGetter<T> = unsafe extern "C" fn(*const geomexp_model, *mut T) -> i32;
-pub type ArrayGetter<T> = unsafe extern "C" fn(*const geomexp_model, *mut T, usize) -> i32;
-
-pub struct Model {
-    pub raw: *mut geomexp_model,
-    _closures: Vec<Closure>,
-}
-
-// SAFETY: a model is immutable, and its closures are Send and Sync.
-unsafe impl Send for Model {}
-// SAFETY: as above.
-unsafe impl Sync for Model {}
+pub struct Model(pub geomexp::Model);
 
 impl Model {
-    pub(super) fn own(raw: *mut geomexp_model, closures: Vec<Closure>) -> Self {
-        Self { raw, _closures: closures }
+    pub fn list(&self, name: &str) -> Vec<f64> {
+        self.0.result(name).unwrap().into_iter().collect()
     }
 
-    pub fn from_call(call: impl FnOnce(*mut *mut geomexp_model) -> i32) -> Outcome<Self> {
-        handle(call).map(|raw| Self::own(raw, Vec::new()))
-    }
-
-    pub fn load(bytes: &[u8]) -> Outcome<Self> {
-        // SAFETY: a slice with its length, and a writable `out`.
-        Self::from_call(|out| unsafe { geomexp_model_load(bytes.as_ptr(), bytes.len(), out) })
-    }
-
-    pub fn load_with_kernel(bytes: &[u8], kernel: &Kernel) -> Outcome<Self> {
-        // SAFETY: as in `load`, and the kernel is live.
-        let raw = handle(|out| unsafe {
-            geomexp_model_load_with_kernel(bytes.as_ptr(), bytes.len(), kernel.raw, out)
-        })?;
-        Ok(Self::own(raw, Vec::from_iter(kernel.closure.clone())))
+    fn counts(&self, name: &str) -> Vec<usize> {
+        self.list(name).into_iter().map(|count| count as usize).collect()
     }
 
     pub fn save(&self) -> Vec<u8> {
-        // SAFETY: a live handle; NULL asks only for the size.
-        let size =
-            scalar(|size| unsafe { geomexp_model_save(self.raw, std::ptr::null_mut(), 0, size) })
-                .unwrap();
-        let mut written = 0;
-        // SAFETY: a live handle, and a buffer with its length.
-        let bytes = filled(size, |out, len| unsafe {
-            geomexp_model_save(self.raw, out, len, &mut written)
-        })
-        .unwrap();
-        assert_eq!(written, size);
-        bytes
-    }
-
-    fn value<T: Default>(&self, get: ValueGetter<T>) -> T {
-        // SAFETY: a live handle and a writable `out`.
-        scalar(|out| unsafe { get(self.raw, out) }).unwrap()
-    }
-
-    fn values<T: Clone + Default>(&self, get: ArrayGetter<T>, len: usize) -> Vec<T> {
-        // SAFETY: a live handle, and a buffer with its length.
-        filled(len, |out, len| unsafe { get(self.raw, out, len) }).unwrap()
-    }
-
-    fn matrix(&self, get: ArrayGetter<f64>, n: usize, d: usize) -> Matrix {
-        Matrix::new(n, d, self.values(get, n * d))
-    }
-
-    pub fn method(&self) -> i32 {
-        self.value(geomexp_model_method)
+        self.0.save().unwrap()
     }
 
     pub fn n_rows(&self) -> usize {
-        self.value(geomexp_model_n_rows)
+        self.counts("n_rows")[0]
     }
 
     pub fn n_columns(&self) -> usize {
-        self.value(geomexp_model_n_columns)
+        self.counts("n_columns")[0]
     }
 
     pub fn n_clusters(&self) -> usize {
-        self.value(geomexp_model_n_clusters)
+        self.0.n_clusters()
     }
 
     pub fn center_width(&self) -> usize {
-        self.value(geomexp_model_center_width)
+        self.counts("center_width")[0]
     }
 
     pub fn objective(&self) -> f64 {
-        self.value(geomexp_model_objective)
+        self.0.objective()
     }
 
     pub fn index_radius(&self) -> f64 {
-        self.value(geomexp_model_index_radius)
+        self.0.index_radius()
     }
 
     pub fn n_iter(&self) -> usize {
-        self.value(geomexp_model_n_iter)
+        self.0.n_iter()
     }
 
     pub fn n_landmarks(&self) -> usize {
-        self.value(geomexp_model_n_landmarks)
+        self.counts("n_landmarks")[0]
     }
 
     pub fn approximation_error(&self) -> f64 {
-        self.value(geomexp_model_approximation_error)
+        self.list("approximation_error")[0]
     }
 
     pub fn bandwidth(&self) -> f64 {
-        self.value(geomexp_model_bandwidth)
-    }
-
-    pub fn n_radii(&self) -> usize {
-        self.value(geomexp_model_n_radii)
+        self.list("bandwidth")[0]
     }
 
     pub fn converged(&self) -> bool {
-        self.value(geomexp_model_converged) == 1
+        self.0.converged()
     }
 
     pub fn labels(&self) -> Vec<i32> {
-        self.values(geomexp_model_labels, self.n_rows())
+        self.0.labels().to_vec()
     }
 
     pub fn row_losses(&self) -> Vec<f64> {
-        self.values(geomexp_model_row_losses, self.n_rows())
+        self.0.row_losses().to_vec()
     }
 
     pub fn sizes(&self) -> Vec<usize> {
-        self.values(geomexp_model_sizes, self.n_clusters())
+        self.counts("sizes")
     }
 
     pub fn cluster_weights(&self) -> Vec<f64> {
-        self.values(geomexp_model_cluster_weights, self.n_clusters())
+        self.list("cluster_weights")
     }
 
     pub fn cluster_losses(&self) -> Vec<f64> {
-        self.values(geomexp_model_cluster_losses, self.n_clusters())
+        self.list("cluster_losses")
     }
 
     pub fn landmark_rows(&self) -> Vec<usize> {
-        self.values(geomexp_model_landmark_rows, self.n_landmarks())
+        self.counts("landmark_rows")
     }
 
     pub fn centers(&self) -> Matrix {
-        self.matrix(geomexp_model_centers, self.n_clusters(), self.center_width())
+        self.0.centers().unwrap().view().into()
     }
 
     pub fn indices(&self) -> Matrix {
-        self.matrix(geomexp_model_indices, self.n_clusters(), self.center_width())
+        self.0.indices().unwrap().view().into()
     }
 
     pub fn radius_profile(&self) -> Matrix {
-        self.matrix(geomexp_model_radius_profile, self.n_radii(), 3)
+        Matrix::new(self.counts("n_radii")[0], 3, self.list("radius_profile"))
     }
 
-    /// The answer to every query, for comparing two models exactly.
+    /// Every result, for comparing two models exactly.
     pub fn answers(&self) -> Value {
-        json!({
-            "method": self.method(),
-            "n_rows": self.n_rows(),
-            "n_columns": self.n_columns(),
-            "n_clusters": self.n_clusters(),
-            "center_width": self.center_width(),
-            "objective": self.objective(),
-            "index_radius": self.index_radius(),
-            "n_iter": self.n_iter(),
-            "n_landmarks": self.n_landmarks(),
-            "approximation_error": self.approximation_error(),
-            "bandwidth": self.bandwidth(),
-            "n_radii": self.n_radii(),
-            "converged": self.converged(),
-            "labels": self.labels(),
-            "row_losses": self.row_losses(),
-            "sizes": self.sizes(),
-            "cluster_weights": self.cluster_weights(),
-            "cluster_losses": self.cluster_losses(),
-            "landmark_rows": self.landmark_rows(),
-            "centers": self.centers().values,
-            "indices": self.indices().values,
-            "radius_profile": self.radius_profile().values,
-        })
+        Value::from_iter(self.0.result_names().map(|name| (name, self.list(name))))
     }
 
     pub fn try_predict(&self, x: &Matrix) -> Outcome<Vec<i32>> {
-        // SAFETY: a live handle, and each pointer comes with its own size.
-        filled(x.n, |out, len| unsafe { geomexp_predict(self.raw, x.ptr(), x.n, x.d, out, len) })
+        Ok(self.0.predict(x.view())?)
     }
 
     #[track_caller]
@@ -196,20 +114,11 @@ impl Model {
 
     /// Predicts `x` rounded to `f32`.
     pub fn try_predict_f32(&self, x: &Matrix) -> Outcome<Vec<i32>> {
-        let values = x.to_f32();
-        // SAFETY: as in `try_predict`.
-        filled(x.n, |out, len| unsafe {
-            geomexp_predict_f32(self.raw, values.as_ptr(), x.n, x.d, out, len)
-        })
+        Ok(self.0.predict(&x.view().mapv(|value| value as f32))?)
     }
 
     pub fn try_losses(&self, x: &Matrix) -> Outcome<Matrix> {
-        let k = self.n_clusters();
-        // SAFETY: as in `try_predict`.
-        let values = filled(x.n * k, |out, len| unsafe {
-            geomexp_predict_losses(self.raw, x.ptr(), x.n, x.d, out, len)
-        })?;
-        Ok(Matrix::new(x.n, k, values))
+        Ok(self.0.predict_losses(x.view())?.view().into())
     }
 
     #[track_caller]
@@ -218,43 +127,10 @@ impl Model {
     }
 
     pub fn try_predict_precomputed(&self, cross: &Matrix, diagonal: &[f64]) -> Outcome<Vec<i32>> {
-        assert_eq!(diagonal.len(), cross.n);
-        // SAFETY: as in `try_predict`.
-        filled(cross.n, |out, len| unsafe {
-            geomexp_predict_precomputed(
-                self.raw,
-                cross.ptr(),
-                cross.n,
-                cross.d,
-                diagonal.as_ptr(),
-                out,
-                len,
-            )
-        })
+        Ok(self.0.predict_precomputed(cross.view(), diagonal)?)
     }
 
     pub fn try_losses_precomputed(&self, cross: &Matrix, diagonal: &[f64]) -> Outcome<Matrix> {
-        assert_eq!(diagonal.len(), cross.n);
-        let k = self.n_clusters();
-        // SAFETY: as in `try_predict`.
-        let values = filled(cross.n * k, |out, len| unsafe {
-            geomexp_predict_losses_precomputed(
-                self.raw,
-                cross.ptr(),
-                cross.n,
-                cross.d,
-                diagonal.as_ptr(),
-                out,
-                len,
-            )
-        })?;
-        Ok(Matrix::new(cross.n, k, values))
-    }
-}
-
-impl Drop for Model {
-    fn drop(&mut self) {
-        // SAFETY: the handle is owned, and freed only here.
-        unsafe { geomexp_model_free(self.raw) }
+        Ok(self.0.predict_losses_precomputed(cross.view(), diagonal)?.view().into())
     }
 }

@@ -79,3 +79,28 @@ fn an_endless_iteration_can_be_cancelled() {
         assert_refused(clusterer.try_fit(&waves(100), None), GEOMEXP_ERROR_CANCELLED, &[]);
     }
 }
+
+#[test]
+fn a_cancelled_silhouette_writes_nothing() {
+    unsafe extern "C" fn cancel(_: *mut std::ffi::c_void, _: f64) -> i32 {
+        1
+    }
+    let (x, labels, mut mean) = (waves(4), [0, 0, 1, 1], 7.0);
+    // SAFETY: the sizes are those of the arrays.
+    let status = unsafe {
+        geomexp_silhouette(
+            std::ptr::null(),
+            x.ptr(),
+            4,
+            2,
+            labels.as_ptr(),
+            0,
+            Some(cancel),
+            std::ptr::null_mut(),
+            std::ptr::null_mut(),
+            0,
+            &mut mean,
+        )
+    };
+    assert_eq!((status, mean), (GEOMEXP_ERROR_CANCELLED, 7.0));
+}

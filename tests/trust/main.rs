@@ -1,6 +1,6 @@
 //! The library refuses what it must, and survives what its host does to it.
 
-#[path = "../common/mod.rs"]
+#[path = "handles/mod.rs"]
 mod common;
 
 mod allocator;
@@ -9,6 +9,7 @@ mod bad_options;
 mod cancelling;
 mod concurrency;
 mod fuzz;
+mod geometry_arguments;
 mod memory;
 mod out_of_memory;
 mod pointers;

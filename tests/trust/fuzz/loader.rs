@@ -2,7 +2,7 @@
 
 use super::{ODD_INTEGERS, ODD_NUMBERS, exercise, fuzz};
 use crate::common::*;
-use crate::saved::{kinds, load_frugally, reseal};
+use crate::saved::{kept_files, kinds, load_frugally, reseal};
 use geomexp::ffi::*;
 
 fn mutate(bytes: &mut Vec<u8>, donor: &[u8], random: &mut Random) {
@@ -26,7 +26,8 @@ fn mutate(bytes: &mut Vec<u8>, donor: &[u8], random: &mut Random) {
 
 #[test]
 fn the_loader_past_its_checksum() {
-    let files: Vec<_> = kinds().iter().map(|(_, model)| model.save()).collect();
+    let mut files: Vec<_> = kinds().iter().map(|(_, model)| model.save()).collect();
+    files.extend(kept_files().iter().map(|path| std::fs::read(path).unwrap()));
     fuzz(10_000, |random| {
         let (mut bytes, donor) = (random.pick(&files), random.pick(&files));
         for _ in 0..random.pick(&[1, 1, 2, 4]) {

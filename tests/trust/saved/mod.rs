@@ -2,10 +2,12 @@
 
 mod damaged;
 mod kept;
+mod sections;
 
 use crate::allocator::peak_of;
 use crate::common::*;
 use geomexp::ffi::*;
+pub use kept::kept_files;
 use serde_json::{Value, json};
 
 fn training_rows() -> Matrix {
@@ -31,6 +33,13 @@ pub fn kinds() -> Vec<(&'static str, Model)> {
         ("expectile_weights", Clusterer::expectile(3).with("geometry_weights", &weights)),
         ("expectile_radius_rule", Clusterer::expectile(2).with("index_radius_rule", "skewness")),
         ("kernel_kmeans_linear", kernel_kmeans(Kernel::linear())),
+        ("kernel_expectile_linear", kernel_expectile(Kernel::linear())),
+        (
+            "landmarks_linear_far_out",
+            kernel_kmeans(Kernel::linear())
+                .with("n_landmarks", 2)
+                .with("geometry_weights", &Matrix::one_row(&[1e10, 1.0])),
+        ),
         ("kernel_kmeans_polynomial", kernel_kmeans(Kernel::polynomial(2, 1.0))),
         (
             "kernel_expectile_rbf",

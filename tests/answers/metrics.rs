@@ -1,25 +1,19 @@
 //! The metrics, against scikit-learn and SciPy (reference/make_metrics.py) and closed forms.
 
-mod common;
-
-use std::ffi::c_void;
-use std::ptr::{null, null_mut};
-
-use common::*;
-use geomexp::ffi::*;
+use crate::common::*;
 use serde_json::Value;
 
-type Measure = unsafe extern "C" fn(*const i32, *const i32, usize, *mut f64) -> i32;
+type Measure = fn(&[i32], &[i32]) -> geomexp::Result<f64>;
 
 const MEASURES: [(&str, Measure); 4] = [
-    ("adjusted_rand_index", geomexp_adjusted_rand_index),
-    ("normalized_mutual_information", geomexp_normalized_mutual_information),
-    ("variation_of_information", geomexp_variation_of_information),
-    ("misclassification", geomexp_misclassification),
+    ("adjusted_rand_index", geomexp::adjusted_rand_index),
+    ("normalized_mutual_information", geomexp::normalized_mutual_information),
+    ("variation_of_information", geomexp::variation_of_information),
+    ("misclassification", geomexp::misclassification),
 ];
 
 fn reference() -> Value {
-    serde_json::from_str(include_str!("../reference/metrics.json")).unwrap()
+    serde_json::from_str(include_str!("../../reference/metrics.json")).unwrap()
 }
 
 fn numbers(list: &Value) -> Vec<f64> {
@@ -35,61 +29,27 @@ fn matrix(rows: &Value) -> Matrix {
 }
 
 fn compare(measure: Measure, a: &[i32], b: &[i32]) -> Outcome<f64> {
-    assert_eq!(a.len(), b.len());
-    // SAFETY: both slices have the length given.
-    scalar(|out| unsafe { measure(a.as_ptr(), b.as_ptr(), a.len(), out) })
+    Ok(measure(a, b)?)
 }
 
-fn raw(model: Option<&Model>) -> *const geomexp_model {
-    model.map_or(null(), |model| model.raw)
-}
-
-fn silhouette(
-    model: Option<&Model>,
-    x: &Matrix,
-    labels: &[i32],
-    threads: usize,
-) -> Outcome<Vec<f64>> {
-    let (model, labels, mut mean) = (raw(model), labels.as_ptr(), 0.0);
-    // SAFETY: there is a label for each row, and `out` has `len` places.
-    let widths = filled(x.n, |out, len| unsafe {
-        geomexp_silhouette(
-            model,
-            x.ptr(),
-            x.n,
-            x.d,
-            labels,
-            threads,
-            None,
-            null_mut(),
-            out,
-            len,
-            &mut mean,
-        )
-    })?;
-    assert_close(mean, widths.iter().sum::<f64>() / x.n as f64, 1e-12, "mean");
-    Ok(widths)
+fn silhouette(model: Option<&Model>, x: &Matrix, labels: &[i32]) -> Outcome<Vec<f64>> {
+    Ok(geomexp::silhouette(x.view(), labels, model.map(|model| &model.0))?.to_vec())
 }
 
 fn davies_bouldin(model: Option<&Model>, x: &Matrix, labels: &[i32]) -> Outcome<f64> {
-    // SAFETY: there is a label for each row.
-    scalar(|out| unsafe {
-        geomexp_davies_bouldin(raw(model), x.ptr(), x.n, x.d, labels.as_ptr(), out)
-    })
+    Ok(geomexp::davies_bouldin(x.view(), labels, model.map(|model| &model.0))?)
 }
 
 fn tail_ratios(model: &Model, x: &Matrix) -> Outcome<Vec<f64>> {
-    // SAFETY: `out` has `len` places.
-    filled(model.n_clusters(), |out, len| unsafe {
-        geomexp_model_tail_ratios(model.raw, x.ptr(), x.n, x.d, out, len)
-    })
+    Ok(model.0.tail_ratios(x.view())?.to_vec())
 }
 
 fn stability(clusterer: &Clusterer, x: &Matrix, n_fits: usize, fraction: f64) -> Outcome<f64> {
-    // SAFETY: the sizes are the matrix's own.
-    scalar(|out| unsafe {
-        geomexp_stability(clusterer.raw, x.ptr(), x.n, x.d, null(), n_fits, fraction, out)
-    })
+    Ok(clusterer.0.clone().check()?.stability(x.view(), None, n_fits, fraction)?)
+}
+
+fn check_rows(model: &Model, x: &Matrix) -> Outcome<()> {
+    Ok(model.0.check_rows(x.view())?)
 }
 
 fn assert_agreement(a: &[i32], b: &[i32], expected: &Value) {
@@ -106,7 +66,7 @@ fn assert_agreement(a: &[i32], b: &[i32], expected: &Value) {
 }
 
 fn assert_separation(model: Option<&Model>, x: &Matrix, labels: &[i32], due: &Value, what: &str) {
-    let widths = silhouette(model, x, labels, 0).unwrap();
+    let widths = silhouette(model, x, labels).unwrap();
     assert_all_close(&widths, &numbers(&due["silhouette"]), 1e-7, what);
     let index = davies_bouldin(model, x, labels).unwrap();
     assert_close(index, due["davies_bouldin"].as_f64().unwrap(), 1e-7, what);
@@ -158,7 +118,8 @@ fn separation_is_measured_in_the_models_space() {
 
 #[test]
 fn degenerate_partitions_match_the_peers() {
-    let linear = Clusterer::kernel_kmeans(1, &Kernel::linear()).fit(&Matrix::column(&[0.0, 1.0]));
+    let linear =
+        Clusterer::kernel_kmeans(1, &Kernel::polynomial(1, 0.0)).fit(&Matrix::column(&[0.0, 1.0]));
     for case in reference()["degenerate"].as_array().unwrap() {
         let (x, labels) = (Matrix::column(&numbers(&case["x"])), integers(&case["labels"]));
         for model in [None, Some(&linear)] {
@@ -169,12 +130,12 @@ fn degenerate_partitions_match_the_peers() {
 
 #[test]
 fn a_cluster_of_one_row_has_width_zero() {
-    let widths = silhouette(None, &Matrix::column(&[0.0, 2.0, 9.0]), &[1, 1, 3], 1).unwrap();
+    let widths = silhouette(None, &Matrix::column(&[0.0, 2.0, 9.0]), &[1, 1, 3]).unwrap();
     assert_all_close(&widths, &[7.0 / 9.0, 5.0 / 7.0, 0.0], 1e-15, "widths");
 }
 
 #[test]
-fn blocks_and_threads_give_the_plain_silhouette() {
+fn blocks_give_the_plain_silhouette() {
     let x = waves(1100);
     let labels = Vec::from_iter((0..1100).map(|i| i * i % 13 % 5));
     let plain = |i: usize| {
@@ -189,38 +150,12 @@ fn blocks_and_threads_give_the_plain_silhouette() {
         let nearest = means.into_iter().fold(f64::INFINITY, f64::min);
         (nearest - own) / nearest.max(own)
     };
-    let widths = silhouette(None, &x, &labels, 1).unwrap();
+    let widths = silhouette(None, &x, &labels).unwrap();
     assert_all_close(&widths, &Vec::from_iter((0..x.n).map(plain)), 1e-10, "widths");
-    assert_eq!(widths, silhouette(None, &x, &labels, 3).unwrap());
-    let linear = Clusterer::kernel_kmeans(2, &Kernel::linear()).fit(&waves(5));
+    let linear = Clusterer::kernel_kmeans(2, &Kernel::polynomial(1, 0.0)).fit(&waves(5));
     let [direct, through_kernel] =
         [None, Some(&linear)].map(|model| davies_bouldin(model, &x, &labels).unwrap());
     assert_close(through_kernel, direct, 1e-8, "Davies-Bouldin");
-}
-
-#[test]
-fn a_cancelled_silhouette_writes_nothing() {
-    unsafe extern "C" fn cancel(_: *mut c_void, _: f64) -> i32 {
-        1
-    }
-    let (x, labels, mut mean) = (waves(4), [0, 0, 1, 1], 7.0);
-    // SAFETY: the sizes are those of the arrays.
-    let status = unsafe {
-        geomexp_silhouette(
-            null(),
-            x.ptr(),
-            4,
-            2,
-            labels.as_ptr(),
-            0,
-            Some(cancel),
-            null_mut(),
-            null_mut(),
-            0,
-            &mut mean,
-        )
-    };
-    assert_eq!((status, mean), (GEOMEXP_ERROR_CANCELLED, 7.0));
 }
 
 #[test]
@@ -258,23 +193,93 @@ fn stability_tells_real_clusters_from_arbitrary_ones() {
 }
 
 #[test]
+fn whole_weights_give_the_silhouette_of_repeated_rows() {
+    // Group 3 has no weight, and group 4 is one row of weight 2.
+    let x = tails(300, 2, 3, 1).x;
+    let labels = Vec::from_iter((0..300).map(|i| if i < 2 { 3 + i } else { i % 3 }));
+    let counts = Vec::from_iter((0..300).map(|i| i * (i + 1) / 2 % 4 + usize::from(i == 1)));
+    let rows = Vec::from_iter((0..300).flat_map(|i| std::iter::repeat_n(i, counts[i])));
+    let weights = Vec::from_iter(counts.iter().map(|&count| count as f64));
+    let rbf = Clusterer::kernel_kmeans(2, &Kernel::rbf(0.1)).fit(&x);
+    for model in [None, Some(&rbf)] {
+        let repeated = Vec::from_iter(rows.iter().map(|&i| labels[i]));
+        let expected = silhouette(model, &x.select(rows.clone()), &repeated).unwrap();
+        let space = model.map(|model| &model.0);
+        let (widths, mean) =
+            geomexp::silhouette_weighted(x.view(), &labels, &weights, space).unwrap();
+        assert_all_close(
+            &Vec::from_iter(rows.iter().map(|&i| widths[i])),
+            &expected,
+            1e-10,
+            "widths",
+        );
+        assert_close(mean, expected.iter().sum::<f64>() / rows.len() as f64, 1e-10, "mean");
+    }
+}
+
+#[test]
+fn equal_small_weights_give_the_plain_silhouette() {
+    let x = Matrix::column(&[0.0, 2.0, 9.0]);
+    let weighted =
+        |weights: &[f64]| geomexp::silhouette_weighted(x.view(), &[1, 1, -1], weights, None);
+    let widths = weighted(&[1e-3; 3]).unwrap().0.to_vec();
+    assert_all_close(&widths, &[7.0 / 9.0, 5.0 / 7.0, 0.0], 1e-15, "widths");
+    assert!(weighted(&[1.0, 1.0, 0.0]).unwrap_err().to_string().contains("positive weight"));
+}
+
+#[test]
+fn a_model_knows_the_rows_of_its_fit() {
+    let x = Matrix::column(&[0.0, 1.0, 3.0, 10.0, 11.0, 13.0]);
+    for method in Method::all() {
+        let model = method.rbf(2).fit(&x);
+        assert_eq!(check_rows(&model, &x), Ok(()));
+        assert_eq!(check_rows(&model, &x.map(f64::next_up)), Ok(()));
+        for (other, row) in [
+            (x.select([0, 4, 2, 3, 1, 5]), "row 1"),
+            (x.select([0, 1, 2, 5, 4, 3]), "row 3"),
+            (x.map(|value| value * 1.001), "row "),
+        ] {
+            assert_refused(check_rows(&model, &other), ErrorKind::Argument, &[row]);
+        }
+        assert_refused(check_rows(&model, &x.select(0..5)), ErrorKind::Shape, &["5 rows"]);
+    }
+    let gram = |x| Kernel::rbf(0.1).matrix(x, None).unwrap();
+    let swapped = x.select([0, 4, 2, 3, 1, 5]);
+    for method in Method::kernels() {
+        let model = method.using(2, &Kernel::precomputed()).fit(&gram(&x));
+        assert_eq!(check_rows(&model, &gram(&x)), Ok(()));
+        assert_refused(check_rows(&model, &gram(&swapped)), ErrorKind::Argument, &["row"]);
+    }
+}
+
+#[test]
+fn a_subsample_with_too_few_distinct_rows_is_not_blamed_on_the_data() {
+    // Four values 25 times each, and then four that a subsample of half will seldom all keep.
+    let x = Matrix::from_fn(104, 1, |i, _| if i < 100 { i / 25 } else { i - 90 } as f64);
+    for method in Method::all() {
+        assert_eq!(stability(&method.linear(8), &x, 5, 0.5), Ok(1.0), "{method:?}");
+        assert_refused(
+            stability(&method.linear(9), &x, 5, 0.5),
+            ErrorKind::TooFewRows,
+            &["only 8 distinct"],
+        );
+    }
+}
+
+#[test]
 fn bad_input_is_refused() {
     let (x, labels, clusterer) = (waves(4), [0, 0, 1, 1], Clusterer::kmeans(2));
     let (model, narrow) = (clusterer.fit(&x), Matrix::column(&[0.0, 1.0, 2.0, 3.0]));
     let holed = Matrix::column(&[1.0, 2.0, f64::NAN, 9.0]);
     for (_, measure) in MEASURES {
-        assert_refused(compare(measure, &[], &[]), GEOMEXP_ERROR_SHAPE, &["0 rows"]);
+        assert_refused(compare(measure, &[], &[]), ErrorKind::Shape, &["0 rows"]);
     }
-    assert_refused(silhouette(None, &x, &[4; 4], 0), GEOMEXP_ERROR_ARGUMENT, &["1 cluster"]);
-    assert_refused(davies_bouldin(None, &x, &[4; 4]), GEOMEXP_ERROR_ARGUMENT, &["1 cluster"]);
-    assert_refused(silhouette(None, &holed, &labels, 0), GEOMEXP_ERROR_NOT_FINITE, &["row 2"]);
-    assert_refused(
-        davies_bouldin(Some(&model), &narrow, &labels),
-        GEOMEXP_ERROR_SHAPE,
-        &["columns"],
-    );
-    assert_refused(tail_ratios(&model, &narrow), GEOMEXP_ERROR_SHAPE, &["columns"]);
-    assert_refused(stability(&clusterer, &x, 1, 0.8), GEOMEXP_ERROR_ARGUMENT, &["n_fits"]);
-    assert_refused(stability(&clusterer, &x, 2, f64::NAN), GEOMEXP_ERROR_ARGUMENT, &["fraction"]);
-    assert_refused(stability(&clusterer, &x, 2, 0.2), GEOMEXP_ERROR_TOO_FEW_ROWS, &["fraction"]);
+    assert_refused(silhouette(None, &x, &[4; 4]), ErrorKind::Argument, &["1 cluster"]);
+    assert_refused(davies_bouldin(None, &x, &[4; 4]), ErrorKind::Argument, &["1 cluster"]);
+    assert_refused(silhouette(None, &holed, &labels), ErrorKind::NotFinite, &["row 2"]);
+    assert_refused(davies_bouldin(Some(&model), &narrow, &labels), ErrorKind::Shape, &["columns"]);
+    assert_refused(tail_ratios(&model, &narrow), ErrorKind::Shape, &["columns"]);
+    assert_refused(stability(&clusterer, &x, 1, 0.8), ErrorKind::Argument, &["n_fits"]);
+    assert_refused(stability(&clusterer, &x, 2, f64::NAN), ErrorKind::Argument, &["fraction"]);
+    assert_refused(stability(&clusterer, &x, 2, 0.2), ErrorKind::TooFewRows, &["fraction"]);
 }
