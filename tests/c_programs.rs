@@ -17,7 +17,7 @@ fn output_of(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn build_and_run(source: &str) -> String {
+fn build_and_run(source: &str, arguments: &[&str]) -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.replace(['/', '.'], "_"));
     // Cargo builds the library for this run beside the test's own executable.
@@ -45,12 +45,12 @@ fn build_and_run(source: &str) -> String {
             .args(["-Wpedantic", "-lm", "-pthread", "-o"])
             .arg(&program),
     );
-    output_of(&mut Command::new(program))
+    output_of(Command::new(program).args(arguments))
 }
 
 /// The programs check their own results. They print nothing, and neither may the library.
 fn passes(source: &str) {
-    assert_eq!(build_and_run(source), "");
+    assert_eq!(build_and_run(source, &[]), "");
 }
 
 #[test]
@@ -84,6 +84,11 @@ fn cpp_wraps_every_call() {
 }
 
 #[test]
+fn cpp_reaches_mixtures_tables_curves_and_serving() {
+    passes("tests/c/features.cpp");
+}
+
+#[test]
 fn cpp_reads_any_layout_rightly_or_refuses_it() {
     passes("tests/c/layouts.cpp");
 }
@@ -100,7 +105,7 @@ fn cpp_lambdas_may_throw() {
 
 #[test]
 fn the_example_shows_expectiles_ahead_on_skewed_data() {
-    let printed = build_and_run("examples/skewed.c");
+    let printed = build_and_run("examples/skewed.c", &[]);
     let scores: Vec<f64> = printed
         .split("adjusted Rand index ")
         .skip(1)
@@ -110,4 +115,15 @@ fn the_example_shows_expectiles_ahead_on_skewed_data() {
         panic!("expected two scores in:\n{printed}");
     };
     assert!(expectile > kmeans + 0.1, "{printed}");
+}
+
+#[test]
+fn the_example_clusters_a_file_batch_by_batch() {
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("batches.f32");
+    let rows = [1_f32, 3.0, 10.0].into_iter().cycle().take(120_000);
+    std::fs::write(&file, Vec::from_iter(rows.flat_map(f32::to_ne_bytes))).unwrap();
+    let printed = build_and_run("examples/batches.c", &[file.to_str().unwrap(), "1", "2"]);
+    let mut lines = Vec::from_iter(printed.lines());
+    lines.sort_unstable();
+    assert_eq!(lines, ["40000 rows about 10", "80000 rows about 2"]);
 }

@@ -118,6 +118,13 @@ private:
 
 namespace detail {
 
+// An empty list is C's NULL.
+inline const double *optional(const char *what, const Values &values, std::size_t expected) {
+    if (values.size() == 0) return nullptr;
+    require_size(what, values.size(), expected);
+    return values.data();
+}
+
 template <class Function, class... Arguments>
 Matrix matrix(std::size_t rows, std::size_t columns, Function function, Arguments... arguments) {
     return {values<double>(product(rows, columns), function, arguments...), rows, columns};

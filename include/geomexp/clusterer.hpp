@@ -28,6 +28,7 @@ class Clusterer {
 public:
     static Clusterer kmeans(std::size_t k) { return make(nullptr, geomexp_kmeans_new, k); }
     static Clusterer expectile(std::size_t k) { return make(nullptr, geomexp_expectile_new, k); }
+    static Clusterer mixture(std::size_t k) { return make(nullptr, geomexp_mixture_new, k); }
     static Clusterer kernel_kmeans(std::size_t k, const Kernel &kernel) {
         return make(kernel.function_, geomexp_kernel_kmeans_new, k, kernel.handle());
     }
@@ -59,6 +60,12 @@ public:
     }
     Clusterer &set_init_rows(Span<const std::size_t> rows) & {
         return apply(geomexp_clusterer_set_init_rows, rows.data(), rows.size());
+    }
+
+    // The rows are then this smoother's coefficients, and the model keeps it.
+    Clusterer &set_smoother(const Smoother &smoother) & {
+        if (!smoother.handle()) throw Error(GEOMEXP_ERROR_NULL, "the smoother has been moved from");
+        return apply(geomexp_clusterer_set_smoother, smoother.handle());
     }
 
     // An empty function clears a callback.
@@ -94,6 +101,7 @@ public:
     Clusterer set(const std::string &name, const std::string &value) && { return std::move(set(name, value)); }
     Clusterer set(const std::string &name, Rows value) && { return std::move(set(name, value)); }
     Clusterer set_init_rows(Span<const std::size_t> rows) && { return std::move(set_init_rows(rows)); }
+    Clusterer set_smoother(const Smoother &smoother) && { return std::move(set_smoother(smoother)); }
     Clusterer set_progress(Progress progress) && { return std::move(set_progress(std::move(progress))); }
     Clusterer set_index_callback(IndexRule update, IndexRule initial = {}) && {
         return std::move(set_index_callback(std::move(update), std::move(initial)));

@@ -87,6 +87,14 @@ std::vector<T> values(std::size_t count, Function function, Arguments... argumen
     return out;
 }
 
+// The result of a function that reports the length that it needs, given a null buffer.
+template <class T, class Function, class... Arguments>
+std::vector<T> sized(Function function, Arguments... arguments) {
+    std::vector<T> out(value<std::size_t>(function, arguments..., nullptr, std::size_t{0}));
+    if (!out.empty()) value<std::size_t>(function, arguments..., out.data(), out.size());
+    return out;
+}
+
 inline std::size_t product(std::size_t rows, std::size_t columns) {
     if (columns && rows > (std::numeric_limits<std::size_t>::max)() / sizeof(double) / columns)
         throw Error(GEOMEXP_ERROR_SHAPE,
@@ -101,9 +109,8 @@ inline void require_size(const char *what, std::size_t size, std::size_t expecte
                                              ", but must be " + std::to_string(expected));
 }
 
-inline const char *text(const std::string &string) {
-    if (string.find('\0') != std::string::npos)
-        throw Error(GEOMEXP_ERROR_OPTION, "an option's name or value holds a NUL character");
+inline const char *text(const std::string &string, geomexp_status status = GEOMEXP_ERROR_OPTION) {
+    if (string.find('\0') != std::string::npos) throw Error(status, "a name or value holds a NUL character");
     return string.c_str();
 }
 

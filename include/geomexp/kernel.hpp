@@ -23,6 +23,8 @@ public:
         return make(geomexp_kernel_matern, nu, lengthscale);
     }
     static Kernel matern_median(double nu = 1.5) { return make(geomexp_kernel_matern_median, nu); }
+    // 0 takes the default.
+    static Kernel neighbors(std::size_t n_neighbors = 0) { return make(geomexp_kernel_neighbors, n_neighbors); }
     static Kernel precomputed() { return make(geomexp_kernel_precomputed); }
     // Every clusterer and model made from this kernel keeps `function` alive.
     static Kernel callback(KernelFunction function) {

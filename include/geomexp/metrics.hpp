@@ -44,6 +44,17 @@ inline Silhouette silhouette(const Space &space, Rows x, Labels labels, std::siz
     return out;
 }
 
+inline Silhouette silhouette_weighted(const Space &space, Rows x, Labels labels, Values weights,
+                                      std::size_t n_threads, Progress &progress) {
+    require_size("the count of labels", labels.size(), x.rows());
+    require_size("the count of weights", weights.size(), x.rows());
+    Silhouette out{std::vector<double>(x.rows()), 0};
+    call(geomexp_silhouette_weighted, space.handle(), x.data(), x.rows(), x.columns(), labels.data(),
+         weights.data(), n_threads, progress ? run_progress : nullptr, &progress, out.rows.data(),
+         out.rows.size(), &out.mean);
+    return out;
+}
+
 inline double davies_bouldin(const Space &space, Rows x, Labels labels) {
     require_size("the count of labels", labels.size(), x.rows());
     return value<double>(geomexp_davies_bouldin, space.handle(), x.data(), x.rows(), x.columns(),
@@ -72,6 +83,14 @@ inline Silhouette silhouette(Rows x, Labels labels, std::size_t n_threads = 0, P
 inline Silhouette silhouette(const Model &space, Rows x, Labels labels, std::size_t n_threads = 0,
                              Progress progress = {}) {
     return detail::silhouette(detail::Space(space), x, labels, n_threads, progress);
+}
+inline Silhouette silhouette_weighted(Rows x, Labels labels, Values weights, std::size_t n_threads = 0,
+                                      Progress progress = {}) {
+    return detail::silhouette_weighted({}, x, labels, weights, n_threads, progress);
+}
+inline Silhouette silhouette_weighted(const Model &space, Rows x, Labels labels, Values weights,
+                                      std::size_t n_threads = 0, Progress progress = {}) {
+    return detail::silhouette_weighted(detail::Space(space), x, labels, weights, n_threads, progress);
 }
 inline double davies_bouldin(Rows x, Labels labels) { return detail::davies_bouldin({}, x, labels); }
 inline double davies_bouldin(const Model &space, Rows x, Labels labels) {

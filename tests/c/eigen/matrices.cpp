@@ -108,20 +108,42 @@ static void results() {
 }
 
 // Lloyd's algorithm as an Eigen user would write it, from the same start.
-static void agrees_with_eigen_alone() {
-    const MatrixXd x = MatrixXd::Random(100, 3), start = x.topRows(4);
-    MatrixXd centers = start;
-    for (MatrixXd before = 0 * start; before != centers;) {
-        before = centers;
-        MatrixXd members = MatrixXd::Zero(4, x.rows());
-        for (Eigen::Index i = 0, nearest = 0; i < x.rows(); i++) {
-            (centers.rowwise() - x.row(i)).rowwise().squaredNorm().minCoeff(&nearest);
-            members(nearest, i) = 1;
+struct Fit {
+    MatrixXd centers;
+    Eigen::VectorXi labels;
+};
+
+static Fit lloyd_by_eigen(const MatrixXd &x, const MatrixXd &start) {
+    Fit fit{start, Eigen::VectorXi(x.rows())};
+    for (MatrixXd before = 0 * start; before != fit.centers;) {
+        before = fit.centers;
+        MatrixXd members = MatrixXd::Zero(start.rows(), x.rows());
+        for (Eigen::Index i = 0; i < x.rows(); i++) {
+            (before.rowwise() - x.row(i)).rowwise().squaredNorm().minCoeff(&fit.labels(i));
+            members(fit.labels(i), i) = 1;
         }
-        centers = (members * x).array().colwise() / members.rowwise().sum().array();
+        fit.centers = (members * x).array().colwise() / members.rowwise().sum().array();
     }
+    return fit;
+}
+
+static Fit lloyd_by_geomexp(const MatrixXd &x, const MatrixXd &start) {
     const Model model = Clusterer::kmeans(4).set("init_centers", start).set("rtol", 0).fit(x);
-    CHECK(as_eigen(model.centers()).isApprox(centers));
+    return {as_eigen(model.centers()), as_eigen(model.labels())};
+}
+
+// Each cluster's size and sum of squares, by whichever function fits.
+static MatrixXd script(const MatrixXd &x, Fit (*kmeans)(const MatrixXd &, const MatrixXd &)) {
+    const Fit fit = kmeans(x, x.topRows(4));
+    MatrixXd table = MatrixXd::Zero(4, 2);
+    for (Eigen::Index i = 0; i < x.rows(); i++)
+        table.row(fit.labels(i)) += Eigen::RowVector2d(1, (x.row(i) - fit.centers.row(fit.labels(i))).squaredNorm());
+    return table;
+}
+
+static void agrees_with_eigen_alone() {
+    const MatrixXd x = MatrixXd::Random(100, 3);
+    CHECK(script(x, lloyd_by_geomexp).isApprox(script(x, lloyd_by_eigen)));
 }
 
 int main() {

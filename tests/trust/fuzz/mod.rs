@@ -78,13 +78,16 @@ fn odd_matrix(random: &mut Random, n: usize, d: usize) -> Matrix {
 fn exercise(model: &Model, random: &mut Random) {
     let (k, d) = (model.n_clusters(), model.n_columns());
     let in_range = |labels: Vec<i32>| {
-        assert!(labels.iter().all(|label| (0..k as i32).contains(label)), "{labels:?}")
+        assert!(labels.iter().all(|label| (-1..k as i32).contains(label)), "{labels:?}")
     };
     let finite = |losses: Matrix| {
-        assert!(losses.values.iter().all(|loss| loss.is_finite() && *loss >= 0.0), "{losses:?}")
+        let least = if model.method() == GEOMEXP_METHOD_MIXTURE { f64::MIN } else { 0.0 };
+        assert!(losses.values.iter().all(|loss| (least..=f64::MAX).contains(loss)), "{losses:?}")
     };
 
-    in_range(model.labels());
+    if model.n_rows() > 0 {
+        in_range(model.labels());
+    }
     assert_eq!(Model::load(&model.save()).unwrap().answers(), model.answers());
     // With a precomputed kernel and landmarks, a short file may claim millions of columns.
     if d > 10_000 {
@@ -103,4 +106,18 @@ fn exercise(model: &Model, random: &mut Random) {
         .into_iter()
         .filter_map(tolerate)
         .for_each(finite);
+
+    // SAFETY: the model is live, and each array comes with its own size.
+    unsafe {
+        let (raw, rows, none) = (model.raw, x.ptr(), std::ptr::null_mut());
+        let top = filled(n, |out, len| geomexp_predict_top(raw, rows, n, d, 1, out, none, len));
+        tolerate(top).into_iter().for_each(in_range);
+        tolerate(filled(n * k, |out, len| {
+            geomexp_predict_probabilities(raw, rows, n, d, out, len)
+        }));
+        tolerate(filled(n, |out, len| geomexp_predict_log_density(raw, rows, n, d, out, len)));
+        tolerate(filled(n * d, |out, len| geomexp_fill_missing(raw, rows, n, d, out, len)));
+        tolerate(filled(n * d, |out, len| geomexp_model_draw(raw, n, 0, out, len, none.cast(), 0)));
+        tolerate(Model::from_call(|out| geomexp_model_update(raw, rows, n, d, none, out)));
+    }
 }

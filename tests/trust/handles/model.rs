@@ -3,6 +3,7 @@
 use super::{Closure, Kernel, Matrix, Outcome, filled, handle, scalar};
 use geomexp::ffi::*;
 use serde_json::{Value, json};
+use std::ffi::CStr;
 
 pub type ValueGetter<T> = unsafe extern "C" fn(*const geomexp_model, *mut T) -> i32;
 pub type ArrayGetter<T> = unsafe extern "C" fn(*const geomexp_model, *mut T, usize) -> i32;
@@ -158,7 +159,7 @@ impl Model {
 
     /// The answer to every query, for comparing two models exactly.
     pub fn answers(&self) -> Value {
-        json!({
+        let mut answers = json!({
             "method": self.method(),
             "n_rows": self.n_rows(),
             "n_columns": self.n_columns(),
@@ -172,8 +173,6 @@ impl Model {
             "bandwidth": self.bandwidth(),
             "n_radii": self.n_radii(),
             "converged": self.converged(),
-            "labels": self.labels(),
-            "row_losses": self.row_losses(),
             "sizes": self.sizes(),
             "cluster_weights": self.cluster_weights(),
             "cluster_losses": self.cluster_losses(),
@@ -181,7 +180,45 @@ impl Model {
             "centers": self.centers().values,
             "indices": self.indices().values,
             "radius_profile": self.radius_profile().values,
-        })
+        });
+        for (name, values) in self.results() {
+            answers.as_object_mut().unwrap().entry(name).or_insert(json!(values));
+        }
+        answers["column_names"] = json!(self.column_names());
+        answers
+    }
+
+    /// Every result that the model lists.
+    pub fn results(&self) -> Vec<(String, Vec<f64>)> {
+        let read = |position| {
+            let (mut name, mut axes, mut shape) = (std::ptr::null(), std::ptr::null(), [0; 3]);
+            // SAFETY: a live handle, writable outputs, and a name that the library gave.
+            unsafe {
+                let lengths = shape.as_mut_ptr();
+                scalar(|kind| {
+                    geomexp_model_result_info(
+                        self.raw, position, &mut name, kind, &mut axes, lengths,
+                    )
+                })
+                .unwrap();
+                let text = (!name.is_null()).then(|| CStr::from_ptr(name).to_str().unwrap())?;
+                let values = filled(shape.iter().product(), |out, len| {
+                    geomexp_model_result(self.raw, name, out, len)
+                });
+                Some((text.to_owned(), values.unwrap()))
+            }
+        };
+        (0..).map_while(read).collect()
+    }
+
+    /// Each ends in a zero byte.
+    pub fn column_names(&self) -> String {
+        // SAFETY: a live handle, and NULL or a buffer with its length.
+        let read = |out: *mut u8, len, size| unsafe {
+            geomexp_model_column_names(self.raw, out.cast(), len, size)
+        };
+        let mut size = scalar(|size| read(std::ptr::null_mut(), 0, size)).unwrap();
+        String::from_utf8(filled(size, |out, len| read(out, len, &mut size)).unwrap()).unwrap()
     }
 
     pub fn try_predict(&self, x: &Matrix) -> Outcome<Vec<i32>> {

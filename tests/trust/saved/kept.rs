@@ -46,6 +46,7 @@ fn files_saved_by_earlier_releases_still_load() {
         }
     }
     assert_eq!(versions.iter().filter(|&&version| version == 1).count(), 14);
+    assert_eq!(versions.iter().filter(|&&version| version == 2).count(), kinds().len());
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::common::*;
 use geomexp::ffi::*;
 pub use kept::kept_files;
 use serde_json::{Value, json};
+use std::ptr::{null, null_mut};
 
 fn training_rows() -> Matrix {
     Matrix::from_fn(12, 2, |i, j| ((i * i + 3 * i * j) % 17) as f64 / 4.0)
@@ -66,7 +67,83 @@ pub fn kinds() -> Vec<(&'static str, Model)> {
     let fit = |(name, clusterer): (&'static str, Clusterer)| {
         (name, clusterer.fit(if name.ends_with("precomputed") { &gram } else { &x }))
     };
-    clusterers.into_iter().map(fit).collect()
+    clusterers.into_iter().map(fit).chain(kinds_since_format_2(&x)).collect()
+}
+
+fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
+    let holed = Matrix::from_fn(x.n, x.d, |i, j| if i == 4 + j { f64::NAN } else { x.row(i)[j] });
+    let (plain, curves) = (
+        Clusterer::expectile(3).fit(x),
+        Matrix::from_fn(12, 6, |i, t| x.row(i)[t / 3] + 0.1 * (i * t % 5) as f64),
+    );
+    // SAFETY: every handle is live, and every array comes with its own size.
+    unsafe {
+        let mixture = || Clusterer::from_call(|out| geomexp_mixture_new(2, out)).unwrap();
+        let neighbors = Kernel::from_call(|out| geomexp_kernel_neighbors(3, out)).unwrap();
+        let names = [c"width".as_ptr(), c"höhe".as_ptr()];
+        let named = Model::from_call(|out| {
+            geomexp_model_with_column_names(plain.raw, names.as_ptr(), 2, out)
+        });
+        let forgetful =
+            Model::from_call(|out| geomexp_model_with_forgetting(plain.raw, 0.5, out)).unwrap();
+        let updated =
+            Model::from_call(|out| geomexp_model_update(forgetful.raw, x.ptr(), 5, 2, null(), out));
+
+        let smoother = handle(|out| {
+            geomexp_smoother_from_grid(
+                curves.ptr(),
+                12,
+                6,
+                null(),
+                1,
+                5,
+                -1.0,
+                null(),
+                1,
+                None,
+                null_mut(),
+                out,
+            )
+        })
+        .unwrap();
+        let coefficients = filled(12 * 5, |out, len| {
+            geomexp_smooth_grid(
+                smoother,
+                curves.ptr(),
+                12,
+                6,
+                null(),
+                1,
+                None,
+                null_mut(),
+                out,
+                len,
+            )
+        });
+        let of_curves = Clusterer::kmeans(2);
+        check(geomexp_clusterer_set_smoother(of_curves.raw, smoother)).unwrap();
+        geomexp_smoother_free(smoother);
+
+        vec![
+            ("scale_robust", Clusterer::expectile(3).with("scale", "robust").fit(x)),
+            (
+                "scale_power_components",
+                Clusterer::kmeans(3).with("scale", "power").with("n_components", 1).fit(x),
+            ),
+            ("trimmed", Clusterer::expectile(2).with("trim", 0.2).fit(x)),
+            ("holes", Clusterer::kmeans(2).with("missing", "allow").fit(&holed)),
+            ("mixture", mixture().fit(x)),
+            (
+                "mixture_diagonal_holes",
+                mixture().with("scatter", "diagonal").with("missing", "allow").fit(&holed),
+            ),
+            ("neighbors", Clusterer::kernel_kmeans(2, &neighbors).fit(x)),
+            ("curves", of_curves.fit(&Matrix::new(12, 5, coefficients.unwrap()))),
+            ("named", named.unwrap()),
+            ("updated", updated.unwrap()),
+            ("slim", Model::from_call(|out| geomexp_model_slim(plain.raw, out)).unwrap()),
+        ]
+    }
 }
 
 fn load(name: &str, bytes: &[u8]) -> Model {
@@ -80,7 +157,8 @@ fn load(name: &str, bytes: &[u8]) -> Model {
 
 /// The answer to every query, with predictions for new rows.
 fn behaviour(name: &str, model: &Model) -> Value {
-    let fresh = Matrix::from_fn(8, 2, |i, j| ((5 * i + 3 * j) % 11) as f64 * 0.4 - 0.1);
+    let d = if name.ends_with("precomputed") { 2 } else { model.n_columns() };
+    let fresh = Matrix::from_fn(8, d, |i, j| ((5 * i + 3 * j) % 11) as f64 * 0.4 - 0.1);
     let (labels, losses) = if name.ends_with("precomputed") {
         let kernel = |a: &[f64], b: &[f64]| (plain::dot(a, b) + 1.0).powi(2);
         let cross = plain::pairwise(&fresh, &training_rows(), kernel);
