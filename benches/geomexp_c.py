@@ -192,6 +192,17 @@ class Model(_Handle):
         _call("predict" + suffix, self, *_matrix(x), *_buffer(out))
         return out
 
+    def predict_top(self, x: Rows, m: int) -> tuple[Labels, Array]:
+        x, suffix = _rows(x)
+        labels, losses = np.empty((len(x), m), dtype=np.int32), np.empty((len(x), m))
+        outputs = _pointer(labels), *_buffer(losses)
+        _call("predict_top" + suffix, self, *_matrix(x), c_size_t(m), *outputs)
+        return labels, losses
+
+    def update(self, x: Rows) -> "Model":
+        x, suffix = _rows(x)
+        return Model("model", "model_update" + suffix, self, *_matrix(x), None)
+
 
 def _set_option(clusterer: _Handle, name: str, value: Any) -> None:
     key, kind = name.encode(), c_int32()
