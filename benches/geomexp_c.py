@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[np.float64]
 Labels = NDArray[np.int32]
 Rows = NDArray[np.floating[Any]]
-Method = Literal["kmeans", "expectile", "kernel_kmeans", "kernel_expectile"]
+Method = Literal["kmeans", "expectile", "kernel_kmeans", "kernel_expectile", "mixture"]
 
 _OPTION_INT, _OPTION_DOUBLE, _OPTION_STRING = 1, 2, 3
 
@@ -204,6 +204,19 @@ class Model(_Handle):
         return Model("model", "model_update" + suffix, self, *_matrix(x), None)
 
 
+class Smoother(_Handle):
+    """Learned from curves in rows, with NaN for holes; `curves` has their coefficients."""
+
+    def __init__(self, x: Rows, grid: Array | None = None, derivative: int = 0) -> None:
+        x, size = _doubles(x), c_double()
+        data, team = (*_matrix(x), _pointer(grid)), (c_size_t(0), None, None)
+        choices = c_int32(derivative), c_size_t(0), c_double(-1), None
+        super().__init__("smoother", "smoother_from_grid", *data, *choices, *team)
+        _call("smoother_result", self, b"n_basis", byref(size), c_size_t(1), byref(c_size_t()))
+        self.curves = np.empty((len(x), int(size.value)))
+        _call("smooth_grid", self, *data, *team, *_buffer(self.curves))
+
+
 def _set_option(clusterer: _Handle, name: str, value: Any) -> None:
     key, kind = name.encode(), c_int32()
     _call("option_type", key, byref(kind))
@@ -224,6 +237,7 @@ def fit(
     k: int,
     *,
     kernel: Kernel | None = None,
+    smoother: Smoother | None = None,
     weights: ArrayLike | None = None,
     init_rows: Iterable[int] | None = None,
     **options: object,
@@ -233,6 +247,8 @@ def fit(
         raise ValueError("give a kernel to the kernel methods, and to those only")
     arguments = () if kernel is None else (kernel,)
     clusterer = _Handle("clusterer", method + "_new", c_size_t(k), *arguments)
+    if smoother is not None:
+        _call("clusterer_set_smoother", clusterer, smoother)
     for name, value in options.items():
         _set_option(clusterer, name, value)
     if init_rows is not None:

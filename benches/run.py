@@ -14,7 +14,7 @@ from pathlib import Path
 
 import geomexp_c
 from measure import LONG_SECONDS, REPEATS, THREADS
-from suites import avx2, default, expectile, kernel, kmeans, neighbors, queries, scaling
+from suites import avx2, curves, default, expectile, kernel, kmeans, neighbors, queries, scaling
 
 SUITES: dict[str, Callable[[bool], None]] = {
     "default": default.default_call,
@@ -29,6 +29,9 @@ SUITES: dict[str, Callable[[bool], None]] = {
     "neighbors": neighbors.speed,
     "rings": neighbors.rings,
     "shapes": neighbors.quality,
+    "smoothing": curves.speed,
+    "curves": curves.quality,
+    "sparse": curves.sparse,
     "avx2": avx2.capped,
     "predict": queries.predict,
     "silhouette": queries.silhouette,

@@ -2,6 +2,7 @@
 
 mod budget;
 mod coordinates;
+mod curves;
 mod describe;
 mod exact;
 mod input;
@@ -50,7 +51,7 @@ pub fn fit_with(
 ) -> Result<Fitted> {
     let input = Input::check(settings, x, weights, worker)?;
 
-    let (prepared, worker) = prepare::transform(&input, worker)?;
+    let (prepared, worker) = prepare::transform(&input, fit_with, worker)?;
 
     let (predictor, mut outcome) = match &prepared.kernel {
         Some(kernel) => exact::search(&input, &prepared, kernel, worker)?,

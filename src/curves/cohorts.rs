@@ -12,8 +12,10 @@ use crate::linalg::{Cholesky, Matrix, dot};
 
 /// The covariance of this many curves is within a few per cent.
 const MOST_CURVES: usize = 2000;
-/// Long or costly curves are thinned, but not below this many.
+/// Costly curves are thinned, but not below this many.
 const FEWEST_CURVES: usize = 200;
+/// Very long curves need little from each other, and are thinned further.
+const FEWEST_LONG_CURVES: usize = 20;
 /// Bounds the memory and time of reading the sample.
 const MOST_POINTS: usize = 1 << 21;
 /// Multiply-adds in one pass over the cohorts, beyond which the sample is thinned.
@@ -45,7 +47,7 @@ pub fn sample(measured: &Measurements, span: Span, worker: Worker) -> Result<Vec
     }
     worker.check()?;
     keys.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
-    let count = (MOST_POINTS / measured.width()).clamp(FEWEST_CURVES, MOST_CURVES).min(n);
+    let count = (MOST_POINTS / measured.width()).clamp(FEWEST_LONG_CURVES, MOST_CURVES).min(n);
     memory::probe(96.0 * (count * measured.width()) as f64)?;
     let read = |key: (f64, f64, usize)| worker.check().map(|()| measured.read(key.2, span));
     spread(keys, count).into_iter().map(read).collect()

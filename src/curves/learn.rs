@@ -3,7 +3,7 @@
 use super::banded::ORDER;
 use super::basis::{Basis, quantiles};
 use super::cohorts::{self, Alike, Cohort};
-use super::measurements::{Measurements, Points, Span};
+use super::measurements::{Measurements, ONE_TIME, Points, Span};
 use super::penalty::Penalised;
 use super::smoother::{MAX_BASIS, Smoother, Units, check_derivative};
 use super::start::first_population;
@@ -103,11 +103,7 @@ fn distinct_times(groups: &[Alike]) -> Result<Vec<f64>> {
     let mut times = Vec::from_iter(groups.iter().flat_map(|group| group.times.iter().copied()));
     times.sort_unstable_by(f64::total_cmp);
     times.dedup();
-    require!(
-        times.len() >= 2,
-        TooFewRows,
-        "all values were measured at one time; curves need at least two times between them"
-    );
+    require!(times.len() >= 2, Argument, "{ONE_TIME}");
     Ok(times)
 }
 

@@ -12,6 +12,9 @@ const BLOCK: usize = 1 << 16;
 /// A time this share of the range beyond its end has only been rounded.
 const ROUNDING: f64 = 1e-9;
 
+pub const ONE_TIME: &str =
+    "all values were measured at one time; curves need at least two times between them";
+
 /// The times that curves cover, in the caller's units.
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -24,6 +27,7 @@ impl Span {
     const LENGTHS: std::ops::RangeInclusive<f64> = 1e-30..=1e30;
 
     pub fn new(from: f64, to: f64) -> Result<Self> {
+        require!(from != to, Argument, "{ONE_TIME}");
         require!(
             Self::LENGTHS.contains(&(to - from)),
             Argument,

@@ -13,8 +13,8 @@ use crate::linalg::{Matrix, Rows, add_scaled, dot};
 /// The least variance of the noise, as a share of the values'. It keeps exact data well conditioned.
 pub const LEAST_NOISE: f64 = 1e-9;
 
-/// EM stops when a step lowers each curve's deviance by less than this.
-const TOLERANCE: f64 = 2e-3;
+/// EM stops when a step lowers each point's deviance by less than this.
+const TOLERANCE: f64 = 3e-4;
 /// By then the leading modes have settled, and further steps fit noise.
 const MOST_STEPS: usize = 50;
 /// Cohorts to a task.
@@ -121,6 +121,7 @@ impl Population {
     pub fn refine(&self, cohorts: &[Cohort], worker: Worker) -> Result<Self> {
         let (m, n) = (self.mean.len(), cohorts.iter().map(|cohort| cohort.count).sum::<f64>());
         let work = cohorts.iter().map(|cohort| 4.0 * cohorts::work(cohort.rows.len(), m)).sum();
+        let points: f64 = cohorts.iter().map(|cohort| cohort.count * cohort.points).sum();
         let (mut now, mut last) = (self.clone(), f64::INFINITY);
         for step in 0..MOST_STEPS {
             worker.advance(step as f64 / MOST_STEPS as f64);
@@ -143,7 +144,7 @@ impl Population {
             now.covariance = outer_products(&cohorts::root(&now.covariance, worker)?)?;
             let largest = now.covariance.values.iter().copied().fold(1.0, f64::max);
             now.noise = (sums.misfit / sums.spare).max(LEAST_NOISE * largest);
-            if (last - sums.deviance).abs() < TOLERANCE * n {
+            if (last - sums.deviance).abs() < TOLERANCE * points {
                 break;
             }
             last = sums.deviance;

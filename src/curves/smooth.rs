@@ -98,7 +98,7 @@ impl Fitter<'_> {
         worker: Worker,
     ) -> Result<()> {
         for (curve, out) in curves.zip(out.chunks_mut(self.penalty.size())) {
-            if !after_grid || out[0].is_nan() {
+            if !after_grid || !out[0].is_finite() {
                 worker.check()?;
                 out.copy_from_slice(&self.fit(measured.read(curve, self.smoother.span))?);
             }

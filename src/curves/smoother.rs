@@ -4,7 +4,7 @@ use super::banded::Triangle;
 use super::basis::Basis;
 use super::measurements::Span;
 use super::population::Population;
-use crate::data::checks::{check_each, check_small, check_width};
+use crate::data::checks::{check_each, check_width};
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::linalg::{Matrix, Rows, add_scaled, difference, dot};
@@ -91,12 +91,12 @@ impl Smoother {
         Ok(grid.unwrap_or(&self.grid))
     }
 
-    /// A derivative of each row of coefficients at each time.
+    /// A derivative of each row of coefficients at each time. NaN, as in the mean of an empty
+    /// cluster, gives NaN.
     pub fn evaluate(&self, curves: Rows, times: &[f64], derivative: usize) -> Result<Matrix> {
         check_derivative(derivative)?;
         self.check_columns("coefficients", curves.d)?;
         check_width("the result", curves.n, times.len().max(1))?;
-        check_small("coefficients", curves)?;
         let Span { from, to } = self.span;
         let rule = format!("in the range of the curves, from {from:?} to {to:?}");
         check_each("times", "position", times, &rule, |time| self.span.contains(time))?;
@@ -121,9 +121,13 @@ impl Smoother {
         self.span.length().sqrt() * self.per_time(self.derivative)
     }
 
-    /// `U` such that `U' U` is the Gram matrix, before [`Self::distance_unit`].
-    pub fn gram_root(&self) -> Result<Triangle> {
-        self.basis.gram_root(self.derivative)
+    /// `U` such that `U' U` is the Gram matrix plus a weight times that of the slopes, before
+    /// [`Self::distance_unit`].
+    pub fn gram_root(&self, slope_weight: f64) -> Result<Triangle> {
+        match slope_weight {
+            0.0 => self.basis.gram_root(self.derivative),
+            _ => self.basis.gram(self.derivative).plus(slope_weight, &self.basis.gram(1)).factor(),
+        }
     }
 
     /// Gives each curve the level, and for a second derivative the trend, of `model`. The

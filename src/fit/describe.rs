@@ -33,7 +33,7 @@ pub fn describe(
 
     // A caller who has scaled or weighed the columns has had their say, and a mixture learns the units.
     let raw = transforms.find::<Scaling>().is_none() && transforms.find::<Geometry>().is_none();
-    let raw = raw && input.settings.method != Method::Mixture;
+    let raw = raw && input.settings.method != Method::Mixture && input.settings.smoother.is_none();
     if raw && let Some((column, share)) = dominant(&moments::pooled(&clusters, d)) {
         outcome.store("dominant_column", &[], vec![column as f64]);
         outcome.store("dominant_share", &[], vec![share]);

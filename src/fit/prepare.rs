@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::curves::{self, Fit};
 use super::input::Input;
 use super::low_rank;
 use crate::error::Result;
@@ -11,7 +12,6 @@ use crate::linalg::{Data, Doubles, with_rows};
 use crate::params::Scale;
 use crate::simd::{Isa, columns::largest_observed};
 use crate::transform::components::Components;
-use crate::transform::curves::Curves;
 use crate::transform::geometry::Geometry;
 use crate::transform::neighbors::{self, Neighbors};
 use crate::transform::scaling::Scaling;
@@ -31,7 +31,8 @@ pub struct Prepared<'a> {
 /// Also returns the handle for the rest of the progress.
 pub fn transform<'a, 'w>(
     input: &Input<'a>,
-    worker: Worker<'w>,
+    fit: Fit,
+    mut worker: Worker<'w>,
 ) -> Result<(Prepared<'a>, Worker<'w>)> {
     let (settings, d) = (input.settings, input.x.shape().1);
     let (mut transforms, mut x) = (Transforms::default(), Mapped::Borrowed(input.x));
@@ -47,7 +48,7 @@ pub fn transform<'a, 'w>(
         (x, largest) = (transforms.push(scaling, x, worker)?, 1.0);
     }
     if let Some(smoother) = settings.smoother {
-        x = transforms.push(Curves::new(Arc::clone(smoother), d)?, x, worker)?;
+        x = transforms.push(curves::geometry(input, smoother, worker)?, x, worker)?;
         largest = with_rows!(x.data(), x => largest_observed(Isa::current(), x.values).0);
     }
     if let Some(geometry) =
@@ -60,6 +61,11 @@ pub fn transform<'a, 'w>(
     if let count @ 1.. = settings.n_components {
         let components = Components::learn(x.data(), &input.sample, count, false, worker)?;
         x = transforms.push(components, x, worker)?;
+    }
+    if settings.chooses_components {
+        let trying = worker.stage(0.0, curves::TRIAL_SHARE);
+        x = transforms.push(curves::components(input, x.data(), fit, trying)?, x, worker)?;
+        worker = worker.stage(curves::TRIAL_SHARE, 1.0);
     }
     let Some(kernel) = settings.kernel else {
         return Ok((Prepared { transforms, x, kernel: None }, worker));

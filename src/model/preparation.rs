@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::linalg::Matrix;
 use crate::transform::Transform;
 use crate::transform::components::Components;
+use crate::transform::curves::Curves;
 use crate::transform::geometry::Geometry;
 use crate::transform::scaling::Scaling;
 
@@ -32,10 +33,11 @@ pub fn powers(model: &Fitted) -> Vec<f64> {
     scaling(model).bends.iter().map(|&[power, ..]| power).collect()
 }
 
-/// On the scaled columns; under a geometry, of length 1 in its norm.
+/// On the scaled columns; under a geometry or as curves, of length 1 in that norm.
 pub fn loadings(model: &Fitted) -> Result<Matrix> {
     let loadings = &components(model).loadings;
-    match model.transforms.find::<Geometry>() {
+    let curves = model.transforms.find::<Curves>().map(|curves| curves as &dyn Transform);
+    match curves.or(model.transforms.find::<Geometry>().map(|geometry| geometry as _)) {
         Some(geometry) if geometry.width() == loadings.d => geometry.unmap_directions(loadings),
         _ => loadings.rows().to_matrix(),
     }

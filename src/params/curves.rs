@@ -1,10 +1,17 @@
-//! What cannot be combined with a smoother.
+//! What a smoother means for the other options.
 
+use super::method::Method;
 use super::options::Options;
+use super::table::choices::Scale;
 use crate::error::{Result, require};
 use crate::kernel::Kernel;
 
 impl Options {
+    pub(super) fn chooses_components(&self) -> bool {
+        let is_mixture = self.method == Method::Mixture;
+        is_mixture && self.smoother.is_some() && self.given("n_components").is_none()
+    }
+
     pub(super) fn check_curves(&self) -> Result<()> {
         if self.smoother.is_none() {
             return Ok(());
@@ -16,6 +23,11 @@ impl Options {
                 "option {name} cannot be set for smoothed curves, which bring their own geometry"
             );
         }
+        require!(
+            matches!(self.choice("scale"), None | Some(Scale::None)),
+            Option,
+            "option scale cannot be set for smoothed curves: their columns are coefficients in one unit, and scaling them would bend the curves"
+        );
         require!(
             !self.kernel.as_ref().is_some_and(Kernel::is_precomputed),
             Option,

@@ -112,6 +112,7 @@ impl Options {
             ("k", self.k as f64),
             ("the kernel", described(&self.kernel.as_ref().map(Kernel::describe))),
             ("the smoother", described(&self.smoother.as_ref().map(|own| own.to_bytes().ok()))),
+            ("n_components", f64::from(u8::from(self.chooses_components()))),
             ("the initial rows", described(&self.init_rows)),
         ];
         let published = usize::from(self.is_published());

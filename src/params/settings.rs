@@ -43,6 +43,8 @@ pub struct Settings<'a> {
     pub scale: Scale,
     /// 0 for the columns themselves.
     pub n_components: usize,
+    /// Whether this is a mixture of curves, and `n_components` is left to it.
+    pub chooses_components: bool,
     pub geometry_weights: Option<Rows<'a>>,
     pub geometry_gram: Option<Rows<'a>>,
     pub mixture: MixtureSettings,
@@ -102,6 +104,7 @@ impl Options {
             index_callbacks: self.index_callbacks.as_ref(),
             scale: self.choice("scale").unwrap_or(Scale::None),
             n_components: count("n_components"),
+            chooses_components: self.chooses_components(),
             geometry_weights: matrix("geometry_weights"),
             geometry_gram: matrix("geometry_gram"),
             mixture: self.mixture_settings(start.is_given())?,

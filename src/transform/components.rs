@@ -81,6 +81,12 @@ impl Components {
         Ok(components)
     }
 
+    /// Only the leading `count`.
+    pub fn first(&self, count: usize) -> Result<Self> {
+        let loadings = self.loadings.rows().select(0..count)?;
+        Self::new(self.means.clone(), loadings, self.shares[..count].to_vec())
+    }
+
     fn decompose(x: Data, sample: &Sample, count: usize, worker: Worker) -> Result<Self> {
         let moments = moments::of_columns(x, sample, worker)?;
         let means = Vec::from_iter(moments.iter().map(|own| own.mean));

@@ -16,20 +16,28 @@ const CANCELLED: f64 = 1e-12;
 
 pub struct Curves {
     pub smoother: Arc<Smoother>,
+    /// The weight of squared slopes beside squared values, with the range as the unit of time.
+    slope_weight: f64,
     root: Triangle,
 }
 
 impl Curves {
     pub const TAG: &str = "curves";
 
+    /// Curves that differ in little but their level must not have their slopes' noise blown up.
+    pub const HEAVIEST_SLOPE: f64 = 1.0;
+
     /// For rows of `d` coefficients.
-    pub fn new(smoother: Arc<Smoother>, d: usize) -> Result<Self> {
+    pub fn new(smoother: Arc<Smoother>, d: usize, slope_weight: f64) -> Result<Self> {
         smoother.check_columns("x", d)?;
-        Ok(Self { root: smoother.gram_root()?, smoother })
+        Ok(Self { root: smoother.gram_root(slope_weight)?, slope_weight, smoother })
     }
 
     pub fn load(reader: &mut Reader, loading: &Loading) -> Result<Self> {
-        Self::new(Arc::new(Smoother::read(reader)?), loading.width)
+        let (smoother, weight) = (Smoother::read(reader)?, reader.read()?);
+        let heaviest = if smoother.derivative == 0 { Self::HEAVIEST_SLOPE } else { 0.0 };
+        require!((0.0..=heaviest).contains(&weight), Format, "its slopes weigh {weight:?}");
+        Self::new(Arc::new(smoother), loading.width, weight)
     }
 
     /// What the derivative has lost comes from `model`.
@@ -87,6 +95,7 @@ impl Transform for Curves {
     }
 
     fn save(&self, out: &mut Writer) -> Result<()> {
-        self.smoother.write(out)
+        self.smoother.write(out)?;
+        out.put(&self.slope_weight)
     }
 }

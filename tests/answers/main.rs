@@ -5,6 +5,8 @@ mod common;
 
 mod brute_force;
 mod callbacks;
+mod curve_clusters;
+mod curves;
 mod edge_cases;
 mod golden;
 mod kernel_edge_cases;

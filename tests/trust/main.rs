@@ -8,6 +8,7 @@ mod bad_input;
 mod bad_options;
 mod cancelling;
 mod concurrency;
+mod curves;
 mod fuzz;
 mod geometry_arguments;
 mod memory;
