@@ -49,6 +49,7 @@ pub fn fit_with(
     weights: Option<&[f64]>,
     worker: Worker,
 ) -> Result<Fitted> {
+    let settings = &mixture::wide::settle(settings, x.shape(), worker)?;
     let input = Input::check(settings, x, weights, worker)?;
 
     let (prepared, worker) = prepare::transform(&input, fit_with, worker)?;

@@ -5,7 +5,6 @@ use ndarray::{Array1, Array2, AsArray, Ix2};
 use super::model::Model;
 use crate::data::arrays::array_of;
 use crate::error::Result;
-use crate::exec::Team;
 use crate::linalg::{Element, Matrix};
 use crate::params::{Method, Options, Params};
 
@@ -40,7 +39,7 @@ impl Model {
 
     /// `n` random rows from a mixture, and the cluster that each came from.
     pub fn draw(&self, n: usize, seed: u64) -> Result<(Array2<f64>, Vec<i32>)> {
-        let (rows, labels) = self.0.draw(n, seed, Team::new(0, None, None).caller())?;
+        let (rows, labels) = self.0.draw(n, seed, self.0.team().caller())?;
         Ok((array_of(rows), bytemuck::cast_vec(labels)))
     }
 }

@@ -5,7 +5,6 @@ use super::pointers::{handle, new_rows, output};
 use super::{geomexp_clusterer, geomexp_model, geomexp_status, guard};
 use crate::data::checks::check_width;
 use crate::error::Result;
-use crate::exec::Team;
 use crate::linalg::Data;
 use crate::params::Method;
 
@@ -19,7 +18,7 @@ unsafe fn write_probabilities(
     let model = unsafe { &handle("model", model)?.0 };
     // SAFETY: passed on from the caller.
     let out = unsafe { output("out", out, len, x.shape().0.saturating_mul(model.k()))? };
-    out.fill(model.probabilities(x, Team::new(0, None, None).caller())?);
+    out.fill(model.probabilities(x, model.team().caller())?);
     Ok(())
 }
 
@@ -32,7 +31,7 @@ unsafe fn write_log_densities(
     // SAFETY: passed on from the caller.
     let (model, out) =
         unsafe { (&handle("model", model)?.0, output("out", out, len, x.shape().0)?) };
-    out.fill(model.log_densities(x, Team::new(0, None, None).caller())?);
+    out.fill(model.log_densities(x, model.team().caller())?);
     Ok(())
 }
 
@@ -121,7 +120,7 @@ pub unsafe extern "C" fn geomexp_model_draw(
             let x = output("x", x, x_len, check_width("the draw", n, model.0.d)?)?;
             (model, x, output("labels", labels, labels_len, if labels.is_null() { 0 } else { n })?)
         };
-        let (rows, clusters) = model.0.draw(n, seed, Team::new(0, None, None).caller())?;
+        let (rows, clusters) = model.0.draw(n, seed, model.0.team().caller())?;
         x.fill(rows.values);
         labels.fill(clusters.into_iter().map(u32::cast_signed));
         Ok(())

@@ -8,7 +8,22 @@ use crate::data::checks::check_width;
 use crate::data::random::{Purpose, stream};
 use crate::error::{Result, fault, require};
 use crate::exec::{Worker, memory};
-use crate::linalg::{Data, Matrix};
+use crate::linalg::{Data, Matrix, add_scaled, spans};
+use crate::transform::Transforms;
+
+/// Takes the log densities of transformed rows to those of the caller's, `x`.
+pub fn add_log_jacobians(transforms: &Transforms, x: Data, logs: &mut [f64], worker: Worker) -> Result<()> {
+    /// Rows to a task, which stay in cache while they are mapped.
+    const TILE: usize = 256;
+    if transforms.0.is_empty() {
+        return Ok(());
+    }
+    let (work, tiles) = (transforms.work(logs.len()), spans(0..logs.len(), TILE));
+    worker.for_each(work, tiles.zip(logs.chunks_mut(TILE)), |_, (rows, logs)| {
+        add_scaled(logs, 1.0, &transforms.log_jacobians(x.slice(rows))?);
+        Ok(())
+    })
+}
 
 impl Fitted {
     /// `wanted` says what needs it.
@@ -41,6 +56,7 @@ impl Fitted {
         self.for_tiles(new, &mut logs, 1, worker, |new, out| {
             mixture.for_rows(new.x, out, 1, |tile, row, out| out[0] = tile.log_density(row))
         })?;
+        add_log_jacobians(&self.transforms, x, &mut logs, worker)?;
         Ok(logs)
     }
 

@@ -1,7 +1,7 @@
 //! A finished fit: its results, its predictions and its bytes.
 
 pub mod columns;
-mod density;
+pub mod density;
 pub mod outcome;
 pub mod predict;
 pub mod predictor;

@@ -1,5 +1,6 @@
 //! A mixture's options with the defaults filled in and the combinations checked.
 
+use super::method::Method;
 use super::mixture::{Criterion, Lean, Tails};
 use super::options::Options;
 use crate::error::{Result, require};
@@ -11,6 +12,8 @@ pub struct MixtureSettings {
     /// For the other methods, k.
     pub k_min: usize,
     pub criterion: Criterion,
+    /// Whether the caller has left it to the fit to reduce a wide table.
+    pub may_reduce: bool,
     /// This and the next are absent unless the caller set them.
     pub n_init: Option<usize>,
     pub tol: Option<f64>,
@@ -51,6 +54,7 @@ impl Options {
             },
             k_min,
             criterion: self.choice("criterion").unwrap_or(Criterion::Balanced),
+            may_reduce: self.method == Method::Mixture && !given("n_components") && !given("scatter"),
             n_init: self.int("n_init").filter(|_| given("n_init")).map(|count| count as usize),
             tol: self.double("tol").filter(|_| given("tol")),
             rtol: self.double("rtol").filter(|_| given("rtol")).unwrap_or(0.0),

@@ -94,7 +94,6 @@ impl Transforms {
     }
 
     /// What to add to the log density of each of a few mapped rows to have it in the caller's units.
-    #[allow(dead_code)]
     pub fn log_jacobians(&self, x: Data) -> Result<Vec<f64>> {
         let (mut x, mut logs) = (Doubles::new(x)?, vec![0.0; x.shape().0]);
         for (step, transform) in (1..).zip(&self.0) {

@@ -33,6 +33,14 @@ pub fn log_peak(degrees: f64, m: f64) -> f64 {
         - m / 2.0 * libm::log(degrees * PI)
 }
 
+/// The first two derivatives of [`log_peak`] in `ln nu`.
+pub fn peak_derivatives(degrees: f64, m: f64) -> (f64, f64) {
+    /// They are differences over this, which balances rounding and truncation.
+    const SPAN: f64 = 1e-2;
+    let [below, here, above] = [-SPAN, 0.0, SPAN].map(|shift| log_peak(degrees * libm::exp(shift), m));
+    ((above - below) / (2.0 * SPAN), (above - 2.0 * here + below) / (SPAN * SPAN))
+}
+
 /// Cholesky's factors, with the diagonal raised by what rounding may have taken from it.
 pub fn factorise(mut scatter: DMatrix<f64>) -> Option<Cholesky<f64, Dyn>> {
     let margin = 1.0 + 64.0 * scatter.nrows() as f64 * f64::EPSILON;

@@ -10,6 +10,7 @@ pub mod draw;
 pub mod form;
 pub mod frame;
 pub mod holes;
+mod memory;
 pub mod penalty;
 pub mod step;
 pub mod sums;
@@ -70,7 +71,7 @@ impl Mixture {
         };
         let degrees = match self.degrees == other.degrees {
             true => self.degrees,
-            false => geometric(self.degrees, other.degrees).clamp(DEGREES.0, DEGREES.1),
+            false => geometric(self.degrees, other.degrees).clamp(penalty::knob("NUMIN", DEGREES.0), DEGREES.1),
         };
         Self::normalised(self.clusters.iter().zip(&other.clusters).map(between).collect(), degrees)
     }

@@ -7,6 +7,10 @@ use nalgebra::{DMatrix, DVector};
 use super::density::{Density, factorise, log_volume};
 use super::form::{Form, Scatter};
 
+pub fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}
+
 /// Imaginary rows, at a shrinkage of 1: for a cluster's share; without a lean; with uncorrelated
 /// columns; and, for each column and two more, with the common shape.
 const SHARE_ROWS: f64 = 1.0;
@@ -53,20 +57,26 @@ pub struct CommonShape {
 impl Penalty {
     pub fn new(form: &Form, columns: &[ColumnSpread], rows_each: f64) -> Self {
         let (m, strength) = (columns.len() as f64, form.shrinkage);
-        let ridge_rows = strength * RIDGE_ROWS + LEAST_ROWS;
+        let ridge_rows = strength * (knob("RIDGE", RIDGE_ROWS) + knob("RIDGE_M", 0.0) * m) + LEAST_ROWS;
         let squares = columns.iter().map(|column| {
-            let floor = strength * TIES_FLOOR * column.of_ties + LEAST_VARIANCE * column.within;
-            ridge_rows * column.within + rows_each * floor
+            let floor = strength * knob("TIES", TIES_FLOOR) * column.of_ties + LEAST_VARIANCE * column.within;
+            ridge_rows * column.within + rows_each * floor + strength * knob("FLOOR", 0.0) * rows_each.min(1000.0) * column.within
         });
         let shapes_differ = matches!(form.scatter, Scatter::Full | Scatter::Diagonal);
         Self {
-            share_rows: strength * SHARE_ROWS + LEAST_ROWS,
-            lean_rows: strength * LEAN_ROWS + LEAST_ROWS,
-            shape_rows: if shapes_differ { strength * SHAPE_ROWS * (m + 2.0) } else { 0.0 },
+            share_rows: strength * knob("SHARE", SHARE_ROWS) + LEAST_ROWS,
+            lean_rows: strength * (knob("LEAN", LEAN_ROWS) + knob("LEAN_M", 0.0) * m) + LEAST_ROWS,
+            shape_rows: if shapes_differ { strength * (knob("SHAPE", SHAPE_ROWS) * (m + 2.0) + knob("SH2", 0.0) * m * m) } else { 0.0 },
             ridge_rows,
             squares: DVector::from_iterator(columns.len(), squares),
             offset: columns.iter().map(|column| libm::log(column.within) + 1.0).sum(),
         }
+    }
+
+    /// Only what keeps a cluster without rows defined.
+    pub fn least(form: &Form, m: usize) -> Self {
+        let column = ColumnSpread { within: 1.0, of_ties: 0.0 };
+        Self::new(&Form { shrinkage: 0.0, ..*form }, &vec![column; m], 0.0)
     }
 
     /// None if the shapes are not drawn together.

@@ -6,9 +6,9 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::density::{Density, Derived, factorise, invert_root, log_peak, volume_slope};
+use super::density::{Density, Derived, factorise, invert_root, peak_derivatives, volume_slope};
 use super::form::{Form, Scatter};
-use super::penalty::{CommonShape, Penalty, size};
+use super::penalty::{CommonShape, Penalty, knob, size};
 use super::sums::{Moment, Sums};
 use super::{Cluster, DEGREES, MAX_RADIUS, Mixture};
 use crate::error::Result;
@@ -214,16 +214,13 @@ fn expand(
 
 /// A Newton step in `ln nu`, of length 1 at most.
 fn next_degrees(degrees: f64, sums: &Sums) -> f64 {
-    /// The peak's derivatives are differences over this, which balances rounding and truncation.
-    const SPAN: f64 = 1e-2;
     let mut slope: f64 = sums.totals.iter().map(|own| own.tail_slope).sum();
     let mut curvature: f64 = sums.totals.iter().map(|own| own.tail_curvature).sum();
     for (m, &count) in sums.observed.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
-        let [below, here, above] =
-            [-SPAN, 0.0, SPAN].map(|shift| log_peak(degrees * libm::exp(shift), m as f64));
-        slope += count * (above - below) / (2.0 * SPAN);
-        curvature += count * (above - 2.0 * here + below) / (SPAN * SPAN);
+        let (first, second) = peak_derivatives(degrees, m as f64);
+        slope += count * first;
+        curvature += count * second;
     }
     let step = slope / (-curvature).max(slope.abs()).max(f64::MIN_POSITIVE);
-    (degrees * libm::exp(step)).clamp(DEGREES.0, DEGREES.1)
+    (degrees * libm::exp(step)).clamp(knob("NUMIN", DEGREES.0), DEGREES.1)
 }

@@ -9,12 +9,10 @@ use crate::linalg::Data;
 use crate::params::Settings;
 use crate::search::mixture::pilot::most_rows;
 use crate::search::mixture::starts;
-use crate::space::mixture::bytes_per_run;
+use crate::space::mixture::{BYTES_PER_ROW, bytes_per_run};
 
 /// `x` is transformed.
 pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> Result<()> {
-    /// A label and three doubles.
-    const PER_ROW: f64 = 28.0;
     let ((n, d), k, threads) = (x.shape(), settings.k, worker.threads());
     require!(
         d <= MAX_WIDTH,
@@ -26,7 +24,7 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
         (most_rows(k, d).min(sample.total_rows) as f64, threads.min(starts(settings)));
     let trials =
         pilot * (8.0 * (d + 8) as f64 * (1 + 2 * runs) as f64 + 4.0 * starts(settings) as f64);
-    let need = kept * PER_ROW * n as f64 + trials + runs as f64 * bytes_per_run(n, d, k, threads);
+    let need = kept * BYTES_PER_ROW * n as f64 + trials + runs as f64 * bytes_per_run(n, d, k, threads);
     require!(
         need <= settings.max_memory,
         Memory,

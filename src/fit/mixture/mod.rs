@@ -1,7 +1,9 @@
 //! The search for a mixture, over each number of clusters that the caller allows.
 
-pub mod budget;
+mod budget;
 mod summary;
+pub mod update;
+pub mod wide;
 
 use std::sync::Arc;
 
@@ -18,12 +20,14 @@ use crate::search::mixture::pilot::Pilot;
 use crate::solver::iterate::End;
 use crate::solver::run::too_few_rows;
 use crate::space::mixture::CountedRows;
-use summary::Summary;
+use crate::transform::components::Components;
+use summary::{Jacobians, Summary};
 
 pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Found> {
     let (Input { settings, sample, .. }, x) = (input, prepared.x.data());
     budget::check(settings, x, sample, worker)?;
-    let (pilot, own) = (&Pilot::new(x, sample, settings, worker)?, &settings.mixture);
+    let has_one_unit = prepared.transforms.find::<Components>().is_some() || settings.geometry_gram.is_some();
+    let (pilot, own) = (&Pilot::new(x, sample, settings, has_one_unit, worker)?, &settings.mixture);
     let most = pilot.distinct_rows(settings.k);
     if most < own.k_min {
         return Err(too_few_rows(own.k_min, most, sample));
@@ -31,6 +35,7 @@ pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Foun
     let count_per_weight = CountedRows::count_per_weight(sample, worker)?;
     let rows = CountedRows { x, frame: &pilot.frame, sample: *sample, count_per_weight };
     let centers = given_centers(input, prepared, worker)?;
+    let jacobians = Jacobians::new(&prepared.transforms, input.x, &rows, worker)?;
     let search = Search { settings, rows, pilot, centers: centers.as_ref() };
 
     // The time that a fit takes grows with its k.
@@ -39,9 +44,9 @@ pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Foun
     for k in own.k_min..=most {
         let total = effort(most + 1);
         let worker = worker.stage(effort(k) / total, effort(k + 1) / total);
-        let End { state, n_iter, converged } = search.best(k, worker)?;
-        let predictor = Likeliest::new(state.evaluator, pilot.frame.clone(), own.form)?;
-        let summary = Summary::new(&predictor, &rows, worker)?;
+        let (End { state, n_iter, converged }, floors) = search.best(k, worker)?;
+        let predictor = Likeliest::new(state.evaluator, pilot.frame.clone(), own.form, floors)?;
+        let summary = Summary::new(&predictor, &rows, &jacobians, worker)?;
         let score = summary.criterion(own.criterion);
         profile.extend([k as f64, summary.log_likelihood(), summary.bic(), summary.icl(), score]);
         if best.as_ref().is_none_or(|best| score < best.0) {

@@ -2,7 +2,10 @@
 
 use crate::data::sample::Sample;
 use crate::error::Result;
-use crate::exec::Worker;
+use crate::exec::{Worker, memory};
+use crate::linalg::{Data, add_scaled};
+use crate::model::density::add_log_jacobians;
+use crate::transform::Transforms;
 use crate::model::outcome::Outcome;
 use crate::model::predictor::mixture::Likeliest;
 use crate::params::{Criterion, Method};
@@ -12,6 +15,25 @@ use crate::space::mixture::describe::Description;
 /// What the balanced criterion charges for a parameter, on the scale of BIC's `ln n`.
 const PARAMETER_PRICE: f64 = 3.0;
 
+/// What the transforms add to log densities on the way to the caller's units.
+pub struct Jacobians {
+    /// Empty if there are no transforms.
+    of_rows: Vec<f64>,
+    /// Over all ranks.
+    total: f64,
+}
+
+impl Jacobians {
+    /// `x` is `rows` before the transforms.
+    pub fn new(transforms: &Transforms, x: Data, rows: &CountedRows, worker: Worker) -> Result<Self> {
+        let mut of_rows = memory::zeroed(if transforms.0.is_empty() { 0 } else { rows.sample.n })?;
+        add_log_jacobians(transforms, x, &mut of_rows, worker)?;
+        let mut total = [of_rows.iter().enumerate().map(|(row, log)| rows.count(row) * log).sum()];
+        worker.sum(&mut total)?;
+        Ok(Self { of_rows, total: total[0] })
+    }
+}
+
 pub struct Summary {
     rows: Description,
     n_parameters: f64,
@@ -19,10 +41,13 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(predictor: &Likeliest, rows: &CountedRows, worker: Worker) -> Result<Self> {
+    pub fn new(predictor: &Likeliest, rows: &CountedRows, jacobians: &Jacobians, worker: Worker) -> Result<Self> {
         let mixture = predictor.mixture();
+        let mut described = rows.describe(&predictor.evaluator, worker)?;
+        described.log_likelihood += jacobians.total;
+        add_scaled(&mut described.log_densities, 1.0, &jacobians.of_rows);
         Ok(Self {
-            rows: rows.describe(&predictor.evaluator, worker)?,
+            rows: described,
             n_parameters: predictor.form.n_parameters(mixture.k(), mixture.width()) as f64,
             n_observations: rows.total(),
         })

@@ -41,7 +41,7 @@ pub fn update(
         "a model with an exact kernel cannot be updated: its centres are made of the rows of its fit, and would grow with every batch; fit with n_landmarks"
     );
     require!(
-        model.predictor_as::<Nearest>().is_some(),
+        model.predictor_as::<Nearest>().is_some() || model.method == Method::Mixture,
         Unsupported,
         "this model of {} cannot be updated",
         model.method.name()
@@ -54,6 +54,9 @@ pub fn update(
     model.check_values(x, worker)?;
 
     let mapped = model.transforms.apply(x, worker)?;
+    if model.method == Method::Mixture {
+        return super::mixture::update::update(model, (x, mapped.data()), &sample, worker);
+    }
     let x = mapped.data();
     let (clusters, outcome, seen) =
         with_rows!(x, rows => advance(model, x, &Coordinates::new(rows, sample), worker))?;

@@ -11,17 +11,20 @@ use crate::family::Clusters;
 use crate::family::mixture::form::{Form, Scatter};
 use crate::family::mixture::frame::{FARTHEST, Frame};
 use crate::family::mixture::{Cluster, MAX_WIDTH, Mixture};
-use crate::linalg::{Data, Matrix, Rows, spans};
+use crate::linalg::{Data, Matrix, spans};
 use crate::params::Method;
 use crate::simd::Isa;
 use crate::space::mixture::tile::{Evaluator, TILE, Tile};
 use crate::space::mixture::work;
+use crate::transform::scaling::Scaling;
 use crate::transform::{Loading, Transforms};
 
 pub struct Likeliest {
     pub evaluator: Evaluator,
     pub frame: Frame,
     pub form: Form,
+    /// What the penalty added to each variance in the frame, and updates go on adding.
+    pub floors: Vec<f64>,
     /// The centres among the transformed rows. The indices there are zero: see [`Self::presented`].
     clusters: Clusters,
 }
@@ -29,13 +32,13 @@ pub struct Likeliest {
 impl Likeliest {
     pub const TAG: &str = "mixture";
 
-    pub fn new(evaluator: Evaluator, frame: Frame, form: Form) -> Result<Self> {
+    pub fn new(evaluator: Evaluator, frame: Frame, form: Form, floors: Vec<f64>) -> Result<Self> {
         let mixture = &evaluator.density.mixture;
         let mut centers = Matrix::zeros(mixture.k(), frame.origins.len())?;
         for (j, cluster) in mixture.clusters.iter().enumerate() {
             frame.leave(&cluster.center, centers.row_mut(j));
         }
-        Ok(Self { clusters: Clusters::without_lean(centers)?, evaluator, frame, form })
+        Ok(Self { clusters: Clusters::without_lean(centers)?, evaluator, frame, form, floors })
     }
 
     pub fn mixture(&self) -> &Mixture {
@@ -87,7 +90,7 @@ impl Likeliest {
     pub fn scatters(&self, transforms: &Transforms) -> Result<Matrix> {
         let (Clusters { centers, .. }, kept) = (&self.clusters, &self.frame.kept);
         let mut scatters = Matrix::zeros(centers.n * centers.d, centers.d)?;
-        for (j, root) in self.roots(units(transforms, centers.d)?.as_deref()).enumerate() {
+        for (j, root) in self.roots(units(transforms).as_deref()).enumerate() {
             let columns = root.transpose();
             for (a, &row) in kept.iter().enumerate() {
                 for (b, &column) in kept.iter().enumerate() {
@@ -127,6 +130,9 @@ impl Likeliest {
             Format,
             "the sizes of its clusters disagree"
         );
+        let floors: Vec<f64> = reader.list()?;
+        let in_range = floors.iter().all(|floor| (0.0..f64::INFINITY).contains(floor));
+        require!(floors.len() == m && in_range, Format, "its floors do not suit its clusters");
         memory::probe(Evaluator::bytes(table.n, m))?;
         let cluster = |row: &[f64]| Cluster {
             share: row[0],
@@ -145,17 +151,16 @@ impl Likeliest {
             evaluator.ok_or_else(|| fault!(Format, "its mixture has no density"))?,
             frame,
             form,
+            floors,
         )
     }
 }
 
 /// What a step of 1 in each transformed column is for the caller, if that is all there is to say.
-fn units(transforms: &Transforms, width: usize) -> Result<Option<Vec<f64>>> {
-    if !transforms.0.is_empty() {
-        return Ok(None);
-    }
-    let ones = Rows::new(&vec![1.0; width], width).to_matrix()?;
-    Ok(Some(transforms.unmap_directions(&ones)?.values))
+fn units(transforms: &Transforms) -> Option<Vec<f64>> {
+    let scaling = transforms.find::<Scaling>();
+    let scaling = scaling.filter(|own| own.bends.is_empty() && transforms.0.len() == 1);
+    scaling.map(|own| own.spreads.clone())
 }
 
 /// An index in the coordinates that `root` whitens, in those that the symmetric root does.
@@ -183,7 +188,7 @@ impl Predictor for Likeliest {
 
     fn presented(&self, transforms: &Transforms) -> Result<Clusters> {
         let Clusters { centers, mut indices } = self.clusters.clone();
-        let units = units(transforms, centers.d)?;
+        let units = units(transforms);
         for (j, root) in self.roots(units.as_deref()).enumerate() {
             let index = turned(root, &self.mixture().clusters[j].index)?;
             self.frame.kept.iter().zip(&index).for_each(|(&c, &u)| indices.row_mut(j)[c] = u);
@@ -222,6 +227,6 @@ impl Predictor for Likeliest {
             let values = [share].into_iter().chain(center).chain(index).chain(root);
             table.row_mut(j).iter_mut().zip(values).for_each(|(to, from)| *to = *from);
         }
-        out.put(&table)
+        out.put(&(table, &self.floors))
     }
 }

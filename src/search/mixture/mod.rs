@@ -10,14 +10,13 @@ use super::restarts::cheapest;
 use crate::error::{Result, fault};
 use crate::exec::Worker;
 use crate::family::mixture::Mixture;
-use crate::family::mixture::penalty::{ColumnSpread, Penalty};
+use crate::family::mixture::penalty::{ColumnSpread, Penalty, knob};
 use crate::family::mixture::step::{Part, first_mixture};
 use crate::linalg::Matrix;
 use crate::params::Settings;
 use crate::solver::iterate::End;
 use crate::solver::mixture::{Likelihood, State};
 use crate::space::mixture::{CountedRows, work};
-use partitions::RECIPES;
 use pilot::Pilot;
 
 /// Gains in the penalised log likelihood of a row: that at which starts are compared, and that at
@@ -41,11 +40,12 @@ pub struct Search<'a> {
 
 /// How many starts are tried.
 pub fn starts(settings: &Settings) -> usize {
-    settings.mixture.n_init.unwrap_or(RECIPES.len())
+    settings.mixture.n_init.unwrap_or(partitions::recipes().len())
 }
 
 impl Search<'_> {
-    pub fn best(&self, k: usize, worker: Worker) -> Result<End<State>> {
+    /// Also returns what the penalty adds to the variances of an average cluster.
+    pub fn best(&self, k: usize, worker: Worker) -> Result<(End<State>, Vec<f64>)> {
         let (Self { settings, pilot, rows, .. }, form) = (self, self.settings.mixture.form);
         let trying = worker.stage(0.0, TRIAL_SHARE).local();
         let (start, spreads) = match self.centers {
@@ -57,10 +57,11 @@ impl Search<'_> {
             }
             None => self.best_start(k, trying)?,
         };
-        let (tol, rtol) = (settings.mixture.tol.unwrap_or(TOLERANCE), settings.mixture.rtol);
+        let (tol, rtol) = (settings.mixture.tol.unwrap_or(knob("TOL", TOLERANCE)), settings.mixture.rtol);
         let penalty = &self.penalty(&spreads, k, rows);
         let likelihood = Likelihood { rows: *rows, form, penalty, tol, rtol };
-        likelihood.maximise(start, settings.max_iter, worker.stage(TRIAL_SHARE, 1.0))
+        let end = likelihood.maximise(start, settings.max_iter, worker.stage(TRIAL_SHARE, 1.0))?;
+        Ok((end, penalty.squares.iter().map(|squares| squares * k as f64 / rows.total()).collect()))
     }
 
     fn penalty(&self, spreads: &[ColumnSpread], k: usize, rows: &CountedRows) -> Penalty {
@@ -81,7 +82,7 @@ impl Search<'_> {
         let hard = worker.stage(0.0, 0.0);
         let partitions = hard.map(run_work * count as f64, 0..count, |worker, number| {
             let seed = settings.seed.wrapping_add((number as u64) << 32);
-            RECIPES[number % RECIPES.len()]
+            partitions::recipes()[number % partitions::recipes().len()]
                 .labels(pilot, k, seed, worker)
                 .map(in_order_of_appearance)
         })?;
@@ -90,13 +91,13 @@ impl Search<'_> {
 
         let spreads = first::spreads(pilot, &first::parts(pilot, distinct[0], k, true, worker)?);
         let (form, penalty) = (settings.mixture.form, &self.penalty(&spreads, k, &rows));
-        let likelihood = Likelihood { rows, form, penalty, tol: TRIAL_TOLERANCE, rtol: 0.0 };
+        let likelihood = Likelihood { rows, form: crate::family::mixture::form::Form { leans: form.leans && knob("TLEAN", 1.0) > 0.0, ..form }, penalty, tol: knob("TTOL", TRIAL_TOLERANCE), rtol: 0.0 };
         let best = cheapest(distinct.len(), Some(run_work), worker, |number, worker| {
             let start = self
                 .first_mixture(penalty, first::parts(pilot, distinct[number], k, true, worker)?)?;
             let end =
-                likelihood.maximise(start, TRIAL_ITERATIONS.min(settings.max_iter), worker)?;
-            Ok((rank(end.state.value / rows.total()), end.state.evaluator.density.mixture))
+                likelihood.maximise(start, (knob("TITER", TRIAL_ITERATIONS as f64) as usize).min(settings.max_iter), worker)?;
+            Ok((rank(end.state.value / rows.total() - knob("MARGIN", 0.0) * number as f64), end.state.evaluator.density.mixture))
         })?;
         Ok((best, spreads))
     }

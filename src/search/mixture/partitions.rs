@@ -4,7 +4,9 @@ use super::columns::Distribution;
 use super::pilot::Pilot;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::linalg::{Matrix, Rows};
+use crate::family::mixture::penalty::knob;
+use crate::linalg::dense::{product, symmetric_eigen};
+use crate::linalg::{Matrix, Rows, add_scaled, scale};
 use crate::params::{Given, Method, Options};
 use crate::search::radius;
 use crate::solver::indexing::Indexing;
@@ -17,6 +19,8 @@ pub enum View {
     Standard,
     Ranks,
     Squashed,
+    Sphered,
+    Given,
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +33,11 @@ pub struct Recipe {
 const RESTARTS: i64 = 3;
 const TOLERANCE: f64 = 1e-4;
 
+/// Past this many columns, eigenvectors would take seconds that cannot be cancelled.
+const MOST_SPHERED: usize = 256;
+/// A component with less than this share of a column's variance is not enlarged further.
+const FAINT: f64 = 1e-3;
+
 /// The starts, in turn.
 pub const RECIPES: [Recipe; 4] = [
     Recipe { view: View::Standard, radius: 0.7 },
@@ -38,7 +47,7 @@ pub const RECIPES: [Recipe; 4] = [
 ];
 
 impl View {
-    fn show(self, pilot: &Pilot) -> Result<Matrix> {
+    fn show(self, pilot: &Pilot, k: usize) -> Result<Matrix> {
         let mut shown = Matrix::zeros(pilot.x.n, pilot.columns.len())?;
         for (at, (&kept, column)) in pilot.frame.kept.iter().zip(&pilot.columns).enumerate() {
             let values = Distribution::of_column(&pilot.x, kept, &pilot.counts);
@@ -50,24 +59,55 @@ impl View {
                 let standard = (tame - column.median) / column.deviation
                     + libm::asinh(libm::asinh((value - tame) / column.deviation));
                 shown.row_mut(row)[at] = match self {
-                    Self::Standard => standard,
+                    Self::Standard | Self::Sphered => standard,
+                    Self::Given => value,
                     Self::Ranks => rank(value),
                     Self::Squashed => libm::asinh(standard),
                 };
             }
         }
-        Ok(shown)
+        match self {
+            Self::Sphered if shown.d <= MOST_SPHERED => sphered(shown, &pilot.counts, k + knob("SPH", 1.0) as usize),
+            _ => Ok(shown),
+        }
     }
+}
+
+/// The rows' principal components: the `leading` ones at variance 1, and the others faint.
+fn sphered(mut rows: Matrix, counts: &[f64], leading: usize) -> Result<Matrix> {
+    let (mut mean, total) = (vec![0.0; rows.d], counts.iter().sum::<f64>());
+    (0..rows.n).for_each(|row| add_scaled(&mut mean, counts[row] / total, rows.row(row)));
+    let mut weighted = Matrix::zeros(rows.n, rows.d)?;
+    for (row, count) in counts.iter().enumerate() {
+        add_scaled(rows.row_mut(row), -1.0, &mean);
+        add_scaled(weighted.row_mut(row), count / total, rows.row(row));
+    }
+    let covariance = product(weighted.rows().view().t(), rows.rows().view())?;
+    let (variances, mut axes) = symmetric_eigen(covariance.rows())?;
+    for (at, variance) in variances.iter().enumerate() {
+        let variance = if at < leading { variance.max(FAINT) } else { 1.0 / FAINT };
+        scale(axes.row_mut(at), variance.sqrt().recip());
+    }
+    product(rows.rows().view(), axes.rows().view().t())
+}
+
+pub fn recipes() -> Vec<Recipe> {
+    let text = std::env::var("RECIPES").unwrap_or("s7,r0,r7,q7".into());
+    text.split(',').map(|own| {
+    let view = match &own[..1] { "s" => View::Standard, "r" => View::Ranks, "q" => View::Squashed, "w" => View::Sphered, _ => View::Given };
+    Recipe { view, radius: own[1..].parse::<f64>().unwrap_or(-1.0) / 10.0 } }).collect()
 }
 
 impl Recipe {
     pub fn labels(self, pilot: &Pilot, k: usize, seed: u64, worker: Worker) -> Result<Vec<u32>> {
-        let shown = self.view.show(pilot)?;
+        let shown = self.view.show(pilot, k)?;
         let mut options = Options::new(Method::Expectile, k, None)?;
-        options.set("index_radius", Given::Double(self.radius))?;
+        if self.radius < 0.0 { options.set("index_radius_rule", Given::Word("auto"))?; } else {
+        options.set("index_radius", Given::Double(self.radius))?; }
         options.set("seed", Given::Int(seed.cast_signed()))?;
-        options.set("n_init", Given::Int(RESTARTS))?;
-        options.set("rtol", Given::Double(TOLERANCE))?;
+        options.set("n_init", Given::Int(knob("HINIT", RESTARTS as f64) as i64))?;
+        options.set("rtol", Given::Double(knob("HTOL", TOLERANCE)))?;
+        if knob("HREF", -1.0) >= 0.0 { options.set("n_refine", Given::Int(knob("HREF", 0.0) as i64))?; }
         let problem = Problem {
             space: &Coordinates::new(shown.rows(), pilot.sample()),
             settings: options.settings()?,

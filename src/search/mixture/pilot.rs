@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use rand::RngExt;
 
 use super::columns::{Column, Distribution, ranges};
+use crate::data::moments;
 use crate::data::random::{Purpose, Random, stream};
 use crate::data::sample::Sample;
 use crate::error::Result;
-use crate::exec::Worker;
+use crate::exec::{Worker, memory};
 use crate::family::mixture::form::Scatter;
 use crate::family::mixture::frame::Frame;
 use crate::linalg::{Data, Matrix, with_rows};
@@ -27,6 +28,7 @@ pub struct Pilot {
     pub frame: Frame,
     /// Those that the frame keeps.
     pub columns: Vec<Column>,
+    pub has_one_unit: bool,
 }
 
 /// The most rows that a pilot has. Fewer than twice a sample's are not worth sampling.
@@ -35,7 +37,8 @@ pub fn most_rows(k: usize, d: usize) -> usize {
 }
 
 impl Pilot {
-    pub fn new(x: Data, sample: &Sample, settings: &Settings, worker: Worker) -> Result<Self> {
+    /// `has_one_unit` says that a transform has made the columns comparable.
+    pub fn new(x: Data, sample: &Sample, settings: &Settings, has_one_unit: bool, worker: Worker) -> Result<Self> {
         let d = x.shape().1;
         let weighty = || (0..sample.n).filter(|&row| sample.weight(row) > 0.0);
         let sizes = worker.gather(&[weighty().count() as f64])?;
@@ -45,7 +48,11 @@ impl Pilot {
             weighty().map(|row| (row, sample.weight(row) * per_weight)).collect()
         } else {
             let random = &mut stream(settings.seed, Purpose::Subsample, 0);
-            stratified(sample, most / 2, random, worker)?
+            let importances = importances(x, sample, worker)?;
+            let mass = |row: usize| sample.weight(row) * importances[row];
+            let drawn = stratified(sample.n, mass, most / 2, random, worker)?;
+            // The importances average 2, so the counts add up to about the number of draws.
+            Vec::from_iter(drawn.into_iter().map(|(row, hits)| (row, 2.0 * hits / importances[row])))
         };
         let (x_pilot, counts) = share(x, &own, worker)?;
         let ranges = ranges(x, sample, worker)?;
@@ -59,8 +66,8 @@ impl Pilot {
                 _ => found,
             })
         })?;
-        let (frame, columns) = frame(columns, settings.mixture.form.scatter);
-        Ok(Self { x: x_pilot, counts, frame, columns })
+        let (frame, columns) = frame(columns, settings.mixture.form.scatter, has_one_unit);
+        Ok(Self { x: x_pilot, counts, frame, columns, has_one_unit })
     }
 
     /// How many of its rows differ, up to `most`. A hole counts as its column's median.
@@ -95,21 +102,50 @@ impl Pilot {
     }
 }
 
-/// This rank's part of `count` draws by weight, one from each equal stretch of all ranks' rows:
+/// For each row, 1 and its squared standardised distance from the mean over the mean of those, so
+/// that a small and distant cluster is not missed: Bachem, Lucic and Krause (2018), "Scalable
+/// k-means clustering via lightweight coresets".
+fn importances(x: Data, sample: &Sample, worker: Worker) -> Result<Vec<f64>> {
+    const BLOCK: usize = 1 << 13;
+    let columns = moments::of_columns(x, sample, worker)?;
+    let means = Vec::from_iter(columns.iter().map(|own| own.mean));
+    let variances = columns.iter().map(|own| own.variance());
+    let varying = variances.clone().filter(|variance| variance.is_normal()).count() as f64;
+    let factor = |variance: f64| if variance.is_normal() { 1.0 / (variance * varying) } else { 0.0 };
+    let factors = Vec::from_iter(variances.map(factor));
+    let mut importances = memory::zeroed(sample.n)?;
+    let work = 4.0 * sample.n as f64 * means.len() as f64;
+    worker.for_each(work, importances.chunks_mut(BLOCK).enumerate(), |_, (block, out)| {
+        for (row, out) in (block * BLOCK..).zip(out) {
+            let square: f64 = with_rows!(x, x => {
+                let cells = x.row(row).iter().zip(&means).zip(&factors);
+                // A hole adds nothing, since `max` passes over NaN.
+                cells.map(|((&cell, mean), factor)| ((Into::<f64>::into(cell) - mean).powi(2) * factor).max(0.0)).sum()
+            });
+            // A row of no weight may lie so far out that its square is infinite.
+            *out = 1.0 + square.min(sample.total_rows as f64);
+        }
+        Ok(())
+    })?;
+    Ok(importances)
+}
+
+/// This rank's part of `count` draws by `mass`, one from each equal stretch of all ranks' rows:
 /// each row that was drawn, and how often.
 fn stratified(
-    sample: &Sample,
+    n: usize,
+    mass: impl Fn(usize) -> f64,
     count: usize,
     random: &mut Random,
     worker: Worker,
 ) -> Result<Vec<(usize, f64)>> {
-    let totals = worker.gather(&[(0..sample.n).map(|row| sample.weight(row)).sum()])?;
+    let totals = worker.gather(&[(0..n).map(&mass).sum()])?;
     let stretch = totals.iter().sum::<f64>() / count as f64;
     let mut passed: f64 = totals[..worker.rank().0].iter().sum();
     let marks = Vec::from_iter((0..count).map(|at| (at as f64 + random.random::<f64>()) * stretch));
     let (mut next, mut drawn) = (marks.partition_point(|&mark| mark < passed), Vec::new());
-    for row in 0..sample.n {
-        passed += sample.weight(row);
+    for row in 0..n {
+        passed += mass(row);
         let hits = marks[next..].iter().take_while(|&&mark| mark < passed).count();
         if hits > 0 {
             drawn.push((row, hits as f64));
@@ -135,15 +171,19 @@ fn share(x: Data, own: &[(usize, f64)], worker: Worker) -> Result<(Matrix, Vec<f
 }
 
 /// Also returns the columns that it keeps.
-fn frame(mut columns: Vec<Column>, scatter: Scatter) -> (Frame, Vec<Column>) {
+fn frame(mut columns: Vec<Column>, scatter: Scatter, has_one_unit: bool) -> (Frame, Vec<Column>) {
     /// A column that varies by less than this has no unit whose inverse is finite.
     const LEAST_UNIT: f64 = 1e-300;
-    let varies = |column: &Column| column.deviation > LEAST_UNIT;
+    /// A component that varies by less than this share of the widest is rounding.
+    const LEAST_SHARE: f64 = 1e-7;
+    let widest = |columns: &[Column]| columns.iter().map(|column| column.deviation).fold(0.0, f64::max);
+    let least = LEAST_UNIT + if has_one_unit { LEAST_SHARE * widest(&columns) } else { 0.0 };
+    let varies = |column: &Column| column.deviation > least;
     if !columns.iter().any(varies) {
         // Rows that are all alike still get a density.
         columns[0].deviation = 1.0;
     }
-    let widest = columns.iter().map(|column| column.deviation).fold(0.0, f64::max);
+    let widest = widest(&columns);
     let factors = columns.iter().map(|column| match scatter {
         _ if !varies(column) => 0.0,
         Scatter::Spherical => 1.0 / widest,

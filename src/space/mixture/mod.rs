@@ -20,6 +20,9 @@ const BLOCK_ROWS: usize = 4 * TILE;
 const BLOCKS: usize = 128;
 const BLOCK_VALUES: usize = 1 << 22;
 
+/// What a fit keeps for each row: a label, three doubles, and the log of a Jacobian.
+pub const BYTES_PER_ROW: f64 = 36.0;
+
 /// Multiply-adds to evaluate `n` rows, counting a logarithm and an exponential for each cluster.
 pub fn work(n: usize, m: usize, k: usize) -> f64 {
     n as f64 * k as f64 * (m * (m + 12) / 2 + 100) as f64

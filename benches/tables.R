@@ -1,0 +1,54 @@
+# R's part of quality.py.
+#   Rscript tables.R export FOLDER   writes labelled tables that ship with R packages
+#   Rscript tables.R mclust FILE K   prints mclust's clusters of a table without a header
+
+shipped <- function(name, package) {
+  found <- new.env()
+  utils::data(list = name, package = package, envir = found)
+  as.data.frame(found[[name]])
+}
+
+# Each is a name, a package, the data set, its columns, and the columns that make its classes.
+tables <- list(
+  list("banknote", "mclust", "banknote", 2:7, 1),
+  list("biopsy", "MASS", "biopsy", 2:10, 11),
+  list("body", "gclus", "body", 1:24, 25),
+  list("crabs", "MASS", "crabs", 4:8, 1:2),
+  list("fish", "rrcov", "fish", 1:6, 7),
+  list("fruit", "rrcov", "fruit", 2:257, 1),
+  list("hemophilia", "rrcov", "hemophilia", 1:2, 3),
+  list("ionosphere", "mlbench", "Ionosphere", 1:34, 35),
+  list("iris", "datasets", "iris", 1:4, 5),
+  list("penguins", "palmerpenguins", "penguins", 3:6, 1),
+  list("pottery", "rrcov", "pottery", 1:6, 7),
+  list("salmon", "rrcov", "salmon", 2:3, 4),
+  list("satellite", "mlbench", "Satellite", 1:36, 37),
+  list("soil", "rrcov", "soil", 4:7, "D"),
+  list("vehicle", "mlbench", "Vehicle", 1:18, 19),
+  list("vowel", "mlbench", "Vowel", 2:10, 11),
+  list("wine", "gclus", "wine", 2:14, 1),
+  list("zoo", "mlbench", "Zoo", 1:16, 17)
+)
+
+export <- function(folder, name, package, set, columns, classes) {
+  if (!nzchar(system.file(package = package))) {
+    return(message("Skipped ", name, ": R has no package ", package, "."))
+  }
+  table <- shipped(set, package)
+  numbers <- function(column) as.numeric(if (is.factor(column)) as.character(column) else column)
+  rows <- data.frame(lapply(table[columns], numbers))
+  rows$label <- as.integer(interaction(table[classes], drop = TRUE))
+  path <- file.path(folder, paste0(name, ".csv"))
+  utils::write.csv(stats::na.omit(rows), path, row.names = FALSE)
+}
+
+arguments <- commandArgs(trailingOnly = TRUE)
+if (arguments[1] == "export") {
+  for (table in tables) do.call(export, c(arguments[2], table))
+} else {
+  suppressPackageStartupMessages(library(mclust))
+  set.seed(0)
+  x <- utils::read.csv(arguments[2], header = FALSE)
+  x <- x[vapply(x, stats::sd, numeric(1)) > 0]
+  cat(mclust::Mclust(x, G = as.integer(arguments[3]), verbose = FALSE)$classification)
+}

@@ -1,0 +1,101 @@
+//! Tables on which a plain mixture breaks down.
+
+use geomexp::ndarray::{Array2, Axis, array, concatenate, s};
+use geomexp::{ErrorKind, Model, Params, Scatter, Tails};
+
+use super::{fit, log_densities, tails, values};
+use crate::common::Random;
+use crate::common::plain::adjusted_rand_index;
+
+#[track_caller]
+fn assert_sound(model: &Model, x: &Array2<f64>) {
+    for name in ["centers", "scatters", "indices", "shares", "bic", "icl", "row_log_densities"] {
+        assert!(values(model, name).iter().all(|value| value.is_finite()), "{name}");
+    }
+    assert_eq!(model.predict(x).unwrap(), model.labels());
+    let loaded = Model::load(&model.save().unwrap()).unwrap();
+    assert_eq!(log_densities(&loaded, x), log_densities(model, x));
+}
+
+#[test]
+fn tiny_tied_tables_give_sound_models_or_say_that_rows_are_too_few() {
+    let mut random = Random::new(0);
+    for _ in 0..300 {
+        let (n, d, k) = (1 + random.below(12), 1 + random.below(5), 1 + random.below(4));
+        let (levels, unit) = (1 + random.below(4), random.pick(&[1.0, 0.1, 1e-100, 1e100]));
+        let x = Array2::from_shape_simple_fn((n, d), || unit * random.below(levels) as f64);
+        let forms = [Scatter::Full, Scatter::Diagonal, Scatter::Shared, Scatter::Spherical];
+        let params = (Params::mixture(k).scatter(random.pick(&forms)))
+            .tails(random.pick(&[Tails::Student, Tails::Gaussian]))
+            .shrinkage(random.pick(&[1.0, 1.0, 0.0, 1e6]));
+        let distinct = (0..n).filter(|&i| (0..i).all(|other| x.row(other) != x.row(i))).count();
+        match params.clone().check().unwrap().fit(&x) {
+            Ok(model) if distinct >= k => assert_sound(&model, &x),
+            Ok(_) => panic!("{k} clusters of {distinct} distinct rows"),
+            Err(error) => assert!(distinct < k && error.kind() == ErrorKind::TooFewRows, "{error}: {x}"),
+        }
+        assert_sound(&fit(params.k_min(1), &x), &x);
+    }
+}
+
+#[test]
+fn constant_and_collinear_columns_leave_the_clusters() {
+    let (x, truth) = tails(600, 4, 3, 1);
+    let plain = fit(Params::mixture(3), &x);
+    let padded = concatenate![Axis(1), Array2::from_elem((600, 1), 0.3), x];
+    assert_eq!(log_densities(&fit(Params::mixture(3), &padded), &padded), log_densities(&plain, &x));
+
+    let mixed = x.dot(&array![[1.0, 2.0], [0.0, -1.0], [0.0, 0.0], [0.0, 0.5]]);
+    let collinear = concatenate![Axis(1), x, mixed];
+    for params in [Params::mixture(3), Params::mixture(3).n_components(6)] {
+        let model = fit(params, &collinear);
+        assert_sound(&model, &collinear);
+        let score = |model: &Model| adjusted_rand_index(model.labels(), &truth);
+        assert!(score(&model) > score(&plain) - 0.05, "{} {}", score(&model), score(&plain));
+    }
+}
+
+#[test]
+fn no_cluster_collapses_onto_repeated_rows() {
+    let mut x = tails(300, 3, 2, 2).0;
+    let first = x.row(0).to_owned();
+    x.slice_mut(s![..40, ..]).assign(&first);
+    let scatters = super::array(&fit(Params::mixture(3), &x), "scatters");
+    assert!((0..3).all(|j| (0..3).all(|c| scatters[[j, c, c]] > 1e-3)), "{scatters}");
+}
+
+#[test]
+fn more_columns_than_rows_are_reduced_unless_the_caller_chooses() {
+    let mut random = Random::new(3);
+    let truth = Vec::from_iter((0..40).map(|i| i % 2));
+    let mut wide = |d: usize| {
+        Array2::from_shape_fn((40, d), |(i, j)| (random.normal() + 1.5 * (i % 2) as f64) * (1 + j) as f64)
+    };
+    let (some, many) = (wide(60), wide(3000));
+    for (params, x, is_reduced) in [
+        (Params::mixture(2), &many, true),
+        (Params::mixture(2), &some, true),
+        (Params::mixture(2).n_components(0), &some, false),
+        (Params::mixture(2).scatter(Scatter::Diagonal), &some, false),
+    ] {
+        let model = fit(params, x);
+        assert_sound(&model, x);
+        assert_eq!(adjusted_rand_index(model.labels(), &truth), 1.0);
+        assert_eq!(model.result("components").is_ok(), is_reduced);
+    }
+    let refused = Params::mixture(2).n_components(0).check().unwrap().fit(&many).err().unwrap();
+    assert!(refused.to_string().contains("n_components"), "{refused}");
+}
+
+#[test]
+fn wild_rows_take_no_cluster_and_have_the_lowest_densities() {
+    let (mut x, truth) = tails(900, 4, 3, 4);
+    let clean = adjusted_rand_index(&fit(Params::mixture(3), &x).labels()[9..], &truth[9..]);
+    let mut random = Random::new(4);
+    x.slice_mut(s![..9, ..]).mapv_inplace(|_| 300.0 * random.normal());
+    x[[0, 0]] = 1e12;
+    let model = fit(Params::mixture(3), &x);
+    assert!(adjusted_rand_index(&model.labels()[9..], &truth[9..]) > clean - 0.05);
+    let logs = log_densities(&model, &x);
+    assert!(logs[..9].iter().all(|wild| logs[9..].iter().all(|tame| wild < tame)));
+}
