@@ -2,6 +2,7 @@
 
 mod clusterer;
 mod curves;
+mod filling;
 mod functions;
 mod kernel;
 mod mixture;

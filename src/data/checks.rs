@@ -36,12 +36,26 @@ pub fn check_width(name: &str, n: usize, d: usize) -> Result<usize> {
 
 /// The error for the first value that is not finite or whose size passes `limit`.
 pub fn locate_fault<T: Element>(name: &str, x: Rows<T>, limit: f64) -> Option<Error> {
-    let at = x.values.iter().position(|&value| !(0.0..=limit).contains(&value.into().abs()))?;
+    locate_among(name, x, limit, |size| !(0.0..=limit).contains(&size))
+}
+
+/// [`locate_fault`] for the first value whose size is `faulty`.
+pub fn locate_among<T: Element>(
+    name: &str,
+    x: Rows<T>,
+    limit: f64,
+    faulty: impl Fn(f64) -> bool,
+) -> Option<Error> {
+    let at = x.values.iter().position(|&value| faulty(value.into().abs()))?;
     let (value, row, column): (f64, _, _) = (x.values[at].into(), at / x.d, at % x.d);
     let (kind, rule) = match value.is_finite() {
         true => (
             ErrorKind::Numeric,
             format!("sums of squares overflow beyond {limit:e}, so rescale it"),
+        ),
+        false if value.is_nan() && name == "x" => (
+            ErrorKind::NotFinite,
+            "every value must be finite, unless the fit has option missing = \"allow\"".to_owned(),
         ),
         false => (ErrorKind::NotFinite, "every value must be finite".to_owned()),
     };

@@ -39,8 +39,20 @@ pub fn check_rows<T: Element>(x: Rows<T>, limit: f64, worker: Worker) -> Result<
     }
 }
 
+/// [`check_rows`] for a fit, where each column needs a value too, and a hole on any rank counts.
+pub fn check_table<T: Element>(
+    x: Rows<T>,
+    limit: f64,
+    sample: &Sample,
+    worker: Worker,
+) -> Result<(f64, bool)> {
+    let (largest, holes) = check_rows(x, limit, worker)?;
+    check_columns(x, sample, worker)?;
+    Ok((largest, worker.gather(&[holes.into()])?.contains(&1.0)))
+}
+
 /// Checks that each column has a value in some row of positive weight, on some rank.
-pub fn check_columns<T: Element>(x: Rows<T>, sample: &Sample, worker: Worker) -> Result<()> {
+fn check_columns<T: Element>(x: Rows<T>, sample: &Sample, worker: Worker) -> Result<()> {
     let mut unseen = Vec::from_iter(0..x.d);
     for i in (0..x.n).filter(|&i| sample.weight(i) > 0.0) {
         unseen.retain(|&j| x.row(i)[j].into().is_nan());

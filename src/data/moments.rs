@@ -73,6 +73,17 @@ pub fn pooled(clusters: &[Moment], d: usize) -> Vec<Moment> {
     (0..d).map(|j| column(j).fold(Moment::default(), Moment::merged)).collect()
 }
 
+/// The weighted sum of squares of all `k` clusters' cells about their columns' means.
+pub fn total_squares(
+    x: Data,
+    (labels, k): (&[u32], usize),
+    sample: &Sample,
+    worker: Worker,
+) -> Result<f64> {
+    let columns = pooled(&of_clusters(x, labels, k, sample, worker)?, x.shape().1);
+    Ok(sample.heaviest * columns.iter().map(|own| own.squares).sum::<f64>())
+}
+
 /// The working memory of [`of_clusters`].
 pub fn bytes(n: usize, d: usize, k: usize) -> f64 {
     (n.div_ceil(block_rows(n, k)) + 2) as f64 * k as f64 * 32.0 * (d + 3) as f64

@@ -55,7 +55,6 @@ pub fn quantiles(values: &[Weighted], levels: &[f64], worker: Worker) -> Result<
 }
 
 /// The least positive weight on any rank.
-#[allow(dead_code)]
 pub fn lightest(sample: &Sample, worker: Worker) -> Result<f64> {
     let weights = sample.weights.unwrap_or(&[1.0][..sample.n.min(1)]);
     least(weights.iter().copied().filter(|&weight| weight > 0.0), worker)

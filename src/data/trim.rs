@@ -85,6 +85,21 @@ impl Trim {
         unreachable!("the last bracket holds any cost")
     }
 
+    /// Labels the outliers as such, and returns the threshold.
+    pub fn mark(
+        self,
+        labels: &mut [u32],
+        costs: &[f64],
+        sample: &Sample,
+        worker: Worker,
+    ) -> Result<f64> {
+        let threshold = self.threshold(costs, sample, None, worker)?;
+        for (label, &cost) in labels.iter_mut().zip(costs) {
+            *label = if cost > threshold { OUTLIER } else { *label };
+        }
+        Ok(threshold)
+    }
+
     fn guess(self, costs: &[f64], sample: &Sample, worker: Worker) -> Result<Option<Bracket>> {
         let rows = (0..sample.n).step_by((sample.total_rows / GUESSING_ROWS) | 1);
         let few = rows.map(|i| [costs[i], sample.weight(i)]).filter(|&[_, weight]| weight > 0.0);
@@ -119,7 +134,7 @@ fn part(
             match sample.weight(i) {
                 weight if cost > high => above += weight,
                 0.0 => {}
-                weight => memory::push(&mut within, [cost, weight])?,
+                weight => within.push([cost, weight]),
             }
         }
         Ok((within, above))

@@ -5,7 +5,12 @@ use super::{geomexp_model, geomexp_status, guard};
 use crate::error::Result;
 use crate::linalg::Data;
 
-unsafe fn write_filled(model: *const geomexp_model, x: Data, out: *mut f64, len: usize) -> Result<()> {
+unsafe fn write_filled(
+    model: *const geomexp_model,
+    x: Data,
+    out: *mut f64,
+    len: usize,
+) -> Result<()> {
     let (n, d) = x.shape();
     // SAFETY: passed on from the caller.
     let (model, out) = unsafe { (&handle("model", model)?.0, output("out", out, len, n * d)?) };

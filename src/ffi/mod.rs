@@ -9,6 +9,7 @@ mod callbacks;
 mod clusterer;
 mod columns;
 mod curves;
+mod filling;
 mod functions;
 mod kernel;
 mod metrics;

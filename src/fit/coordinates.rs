@@ -5,18 +5,34 @@ use std::sync::Arc;
 use super::input::Input;
 use super::prepare::Prepared;
 use super::searching::{Found, best, conclude};
+use crate::data::moments;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::family::loss::cost;
 use crate::linalg::{Matrix, add_scaled, difference, dot, with_rows};
 use crate::model::outcome::Totals;
+use crate::model::predictor::incomplete::Incomplete;
 use crate::model::predictor::nearest::Nearest;
 use crate::params::Method;
 use crate::space::Space;
 use crate::space::coordinates::Coordinates;
+use crate::space::observed::Observed;
+use crate::space::trimmed::with_trim;
 
 pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Found> {
-    with_rows!(prepared.x.data(), x => search_in(input, prepared, &Coordinates::new(x, input.sample), worker))
+    let (x, holes) = (prepared.x.data(), has_holes(input));
+    if !holes && input.trim.is_none() {
+        return with_rows!(x, x => search_in(input, prepared, &Coordinates::new(x, input.sample), worker));
+    }
+    let columns = holes.then(|| moments::of_columns(x, &input.sample, worker)).transpose()?;
+    let means = columns.map(|columns| Vec::from_iter(columns.iter().map(|own| own.mean)));
+    let observed = Observed::new(x, input.sample, means.as_deref());
+    with_trim(&observed, input.trim, |space| search_in(input, prepared, space, worker))
+}
+
+/// Scores on principal components are whole.
+fn has_holes(input: &Input) -> bool {
+    input.holes && input.settings.n_components == 0
 }
 
 fn search_in(
@@ -26,15 +42,24 @@ fn search_in(
     worker: Worker,
 ) -> Result<Found> {
     let (solution, profile) = best(input, &prepared.transforms, space, worker)?;
-    let costs = space.per_row(&solution.clusters, &solution.labels, cost, worker)?;
+    let whole = space.trimming().map_or(space, |(_, whole)| whole);
+    let costs = whole.per_row(&solution.clusters, &solution.labels, cost, worker)?;
     let (means, method) = (solution.targets.clone(), input.settings.method);
     let (clusters, mut outcome) = conclude(input, solution, profile, costs, worker)?;
     if method == Method::KMeans {
-        outcome.store(
-            "total_loss",
-            &[],
-            vec![total_squares(&clusters.centers, &means, &outcome.totals)],
-        );
+        let total = match has_holes(input) {
+            true => moments::total_squares(
+                prepared.x.data(),
+                (&outcome.labels, clusters.k()),
+                &input.sample,
+                worker,
+            )?,
+            false => total_squares(&clusters.centers, &means, &outcome.totals),
+        };
+        outcome.store("total_loss", &[], vec![total]);
+    }
+    if input.settings.allows_missing && input.settings.n_components == 0 {
+        return Ok((Arc::new(Incomplete(Nearest::new(clusters, method))), outcome));
     }
     Ok((Arc::new(Nearest::new(clusters, method)), outcome))
 }

@@ -24,6 +24,9 @@ pub fn describe(
     if input.settings.kernel.is_some_and(Kernel::is_precomputed) {
         return Ok(());
     }
+    if input.settings.allows_missing {
+        outcome.store("allows_missing", &[], vec![1.0]);
+    }
     let (k, d) = (outcome.totals.len(), input.x.shape().1);
     let clusters = moments::of_clusters(input.x, &outcome.labels, k, &input.sample, worker)?;
     let mean = |own: &Moment| if own.weight > 0.0 { own.mean } else { f64::NAN };

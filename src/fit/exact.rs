@@ -17,6 +17,7 @@ use crate::space::Space;
 use crate::space::coordinates::Coordinates;
 use crate::space::features::Features;
 use crate::space::linear::Linear;
+use crate::space::trimmed::with_trim;
 
 /// The share of the progress that the Gram matrix takes.
 const GRAM_SHARE: f64 = 0.1;
@@ -27,7 +28,7 @@ pub fn search(
     kernel: &Kernel,
     worker: Worker,
 ) -> Result<Found> {
-    if matches!(kernel, Kernel::Linear) {
+    if matches!(kernel, Kernel::Linear) && input.trim.is_none() {
         return search_linear(input, prepared, worker);
     }
     let (filling, worker) = (worker.stage(0.0, GRAM_SHARE), worker.stage(GRAM_SHARE, 1.0));
@@ -45,7 +46,8 @@ pub fn search(
     let gram = if kernel.is_precomputed() { x } else { computed.rows() };
     let noise = (!kernel.is_trusted()).then(|| gram::noise(gram, filling)).transpose()?;
     let space = Features::new(gram, input.sample, noise);
-    let (mut solution, profile) = best(input, &prepared.transforms, &space, worker)?;
+    let (mut solution, profile) =
+        with_trim(&space, input.trim, |space| best(input, &prepared.transforms, space, worker))?;
 
     if !kernel.is_radial() {
         space.check_digits(&solution.clusters, &solution.labels)?;

@@ -2,7 +2,9 @@
 
 use super::budget;
 use crate::data::checks::{check_scale, check_within};
+use crate::data::holes;
 use crate::data::sample::Sample;
+use crate::data::trim::Trim;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::exec::Worker;
 use crate::kernel::{Kernel, largest_allowed};
@@ -19,6 +21,9 @@ pub struct Input<'a> {
     /// The size of this rank's largest value.
     pub largest: f64,
     pub room: budget::Room,
+    /// Whether any rank has one.
+    pub holes: bool,
+    pub trim: Option<Trim>,
 }
 
 impl<'a> Input<'a> {
@@ -38,9 +43,13 @@ impl<'a> Input<'a> {
         check_start(settings, d, &sample)?;
         let room = budget::check(settings, x, &sample, worker)?;
         worker.report()?;
-        let largest =
-            with_rows!(x, x => check_within("x", x, largest_allowed(settings.kernel), worker)?);
-        Ok(Self { settings, x, sample, largest, room })
+        let limit = largest_allowed(settings.kernel);
+        let (largest, holes) = with_rows!(x, x => match settings.allows_missing {
+            true => holes::check_table(x, limit, &sample, worker)?,
+            false => (check_within("x", x, limit, worker)?, false),
+        });
+        let trim = Trim::new(settings.trim, &sample, worker)?;
+        Ok(Self { settings, x, sample, largest, holes, trim, room })
     }
 
     /// Checks that sums of squares keep their digits, given this rank's largest value.

@@ -59,7 +59,7 @@ pub fn transform<'a, 'w>(
     }
     input.check_scale(largest, worker)?;
     if let count @ 1.. = settings.n_components {
-        let components = Components::learn(x.data(), &input.sample, count, false, worker)?;
+        let components = Components::learn(x.data(), &input.sample, count, input.holes, worker)?;
         x = transforms.push(components, x, worker)?;
     }
     if settings.chooses_components {

@@ -51,11 +51,13 @@ pub fn best(
 fn explain_merged_rows(settings: &Settings, error: Error) -> Error {
     let lens = match settings {
         _ if error.kind != ErrorKind::TooFewRows => return error,
+        Settings { trim, .. } if *trim > 0.0 => return error.hinting("trimmed rows do not count"),
         Settings { n_landmarks: 1.., .. } => "the kernel's landmarks",
         Settings { kernel: Some(_), .. } => "the kernel",
         Settings { smoother: Some(_), .. } => "the smoother",
         Settings { geometry_gram: Some(_), .. } => "geometry_gram",
         Settings { n_components: 1.., .. } => "the principal components",
+        Settings { allows_missing: true, .. } => "the observed cells",
         _ => return error,
     };
     error.hinting(&format!("rows that {lens} cannot tell apart count as one"))
@@ -69,8 +71,10 @@ pub fn conclude(
     costs: Vec<f64>,
     worker: Worker,
 ) -> Result<(Clusters, Outcome)> {
-    let Solution { clusters, labels, radius, n_iter, converged, .. } = solution;
-    let totals = Outcome::from_rows(
+    let Solution { clusters, mut labels, radius, n_iter, converged, .. } = solution;
+    let threshold =
+        input.trim.map(|trim| trim.mark(&mut labels, &costs, &input.sample, worker)).transpose()?;
+    let mut totals = Outcome::from_rows(
         input.settings.method,
         clusters.k(),
         labels,
@@ -78,5 +82,10 @@ pub fn conclude(
         &input.sample,
         worker,
     )?;
+    if let Some(threshold) = threshold {
+        let members: f64 = totals.totals.iter().map(|own| own.rows).sum();
+        totals.store("n_outliers", &[], vec![input.sample.total_rows as f64 - members]);
+        totals.store("trim_threshold", &[], vec![threshold * input.settings.method.loss_unit()]);
+    }
     Ok((clusters, Outcome { radius, n_iter, converged, profile, ..totals }))
 }

@@ -4,6 +4,7 @@ use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::kernel::Kernel;
 use crate::params::{Scale, Settings};
+use crate::space::observed;
 use crate::transform::covariance;
 
 pub fn bytes(settings: &Settings, (n, d): (usize, usize), sample: &Sample, threads: usize) -> f64 {
@@ -19,7 +20,18 @@ pub fn bytes(settings: &Settings, (n, d): (usize, usize), sample: &Sample, threa
     };
     let components = match settings.n_components.min(d) {
         0 => 0.0,
-        count => columns(count) + covariance::bytes(sample.total_rows, d, count),
+        count => {
+            columns(count + if settings.allows_missing { d } else { 0 })
+                + covariance::bytes(sample.total_rows, d, count)
+        }
     };
     scaling + components + moments::bytes(n, d, settings.k)
+}
+
+/// What holes or trimming add to each run, on `n` rows of some width.
+pub fn bytes_per_run(settings: &Settings, n: usize, width: usize) -> f64 {
+    match settings.allows_missing || settings.trim > 0.0 {
+        true => observed::bytes_per_run(n, width, settings.k),
+        false => 0.0,
+    }
 }

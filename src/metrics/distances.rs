@@ -14,6 +14,7 @@ use crate::model::Fitted;
 use crate::model::predictor::NewRows;
 use crate::simd::panel::{Measure, Panel, STRIP};
 use crate::simd::{Isa, elementwise::sum_of_roots};
+use crate::transform::Mapped;
 
 /// Checked rows, and the kernel that measures them if their own distance does not.
 pub struct Points<'a> {
@@ -36,7 +37,14 @@ impl<'a> Points<'a> {
             check_square(x)?;
             gram::check(x, worker)?;
         }
-        Ok(Self { x: model.transforms.apply(Data::Double(x), worker)?.into_doubles()?, kernel })
+        // Two rows may share no cell, so distances are between rows with their holes filled.
+        let holes = model.allows_missing() && x.values.iter().any(|value| value.is_nan());
+        let x = match holes {
+            true => Mapped::Owned(model.filled(Data::Double(x), worker)?),
+            false => Mapped::Borrowed(Data::Double(x)),
+        };
+        let mapped = model.transforms.0.iter().try_fold(x, |x, step| x.through(&**step, worker))?;
+        Ok(Self { x: mapped.into_doubles()?, kernel })
     }
 }
 

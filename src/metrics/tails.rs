@@ -1,6 +1,7 @@
 //! How far each cluster's tail reaches.
 
 use super::distances::own_diagonal;
+use crate::data::trim::OUTLIER;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::exec::memory;
@@ -15,6 +16,7 @@ pub fn tail_ratios(model: &Fitted, x: Rows, worker: Worker) -> Result<Vec<f64>> 
     let diagonal = own_diagonal(model, x, worker)?;
     let new = NewRows { x: Data::Double(x), diagonal: diagonal.as_deref() };
     model.check_form(new, true)?;
+    let threshold = model.trim_threshold().unwrap_or(f64::INFINITY);
     let mut rows = memory::zeroed::<(u32, f64)>(x.n)?;
     model.for_tiles(new, &mut rows, 1, worker, |new, out| {
         for (out, residuals) in
@@ -22,14 +24,16 @@ pub fn tail_ratios(model: &Fitted, x: Rows, worker: Worker) -> Result<Vec<f64>> 
         {
             let label =
                 Ties::Lowest.choose(0, residuals.iter().map(|&[square, p]| cost(square, p))).0;
-            *out = (label, residuals[label as usize][0].sqrt());
+            let [square, p] = residuals[label as usize];
+            let loss = model.method.loss_unit() * cost(square, p);
+            *out = (if loss > threshold { OUTLIER } else { label }, square.sqrt());
         }
         Ok(())
     })?;
     rows.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
 
     let mut ratios = vec![f64::NAN; model.k()];
-    for members in rows.chunk_by(|a, b| a.0 == b.0) {
+    for members in rows.chunk_by(|a, b| a.0 == b.0).filter(|members| members[0].0 != OUTLIER) {
         let count = members.len();
         let (label, largest) = members[count - 1];
         let median = f64::midpoint(members[(count - 1) / 2].1, members[count / 2].1);

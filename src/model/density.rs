@@ -12,7 +12,12 @@ use crate::linalg::{Data, Matrix, add_scaled, spans};
 use crate::transform::Transforms;
 
 /// Takes the log densities of transformed rows to those of the caller's, `x`.
-pub fn add_log_jacobians(transforms: &Transforms, x: Data, logs: &mut [f64], worker: Worker) -> Result<()> {
+pub fn add_log_jacobians(
+    transforms: &Transforms,
+    x: Data,
+    logs: &mut [f64],
+    worker: Worker,
+) -> Result<()> {
     /// Rows to a task, which stay in cache while they are mapped.
     const TILE: usize = 256;
     if transforms.0.is_empty() {

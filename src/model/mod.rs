@@ -2,7 +2,9 @@
 
 pub mod columns;
 pub mod density;
+mod filling;
 pub mod outcome;
+mod outliers;
 pub mod predict;
 pub mod predictor;
 mod preparation;

@@ -42,7 +42,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// The parts that follow from each row's label and cost.
+    /// The parts that follow from each row's label and cost. Outliers count in none.
     pub fn from_rows(
         method: Method,
         k: usize,
@@ -55,21 +55,27 @@ impl Outcome {
         let blocks = labels.chunks(size).zip(costs.chunks_mut(size)).enumerate();
         let partial =
             worker.map(16.0 * sample.n as f64, blocks, |_, (block, (labels, costs))| {
-                let mut totals = vec![Totals::default(); k];
+                let mut totals = vec![Totals::default(); k + 1];
                 for (i, (&label, cost)) in labels.iter().zip(costs).enumerate() {
                     let weight = sample.weight(block * size + i);
                     *cost *= unit;
-                    totals[label as usize] += Totals { rows: 1.0, weight, loss: weight * *cost };
+                    totals[k.min(label as usize)] +=
+                        Totals { rows: 1.0, weight, loss: weight * *cost };
                 }
                 Ok(totals)
             })?;
-        let mut totals = vec![Totals::default(); k];
+        let mut totals = vec![Totals::default(); k + 1];
         for block in partial {
             totals.iter_mut().zip(block).for_each(|(total, part)| *total += part);
         }
         worker.sum_each(&mut totals)?;
+        let outliers = totals.pop().unwrap_or_default();
         let loss: f64 = totals.iter().map(|total| total.loss).sum();
-        let objective = if method.leans() { loss / sample.total_weight } else { loss };
+        let objective = if method.leans() {
+            loss / (sample.total_weight - outliers.weight).max(f64::MIN_POSITIVE)
+        } else {
+            loss
+        };
         require!(
             objective.is_finite(),
             Numeric,

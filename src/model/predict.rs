@@ -4,6 +4,7 @@ use super::Fitted;
 use super::predictor::NewRows;
 use super::predictor::cheapest::Ranked;
 use crate::data::checks::{check_each, check_within, locate_fault};
+use crate::data::holes;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 use crate::kernel::{Kernel, LARGEST_KERNEL_VALUE, largest_allowed};
@@ -16,6 +17,9 @@ const TASK_WORK: f64 = 4e6;
 
 impl Fitted {
     pub fn predict(&self, new: NewRows, worker: Worker) -> Result<Vec<u32>> {
+        if let Some(threshold) = self.trim_threshold() {
+            return self.labels_within(new, threshold, worker);
+        }
         self.check_form(new, self.method.leans())?;
         let mut labels = memory::zeroed(new.x.shape().0)?;
         if self.transforms.0.is_empty() && self.predictor.notices_bad_values() {
@@ -122,7 +126,11 @@ impl Fitted {
 
     /// Checks that the model can take these values, and returns the largest size.
     pub fn check_values(&self, x: Data, worker: Worker) -> Result<f64> {
-        with_rows!(x, x => check_within("x", x, largest_allowed(self.kernel()), worker))
+        let limit = largest_allowed(self.kernel());
+        with_rows!(x, x => match self.allows_missing() {
+            true => Ok(holes::check_rows(x, limit, worker)?.0),
+            false => check_within("x", x, limit, worker),
+        })
     }
 
     /// Checks and transforms the rows, and runs `task` on a few at a time, each with `width` places in `out`.

@@ -54,7 +54,9 @@ impl Options {
             },
             k_min,
             criterion: self.choice("criterion").unwrap_or(Criterion::Balanced),
-            may_reduce: self.method == Method::Mixture && !given("n_components") && !given("scatter"),
+            may_reduce: self.method == Method::Mixture
+                && !given("n_components")
+                && !given("scatter"),
             n_init: self.int("n_init").filter(|_| given("n_init")).map(|count| count as usize),
             tol: self.double("tol").filter(|_| given("tol")),
             rtol: self.double("rtol").filter(|_| given("rtol")).unwrap_or(0.0),

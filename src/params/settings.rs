@@ -41,6 +41,8 @@ pub struct Settings<'a> {
     pub directions: Option<Rows<'a>>,
     pub index_callbacks: Option<&'a IndexCallbacks>,
     pub scale: Scale,
+    pub allows_missing: bool,
+    pub trim: f64,
     /// 0 for the columns themselves.
     pub n_components: usize,
     /// Whether this is a mixture of curves, and `n_components` is left to it.
@@ -103,6 +105,8 @@ impl Options {
             directions: matrix("index_directions"),
             index_callbacks: self.index_callbacks.as_ref(),
             scale: self.choice("scale").unwrap_or(Scale::None),
+            allows_missing: self.choice("missing") == Some(Missing::Allow),
+            trim: double("trim"),
             n_components: count("n_components"),
             chooses_components: self.chooses_components(),
             geometry_weights: matrix("geometry_weights"),
@@ -136,6 +140,7 @@ impl Options {
         };
         self.check_combinations(&settings)?;
         self.check_curves()?;
+        check_table_options(&settings)?;
         if self.ranks.is_some() {
             check_spreadable(&settings)?;
         }
@@ -198,14 +203,35 @@ impl Options {
                     "option {name} would be ignored: the kernel is precomputed"
                 );
             }
-            require!(
-                settings.scale == Scale::None && settings.n_components == 0,
-                Option,
-                "options scale and n_components need the columns, and the kernel is precomputed"
-            );
         }
         Ok(())
     }
+}
+
+fn check_table_options(settings: &Settings) -> Result<()> {
+    let Settings { scale, allows_missing, n_components, kernel, .. } = *settings;
+    require!(
+        !kernel.is_some_and(Kernel::is_precomputed)
+            || (scale == Scale::None && !allows_missing && n_components == 0),
+        Option,
+        "options scale, missing and n_components need the columns, and the kernel is precomputed"
+    );
+    require!(
+        !allows_missing || kernel.is_none() || n_components > 0,
+        Option,
+        "option missing cannot be \"allow\" with a kernel, which needs whole rows; set n_components too, whose scores are whole"
+    );
+    require!(
+        !allows_missing || settings.geometry_gram.is_none(),
+        Option,
+        "option missing cannot be \"allow\" with geometry_gram, which mixes every column into every coordinate"
+    );
+    require!(
+        settings.trim == 0.0 || settings.index_callbacks.is_none(),
+        Option,
+        "option trim must be 0 with an index callback, which would see the outliers as members"
+    );
+    Ok(())
 }
 
 fn check_spreadable(settings: &Settings) -> Result<()> {

@@ -57,6 +57,15 @@ pub mod choices {
         }
     }
     choice! {
+        /// What NaN in the data means.
+        Missing {
+            /// It is an error.
+            Error = "error",
+            /// It is a hole, and the row is placed by its other cells.
+            Allow = "allow",
+        }
+    }
+    choice! {
         /// How first centres are drawn.
         Init {
             /// Greedy k-means++.
@@ -99,6 +108,10 @@ macro_rules! with_options {
             index_directions: ArrayView2<'_, f64> = Kind::Matrix(directions), EXPECTILE, NONE;
             /// Scales each column first. Centres go in and come out in the caller's units.
             scale: Scale = words::<Scale>(), ALL, word("none");
+            /// Whether rows may have holes; [`Missing::Error`] by default.
+            missing: Missing = words::<Missing>(), ALL, word("error");
+            /// The share of the weight, in `[0, 0.5)`, that is left out as outliers with the label -1.
+            trim: f64 = TRIM, HARD, doubles(0.0, 0.0);
             /// Clusters on this many principal components; by default 0, which is on the columns.
             n_components: usize = at_least(0), ALL, ints(0, 0);
             /// Positive quadrature weights, one for each column.
@@ -199,6 +212,7 @@ const NO_KERNEL: fn(Method) -> bool = |method| !method.has_kernel();
 
 const THREADS: Kind = Kind::Int { min: 0, max: MAX_THREADS as i64 };
 const RADIUS: Kind = Kind::Double { rule: "in [0, 1)", holds: |r| (0.0..1.0).contains(&r) };
+const TRIM: Kind = Kind::Double { rule: "in [0, 0.5)", holds: |share| (0.0..0.5).contains(&share) };
 const TOLERANCE: Kind =
     Kind::Double { rule: "finite and not negative", holds: |tol| tol >= 0.0 && tol.is_finite() };
 const STEP: Kind =

@@ -13,6 +13,7 @@ pub mod seeding;
 mod span;
 pub mod staged;
 mod transfers;
+mod trimmed_seeding;
 
 use crate::error::Result;
 use crate::exec::Worker;

@@ -40,6 +40,9 @@ pub fn seed_at_most(
     if !greedy && k > STRIP && space.coordinates().is_some() {
         return at_random(space, k, random, worker);
     }
+    if let Some(trimming) = space.trimming() {
+        return super::trimmed_seeding::seed_at_most(trimming, k, greedy, random, worker);
+    }
     // One lane of each probe is kept for the latest centre, so a step reads the rows just once.
     let trials = if greedy { (2 + (k as f64).ln() as usize).min(STRIP - 1) } else { 1 };
     let mut seeder = Seeder { space, nearest: memory::zeroed(sample.n)?, greedy };

@@ -3,6 +3,7 @@
 pub mod columns;
 pub mod elementwise;
 pub mod mixture;
+pub mod observed;
 pub mod panel;
 pub mod residuals;
 pub mod screen;

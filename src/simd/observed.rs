@@ -69,7 +69,8 @@ impl Tile {
         for (([values, signs], &center), &index) in self.columns.iter().zip(center).zip(index) {
             for part in 0..4 {
                 let values = f64x4::load_array_ref(simd, &values.as_chunks().0[part]);
-                let t = f64x4::load_array_ref(simd, &signs.as_chunks().0[part]).mul_add(center, values);
+                let t =
+                    f64x4::load_array_ref(simd, &signs.as_chunks().0[part]).mul_add(center, values);
                 squares[part] = t.mul_add(t, squares[part]);
                 if LEAN {
                     projections[part] = t.mul_add(index, projections[part]);

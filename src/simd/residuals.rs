@@ -153,7 +153,7 @@ unsafe fn residuals<S: Simd, T: Element, const LEAN: bool>(
 }
 
 #[inline(always)]
-fn lane_sums<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
+pub(super) fn lane_sums<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
     let (ab, cd) = (a.unzip_low(b) + a.unzip_high(b), c.unzip_low(d) + c.unzip_high(d));
     ab.unzip_low(cd) + ab.unzip_high(cd)
 }

@@ -163,8 +163,8 @@ impl<'a> Run<'a> {
         if !lone.is_empty() {
             let sample = space.sample();
             let mut rows = vec![0.0; centers.n];
-            for (i, &j) in self.labels().iter().enumerate().filter(|&(i, _)| sample.weight(i) > 0.0)
-            {
+            let counts = |i: usize| sample.weight(i) > 0.0 && !self.partition.leaves_out(i);
+            for (i, &j) in self.labels().iter().enumerate().filter(|&(i, _)| counts(i)) {
                 rows[j as usize] = (sample.first_row + i) as f64;
             }
             self.worker.sum(&mut rows)?;

@@ -5,11 +5,14 @@ pub mod coordinates;
 pub mod features;
 pub mod linear;
 pub mod mixture;
+pub mod observed;
 pub mod shells;
+pub mod trimmed;
 
 use std::ops::Range;
 
 use crate::data::sample::Sample;
+use crate::data::trim::Trim;
 use crate::error::{Result, fault};
 use crate::exec::Worker;
 use crate::family::{Clusters, InnerProduct, Summary};
@@ -79,6 +82,11 @@ pub trait Space: InnerProduct + Sync {
     /// The same for a [`Probe`] of all local rows.
     fn probe_work(&self) -> f64;
 
+    /// If the costliest rows do not count: how many, and the space in which all do.
+    fn trimming(&self) -> Option<(Trim, &dyn Space)> {
+        None
+    }
+
     /// Global rows as vectors.
     fn points(&self, rows: &[usize], worker: Worker) -> Result<Matrix>;
 
@@ -118,4 +126,9 @@ pub trait Partition: Send {
 
     /// Of the local rows, as of the latest pass.
     fn labels(&self) -> &[u32];
+
+    /// Whether that pass took a local row for an outlier.
+    fn leaves_out(&self, _row: usize) -> bool {
+        false
+    }
 }

@@ -37,7 +37,8 @@ pub fn log_peak(degrees: f64, m: f64) -> f64 {
 pub fn peak_derivatives(degrees: f64, m: f64) -> (f64, f64) {
     /// They are differences over this, which balances rounding and truncation.
     const SPAN: f64 = 1e-2;
-    let [below, here, above] = [-SPAN, 0.0, SPAN].map(|shift| log_peak(degrees * libm::exp(shift), m));
+    let [below, here, above] =
+        [-SPAN, 0.0, SPAN].map(|shift| log_peak(degrees * libm::exp(shift), m));
     ((above - below) / (2.0 * SPAN), (above - 2.0 * here + below) / (SPAN * SPAN))
 }
 

@@ -71,7 +71,8 @@ impl Mixture {
         };
         let degrees = match self.degrees == other.degrees {
             true => self.degrees,
-            false => geometric(self.degrees, other.degrees).clamp(penalty::knob("NUMIN", DEGREES.0), DEGREES.1),
+            false => geometric(self.degrees, other.degrees)
+                .clamp(penalty::knob("NUMIN", DEGREES.0), DEGREES.1),
         };
         Self::normalised(self.clusters.iter().zip(&other.clusters).map(between).collect(), degrees)
     }

@@ -57,16 +57,24 @@ pub struct CommonShape {
 impl Penalty {
     pub fn new(form: &Form, columns: &[ColumnSpread], rows_each: f64) -> Self {
         let (m, strength) = (columns.len() as f64, form.shrinkage);
-        let ridge_rows = strength * (knob("RIDGE", RIDGE_ROWS) + knob("RIDGE_M", 0.0) * m) + LEAST_ROWS;
+        let ridge_rows =
+            strength * (knob("RIDGE", RIDGE_ROWS) + knob("RIDGE_M", 0.0) * m) + LEAST_ROWS;
         let squares = columns.iter().map(|column| {
-            let floor = strength * knob("TIES", TIES_FLOOR) * column.of_ties + LEAST_VARIANCE * column.within;
-            ridge_rows * column.within + rows_each * floor + strength * knob("FLOOR", 0.0) * rows_each.min(1000.0) * column.within
+            let floor = strength * knob("TIES", TIES_FLOOR) * column.of_ties
+                + LEAST_VARIANCE * column.within;
+            ridge_rows * column.within
+                + rows_each * floor
+                + strength * knob("FLOOR", 0.0) * rows_each.min(1000.0) * column.within
         });
         let shapes_differ = matches!(form.scatter, Scatter::Full | Scatter::Diagonal);
         Self {
             share_rows: strength * knob("SHARE", SHARE_ROWS) + LEAST_ROWS,
             lean_rows: strength * (knob("LEAN", LEAN_ROWS) + knob("LEAN_M", 0.0) * m) + LEAST_ROWS,
-            shape_rows: if shapes_differ { strength * (knob("SHAPE", SHAPE_ROWS) * (m + 2.0) + knob("SH2", 0.0) * m * m) } else { 0.0 },
+            shape_rows: if shapes_differ {
+                strength * (knob("SHAPE", SHAPE_ROWS) * (m + 2.0) + knob("SH2", 0.0) * m * m)
+            } else {
+                0.0
+            },
             ridge_rows,
             squares: DVector::from_iterator(columns.len(), squares),
             offset: columns.iter().map(|column| libm::log(column.within) + 1.0).sum(),

@@ -24,7 +24,8 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
         (most_rows(k, d).min(sample.total_rows) as f64, threads.min(starts(settings)));
     let trials =
         pilot * (8.0 * (d + 8) as f64 * (1 + 2 * runs) as f64 + 4.0 * starts(settings) as f64);
-    let need = kept * BYTES_PER_ROW * n as f64 + trials + runs as f64 * bytes_per_run(n, d, k, threads);
+    let need =
+        kept * BYTES_PER_ROW * n as f64 + trials + runs as f64 * bytes_per_run(n, d, k, threads);
     require!(
         need <= settings.max_memory,
         Memory,

@@ -26,7 +26,8 @@ use summary::{Jacobians, Summary};
 pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Found> {
     let (Input { settings, sample, .. }, x) = (input, prepared.x.data());
     budget::check(settings, x, sample, worker)?;
-    let has_one_unit = prepared.transforms.find::<Components>().is_some() || settings.geometry_gram.is_some();
+    let has_one_unit =
+        prepared.transforms.find::<Components>().is_some() || settings.geometry_gram.is_some();
     let (pilot, own) = (&Pilot::new(x, sample, settings, has_one_unit, worker)?, &settings.mixture);
     let most = pilot.distinct_rows(settings.k);
     if most < own.k_min {

@@ -5,12 +5,12 @@ use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::linalg::{Data, add_scaled};
 use crate::model::density::add_log_jacobians;
-use crate::transform::Transforms;
 use crate::model::outcome::Outcome;
 use crate::model::predictor::mixture::Likeliest;
 use crate::params::{Criterion, Method};
 use crate::space::mixture::CountedRows;
 use crate::space::mixture::describe::Description;
+use crate::transform::Transforms;
 
 /// What the balanced criterion charges for a parameter, on the scale of BIC's `ln n`.
 const PARAMETER_PRICE: f64 = 3.0;
@@ -25,7 +25,12 @@ pub struct Jacobians {
 
 impl Jacobians {
     /// `x` is `rows` before the transforms.
-    pub fn new(transforms: &Transforms, x: Data, rows: &CountedRows, worker: Worker) -> Result<Self> {
+    pub fn new(
+        transforms: &Transforms,
+        x: Data,
+        rows: &CountedRows,
+        worker: Worker,
+    ) -> Result<Self> {
         let mut of_rows = memory::zeroed(if transforms.0.is_empty() { 0 } else { rows.sample.n })?;
         add_log_jacobians(transforms, x, &mut of_rows, worker)?;
         let mut total = [of_rows.iter().enumerate().map(|(row, log)| rows.count(row) * log).sum()];
@@ -41,7 +46,12 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(predictor: &Likeliest, rows: &CountedRows, jacobians: &Jacobians, worker: Worker) -> Result<Self> {
+    pub fn new(
+        predictor: &Likeliest,
+        rows: &CountedRows,
+        jacobians: &Jacobians,
+        worker: Worker,
+    ) -> Result<Self> {
         let mixture = predictor.mixture();
         let mut described = rows.describe(&predictor.evaluator, worker)?;
         described.log_likelihood += jacobians.total;

@@ -25,7 +25,9 @@ pub fn update(
 ) -> Result<Fitted> {
     let Likeliest { evaluator, frame, form, floors, .. } = model.mixture("updates")?;
     let (k, m) = (model.k(), frame.kept.len());
-    worker.reserve(BYTES_PER_ROW * sample.n as f64 + bytes_per_run(sample.n, m, k, worker.threads()))?;
+    worker.reserve(
+        BYTES_PER_ROW * sample.n as f64 + bytes_per_run(sample.n, m, k, worker.threads()),
+    )?;
     let count_per_weight = CountedRows::count_per_weight(sample, worker)?;
     let rows = CountedRows { x: mapped, frame, sample: *sample, count_per_weight };
     let earlier = model.seen_weights().iter().sum::<f64>() * model.serving.forgetting;
@@ -36,7 +38,8 @@ pub fn update(
     sums.add_earlier(&evaluator.density, earlier * count_per_weight);
     worker.advance(0.6);
     // The old mixture holds the penalty's imaginary rows already.
-    let next = next_mixture(form, &Penalty::least(form, m), &evaluator.density, None, &sums, worker)?;
+    let next =
+        next_mixture(form, &Penalty::least(form, m), &evaluator.density, None, &sums, worker)?;
     let evaluator = Evaluator::new(next, worker)?.ok_or_else(overflow)?;
     let predictor = Likeliest::new(evaluator, frame.clone(), *form, floors.clone())?;
 

@@ -14,7 +14,11 @@ const COMPONENTS: (usize, usize) = (6, FEW_COLUMNS);
 
 /// The settings for a rank's `n` rows of `d` columns. Those of a wide table get principal
 /// components, of standardised columns unless the caller has given them other weights.
-pub fn settle<'a>(settings: &Settings<'a>, (n, d): (usize, usize), worker: Worker) -> Result<Settings<'a>> {
+pub fn settle<'a>(
+    settings: &Settings<'a>,
+    (n, d): (usize, usize),
+    worker: Worker,
+) -> Result<Settings<'a>> {
     if !settings.mixture.may_reduce || settings.n_components > 0 {
         return Ok(*settings);
     }

@@ -67,7 +67,9 @@ impl Predictor for Incomplete {
         let (all, mut ranked) = (self.residuals(new)?, Vec::new());
         for (own, out) in all.chunks(self.clusters().k()).zip(out.chunks_mut(m)) {
             ranked.clear();
-            ranked.extend(own.iter().map(|&[square, p]| method.loss_unit() * cost(square, p)).zip(0..));
+            ranked.extend(
+                own.iter().map(|&[square, p]| method.loss_unit() * cost(square, p)).zip(0..),
+            );
             out.copy_from_slice(rank(&mut ranked, m));
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 pub mod cheapest;
 pub mod exact;
+pub mod incomplete;
 pub mod linear;
 pub mod mixture;
 pub mod nearest;
@@ -21,6 +22,7 @@ use crate::params::Method;
 use crate::transform::{Loading, Transforms};
 use cheapest::{Ranked, rank};
 use exact::ExactKernel;
+use incomplete::Incomplete;
 use linear::LinearKernel;
 use mixture::Likeliest;
 use nearest::Nearest;
@@ -100,6 +102,9 @@ pub fn load(
 ) -> Result<Option<Arc<dyn Predictor>>> {
     Ok(Some(match tag {
         Nearest::TAG => Arc::new(Nearest::checked(load_clusters(reader)?, method, loading)?),
+        Incomplete::TAG => {
+            Arc::new(Incomplete(Nearest::checked(load_clusters(reader)?, method, loading)?))
+        }
         Likeliest::TAG => Arc::new(Likeliest::load(reader, method, loading)?),
         ExactKernel::TAG => Arc::new(
             ExactKernel::load(load_clusters(reader)?, reader, method, loading)?

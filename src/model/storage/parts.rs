@@ -2,6 +2,7 @@
 
 use crate::data::bytes::{Reader, Writer, all_finite};
 use crate::data::checks::MAX_COLUMNS;
+use crate::data::trim::OUTLIER;
 use crate::error::{Result, fault, require};
 use crate::kernel::Kernel;
 use crate::model::Fitted;
@@ -60,6 +61,7 @@ pub fn read_outcome(reader: &mut Reader) -> Result<Outcome> {
 
 pub fn check_whole(model: Fitted) -> Result<Fitted> {
     let (k, outcome) = (model.k(), &model.outcome);
+    let trimmed = model.trim_threshold().is_some();
     // A mixture's losses are minus the log of a density, which may pass 1.
     let is_mixture = model.predictor_as::<Likeliest>().is_some();
     let totals = outcome.totals.iter().map(|own| &own.loss);
@@ -87,7 +89,7 @@ pub fn check_whole(model: Fitted) -> Result<Fitted> {
         "the sizes of its results disagree"
     );
     require!(
-        outcome.labels.iter().all(|&label| (label as usize) < k),
+        outcome.labels.iter().all(|&label| (label as usize) < k || (trimmed && label == OUTLIER)),
         Format,
         "a label is not below k = {k}"
     );

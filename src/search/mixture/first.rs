@@ -65,7 +65,8 @@ pub fn spreads(pilot: &Pilot, parts: &[Part]) -> Vec<ColumnSpread> {
         let (pooled, power) = ((squares / rows).max(LEAST_WITHIN * variance), knob("WPOW", 1.0));
         let each = parts.iter().map(|Part { evidence: own, .. }| {
             let (squares, extra) = (own.squares[(at, at)], knob("WC", 0.05));
-            own.rows / rows * libm::pow((squares / own.rows.max(1.0) / pooled + extra) / (1.0 + extra), power)
+            own.rows / rows
+                * libm::pow((squares / own.rows.max(1.0) / pooled + extra) / (1.0 + extra), power)
         });
         ColumnSpread { within: pooled * libm::pow(each.sum(), 1.0 / power), of_ties }
     };

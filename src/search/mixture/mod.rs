@@ -57,7 +57,8 @@ impl Search<'_> {
             }
             None => self.best_start(k, trying)?,
         };
-        let (tol, rtol) = (settings.mixture.tol.unwrap_or(knob("TOL", TOLERANCE)), settings.mixture.rtol);
+        let (tol, rtol) =
+            (settings.mixture.tol.unwrap_or(knob("TOL", TOLERANCE)), settings.mixture.rtol);
         let penalty = &self.penalty(&spreads, k, rows);
         let likelihood = Likelihood { rows: *rows, form, penalty, tol, rtol };
         let end = likelihood.maximise(start, settings.max_iter, worker.stage(TRIAL_SHARE, 1.0))?;
@@ -91,13 +92,28 @@ impl Search<'_> {
 
         let spreads = first::spreads(pilot, &first::parts(pilot, distinct[0], k, true, worker)?);
         let (form, penalty) = (settings.mixture.form, &self.penalty(&spreads, k, &rows));
-        let likelihood = Likelihood { rows, form: crate::family::mixture::form::Form { leans: form.leans && knob("TLEAN", 1.0) > 0.0, ..form }, penalty, tol: knob("TTOL", TRIAL_TOLERANCE), rtol: 0.0 };
+        let likelihood = Likelihood {
+            rows,
+            form: crate::family::mixture::form::Form {
+                leans: form.leans && knob("TLEAN", 1.0) > 0.0,
+                ..form
+            },
+            penalty,
+            tol: knob("TTOL", TRIAL_TOLERANCE),
+            rtol: 0.0,
+        };
         let best = cheapest(distinct.len(), Some(run_work), worker, |number, worker| {
             let start = self
                 .first_mixture(penalty, first::parts(pilot, distinct[number], k, true, worker)?)?;
-            let end =
-                likelihood.maximise(start, (knob("TITER", TRIAL_ITERATIONS as f64) as usize).min(settings.max_iter), worker)?;
-            Ok((rank(end.state.value / rows.total() - knob("MARGIN", 0.0) * number as f64), end.state.evaluator.density.mixture))
+            let end = likelihood.maximise(
+                start,
+                (knob("TITER", TRIAL_ITERATIONS as f64) as usize).min(settings.max_iter),
+                worker,
+            )?;
+            Ok((
+                rank(end.state.value / rows.total() - knob("MARGIN", 0.0) * number as f64),
+                end.state.evaluator.density.mixture,
+            ))
         })?;
         Ok((best, spreads))
     }

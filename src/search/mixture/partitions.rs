@@ -67,7 +67,9 @@ impl View {
             }
         }
         match self {
-            Self::Sphered if shown.d <= MOST_SPHERED => sphered(shown, &pilot.counts, k + knob("SPH", 1.0) as usize),
+            Self::Sphered if shown.d <= MOST_SPHERED => {
+                sphered(shown, &pilot.counts, k + knob("SPH", 1.0) as usize)
+            }
             _ => Ok(shown),
         }
     }
@@ -93,21 +95,35 @@ fn sphered(mut rows: Matrix, counts: &[f64], leading: usize) -> Result<Matrix> {
 
 pub fn recipes() -> Vec<Recipe> {
     let text = std::env::var("RECIPES").unwrap_or("s7,r0,r7,q7".into());
-    text.split(',').map(|own| {
-    let view = match &own[..1] { "s" => View::Standard, "r" => View::Ranks, "q" => View::Squashed, "w" => View::Sphered, _ => View::Given };
-    Recipe { view, radius: own[1..].parse::<f64>().unwrap_or(-1.0) / 10.0 } }).collect()
+    text.split(',')
+        .map(|own| {
+            let view = match &own[..1] {
+                "s" => View::Standard,
+                "r" => View::Ranks,
+                "q" => View::Squashed,
+                "w" => View::Sphered,
+                _ => View::Given,
+            };
+            Recipe { view, radius: own[1..].parse::<f64>().unwrap_or(-1.0) / 10.0 }
+        })
+        .collect()
 }
 
 impl Recipe {
     pub fn labels(self, pilot: &Pilot, k: usize, seed: u64, worker: Worker) -> Result<Vec<u32>> {
         let shown = self.view.show(pilot, k)?;
         let mut options = Options::new(Method::Expectile, k, None)?;
-        if self.radius < 0.0 { options.set("index_radius_rule", Given::Word("auto"))?; } else {
-        options.set("index_radius", Given::Double(self.radius))?; }
+        if self.radius < 0.0 {
+            options.set("index_radius_rule", Given::Word("auto"))?;
+        } else {
+            options.set("index_radius", Given::Double(self.radius))?;
+        }
         options.set("seed", Given::Int(seed.cast_signed()))?;
         options.set("n_init", Given::Int(knob("HINIT", RESTARTS as f64) as i64))?;
         options.set("rtol", Given::Double(knob("HTOL", TOLERANCE)))?;
-        if knob("HREF", -1.0) >= 0.0 { options.set("n_refine", Given::Int(knob("HREF", 0.0) as i64))?; }
+        if knob("HREF", -1.0) >= 0.0 {
+            options.set("n_refine", Given::Int(knob("HREF", 0.0) as i64))?;
+        }
         let problem = Problem {
             space: &Coordinates::new(shown.rows(), pilot.sample()),
             settings: options.settings()?,

@@ -38,7 +38,13 @@ pub fn most_rows(k: usize, d: usize) -> usize {
 
 impl Pilot {
     /// `has_one_unit` says that a transform has made the columns comparable.
-    pub fn new(x: Data, sample: &Sample, settings: &Settings, has_one_unit: bool, worker: Worker) -> Result<Self> {
+    pub fn new(
+        x: Data,
+        sample: &Sample,
+        settings: &Settings,
+        has_one_unit: bool,
+        worker: Worker,
+    ) -> Result<Self> {
         let d = x.shape().1;
         let weighty = || (0..sample.n).filter(|&row| sample.weight(row) > 0.0);
         let sizes = worker.gather(&[weighty().count() as f64])?;
@@ -52,7 +58,9 @@ impl Pilot {
             let mass = |row: usize| sample.weight(row) * importances[row];
             let drawn = stratified(sample.n, mass, most / 2, random, worker)?;
             // The importances average 2, so the counts add up to about the number of draws.
-            Vec::from_iter(drawn.into_iter().map(|(row, hits)| (row, 2.0 * hits / importances[row])))
+            Vec::from_iter(
+                drawn.into_iter().map(|(row, hits)| (row, 2.0 * hits / importances[row])),
+            )
         };
         let (x_pilot, counts) = share(x, &own, worker)?;
         let ranges = ranges(x, sample, worker)?;
@@ -111,7 +119,8 @@ fn importances(x: Data, sample: &Sample, worker: Worker) -> Result<Vec<f64>> {
     let means = Vec::from_iter(columns.iter().map(|own| own.mean));
     let variances = columns.iter().map(|own| own.variance());
     let varying = variances.clone().filter(|variance| variance.is_normal()).count() as f64;
-    let factor = |variance: f64| if variance.is_normal() { 1.0 / (variance * varying) } else { 0.0 };
+    let factor =
+        |variance: f64| if variance.is_normal() { 1.0 / (variance * varying) } else { 0.0 };
     let factors = Vec::from_iter(variances.map(factor));
     let mut importances = memory::zeroed(sample.n)?;
     let work = 4.0 * sample.n as f64 * means.len() as f64;
@@ -176,7 +185,8 @@ fn frame(mut columns: Vec<Column>, scatter: Scatter, has_one_unit: bool) -> (Fra
     const LEAST_UNIT: f64 = 1e-300;
     /// A component that varies by less than this share of the widest is rounding.
     const LEAST_SHARE: f64 = 1e-7;
-    let widest = |columns: &[Column]| columns.iter().map(|column| column.deviation).fold(0.0, f64::max);
+    let widest =
+        |columns: &[Column]| columns.iter().map(|column| column.deviation).fold(0.0, f64::max);
     let least = LEAST_UNIT + if has_one_unit { LEAST_SHARE * widest(&columns) } else { 0.0 };
     let varies = |column: &Column| column.deviation > least;
     if !columns.iter().any(varies) {

@@ -112,13 +112,14 @@ fn next_cheapest(problem: &Problem, solution: &Solution, worker: Worker) -> Resu
     let Solution { clusters, labels, .. } = solution;
     let (zeros, mut lowest) = (memory::zeroed(labels.len())?, memory::zeroed(labels.len())?);
     lowest.fill(f64::INFINITY);
+    let whole = problem.space.trimming().map_or(problem.space, |(_, whole)| whole);
     for j in 0..clusters.k() {
         worker.check()?;
         let one = Clusters {
             centers: clusters.centers.rows().slice(j..j + 1).to_matrix()?,
             indices: clusters.indices.rows().slice(j..j + 1).to_matrix()?,
         };
-        let costs = problem.space.per_row(&one, &zeros, cost, worker)?;
+        let costs = whole.per_row(&one, &zeros, cost, worker)?;
         for ((lowest, cost), &label) in lowest.iter_mut().zip(costs).zip(labels) {
             *lowest = if label as usize == j { *lowest } else { cost.min(*lowest) };
         }

@@ -7,6 +7,7 @@
 mod combine;
 #[cfg(test)]
 mod tests;
+mod trimmed;
 
 use std::ops::Range;
 
@@ -350,26 +351,36 @@ impl Labelled<'_> {
             worker,
         )
     }
-}
 
-impl Partition for Labelled<'_> {
-    fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
-        let (residuals, moves) = self.assign(clusters, pass)?;
+    fn sum_up(
+        &mut self,
+        clusters: &Clusters,
+        pass: Pass,
+        (residuals, moves): (&[[f64; 2]], &[Move]),
+        worker: Worker,
+    ) -> Result<Summary> {
         let mut sums =
             Summary { moved: moves.len() as f64, ..Summary::empty(clusters, pass != Pass::Means)? };
-        for (i, (&j, &[square, p])) in self.labels.iter().zip(&residuals).enumerate() {
+        for (i, (&j, &[square, p])) in self.labels.iter().zip(residuals).enumerate() {
             let (j, weight) = (j as usize, self.space.sample.weight(i));
             sums.counts[j] += f64::from(u8::from(weight > 0.0));
             sums.weights[j] += weight;
             sums.costs[j] += weight * if pass == Pass::Means { square } else { cost(square, p) };
         }
         if pass == Pass::Means {
-            self.find_means(&moves, &mut sums, worker)?;
+            self.find_means(moves, &mut sums, worker)?;
         } else {
             self.running = None;
-            self.find_descent(clusters, &residuals, &mut sums, worker)?;
+            self.find_descent(clusters, residuals, &mut sums, worker)?;
         }
         Ok(sums)
+    }
+}
+
+impl Partition for Labelled<'_> {
+    fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
+        let (residuals, moves) = self.assign(clusters, pass)?;
+        self.sum_up(clusters, pass, (&residuals, &moves), worker)
     }
 
     fn labels(&self) -> &[u32] {

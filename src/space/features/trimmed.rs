@@ -33,7 +33,9 @@ impl Partition for Kept<'_> {
         let Labelled { space, ties, .. } = self.all;
         let mut changed = 0.0;
         if pass != Pass::Held {
-            let price = |&[square, p]: &[f64; 2]| if pass == Pass::Means { square } else { cost(square, p) };
+            let price = |&[square, p]: &[f64; 2]| {
+                if pass == Pass::Means { square } else { cost(square, p) }
+            };
             let costs = Vec::from_iter(residuals.iter().map(price));
             self.threshold = self.trim.threshold(&costs, &space.sample, None, worker)?;
             for (i, (weight, cost)) in self.weights.iter_mut().zip(costs).enumerate() {

@@ -143,7 +143,13 @@ impl Trimmable for Observed<'_> {
         Ok(Box::new(partition::Labelled::new(self, ties, Some(trim))?))
     }
 
-    fn on_trimmed_subset(&self, rows: &[usize], on: Sample, trim: Trim, body: OnSpace) -> Result<()> {
+    fn on_trimmed_subset(
+        &self,
+        rows: &[usize],
+        on: Sample,
+        trim: Trim,
+        body: OnSpace,
+    ) -> Result<()> {
         self.on_rows(rows, on, |whole| body(&Trimmed { whole, trim }))
     }
 }

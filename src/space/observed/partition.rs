@@ -81,7 +81,9 @@ impl<'a> Labelled<'a> {
         let fresh = advanced.is_none();
         let clock = match advanced {
             Some(clock) => clock,
-            None => Clock::new(clusters, lean, if lean { self.reach(clusters)? } else { f64::INFINITY }),
+            None => {
+                Clock::new(clusters, lean, if lean { self.reach(clusters)? } else { f64::INFINITY })
+            }
         };
         let size = block_rows(space.sample.n, clusters.k());
         let mut costs = self.costs.chunks_mut(size);
@@ -122,17 +124,25 @@ impl<'a> Labelled<'a> {
     fn reach(&self, clusters: &Clusters) -> Result<f64> {
         let (n, mut costs) = (self.space.sample.n, Vec::new());
         let rows = Vec::from_iter((0..n).step_by((n / ROWS_FOR_REACH) | 1));
-        Assigner::new(clusters, true, Ties::Lowest).assign((self.space.x, 0), &rows, |_, _, lowest| {
-            costs.push(lowest[usize::from(clusters.k() > 1)])
-        })?;
+        Assigner::new(clusters, true, Ties::Lowest).assign(
+            (self.space.x, 0),
+            &rows,
+            |_, _, lowest| costs.push(lowest[usize::from(clusters.k() > 1)]),
+        )?;
         costs.sort_by(f64::total_cmp);
         Ok(costs.get(costs.len() / 2).map_or(0.0, |median| REACH * median.sqrt()))
     }
 
     /// Counts the rows just `assigned` where they now belong. Returns the sums over all ranks, and
     /// how many rows of positive weight came or went.
-    fn add_up(&mut self, assigned: &[Vec<u32>], adding: Adding, worker: Worker) -> Result<(Sums, f64)> {
-        let (space, threshold, Adding { about, lean, moves }) = (self.space, self.threshold, adding);
+    fn add_up(
+        &mut self,
+        assigned: &[Vec<u32>],
+        adding: Adding,
+        worker: Worker,
+    ) -> Result<(Sums, f64)> {
+        let (space, threshold, Adding { about, lean, moves }) =
+            (self.space, self.threshold, adding);
         let (sample, size) = (&space.sample, block_rows(space.sample.n, about.k()));
         let (labels, costs, clock) = (&self.labels, &self.costs, self.clock.as_ref());
         let blocks = self.counted.chunks_mut(size).zip(self.due.chunks_mut(size)).enumerate();
@@ -144,7 +154,8 @@ impl<'a> Labelled<'a> {
                     let mut now = labels[row];
                     if let Some((&cost, clock)) = costs.get(row).zip(clock) {
                         now = if cost > threshold { OUTLIER } else { now };
-                        let order = if cost > threshold { [threshold, cost] } else { [cost, threshold] };
+                        let order =
+                            if cost > threshold { [threshold, cost] } else { [cost, threshold] };
                         due[at] = due[at].min(clock.due(order));
                     }
                     let before = std::mem::replace(&mut counted[at], now);
@@ -162,7 +173,8 @@ impl<'a> Labelled<'a> {
             for span in spans(0..if moves { 0 } else { counted.len() }, SPAN) {
                 worker.check()?;
                 let members = span.clone().zip(&counted[span]).filter(|&(_, &j)| j != OUTLIER);
-                let members = members.map(|(at, &j)| (first + at, j as usize, sample.weight(first + at)));
+                let members =
+                    members.map(|(at, &j)| (first + at, j as usize, sample.weight(first + at)));
                 entries.extend(members.filter(|&(.., weight)| weight > 0.0));
                 sums.add_rows(space.x, (about, lean), &entries);
                 entries.clear();
@@ -176,7 +188,12 @@ impl<'a> Labelled<'a> {
         Ok((sums, moved[0]))
     }
 
-    fn mean_summary(&mut self, clusters: &Clusters, mut assigned: &[Vec<u32>], worker: Worker) -> Result<Summary> {
+    fn mean_summary(
+        &mut self,
+        clusters: &Clusters,
+        mut assigned: &[Vec<u32>],
+        worker: Worker,
+    ) -> Result<Summary> {
         let mut moved = 0.0;
         if let Some(mut running) = self.running.take() {
             let adding = Adding { about: &running.anchors, lean: false, moves: true };

@@ -86,7 +86,8 @@ impl Sums {
                 let [pulled, skew, weight, distances] = self.column(j, column);
                 summary.skews.row_mut(j)[column] = skew;
                 if weight > 0.0 {
-                    summary.targets.row_mut(j)[column] += (pulled + distances / 2.0 * index) / weight;
+                    summary.targets.row_mut(j)[column] +=
+                        (pulled + distances / 2.0 * index) / weight;
                 }
             }
         }
@@ -116,7 +117,9 @@ impl Running {
         for (j, peaks) in self.peaks.chunks_mut(clusters.centers.d).enumerate() {
             let (totals, anchors) = (self.sums.totals[j], self.anchors.centers.row(j));
             let mut cost = totals.cost;
-            for (column, (target, peak)) in summary.targets.row_mut(j).iter_mut().zip(peaks).enumerate() {
+            for (column, (target, peak)) in
+                summary.targets.row_mut(j).iter_mut().zip(peaks).enumerate()
+            {
                 let [sum, _, weight, _] = self.sums.column(j, column);
                 *peak = peak.max(weight);
                 trusted &= *peak <= TURNOVER * weight;
@@ -127,7 +130,8 @@ impl Running {
                 }
             }
             trusted &= totals.size <= TURNOVER * cost;
-            (summary.counts[j], summary.weights[j], summary.costs[j]) = (totals.count, totals.weight, cost);
+            (summary.counts[j], summary.weights[j], summary.costs[j]) =
+                (totals.count, totals.weight, cost);
         }
         Ok((summary, trusted))
     }
