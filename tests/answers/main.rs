@@ -26,4 +26,5 @@ mod search;
 mod serving;
 mod single_precision;
 mod supplied_kernels;
+mod tables;
 mod updating;
