@@ -14,8 +14,11 @@ fn source() -> PathBuf {
 fn modules(folder: &Path, parent: &[String], found: &mut BTreeMap<Module, String>) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
-        let module =
-            if name == "mod" { parent.to_vec() } else { [parent, &[name.clone()]].concat() };
+        let module = if name == "mod" {
+            parent.to_vec()
+        } else {
+            [parent, std::slice::from_ref(&name)].concat()
+        };
         if path.is_dir() {
             modules(&path, &module, found);
         } else if name != "tests" && name != "lib" {

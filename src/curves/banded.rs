@@ -111,14 +111,14 @@ impl Triangle {
         let (mut lines, mut kept) = (vec![[0.0; ORDER]; m], Matrix::zeros(m, values.d)?);
         for (i, row) in rows.iter().enumerate() {
             let mut rest = row.values;
-            for j in row.first..row.first + ORDER {
-                let length = (lines[j][0] * lines[j][0] + rest[0] * rest[0]).sqrt();
+            for (j, line) in lines.iter_mut().enumerate().skip(row.first).take(ORDER) {
+                let length = (line[0] * line[0] + rest[0] * rest[0]).sqrt();
                 if length > f64::MIN_POSITIVE.sqrt() {
-                    let (cos, sin) = (lines[j][0] / length, rest[0] / length);
+                    let (cos, sin) = (line[0] / length, rest[0] / length);
                     let rotate = |(a, b): (&mut f64, &mut f64)| {
                         (*a, *b) = (cos * *a + sin * *b, cos * *b - sin * *a)
                     };
-                    lines[j].iter_mut().zip(&mut rest).for_each(rotate);
+                    line.iter_mut().zip(&mut rest).for_each(rotate);
                     kept.row_mut(j).iter_mut().zip(values.row_mut(i)).for_each(rotate);
                 }
                 rest = from_fn(|at| rest.get(at + 1).copied().unwrap_or(0.0));

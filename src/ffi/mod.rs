@@ -28,6 +28,7 @@ pub use callbacks::*;
 pub use clusterer::*;
 pub use columns::*;
 pub use curves::*;
+pub use filling::*;
 pub use functions::*;
 pub use kernel::*;
 pub use metrics::*;

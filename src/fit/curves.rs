@@ -57,7 +57,7 @@ pub fn components(input: &Input, x: Data, fit: Fit, worker: Worker) -> Result<Co
     counts.push(usable);
 
     let scores = Mapped::Borrowed(x).through(&all, worker)?;
-    let pilot = Pilot::new(scores.data(), &input.sample, input.settings, worker)?;
+    let pilot = Pilot::new(scores.data(), &input.sample, input.settings, true, worker)?;
     let mut partitions = Vec::new();
     for (number, &count) in counts.iter().enumerate() {
         let progress = |number: usize| number as f64 / counts.len() as f64;

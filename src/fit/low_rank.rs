@@ -30,7 +30,7 @@ pub fn features(
     let (landmarks, features) = Landmarks::choose(kernel, x, sample, most, settings.seed, worker)?;
     let stopped_short = landmarks.len() < most;
     if matches!(kernel, Kernel::Linear) {
-        if landmarks.len() < most.min(x.d) || is_ill_conditioned(&landmarks.whitener) {
+        if landmarks.len() < most.min(x.d) || is_ill_conditioned(landmarks.triangle()) {
             drop(features);
             let span = Span::choose(x, sample, most, settings.seed, worker)?;
             return match transforms.push(span, Mapped::Borrowed(Data::Double(x)), worker)? {

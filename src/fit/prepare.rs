@@ -1,7 +1,5 @@
 //! Learns each transform in turn, from the rows as those before it leave them.
 
-use std::sync::Arc;
-
 use super::curves::{self, Fit};
 use super::input::Input;
 use super::low_rank;

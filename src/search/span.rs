@@ -118,7 +118,7 @@ fn block(x: Data, rows: &[usize], columns: std::ops::Range<usize>) -> Result<Mat
     with_rows!(x, x => for (at, &row) in rows.iter().enumerate() {
         let pairs = x.row(row)[columns.clone()].iter().zip(&x.row(rows[0])[columns.clone()]);
         for (out, (&value, &origin)) in block.row_mut(at).iter_mut().zip(pairs) {
-            *out = f64::from(value) - f64::from(origin);
+            *out = Into::<f64>::into(value) - Into::<f64>::into(origin);
         }
     });
     Ok(block)

@@ -69,6 +69,10 @@ impl Landmarks {
         self.rows.len()
     }
 
+    pub fn triangle(&self) -> &Matrix {
+        &self.whitener.triangle
+    }
+
     /// Chooses up to `most` landmarks, and returns them with the features of `x`.
     pub fn choose(
         kernel: &Kernel,

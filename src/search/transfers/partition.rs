@@ -61,7 +61,7 @@ impl<'a> Transfers<'a> {
                 let (totals, residuals) = sums.row_mut(j).split_at_mut(2);
                 add_scaled(totals, 1.0, &[weight, 1.0]);
                 with_rows!(x, x => for ((sum, &value), center) in residuals.iter_mut().zip(x.row(row)).zip(means.row(j)) {
-                    *sum += weight * (f64::from(value) - center);
+                    *sum += weight * (Into::<f64>::into(value) - center);
                 });
             }
         }

@@ -68,10 +68,10 @@ impl Screen {
                 let sums = super::products(simd, columns, first, group);
                 for half in 0..2 {
                     let norm = S::f32s::from_slice(simd, &norms[first + half * lanes..][..lanes]);
-                    for slot in 0..4 {
+                    for (slot, &sum) in sums[half].iter().enumerate() {
                         let j = 4 * number + slot;
                         if j < k {
-                            let bits: S::u32s = (sums[half][slot] + norm).max(0.0).bitcast();
+                            let bits: S::u32s = (sum + norm).max(0.0).bitcast();
                             let mut key = bits & !numbers | j as u32;
                             for kept in &mut lowest[half] {
                                 (*kept, key) = ((*kept).min(key), (*kept).max(key));

@@ -45,7 +45,9 @@ impl Partition for Kept<'_> {
             moves.retain(|&(row, _)| self.weights[row] > 0.0);
         }
         let sample = Sample { weights: Some(&self.weights), ..space.sample };
-        let kept = Features { sample, diagonal: memory::copied(&space.diagonal)?, ..*space };
+        let (diagonal, lengths) =
+            (memory::copied(&space.diagonal)?, memory::copied(&space.lengths)?);
+        let kept = Features { sample, diagonal, lengths, ..*space };
         let running = self.all.running.take().filter(|_| changed == 0.0);
         let labels = memory::copied(&self.all.labels)?;
         let mut labelled = Labelled { space: &kept, ties, labels, running };
