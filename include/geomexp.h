@@ -658,6 +658,27 @@ geomexp_status geomexp_clusterer_set_smoother(geomexp_clusterer *clusterer,
 geomexp_status geomexp_model_smoother(const geomexp_model *model, geomexp_smoother **out);
 
 /**
+ * Writes the n x d rows with each NaN replaced by that column's mean in the row's cluster; for an
+ * outlier, in its cheapest one. The model must have been fitted with `missing` set to `allow`.
+ */
+geomexp_status geomexp_fill_missing(const geomexp_model *model,
+                                    const double *x,
+                                    size_t n,
+                                    size_t d,
+                                    double *out,
+                                    size_t len);
+
+/**
+ * `geomexp_fill_missing` on floats.
+ */
+geomexp_status geomexp_fill_missing_f32(const geomexp_model *model,
+                                        const float *x,
+                                        size_t n,
+                                        size_t d,
+                                        double *out,
+                                        size_t len);
+
+/**
  * Writes each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center`. `center` and `index`
  * have d entries, and the index a norm below 1. The space is that of quadrature weights (d) or a
  * Gram matrix (d x d), or Euclidean if both are NULL.
