@@ -1,5 +1,6 @@
-//! Fast clustering for skewed data: k-means, geometric expectile clustering, and the kernel form
-//! of each. Expectile clustering is k-means with a loss that leans, so a cluster can own a long tail.
+//! Fast clustering for skewed data: k-means, geometric expectile clustering, the kernel form of
+//! each, and the expectile mixture. Expectile clustering is k-means with a loss that leans, so a
+//! cluster can own a long tail.
 //!
 //! Depend on the crate by its repository's URL. It re-exports the [`ndarray`] that it takes.
 //!
@@ -25,7 +26,7 @@
 //! # Ok::<(), geomexp::Error>(())
 //! ```
 //!
-//! [`ffi`] is the C interface, on which the C++ header and the R and Julia packages stand.
+//! [`ffi`] is the C interface, on which the C++ header and the R, Julia and Python packages stand.
 
 #![warn(missing_docs)]
 

@@ -1,7 +1,6 @@
 //! Matrices, vector algebra and factorisations.
 
 mod cholesky;
-#[allow(dead_code)]
 pub mod dense;
 pub mod leading;
 mod matrix;
