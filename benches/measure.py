@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from geomexp_c import Rows
+from ours import Rows
 
 T = TypeVar("T")
 

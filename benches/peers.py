@@ -1,4 +1,4 @@
-"""The other programs. Each is imported on first use, so that timing ours alone needs only NumPy.
+"""The other programs. Each is imported on first use, so that timing ours alone needs none of them.
 
 Timings are kept, so the suites of one run share them.
 """
@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from geomexp_c import Array, Method
 from measure import REPEATS, Run, best_of, time_fit
+from ours import Array, Method
 from workloads import GAMMA, RADIUS, Workload, plain
 
 

@@ -13,8 +13,9 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
-from geomexp_c import Array, Kernel, Method, fit
+from geomexp.kernels import RBFKernel
 from measure import in_turns
+from ours import Array, Method, fit
 from report import MISSED, Table, at_least, at_most, number, percent
 from workloads import DATA, LETTER, present, scenarios, tails
 
@@ -108,15 +109,15 @@ def search_on_curves() -> None:
         scores, objectives = [], []
         for seed in SEEDS:
             x, classes = scenarios.curves(kind, seed, tau=1.4)
-            expectile = partial(fit, "expectile", x, 3, index_radius=0.95, seed=seed)
+            expectile = partial(fit, "expectile", x, 3, index_radius=0.95, random_state=seed)
             models = [
-                fit("kmeans", x, 3, seed=seed),
+                fit("kmeans", x, 3, random_state=seed),
                 expectile(solver="published"),
                 expectile(n_refine=0),
                 expectile(),
             ]
-            scores.append([adjusted_rand_score(classes, model.labels) for model in models])
-            objectives.append([model.objective / models[2].objective for model in models])
+            scores.append([adjusted_rand_score(classes, model.labels_) for model in models])
+            objectives.append([model.objective_ / models[2].objective_ for model in models])
         ari, share = np.mean(scores, axis=0), np.mean(objectives, axis=0)
         cells = [f"{a:.2f} ({s:.2f})" for a, s in zip(ari[1:], share[1:], strict=True)]
         table.row(kind, f"{ari[0]:.2f}", *cells, at_least(ari[-1], target)[1])
@@ -132,8 +133,10 @@ def search_in_kmeans() -> None:
     for workload in present(tails(20_000, 2, 50), LETTER):
         x, k = workload.x, workload.k
         theirs = np.array([KMeans(k, n_init=10, random_state=s).fit(x).inertia_ for s in SEEDS])
-        restarts = np.array([fit("kmeans", x, k, seed=s, n_refine=0).objective for s in SEEDS])
-        ours = np.array([fit("kmeans", x, k, seed=s).objective for s in SEEDS])
+        restarts = np.array(
+            [fit("kmeans", x, k, random_state=s, n_refine=0).objective_ for s in SEEDS]
+        )
+        ours = np.array([fit("kmeans", x, k, random_state=s).objective_ for s in SEEDS])
         table.row(
             str(workload),
             *(percent(found.mean() / theirs.mean() - 1) for found in (restarts, ours)),
@@ -149,7 +152,7 @@ def cost_of_search() -> None:
         ["Method", "Data", "Ratio", "Target"],
     )
     curves = scenarios.curves("cyclic", 0, tau=1.4)[0]
-    rbf = Kernel.rbf(0.02)
+    rbf = RBFKernel(0.02)
     cases: list[tuple[Method, str, Array, int, dict[str, Any]]] = [
         ("kmeans", "cyclic curves", curves, 3, {}),
         ("expectile", "cyclic curves, r = 0.95", curves, 3, {"index_radius": 0.95}),
@@ -172,17 +175,17 @@ def rule_scores(sample: Sample, seed: int) -> list[float]:
     """ARI of k-means, the mixture, both rules and the best radius; then the radius of `auto`."""
     x, classes = sample
     k = len(np.unique(classes))
-    expectile = partial(fit, "expectile", x, k, seed=seed)
+    expectile = partial(fit, "expectile", x, k, random_state=seed)
     components = PCA(min(6, x.shape[1]), random_state=seed).fit_transform(x)
     auto = expectile(index_radius_rule="auto")
     partitions = (
-        fit("kmeans", x, k, seed=seed).labels,
+        fit("kmeans", x, k, random_state=seed).labels_,
         GaussianMixture(k, n_init=10, random_state=seed).fit_predict(components),
-        expectile(index_radius_rule="skewness").labels,
-        auto.labels,
+        expectile(index_radius_rule="skewness").labels_,
+        auto.labels_,
     )
-    ceiling = max(adjusted_rand_score(classes, expectile(index_radius=r).labels) for r in RADII)
-    return [*(adjusted_rand_score(classes, p) for p in partitions), ceiling, auto.index_radius]
+    ceiling = max(adjusted_rand_score(classes, expectile(index_radius=r).labels_) for r in RADII)
+    return [*(adjusted_rand_score(classes, p) for p in partitions), ceiling, auto.index_radius_]
 
 
 def rules(title: str, sets: Iterable[tuple[str, Source]]) -> tuple[float, float, float]:

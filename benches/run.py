@@ -1,4 +1,4 @@
-"""Times libgeomexp beside its peers and prints Markdown tables. Needs Linux."""
+"""Times the Python package beside its peers and prints Markdown tables. Needs Linux."""
 
 import os
 
@@ -9,12 +9,26 @@ import argparse
 import re
 import time
 from collections.abc import Callable
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
-import geomexp_c
+import geomexp
 from measure import LONG_SECONDS, REPEATS, THREADS
-from suites import avx2, curves, default, expectile, kernel, kmeans, neighbors, queries, scaling
+from suites import (
+    avx2,
+    curves,
+    default,
+    expectile,
+    kernel,
+    kmeans,
+    mixture,
+    neighbors,
+    overhead,
+    queries,
+    scaling,
+    serving,
+    tables,
+)
 
 SUITES: dict[str, Callable[[bool], None]] = {
     "default": default.default_call,
@@ -23,6 +37,9 @@ SUITES: dict[str, Callable[[bool], None]] = {
     "kmeans": kmeans.from_a_start,
     "restarts": kmeans.with_restarts,
     "expectile": expectile.to_convergence,
+    "mixture": mixture.default_fit,
+    "tables": tables.overhead,
+    "holes": tables.holes,
     "kernel": kernel.exact,
     "gram": kernel.gram,
     "landmarks": kernel.landmarks,
@@ -34,24 +51,29 @@ SUITES: dict[str, Callable[[bool], None]] = {
     "sparse": curves.sparse,
     "avx2": avx2.capped,
     "predict": queries.predict,
+    "serving": serving.predict,
+    "batches": serving.one_pass,
+    "batch-memory": serving.memory,
+    "python": overhead.of_the_package,
     "silhouette": queries.silhouette,
     "threads": scaling.threads,
     "rows": scaling.rows,
     "memory": scaling.memory,
     "limits": scaling.limits,
 }
-PEERS = "numpy", "scikit-learn", "scikit-learn-intelex", "faiss-cpu", "superkmeans", "tslearn"
+PEERS = "numpy scikit-learn scikit-learn-intelex faiss-cpu superkmeans tslearn genieclust".split()
 
 
 def describe(with_peers: bool) -> None:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(
-        f"geomexp {geomexp_c.version()} ({geomexp_c.instruction_set()}) on "
+        f"geomexp {geomexp.__version__} ({geomexp.instruction_set()}) on "
         f"{processor[1] if processor else os.uname().machine}, {THREADS} threads. Times are the "
         f"best of at least {REPEATS} runs; a program over {LONG_SECONDS:.0f} s runs once."
     )
     if with_peers:
-        print("Peers: " + ", ".join(f"{name} {version(name)}" for name in PEERS) + ".")
+        installed = (found for name in PEERS for found in distributions(name=name))
+        print("Peers: " + ", ".join(f"{peer.name} {peer.version}" for peer in installed) + ".")
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 """The data of the benchmarks, and our side of every timed fit."""
 
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -9,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-import geomexp_c
-from geomexp_c import Array, Kernel, Method, Rows
+import ours
+from geomexp import Clusterer
+from geomexp.kernels import RBFKernel
 from measure import Run, time_fit
+from ours import Array, Method, Rows
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -81,15 +82,13 @@ def present(*workloads: Workload) -> list[Workload]:
     return [w for w in workloads if w not in absent]
 
 
-def fit(
-    method: Method, k: int, start: Iterable[int] | None, x: Rows, **options: Any
-) -> geomexp_c.Model:
+def fit(method: Method, k: int, start: list[int] | None, x: Rows, **options: Any) -> Clusterer:
     """Our fit with the benchmarks' radius and kernel."""
     if method.endswith("expectile"):
         options["index_radius"] = RADIUS
     if method.startswith("kernel"):
-        options["kernel"] = Kernel.rbf(GAMMA)
-    return geomexp_c.fit(method, x, k, init_rows=start, **options)
+        options["kernel"] = RBFKernel(GAMMA)
+    return ours.fit(method, x, k, init_rows=start, **options)
 
 
 def time_ours(
@@ -101,7 +100,7 @@ def time_ours(
 
     def call() -> tuple[float, int]:
         model = fit(method, workload.k, start, x, **options)
-        _ = model.labels  # the peers hand back their labels, so this copy is timed too
-        return model.objective, model.n_iter
+        _ = model.labels_  # the peers hand back their labels, so this copy is timed too
+        return model.objective_, model.n_iter_
 
     return time_fit(call)

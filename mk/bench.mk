@@ -9,5 +9,7 @@ $(BENCH_VENV)/installed: benches/requirements.txt
 
 .PHONY: bench
 bench: lib $(BENCH_VENV)/installed
+	$(PYTHON_PREBUILT) $(BENCH_VENV)/bin/pip install --quiet --no-deps --force-reinstall \
+	    ./$(PYTHON_PACKAGE)
 	@$(BENCH_VENV)/bin/python benches/run.py $(SUITES)
 	@$(if $(SUITES),,$(BENCH_VENV)/bin/python benches/quality.py)

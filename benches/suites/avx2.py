@@ -2,15 +2,15 @@
 
 from typing import Any
 
-import geomexp_c
+import geomexp
 from measure import Run, new_process, settle
 from suites import expectile, kernel, kmeans
 from workloads import time_ours
 
 
 def capped(with_peers: bool) -> None:
-    if geomexp_c.instruction_set() != "avx512":
-        print(f"\nSkipped avx2: the other suites already run on {geomexp_c.instruction_set()}.")
+    if geomexp.instruction_set() != "avx512":
+        print(f"\nSkipped avx2: the other suites already run on {geomexp.instruction_set()}.")
         return
     with new_process(GEOMEXP_SIMD="avx2") as process:
 
@@ -18,7 +18,7 @@ def capped(with_peers: bool) -> None:
             settle()  # the peers' threads are in this process
             return process.submit(time_ours, *arguments, **options).result()
 
-        title = f", ours alone held to {process.submit(geomexp_c.instruction_set).result()}"
+        title = f", ours alone held to {process.submit(geomexp.instruction_set).result()}"
         kmeans.from_a_start(with_peers, ours, title)
         expectile.to_convergence(with_peers, ours, title)
         kernel.against_numpy(with_peers, ours, title)

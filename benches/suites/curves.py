@@ -8,8 +8,9 @@ from numpy.random import default_rng
 from numpy.typing import NDArray
 from sklearn.metrics import adjusted_rand_score
 
-from geomexp_c import Array, Method, Smoother, fit
+from geomexp import Curves, smooth_curves
 from measure import in_turns
+from ours import Array, Method, fit
 from report import Table, at_least, at_most, duration
 from workloads import DATA, scenarios
 
@@ -25,16 +26,16 @@ def speed(with_peers: bool) -> None:
     )
     for kind in "cyclic", "symmetric":
         x = scenarios.curves(kind, seed=0, size=33_334)[0][:100_000]
-        ours, plain = in_turns(partial(Smoother, x), partial(fit, "expectile", x, 3))
+        ours, plain = in_turns(partial(smooth_curves, x), partial(fit, "expectile", x, 3))
         table.row(
             f"{kind} 100,000 x 100", duration(ours), duration(plain), *at_most(ours / plain, 1)
         )
 
 
-def _ari(method: Method, smoother: Smoother, classes: Classes) -> float:
+def _ari(method: Method, curves: Curves, classes: Classes) -> float:
     k = int(classes.max()) + 1
-    fits = (fit(method, smoother.curves, k, smoother=smoother, seed=seed) for seed in SEEDS)
-    return float(np.mean([adjusted_rand_score(classes, model.labels) for model in fits]))
+    fits = (fit(method, curves, k, random_state=seed) for seed in SEEDS)
+    return float(np.mean([adjusted_rand_score(classes, model.labels_) for model in fits]))
 
 
 def _cells(scores: Array) -> list[str]:
@@ -55,8 +56,8 @@ def quality(with_peers: bool) -> None:
     )
     rows = []
     for name, x, classes in real_sets.load("curves"):
-        values, slopes = Smoother(x), Smoother(x, derivative=1)
-        calls: list[tuple[Method, Smoother]] = [
+        values, slopes = smooth_curves(x), smooth_curves(x, derivative=1)
+        calls: list[tuple[Method, Curves]] = [
             *(("kmeans", values), ("expectile", values), ("expectile", slopes)),
             *(("mixture", slopes), ("mixture", values)),
         ]
@@ -76,14 +77,14 @@ def _irregular() -> None:
     )
     for path in sorted((DATA / "irregular").glob("*.csv")):
         subject, time, value, label = np.loadtxt(path, delimiter=",", skiprows=1, unpack=True)
-        _, first, row = np.unique(subject, return_index=True, return_inverse=True)
-        # A column for each line, so that repeated times stay apart.
-        x = np.where(row == np.arange(len(first))[:, None], value, np.nan)
+        first = np.sort(np.unique(subject, return_index=True)[1])
         classes = np.unique(label[first], return_inverse=True)[1]
-        for scale, cells in ("raw", x), ("logarithms", np.log(x)):
+        for scale, values in ("raw", value), ("logarithms", np.log(value)):
             for derivative in 0, 1:
-                smoother = Smoother(cells, np.ascontiguousarray(time), derivative)
-                scores = np.array([_ari(method, smoother, classes) for method in methods])
+                curves = smooth_curves(
+                    {"id": subject, "t": time, "value": values}, derivative=derivative
+                )
+                scores = np.array([_ari(method, curves, classes) for method in methods])
                 table.row(path.stem, scale, str(derivative), *_cells(scores))
 
 
@@ -104,6 +105,6 @@ def sparse(with_peers: bool) -> None:
     )
     for kept in 3, 5, 8:
         samples = (_few_points(kept, seed) for seed in range(20))
-        scores = [_ari("expectile", Smoother(x), classes) for x, classes in samples]
+        scores = [_ari("expectile", smooth_curves(x), classes) for x, classes in samples]
         lowest, verdict = at_least(min(scores), 0.9)
         table.row(str(kept), f"{np.mean(scores):.3f}", lowest, verdict if kept == 8 else "")

@@ -1,4 +1,4 @@
-"""The call that a user types, with only the data and k, beside the one they would type in a peer."""
+"""The call that a user types, with only the data and k, beside the same call in a peer."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -6,9 +6,9 @@ from statistics import mean, median
 
 import numpy as np
 
-import geomexp_c
-from geomexp_c import Kernel, Method, Rows
+from geomexp.kernels import RBFKernel
 from measure import Run, best_of, peak_bytes, settle
+from ours import Method, Rows, fit
 from report import Table, at_least, at_most, change, duration, geometric_mean, percent, timing
 from workloads import GAMMA, LETTER, SHUTTLE, present, tails
 
@@ -18,9 +18,9 @@ PATIENCE_SECONDS = 5.0
 
 
 def _ours(method: Method, x: Rows, k: int, seed: int = 0, **options: object) -> float:
-    model = geomexp_c.fit(method, x, k, seed=seed, **options)
-    _ = model.labels  # the peers hand back their labels, so this copy is timed too
-    return model.objective
+    model = fit(method, x, k, random_state=seed, **options)
+    _ = model.labels_  # the peers hand back their labels, so this copy is timed too
+    return model.objective_
 
 
 def _over_seeds(
@@ -155,7 +155,7 @@ def awkward_shapes(with_peers: bool) -> None:
     table = Table(
         "Awkward shapes", "Default expectile fits, but for what is named.", ["Fit", "Time"]
     )
-    wide, long, rbf = tails(100, 10_000, 3).x, tails(8000, 16, 5).x, Kernel.rbf(GAMMA)
+    wide, long, rbf = tails(100, 10_000, 3).x, tails(8000, 16, 5).x, RBFKernel(GAMMA)
     fits: dict[str, Callable[[], float]] = {
         "100 x 10,000": lambda: _ours("expectile", wide, 3),
         "8,000 x 16, exact RBF kernel": lambda: _ours("kernel_expectile", long, 5, kernel=rbf),

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 import peers
-from geomexp_c import Array, Kernel, Method
+from geomexp.kernels import MaternKernel, RBFKernel
 from measure import Run, best_of, peak_bytes
+from ours import Array, Method
 from report import (
     Table,
     at_least,
@@ -74,10 +75,10 @@ def gram(with_peers: bool) -> None:
         ["Kernel", "Ours", "scikit-learn", "Largest difference", "Ratio", "Target"],
     )
     for name, kernel, peer, target in (
-        (f"RBF, gamma = {GAMMA}", Kernel.rbf(GAMMA), peers.rbf_gram, 2),
-        ("Matérn, nu = 0.8, lengthscale = 5", Kernel.matern(0.8, 5), _sklearn_matern, 10),
+        (f"RBF, gamma = {GAMMA}", RBFKernel(GAMMA), peers.rbf_gram, 2),
+        ("Matérn, nu = 0.8, lengthscale = 5", MaternKernel(0.8, 5), _sklearn_matern, 10),
     ):
-        seconds, matrix = best_of(partial(kernel.matrix, WORKLOAD.x))
+        seconds, matrix = best_of(partial(kernel, WORKLOAD.x))
         peer_seconds = difference = math.nan
         if with_peers:
             peer_seconds, expected = best_of(partial(peer, WORKLOAD.x))
@@ -139,7 +140,7 @@ def _landmark_error() -> None:
     matrix = peers.rbf_gram(workload.x)
     for method in METHODS:
         full, approximate = (
-            fit(method, workload.k, workload.start, workload.x, n_landmarks=m).labels.astype(
+            fit(method, workload.k, workload.start, workload.x, n_landmarks=m).labels_.astype(
                 np.intp
             )
             for m in (0, LANDMARKS)

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from sklearn.mixture import GaussianMixture
 
-import geomexp_c
 from measure import Run, best_of, peak_bytes
+from ours import Array, fit
 from report import ABSENT, MISSED, Table, at_least, duration, mebibytes
 from workloads import tails
 
@@ -17,7 +17,7 @@ WORKLOADS = tails(100_000, 2, 4), tails(200_000, 8, 10), tails(100_000, 32, 10)
 SEEDS = range(3)
 
 
-def _peer(x: geomexp_c.Array, k: int) -> Run:
+def _peer(x: Array, k: int) -> Run:
     """The median time over the seeds, and the best mean log density."""
     runs = []
     for seed in SEEDS:
@@ -37,15 +37,15 @@ def default_fit(with_peers: bool) -> None:
     )
     for workload in WORKLOADS:
         x, k = workload.x, workload.k
-        seconds, model = best_of(partial(geomexp_c.fit, "mixture", x, k))
+        seconds, model = best_of(partial(fit, "mixture", x, k))
         peer = _peer(x, k) if with_peers else Run()
-        gain = -model.objective - peer.objective
+        gain = -model.objective_ - peer.objective
         verdict = ABSENT if math.isnan(gain) else f"{gain:+.3f}: {'met' if gain >= 0 else MISSED}"
         cells = duration(seconds), duration(peer.seconds), *at_least(peer.seconds / seconds, 3)
         table.row(str(workload), *cells, verdict)
 
     many = tails(1_000_000, 2, 32)
-    peak = peak_bytes(partial(geomexp_c.fit, "mixture", k=many.k), many.x)
+    peak = peak_bytes(partial(fit, "mixture", k=many.k), many.x)
     print(
         f"\nA fit of {many} adds {mebibytes(peak)} of memory; "
         f"its n x k probabilities would take {mebibytes(8 * many.n * many.k)}."

@@ -11,8 +11,9 @@ from sklearn.cluster import SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 
 import shapes
-from geomexp_c import Kernel, Labels, Method, Rows, fit
+from geomexp.kernels import NeighborsKernel
 from measure import best_of, peak_bytes
+from ours import Labels, Method, Rows, fit
 from report import ABSENT, Table, at_least, at_most, duration, mebibytes
 from workloads import DATA
 
@@ -21,11 +22,11 @@ Clustering = Callable[[int, Rows], Labels]
 
 
 def _ours(k: int, x: Rows) -> Labels:
-    return fit("kernel_kmeans", x, k, kernel=Kernel.neighbors()).labels
+    return fit("kernel_kmeans", x, k, kernel=NeighborsKernel()).labels_
 
 
 def _rbf(k: int, x: Rows) -> Labels:
-    return fit("kernel_kmeans", x, k, kernel=Kernel.rbf_median()).labels
+    return fit("kernel_kmeans", x, k, kernel="rbf").labels_
 
 
 def _spectral(k: int, x: Rows) -> Labels:
@@ -90,8 +91,8 @@ def rings(_with_peers: bool) -> None:
 
     def score(method: Method, n: int, seed: int) -> float:
         x, classes = shapes.rings(n, default_rng(seed))
-        model = fit(method, x, 2, kernel=Kernel.neighbors(), seed=seed)
-        pairs = (classes, model.labels), (new_classes, model.predict(new))
+        model = fit(method, x, 2, kernel=NeighborsKernel(), random_state=seed)
+        pairs = (classes, model.labels_), (new_classes, model.predict(new))
         return min(adjusted_rand_score(*pair) for pair in pairs)
 
     for n in 500, 20_000, 1_000_000:

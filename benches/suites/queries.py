@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-import geomexp_c
 import peers
+from geomexp import metrics
 from measure import best_of, settle
 from report import ABSENT, Table, at_least, at_most, duration, within
 from workloads import LETTER, SHAPES, fit, present, tails
@@ -64,8 +64,8 @@ def silhouette(with_peers: bool) -> None:
     )
     for workload in workloads:
         x = workload.x
-        labels = fit("kmeans", workload.k, workload.start, x).labels
-        seconds, score = best_of(partial(geomexp_c.silhouette, x, labels))
+        labels = fit("kmeans", workload.k, workload.start, x).labels_
+        seconds, score = best_of(partial(metrics.silhouette, x, labels))
         peer_seconds = expected = math.nan
         if with_peers:
             from sklearn.metrics import silhouette_score

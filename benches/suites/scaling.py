@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from geomexp_c import Method, Rows
 from measure import THREADS, best_of, in_turns, peak_bytes
+from ours import Method, Rows
 from report import Table, at_least, at_most, duration, mebibytes, number
 from suites.kmeans import MAX_ITER
 from workloads import CURVES, LETTER, SHAPES, Workload, fit, present, tails, time_ours

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 from numpy.random import default_rng
 
-from geomexp_c import Array, Method, Model, Rows, fit
+from geomexp import Clusterer
 from measure import best_of, peak_bytes
+from ours import ESTIMATORS, Array, Method, Rows, fit
 from report import Table, at_least, at_most, duration, mebibytes, number
 from workloads import LETTER, SHUTTLE, present, tails
 
@@ -37,7 +38,7 @@ def predict(with_peers: bool) -> None:
             import faiss
 
             index = faiss.IndexFlatL2(workload.d)
-            index.add(model.centers.astype(np.float32))
+            index.add(model.cluster_centers_.astype(np.float32))
         for n, m in (1, 1), (100, 1), (100_000, 1), (1, 5), (100_000, 5):
             ours = partial(model.predict, x[:n]) if m == 1 else partial(model.predict_top, x[:n], m)
             seconds = best_of(ours)[0]
@@ -47,9 +48,11 @@ def predict(with_peers: bool) -> None:
             table.row(name, f"{n:,}", str(m), duration(seconds), duration(peer), *verdict)
 
 
-def _one_pass(method: Method, k: int, batches: Iterable[Rows]) -> Model:
-    stream = iter(batches)
-    return reduce(Model.update, stream, fit(method, next(stream), k))
+def _one_pass(method: Method, k: int, batches: Iterable[Rows]) -> Clusterer:
+    estimator = ESTIMATORS[method](k, random_state=0)
+    for batch in batches:
+        estimator.partial_fit(batch)
+    return estimator
 
 
 def _mini_batches(k: int, batches: Iterable[Rows]) -> Array:
@@ -61,7 +64,7 @@ def _mini_batches(k: int, batches: Iterable[Rows]) -> Array:
     return np.asarray(estimator.cluster_centers_)
 
 
-def _mean_loss(model: Model, x: Rows) -> float:
+def _mean_loss(model: Clusterer, x: Rows) -> float:
     return float(model.predict_top(x, 1)[1].mean())
 
 
@@ -78,8 +81,8 @@ def one_pass(with_peers: bool) -> None:
         x, k = default_rng(0).permutation(workload.x), workload.k
         batches = np.array_split(x, BATCHES)
         leaning = _mean_loss(_one_pass("expectile", k, batches), x)
-        leaning_excess = 100 * (leaning / fit("expectile", x, k).objective - 1)
-        best = fit("kmeans", x, k).objective / len(x)
+        leaning_excess = 100 * (leaning / fit("expectile", x, k).objective_ - 1)
+        best = fit("kmeans", x, k).objective_ / len(x)
         seconds, model = best_of(partial(_one_pass, "kmeans", k, batches))
         excess, peer_excess, peer = 100 * (_mean_loss(model, x) / best - 1), math.nan, math.nan
         if with_peers:
