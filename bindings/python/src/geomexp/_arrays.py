@@ -17,9 +17,10 @@ Times = ArrayLike | date | timedelta | Sequence[date] | Sequence[timedelta]
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
 INT64_MAX = 2**63 - 1
+_ROW_TYPES = np.dtype(np.float64), np.dtype(np.float32)
 # For scikit-learn's validation. With these it copies no C-ordered array of either type.
 AS_ROWS: dict[str, Any] = {
-    "dtype": [np.float64, np.float32],
+    "dtype": list(_ROW_TYPES),
     "order": "C",
     "ensure_all_finite": False,
 }
@@ -40,6 +41,17 @@ def readable(values: Any, name: str) -> Any:
 
 def aligned(values: NDArray[Any]) -> NDArray[Any]:
     return values if values.flags.aligned else values.copy()
+
+
+def is_rows(values: Any, d: int) -> bool:
+    """Whether the library can read `values` in place, as rows of `d` columns."""
+    return (
+        type(values) is np.ndarray
+        and values.shape[1:] == (d,)
+        and values.dtype in _ROW_TYPES
+        and values.flags.c_contiguous
+        and values.flags.aligned
+    )
 
 
 def rows(values: Any, name: str = "X") -> Rows:

@@ -27,6 +27,7 @@ from ._arrays import (
     Times,
     aligned,
     doubles,
+    is_rows,
     readable,
     real,
     seed_of,
@@ -142,7 +143,11 @@ class Clusterer(
         return clusterer, Model(function, *native)
 
     def _validated(self, X: Data, *, reset: bool) -> Rows:
-        checks = {"reset": reset, "ensure_min_samples": self._fewest_rows if reset else 0, **AS_ROWS}
+        checks = {
+            "reset": reset,
+            "ensure_min_samples": self._fewest_rows if reset else 0,
+            **AS_ROWS,
+        }
         return aligned(validate_data(self, readable(X, "X"), **checks))
 
     def _training_rows(self, X: Data) -> Rows:
@@ -160,6 +165,9 @@ class Clusterer(
             return self._new_curves(X).coefficients
         if isinstance(X, Curves):
             raise ValueError("this estimator was not fitted to what smooth_curves returns")
+        # Validation would pass these on as they are, in many times the time that a row takes.
+        if "feature_names_in_" not in vars(self) and is_rows(X, self.n_features_in_):
+            return np.asarray(X)
         return self._validated(X, reset=False)
 
     def _new_curves(self, X: Data) -> Curves:

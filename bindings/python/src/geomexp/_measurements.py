@@ -23,7 +23,7 @@ _EPOCH, _DAY = np.datetime64(0, "D"), np.timedelta64(1, "D")
 def _naive(time: Any) -> Any:
     if getattr(time, "tzinfo", None) is None:
         return None if time != time else time
-    return time.astimezone(datetime.UTC).replace(tzinfo=None)
+    return time.astimezone(datetime.timezone.utc).replace(tzinfo=None)
 
 
 def as_times(times: Any, name: str) -> Array:
