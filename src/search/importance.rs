@@ -42,10 +42,8 @@ additive! {
 
 /// Rows of positive weight: on the ranks before this one, and on all. Others change nothing.
 pub fn weighty_rows(sample: &Sample, worker: Worker) -> Result<(usize, usize)> {
-    let Some(weights) = sample.weights else {
-        return Ok((sample.first_row, sample.total_rows));
-    };
-    let counts = worker.gather(&[positive(weights) as f64])?;
+    // A rank without weights joins in too, since another may have them.
+    let counts = worker.gather(&[sample.weights.map_or(sample.n, positive) as f64])?;
     let up_to = |rank: usize| counts[..rank].iter().sum::<f64>() as usize;
     Ok((up_to(worker.rank().0), up_to(counts.len())))
 }
