@@ -9,6 +9,7 @@ use crate::error::{Result, require};
 use crate::exec::Team;
 use crate::metrics::agreement::Table;
 use crate::metrics::{loss, pairwise, separation};
+use crate::simd::Isa;
 use crate::transform::{Transforms, geometry};
 
 fn table(a: &[i32], b: &[i32]) -> Result<Table> {
@@ -121,4 +122,10 @@ pub fn median_distance<'a>(x: impl AsArray<'a, f64, Ix2>) -> Result<f64> {
 /// The trapezoid rule's weights on a strictly rising grid, for the option `geometry_weights`.
 pub fn quadrature_weights(grid: &[f64]) -> Result<Array1<f64>> {
     geometry::quadrature_weights(grid).map(Array1::from)
+}
+
+/// The vector instructions in use: "avx512", "avx2", "neon" or "plain". One seed gives the same bits
+/// within a release and an instruction set.
+pub fn instruction_set() -> &'static str {
+    Isa::current().name().to_str().expect("names are ASCII")
 }
