@@ -37,6 +37,18 @@ def test_rows_are_not_copied(dtype: type) -> None:
     assert peak < x.nbytes / 4
 
 
+def test_a_plain_array_is_still_checked(scatter: Array) -> None:
+    fit = KMeans(2).fit(scatter)
+    with pytest.raises(ValueError, match="expecting 3 features"):
+        fit.predict(np.ones((4, 2)))
+    with pytest.raises(ValueError, match="row 1, column 2"):
+        fit.predict(np.array([[0, 0, 0], [0, 0, np.inf]]))
+    with pytest.raises(ValueError, match="0 feature"):
+        fit.fit(np.ones((4, 0)))
+    with pytest.warns(UserWarning, match="feature names"):
+        fit.fit(pd.DataFrame(scatter, columns=list("abc"))).predict(scatter)
+
+
 def test_a_frame_of_centres_is_matched_by_name(blobs: Array) -> None:
     frame = pd.DataFrame(blobs, columns=["a", "b"])
     fit = KMeans(3, init=frame.loc[:2, ["b", "a"]]).fit(frame)

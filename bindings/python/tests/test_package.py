@@ -24,6 +24,7 @@ SCALARS = {
     "uint8_t": ctypes.c_uint8,
     "geomexp_progress_fn": c.PROGRESS_FN,
     "geomexp_kernel_fn": c.KERNEL_FN,
+    "geomexp_sum_fn": c.SUM_FN,
     "geomexp_index_fn": c.INDEX_FN,
 }
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -43,11 +43,11 @@ def aligned(values: NDArray[Any]) -> NDArray[Any]:
     return values if values.flags.aligned else values.copy()
 
 
-def is_rows(values: Any, d: int) -> bool:
-    """Whether the library can read `values` in place, as rows of `d` columns."""
+def is_rows(values: Any) -> TypeGuard[Rows]:
+    """Whether the library can read `values` in place."""
     return (
         type(values) is np.ndarray
-        and values.shape[1:] == (d,)
+        and values.ndim == 2
         and values.dtype in _ROW_TYPES
         and values.flags.c_contiguous
         and values.flags.aligned

@@ -3,8 +3,9 @@
 import copy
 import os
 from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass
+from contextlib import contextmanager, nullcontext
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -31,6 +32,7 @@ from ._arrays import (
     readable,
     real,
     seed_of,
+    shaped,
     twin,
     whole,
 )
@@ -38,6 +40,7 @@ from ._callbacks import KernelFunction, Progress, guarded, progress_callback
 from ._library import Handle
 from ._model import Model
 from ._options import configure
+from ._ranks import Communicator, failing_together, join
 from ._results import Results
 from .curves import Curves, Smoother, Source
 from .geometry import Geometry, weights_and_gram
@@ -52,9 +55,18 @@ Data: TypeAlias = ArrayLike | Curves | Mapping[str, Any]
 _QUICK_UPDATE = 2**24
 
 
-def weights_of(sample_weight: ArrayLike | None, x: Rows) -> Array | None:
-    if sample_weight is None:
-        return None
+@cache
+def _default_threads() -> int:
+    """joblib starts its workers with OMP_NUM_THREADS, so that they do not each take all cores."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(int(limit), os.cpu_count() or 1) if limit.isdecimal() else 0
+
+
+def weights_of(
+    sample_weight: ArrayLike | None, x: Rows, *, may_be_zero: bool = False
+) -> Array | None:
+    if sample_weight is None or may_be_zero:
+        return shaped(sample_weight, "sample_weight", len(x))
     return doubles(_check_sample_weight(sample_weight, x, dtype=np.float64), "sample_weight")
 
 
@@ -110,15 +122,13 @@ class Clusterer(
         return tags
 
     def _threads(self) -> int:
-        """joblib sets OMP_NUM_THREADS in its workers, so that they do not each take all cores."""
         if self.n_threads is not None:
             return 0 if self.n_threads == -1 else whole(self.n_threads, "n_threads")
-        limit = os.environ.get("OMP_NUM_THREADS", "")
-        return min(int(limit), os.cpu_count() or 1) if limit.isdecimal() else 0
+        return _default_threads()
 
     def _options(self, d: int) -> dict[str, Any]:
         """The arguments, under the library's names."""
-        options = self.get_params(deep=False)
+        options = {field.name: getattr(self, field.name) for field in fields(self)}
         del options["forgetting"]
         options["geometry_weights"], options["geometry_gram"] = weights_and_gram(
             options.pop("geometry"), d
@@ -127,7 +137,7 @@ class Clusterer(
         options["n_threads"] = self._threads()
         if self.n_init == "auto":
             del options["n_init"]
-        return dict(options)
+        return options
 
     def _clusterer(self, X: Data, d: int) -> tuple[Handle, Model]:
         """A native clusterer, and the empty model for it to fill."""
@@ -142,20 +152,22 @@ class Clusterer(
         configure(clusterer, options, vars(self).get("feature_names_in_"))
         return clusterer, Model(function, *native)
 
-    def _validated(self, X: Data, *, reset: bool) -> Rows:
-        checks = {
-            "reset": reset,
-            "ensure_min_samples": self._fewest_rows if reset else 0,
-            **AS_ROWS,
-        }
+    def _validated(self, X: Data, *, reset: bool, fewest: int = 0) -> Rows:
+        # Validation would pass these on as they are, and can take longer than the work itself.
+        if is_rows(X) and X.size and len(X) >= fewest and "feature_names_in_" not in vars(self):
+            if reset:
+                self.n_features_in_ = X.shape[1]
+            if self.n_features_in_ == X.shape[1]:
+                return X
+        checks = {"reset": reset, "ensure_min_samples": fewest, **AS_ROWS}
         return aligned(validate_data(self, readable(X, "X"), **checks))
 
-    def _training_rows(self, X: Data) -> Rows:
+    def _training_rows(self, X: Data, *, may_be_empty: bool = False) -> Rows:
         """Also forgets what was known about the data of an earlier fit."""
         for name in ("_curves", "ids_", "n_features_in_", "feature_names_in_"):
             self.__dict__.pop(name, None)
         if not isinstance(X, Curves):
-            return self._validated(X, reset=True)
+            return self._validated(X, reset=True, fewest=0 if may_be_empty else self._fewest_rows)
         self._curves, self.ids_ = X._source, X.ids
         return X.coefficients
 
@@ -165,9 +177,6 @@ class Clusterer(
             return self._new_curves(X).coefficients
         if isinstance(X, Curves):
             raise ValueError("this estimator was not fitted to what smooth_curves returns")
-        # Validation would pass these on as they are, in many times the time that a row takes.
-        if "feature_names_in_" not in vars(self) and is_rows(X, self.n_features_in_):
-            return np.asarray(X)
         return self._validated(X, reset=False)
 
     def _new_curves(self, X: Data) -> Curves:
@@ -202,12 +211,26 @@ class Clusterer(
             self.feature_names_in_ = np.array(names, object)
         return self
 
-    def fit(self, X: Data, y: object = None, sample_weight: ArrayLike | None = None) -> "Self":
-        """Clusters the rows of `X`. A failure leaves the estimator as it was. `y` is ignored."""
+    def fit(
+        self,
+        X: Data,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        ranks: Communicator | None = None,
+    ) -> "Self":
+        """Clusters the rows of `X`. A failure leaves the estimator as it was. `y` is ignored.
+
+        With a communicator of mpi4py as `ranks`, every rank calls this with its own rows, if any.
+        All get the same model, with the labels of their own rows, or all raise.
+        """
         with self._unchanged_on_failure():
-            x = self._training_rows(X)
-            weights = weights_of(sample_weight, x)
-            clusterer, model = self._clusterer(X, x.shape[1])
+            with nullcontext() if ranks is None else failing_together(ranks):
+                x = self._training_rows(X, may_be_empty=ranks is not None)
+                weights = weights_of(sample_weight, x, may_be_zero=ranks is not None)
+                clusterer, model = self._clusterer(X, x.shape[1])
+            if ranks is not None:
+                join(clusterer, ranks, self.random_state)
             guarded(twin("fit", x), clusterer, x, *x.shape, weights, model.handle)
             if "feature_names_in_" in vars(self):
                 model = model.with_column_names(self.feature_names_in_)

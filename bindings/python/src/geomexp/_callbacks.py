@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Array, doubles
 from ._library import check, function
-from ._prototypes import INDEX_FN, KERNEL_FN, PROGRESS_FN
+from ._prototypes import INDEX_FN, KERNEL_FN, PROGRESS_FN, SUM_FN
 
 Progress = Callable[[float], object]
 KernelFunction = Callable[[Array, Array], ArrayLike]
@@ -105,6 +105,21 @@ def progress_callback(progress: Progress | None) -> Any:
     if progress is not None and not callable(progress):
         raise ValueError(f"progress must be a function of the fraction done, not {progress!r}")
     return PROGRESS_FN(partial(_at_border, float if progress is None else progress))
+
+
+def sum_callback(add: Callable[[Array], Array]) -> Any:
+    """Unlike the others it runs after a failure too, since that is how other ranks hear of it."""
+
+    def fill(_user: object, values: Any, count: int) -> int:
+        try:
+            out = _borrow(values, count)
+            out[...] = add(out.copy())
+        except BaseException as failure:
+            _running.call.failures.append(failure)
+            return 1
+        return 0
+
+    return SUM_FN(fill)
 
 
 def kernel_callback(kernel: KernelFunction) -> Any:

@@ -86,15 +86,22 @@ class Model:
     def __getitem__(self, name: str) -> Any:
         """Read once. A result that the model lacks gets the library's reason."""
         if name not in self._values:
-            kind, shape = self.results.get(name, (RESULT_REAL, ()))
-            values: Any = np.empty(shape, np.int32 if name == "labels" else np.float64)
-            if name == "labels":
-                call("model_labels", self.handle, values, values.size)
-            else:
-                call("model_result", self.handle, text(name, "name"), values, values.size)
-                values = values.astype(_ELEMENTS.get(kind, np.float64), copy=False)
-            self._values[name] = values if shape else values.item()
+            self._values[name] = self._labels() if name == "labels" else self._result(name)
         return self._values[name]
+
+    def _labels(self) -> Labels:
+        n = c_size_t()
+        call("model_n_rows", self.handle, n)
+        labels = np.empty(n.value, np.int32)
+        call("model_labels", self.handle, labels, labels.size)
+        return labels
+
+    def _result(self, name: str) -> Any:
+        kind, shape = self.results.get(name, (RESULT_REAL, ()))
+        values = np.empty(shape)
+        call("model_result", self.handle, text(name, "name"), values, values.size)
+        typed = values.astype(_ELEMENTS.get(kind, np.float64), copy=False)
+        return typed if shape else typed.item()
 
     def _on_rows(self, name: str, x: Rows, diagonal: ArrayLike | None, *outputs: object) -> None:
         if diagonal is not None:

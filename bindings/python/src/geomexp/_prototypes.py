@@ -1,6 +1,17 @@
 """The parameters of the C functions in use. A test holds them to the header."""
 
-from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    byref,
+    c_char,
+    c_char_p,
+    c_double,
+    c_int32,
+    c_int64,
+    c_uint64,
+    c_void_p,
+)
 from ctypes import c_size_t as SIZE
 from typing import Any
 
@@ -13,11 +24,15 @@ class ArrayOf:
     def __init__(self, element: type[np.generic]) -> None:
         self.dtype = np.dtype(element)
 
-    def from_param(self, values: Any) -> c_void_p | None:
+    def from_param(self, values: Any) -> object:
         if values is None:
             return None
-        if values.dtype != self.dtype or not values.flags.c_contiguous:
+        flags = values.flags
+        if values.dtype != self.dtype or not flags.c_contiguous:
             raise TypeError(f"the library needs a C-ordered array of {self.dtype}")
+        if flags.writeable and values.size:
+            # A third of the time of the line below, which matters when predicting one row.
+            return byref(c_char.from_buffer(values))
         return c_void_p(values.ctypes.data)
 
 
@@ -27,6 +42,7 @@ HANDLE, NEW_HANDLE, USER, TEXT = c_void_p, POINTER(c_void_p), c_void_p, c_char_p
 
 _REALS = POINTER(c_double)
 PROGRESS_FN = CFUNCTYPE(c_int32, USER, c_double)
+SUM_FN = CFUNCTYPE(c_int32, USER, _REALS, SIZE)
 KERNEL_FN = CFUNCTYPE(c_int32, USER, _REALS, SIZE, _REALS, SIZE, SIZE, _REALS)
 INDEX_FN = CFUNCTYPE(
     c_int32, USER, _REALS, SIZE, SIZE, POINTER(c_int32), _REALS, SIZE, c_double, _REALS
@@ -71,10 +87,12 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "clusterer_set_progress": (HANDLE, *_PROGRESS),
     "clusterer_set_index_callback": (HANDLE, INDEX_FN, INDEX_FN, USER),
     "clusterer_set_smoother": (HANDLE, HANDLE),
+    "clusterer_set_ranks": (HANDLE, c_int32, c_int32, SUM_FN, USER),
     "fit": (HANDLE, *_ROWS, DOUBLES, NEW_HANDLE),
     # Models
     "model_result_info": (HANDLE, SIZE, POINTER(TEXT), POINTER(c_int32), POINTER(TEXT), SIZES),
     "model_result": (HANDLE, TEXT, *_OUT),
+    "model_n_rows": (HANDLE, POINTER(SIZE)),
     "model_labels": (HANDLE, *_LABELS),
     "model_column_names": (HANDLE, BYTES, SIZE, POINTER(SIZE)),
     "model_with_column_names": (HANDLE, POINTER(TEXT), SIZE, NEW_HANDLE),
