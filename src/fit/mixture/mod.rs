@@ -15,8 +15,8 @@ use crate::exec::Worker;
 use crate::linalg::{Matrix, with_rows};
 use crate::model::predictor::mixture::Likeliest;
 use crate::params::Start;
-use crate::search::mixture::Search;
 use crate::search::mixture::pilot::Pilot;
+use crate::search::mixture::{Search, nearest};
 use crate::solver::iterate::End;
 use crate::solver::run::too_few_rows;
 use crate::space::mixture::CountedRows;
@@ -36,8 +36,9 @@ pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Foun
     let count_per_weight = CountedRows::count_per_weight(sample, worker)?;
     let rows = CountedRows { x, frame: &pilot.frame, sample: *sample, count_per_weight };
     let centers = given_centers(input, prepared, worker)?;
+    let labels = centers.map(|centers| nearest(pilot.x.rows(), centers.rows()));
     let jacobians = Jacobians::new(&prepared.transforms, input.x, &rows, worker)?;
-    let search = Search { settings, rows, pilot, centers: centers.as_ref() };
+    let search = Search { settings, rows, pilot, labels: labels.as_deref() };
 
     // The time that a fit takes grows with its k.
     let effort = |k: usize| (own.k_min..k).sum::<usize>() as f64;

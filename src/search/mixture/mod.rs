@@ -12,11 +12,11 @@ use crate::exec::Worker;
 use crate::family::mixture::Mixture;
 use crate::family::mixture::penalty::{ColumnSpread, Penalty, knob};
 use crate::family::mixture::step::{Part, first_mixture};
-use crate::linalg::Matrix;
 use crate::params::Settings;
 use crate::solver::iterate::End;
 use crate::solver::mixture::{Likelihood, State};
 use crate::space::mixture::{CountedRows, work};
+pub use partitions::nearest;
 use pilot::Pilot;
 
 /// Gains in the penalised log likelihood of a row: that at which starts are compared, and that at
@@ -34,8 +34,8 @@ pub struct Search<'a> {
     pub settings: &'a Settings<'a>,
     pub rows: CountedRows<'a>,
     pub pilot: &'a Pilot,
-    /// The caller's first centres, among the rows.
-    pub centers: Option<&'a Matrix>,
+    /// The partition of the pilot to start from, if it is settled.
+    pub labels: Option<&'a [u32]>,
 }
 
 /// How many starts are tried.
@@ -48,10 +48,9 @@ impl Search<'_> {
     pub fn best(&self, k: usize, worker: Worker) -> Result<(End<State>, Vec<f64>)> {
         let (Self { settings, pilot, rows, .. }, form) = (self, self.settings.mixture.form);
         let trying = worker.stage(0.0, TRIAL_SHARE).local();
-        let (start, spreads) = match self.centers {
-            Some(centers) => {
-                let labels = partitions::nearest(pilot.x.rows(), centers.rows());
-                let parts = first::parts(pilot, &labels, k, form.shrinkage > 0.0, trying)?;
+        let (start, spreads) = match self.labels {
+            Some(labels) => {
+                let parts = first::parts(pilot, labels, k, form.shrinkage > 0.0, trying)?;
                 let spreads = first::spreads(pilot, &parts);
                 (self.first_mixture(&self.penalty(&spreads, k, &pilot.rows()), parts)?, spreads)
             }
