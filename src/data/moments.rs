@@ -25,6 +25,14 @@ pub struct Moment {
 }
 
 impl Moment {
+    /// Of no values, if the weight is 0 or the mean is NaN.
+    pub fn of(weight: f64, mean: f64, variance: f64) -> Self {
+        match weight > 0.0 && !mean.is_nan() {
+            true => Self { weight, mean, squares: weight * variance },
+            false => Self::default(),
+        }
+    }
+
     /// Of both sets of values (Chan, Golub and LeVeque's update).
     pub fn merged(self, other: Self) -> Self {
         if self.weight == 0.0 || other.weight == 0.0 {
@@ -34,6 +42,11 @@ impl Moment {
         let shift = gap * (other.weight / weight);
         let squares = self.squares + other.squares + self.weight * gap * shift;
         Self { weight, mean: self.mean + shift, squares }
+    }
+
+    /// NaN if there is no value.
+    pub fn observed_mean(self) -> f64 {
+        if self.weight > 0.0 { self.mean } else { f64::NAN }
     }
 
     /// With the weight as divisor; NaN if there is no value.

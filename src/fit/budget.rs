@@ -67,7 +67,8 @@ pub fn check(settings: &Settings, x: Data, sample: &Sample, worker: Worker) -> R
     };
     // Copies of the k centres: in the solver's states and sums, and in its history.
     let copies = 16 + if settings.method.leans() { anderson::COPIES } else { 0 };
-    let pass = pass + super::table_memory::bytes_per_run(settings, n, width);
+    let pass =
+        pass + super::table_memory::bytes_per_run(settings, n, if exact { d } else { width });
     let per_run = pass + 12.0 * n as f64 + matrix(k, width + 8) * copies as f64;
     if settings.radius_rule != RadiusRule::Fixed {
         // Each row's two lowest costs, and the clusters of each radius.

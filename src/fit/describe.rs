@@ -24,15 +24,23 @@ pub fn describe(
     if input.settings.kernel.is_some_and(Kernel::is_precomputed) {
         return Ok(());
     }
-    if input.settings.allows_missing {
-        outcome.store("allows_missing", &[], vec![1.0]);
-    }
     let (k, d) = (outcome.totals.len(), input.x.shape().1);
     let clusters = moments::of_clusters(input.x, &outcome.labels, k, &input.sample, worker)?;
-    let mean = |own: &Moment| if own.weight > 0.0 { own.mean } else { f64::NAN };
-    outcome.store("cluster_means", &[k, d], clusters.iter().map(mean).collect());
+    outcome.store(
+        "cluster_means",
+        &[k, d],
+        clusters.iter().map(|own| own.observed_mean()).collect(),
+    );
     let deviations = clusters.iter().map(|own| own.variance().sqrt());
     outcome.store("cluster_sds", &[k, d], deviations.collect());
+    if input.settings.allows_missing {
+        let share = |(at, own): (usize, &Moment)| match outcome.totals[at / d].weight {
+            0.0 => 1.0,
+            weight => (own.weight * input.sample.heaviest / weight).min(1.0),
+        };
+        outcome.store("observed_shares", &[k, d], clusters.iter().enumerate().map(share).collect());
+        outcome.store("allows_missing", &[], vec![1.0]);
+    }
 
     // A caller who has scaled or weighed the columns has had their say, and a mixture learns the units.
     let raw = transforms.find::<Scaling>().is_none() && transforms.find::<Geometry>().is_none();

@@ -9,7 +9,7 @@ use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::family::loss::cost;
 use crate::kernel::{Basis, Kernel, gram};
-use crate::linalg::{Doubles, Matrix};
+use crate::linalg::{Data, Doubles, Matrix};
 use crate::model::predictor::exact::ExactKernel;
 use crate::model::predictor::linear::LinearKernel;
 use crate::model::predictor::nearest::Nearest;
@@ -17,6 +17,7 @@ use crate::space::Space;
 use crate::space::coordinates::Coordinates;
 use crate::space::features::Features;
 use crate::space::linear::Linear;
+use crate::space::observed::Observed;
 use crate::space::trimmed::with_trim;
 
 /// The share of the progress that the Gram matrix takes.
@@ -28,7 +29,7 @@ pub fn search(
     kernel: &Kernel,
     worker: Worker,
 ) -> Result<Found> {
-    if matches!(kernel, Kernel::Linear) && input.trim.is_none() {
+    if matches!(kernel, Kernel::Linear) {
         return search_linear(input, prepared, worker);
     }
     let (filling, worker) = (worker.stage(0.0, GRAM_SHARE), worker.stage(GRAM_SHARE, 1.0));
@@ -73,7 +74,14 @@ fn search_linear(input: &Input, prepared: &Prepared, worker: Worker) -> Result<F
     let points = Doubles::new(prepared.x.data())?;
     let coordinates = Coordinates::new(points.rows(), input.sample);
     let space = Linear(&coordinates);
-    let (solution, profile) = best(input, &prepared.transforms, &space, worker)?;
+    let search = |space: &dyn Space| best(input, &prepared.transforms, space, worker);
+    let (solution, profile) = match input.trim {
+        None => search(&space)?,
+        trim => {
+            let observed = Observed::new(Data::Double(points.rows()), input.sample, None);
+            with_trim(&Linear(&observed), trim, search)?
+        }
+    };
     let costs = space.per_row(&solution.clusters, &solution.labels, cost, worker)?;
     let (mut weights, outcome) = conclude(input, solution, profile, costs, worker)?;
     let nearest = Nearest::new(space.coordinates(&weights)?, input.settings.method);

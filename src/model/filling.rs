@@ -36,12 +36,13 @@ impl Fitted {
         let means = self.outcome.stored.get("cluster_means");
         let means = means.ok_or_else(|| fault!(Unsupported, "this model has no cluster_means"))?;
         let mut fillers = Matrix { values: means.values.clone(), n: self.k(), d: self.d };
+        let weights = self.seen_weights();
         for column in 0..self.d {
             let (mut sum, mut weight, mut lacking) = (0.0, 0.0, Vec::new());
-            for (j, totals) in self.outcome.totals.iter().enumerate() {
+            for (j, own) in weights.iter().enumerate() {
                 match fillers.row(j)[column] {
                     mean if mean.is_nan() => lacking.push(j),
-                    mean => (sum, weight) = (sum + totals.weight * mean, weight + totals.weight),
+                    mean => (sum, weight) = (sum + own * mean, weight + own),
                 }
             }
             for j in lacking {

@@ -75,6 +75,8 @@ pub static TABLE: &[Spec] = &[
     result(c"total_loss", Real, c"", Stored),
     result(c"cluster_means", Real, c"kd", Stored),
     result(c"cluster_sds", Real, c"kd", Stored),
+    result(c"described_weights", Real, c"k", Stored),
+    result(c"observed_shares", Real, c"kd", Stored),
     result(c"dominant_column", Position, c"", Stored),
     result(c"dominant_share", Real, c"", Stored),
     result(c"allows_missing", Flag, c"", Stored),

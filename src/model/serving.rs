@@ -169,7 +169,8 @@ impl Fitted {
 
     /// The rows of the fit and of every update.
     pub fn n_rows_seen(&self) -> f64 {
-        let of_fit = || self.outcome.totals.iter().map(|own| own.rows).sum();
+        let outliers = self.outcome.stored.get("n_outliers").map_or(0.0, |count| count.values[0]);
+        let of_fit = || outliers + self.outcome.totals.iter().map(|own| own.rows).sum::<f64>();
         self.serving.seen.as_ref().map_or_else(of_fit, |seen| seen.rows)
     }
 

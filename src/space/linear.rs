@@ -4,8 +4,10 @@
 //! A kernel model reports each vector as weights on the rows. So a vector is those `n` weights,
 //! which are only carried along, followed by its coordinates.
 
+use super::trimmed::Trimmable;
 use super::{Partition, Pass, Probe, Space, Ties};
 use crate::data::sample::Sample;
+use crate::data::trim::Trim;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::family::expectile::step_center_less_rows;
@@ -13,9 +15,9 @@ use crate::family::loss::pull;
 use crate::family::{Clusters, InnerProduct, Summary};
 use crate::linalg::{Matrix, add_scaled};
 
-pub struct Linear<'a>(pub &'a dyn Space);
+pub struct Linear<'a, S>(pub &'a S);
 
-impl Linear<'_> {
+impl<S: Space> Linear<'_, S> {
     fn n(&self) -> usize {
         self.0.sample().n
     }
@@ -38,7 +40,7 @@ impl Linear<'_> {
     }
 }
 
-impl InnerProduct for Linear<'_> {
+impl<S: Space> InnerProduct for Linear<'_, S> {
     fn inner(&self, a: &[f64], b: &[f64]) -> f64 {
         self.0.inner(&a[self.n()..], &b[self.n()..])
     }
@@ -48,7 +50,7 @@ impl InnerProduct for Linear<'_> {
     }
 }
 
-impl Space for Linear<'_> {
+impl<S: Space> Space for Linear<'_, S> {
     fn sample(&self) -> &Sample<'_> {
         self.0.sample()
     }
@@ -90,16 +92,26 @@ impl Space for Linear<'_> {
     }
 }
 
-struct Labelled<'a> {
-    space: &'a Linear<'a>,
+impl<S: Trimmable> Trimmable for Linear<'_, S> {
+    fn trimmed_partition(&self, ties: Ties, trim: Trim) -> Result<Box<dyn Partition + '_>> {
+        Ok(Box::new(Labelled { space: self, inner: self.0.trimmed_partition(ties, trim)? }))
+    }
+}
+
+struct Labelled<'a, S> {
+    space: &'a Linear<'a, S>,
     inner: Box<dyn Partition + 'a>,
 }
 
-impl Labelled<'_> {
+impl<S: Space> Labelled<'_, S> {
+    /// 0 for an outlier.
+    fn weight(&self, row: usize) -> f64 {
+        if self.leaves_out(row) { 0.0 } else { self.space.sample().weight(row) }
+    }
+
     fn weigh_means(&self, sums: &mut Summary) {
-        let sample = self.space.sample();
-        for (i, &j) in self.labels().iter().enumerate().filter(|&(i, _)| sample.weight(i) > 0.0) {
-            sums.targets.row_mut(j as usize)[i] = sample.weight(i) / sums.weights[j as usize];
+        for (i, &j) in self.labels().iter().enumerate().filter(|&(i, _)| self.weight(i) > 0.0) {
+            sums.targets.row_mut(j as usize)[i] = self.weight(i) / sums.weights[j as usize];
         }
     }
 
@@ -114,7 +126,7 @@ impl Labelled<'_> {
         let pulls = space.per_row(plain, labels, |square, p| pull(square.sqrt(), p), worker)?;
         let mut totals = vec![0.0; clusters.k()];
         for (i, &j) in labels.iter().enumerate() {
-            let (j, weight) = (j as usize, space.sample().weight(i));
+            let (j, weight) = (j as usize, self.weight(i));
             if weight * distances[i] > 0.0 {
                 sums.targets.row_mut(j)[i] = weight * pulls[i] / sums.weights[j];
                 sums.skews.row_mut(j)[i] = weight * distances[i];
@@ -132,7 +144,7 @@ impl Labelled<'_> {
     }
 }
 
-impl Partition for Labelled<'_> {
+impl<S: Space> Partition for Labelled<'_, S> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (space, plain) = (self.space, self.space.coordinates(clusters)?);
         let mut sums = self.inner.pass(&plain, pass, worker)?;
@@ -149,5 +161,9 @@ impl Partition for Labelled<'_> {
 
     fn labels(&self) -> &[u32] {
         self.inner.labels()
+    }
+
+    fn leaves_out(&self, row: usize) -> bool {
+        self.inner.leaves_out(row)
     }
 }

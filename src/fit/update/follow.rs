@@ -3,11 +3,12 @@
 //! Those keep their clusters, and their cost is taken as quadratic about where the clusters stood.
 //! Without a lean that is exact, and each centre is the running mean of its rows.
 
+use super::holes::Cells;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::family::expectile::best_response;
 use crate::family::{Clusters, InnerProduct, Summary};
-use crate::linalg::{add_scaled, difference, dot, scale};
+use crate::linalg::{Matrix, add_scaled, difference, dot, scale};
 use crate::model::Fitted;
 use crate::model::seen::Seen;
 use crate::solver::iterate::End;
@@ -63,7 +64,7 @@ pub fn follow(
     space: &dyn InnerProduct,
     partition: &mut dyn Partition,
     (old, seen): (&Clusters, &mut Seen),
-    mut batch: Summary,
+    (mut batch, cells): (Summary, Option<Cells>),
     lean: Lean,
     worker: Worker,
 ) -> Result<End<State>> {
@@ -76,7 +77,9 @@ pub fn follow(
             Numeric,
             "the objective overflows; rescale x or the weights"
         );
-        let all = with_earlier(batch.clone(), &clusters, (old, seen), lean);
+        let shares =
+            cells.map(|cells| cells.batch_shares(partition.labels(), &seen.weights, worker));
+        let all = with_earlier((batch.clone(), shares.transpose()?), &clusters, (old, seen), lean);
         let (next, gains) = step(space, &clusters, &all, lean);
         let converged = n_iter > 0 && gains.iter().sum::<f64>() <= TOLERANCE * all.cost();
         if converged || n_iter == MOST_STEPS {
@@ -91,9 +94,10 @@ pub fn follow(
     }
 }
 
-/// The batch's sums about `clusters`, with those that the earlier rows would have.
+/// The batch's sums about `clusters`, with those that the earlier rows would have. With holes, the
+/// batch has `shares` of the weight that differ between columns.
 fn with_earlier(
-    mut sums: Summary,
+    (mut sums, shares): (Summary, Option<Matrix>),
     clusters: &Clusters,
     (old, seen): (&Clusters, &Seen),
     lean: Lean,
@@ -111,7 +115,13 @@ fn with_earlier(
             sums.distances[j] += weight * distance;
         }
         let (toward, total) = (difference(sums.targets.row(j), &target), weight + sums.weights[j]);
-        add_scaled(&mut target, sums.weights[j] / total, &toward);
+        match &shares {
+            Some(shares) => {
+                let steps = shares.row(j).iter().zip(toward).map(|(share, gap)| share * gap);
+                target.iter_mut().zip(steps).for_each(|(target, step)| *target += step);
+            }
+            None => add_scaled(&mut target, sums.weights[j] / total, &toward),
+        }
         sums.targets.row_mut(j).copy_from_slice(&target);
         sums.weights[j] = total;
         sums.costs[j] += seen.costs[j] + weight * dot(&shift, &shift);

@@ -36,6 +36,14 @@ const SETUP_ROWS: usize = 24;
 const TOLERANCE: f64 = 1e-4;
 /// New clusters must take this share off the cost, so that noise does not move them.
 const GAIN: f64 = 2e-3;
+/// A cluster is reshaped once more than this share of its weight has come or gone.
+const RESHAPED: f64 = 0.05;
+
+pub struct Regrouped {
+    pub clusters: Clusters,
+    /// Those that now stand for other rows than before.
+    pub reshaped: Vec<usize>,
+}
 
 /// Notes a batch of this weight, one pass over which is this much work.
 pub fn earn(parts: &mut Parts, weight: f64, work: f64) {
@@ -49,7 +57,7 @@ pub fn regroup(
     seen: &mut Seen,
     lean: Lean,
     worker: Worker,
-) -> Result<Option<Clusters>> {
+) -> Result<Option<Regrouped>> {
     let (k, d, total) = (clusters.k(), clusters.centers.d, seen.weights.iter().sum::<f64>());
     let Some(parts) = &mut seen.parts else { return Ok(None) };
     let rows = parts.table.n + SETUP_ROWS * k;
@@ -90,21 +98,29 @@ pub fn regroup(
     let heirs = heirs(k, overlaps);
     let mut members = vec![Vec::new(); k];
     best.labels.iter().enumerate().for_each(|(i, &label)| members[label as usize].push(i));
+    let mut reshaped = Vec::new();
     let mut regrouped = Matrix::zeros(table.n, table.d)?;
     for (j, own) in regrouped.values.chunks_mut(each * table.d).enumerate() {
         worker.check()?;
         let members = &members[heirs[j]];
-        seen.weights[j] = total * members.iter().map(|&i| shares[i]).sum::<f64>();
+        let weight = total * members.iter().map(|&i| shares[i]).sum::<f64>();
+        let stayed: f64 =
+            members.iter().filter(|&&i| used[i] / each == j).map(|&i| shares[i]).sum();
+        if total * stayed < (1.0 - RESHAPED) * weight.max(seen.weights[j]) {
+            reshaped.push(j);
+        }
+        seen.weights[j] = weight;
         seen.costs[j] = total * members.iter().map(|&i| shares[i] * costs[i]).sum::<f64>();
         merge_into(table.rows().select(members.iter().map(|&i| used[i]))?, own)?;
     }
     parts.table = regrouped;
     // The targets are the means of the parts as they are labelled, which later batches build on.
     let centers = if lean == Lean::None { &best.targets } else { &best.clusters.centers };
-    Ok(Some(Clusters {
+    let clusters = Clusters {
         centers: centers.rows().select(heirs.iter().copied())?,
         indices: best.clusters.indices.rows().select(heirs.iter().copied())?,
-    }))
+    };
+    Ok(Some(Regrouped { clusters, reshaped }))
 }
 
 /// Parts come from samples. This gives each cluster's its exact weight and, without a lean, its exact mean.

@@ -5,6 +5,7 @@ mod components;
 mod holes;
 mod scaling;
 mod trimming;
+mod updates;
 
 use geomexp::ndarray::{Array2, ArrayView1};
 use geomexp::{ErrorKind, Model, Params, Result};

@@ -86,22 +86,35 @@ fn the_costliest_rows_within_the_share_are_left_out() {
     }
 }
 
-/// Passes over coordinates skip rows and keep running sums; those in feature space assign every row.
+/// Passes over coordinates skip rows and keep running sums. A polynomial of degree 1 goes through
+/// the Gram matrix, where every row is assigned.
 #[test]
 fn the_linear_kernel_takes_the_same_steps() {
-    let (x, linear) = (tails(1200, 3, 4, 2).0, Kernel::linear());
-    for max_iter in [1, 3, 6, 500] {
+    let x = tails(1200, 3, 4, 2).0;
+    let kernels = [Kernel::linear(), Kernel::polynomial(1, 0.0).unwrap()];
+    for (max_iter, linear) in
+        [1, 3, 6, 500].into_iter().flat_map(|n| kernels.each_ref().map(|k| (n, k)))
+    {
         let run =
             |params: Params| fit(params.trim(0.1).init_rows(&[0, 4, 8, 1]).max_iter(max_iter), &x);
         for (plain, kernel) in [
-            (Params::kmeans(4), Params::kernel_kmeans(4, &linear)),
-            (Params::expectile(4), Params::kernel_expectile(4, &linear)),
+            (Params::kmeans(4), Params::kernel_kmeans(4, linear)),
+            (Params::expectile(4), Params::kernel_expectile(4, linear)),
         ] {
             let (plain, kernel) = (run(plain), run(kernel));
             assert_same_results(&kernel, &plain, &["labels", "objective"], 1e-7);
             assert_eq!(kernel.predict(&x).unwrap(), kernel.labels());
+            let centers = kernel.centers().unwrap().dot(&x);
+            assert_all_close(&flat(&centers), &values(&plain, "centers"), 1e-3, "centres");
         }
     }
+}
+
+#[test]
+fn the_linear_kernel_needs_no_gram_matrix() {
+    let x = with_outliers(&tails(20_000, 2, 2, 0).0, 400, 1e3) + 1e9;
+    let params = Params::kernel_kmeans(2, &Kernel::linear()).trim(0.02).n_init(1);
+    assert_eq!(outliers(&fit(params.max_memory(50 << 20), &x)), Vec::from_iter(0..400));
 }
 
 #[test]
