@@ -41,15 +41,15 @@ dist-r: lib
 	$(R_PREBUILT) $(R_PACKAGE)/tools/dist.sh $(BUILD)/r-dist
 
 check-r: dist-r
-	$(R_PACKAGE)/tools/check-install.sh $(R_TARBALL)
+	$(R_PREBUILT) $(R_PACKAGE)/tools/check-install.sh $(R_TARBALL)
 
 $(R_NEWEST)/bin/R:
 	micromamba create --yes --quiet --prefix "$(R_NEWEST)" --override-channels --channel conda-forge r-base
 
 # conda-forge builds packages for a new R months later, so this has no testthat or knitr: it checks the
-# code and runs the examples. check-r has compiled the Rust, which no version of R changes.
+# code and runs the examples. It alone compiles the tarball's Rust, as only R 4.5 and later check that.
 check-r-newest: dist-r $(R_NEWEST)/bin/R
-	PATH="$(R_NEWEST)/bin:$$PATH" R_LIBS= _R_CHECK_FORCE_SUGGESTS_=false $(R_PREBUILT) \
+	PATH="$(R_NEWEST)/bin:$$PATH" R_LIBS= _R_CHECK_FORCE_SUGGESTS_=false \
 		$(R_PACKAGE)/tools/check-tarball.sh "$(abspath $(R_TARBALL))" $(BUILD)/r-check-newest --ignore-vignettes
 
 bench-r: r-library

@@ -1,4 +1,4 @@
-# Prints the table of docs/r.md. Needs kernlab, and Linux for the memory figures.
+# Prints R's table of docs/benchmarks.md. Needs kernlab, and Linux for the memory figures.
 library(geomexp)
 
 # Overlapping unit Gaussians, each with an exponential tail, as in reference/scenarios.py.
@@ -11,25 +11,37 @@ tails <- function(n, d, k) {
   matrix(rnorm(n * d), n) + means[labels, ] + rexp(n, 1 / 3) * toward[labels, ]
 }
 
-best_of_three <- function(run) {
-  seconds <- double(3)
-  for (i in 1:3) seconds[i] <- system.time(value <- suppressWarnings(run()))[["elapsed"]]
-  list(seconds = min(seconds), value = value)
+# The median time and the mean objective over three seeds.
+measure <- function(run, objective) {
+  trials <- vapply(1:3, function(seed) {
+    set.seed(seed)
+    seconds <- system.time(fit <- suppressWarnings(run()))[["elapsed"]]
+    c(seconds, objective(fit))
+  }, double(2))
+  list(seconds = median(trials[1, ]), objective = mean(trials[2, ]))
 }
 
 report <- function(...) cat("|", paste(c(...), collapse = " | "), "|\n")
 
-race <- function(title, peer, theirs, ours, their_objective) {
-  theirs <- best_of_three(theirs)
-  one <- best_of_three(function() ours(1))
-  all <- best_of_three(function() ours(0))
+race <- function(title, peer, theirs, ours, their_objective = function(fit) fit$tot.withinss) {
+  theirs <- measure(theirs, their_objective)
+  one <- measure(function() ours(1), function(fit) fit$objective)
+  all <- measure(function() ours(0), function(fit) fit$objective)
   report(
     title, sprintf("%.3f s; %.3f s on one thread", all$seconds, one$seconds),
     sprintf("`%s`: %.2f s", peer, theirs$seconds),
     sprintf(
       "%.1f and %.1f times as fast; %.4f times its objective", theirs$seconds / all$seconds,
-      theirs$seconds / one$seconds, all$value$objective / their_objective(theirs$value)
+      theirs$seconds / one$seconds, all$objective / theirs$objective
     )
+  )
+}
+
+race_default <- function(x, k, peer = "kmeans(x, k)") {
+  shape <- paste(format(dim(x), big.mark = ",", trim = TRUE), collapse = " x ")
+  race(
+    sprintf("`kmeans_clust(x, k)`, %s, k = %d", shape, k), peer,
+    function() eval(str2lang(peer)), function(n_threads) kmeans_clust(x, k, n_threads = n_threads)
   )
 }
 
@@ -60,7 +72,7 @@ seconds_to_interrupt <- function(x) {
 
 large <- tails(1e6, 8, 16)
 frame <- as.data.frame(large)
-small <- tails(3000, 16, 5)
+small <- tails(2000, 16, 5)
 
 our_lloyd <- function(x, n_threads = 0) {
   kmeans_clust(x, 16, init_rows = 1:16, max_iter = 30, rtol = 0, n_threads = n_threads)
@@ -68,8 +80,8 @@ our_lloyd <- function(x, n_threads = 0) {
 their_lloyd <- function(x) kmeans(x, x[1:16, ], iter.max = 30, algorithm = "Lloyd")
 
 # The wrapper does all its work on the data, and the library then refuses before it allocates.
-wrapper_alone <- function(x) {
-  tryCatch(kmeans_clust(x, nrow(x) + 1), geomexp_error_too_few_rows = identity)
+wrapper_alone <- function() {
+  tryCatch(kmeans_clust(frame, nrow(frame) + 1), geomexp_error_too_few_rows = identity)
 }
 
 kernel_objective <- function(labels) {
@@ -82,23 +94,22 @@ kernel_objective <- function(labels) {
 
 report("Workload", "geomexp", "Peer", "Ratio")
 report(rep("---", 4))
-for (x in list(large, frame)) {
-  ours <- peak_megabytes(function() our_lloyd(x))
-  theirs <- peak_megabytes(function() their_lloyd(x))
-  wrapper <- peak_megabytes(function() wrapper_alone(x))
-  report(
-    paste("Peak memory beyond a 64 MB", if (is.data.frame(x)) "data frame" else "matrix"),
-    sprintf("%.0f MB, of which the wrapper %.0f MB", ours, wrapper),
-    sprintf("`stats::kmeans`: %.0f MB", theirs), sprintf("%.2f of its memory", ours / theirs)
-  )
-}
+ours <- peak_megabytes(function() kmeans_clust(frame, 16))
+theirs <- peak_megabytes(function() kmeans(frame, 16, iter.max = 1, algorithm = "Lloyd"))
+report(
+  "Peak memory beyond a 64 MB data frame",
+  sprintf("%.0f MB, of which the wrapper %.0f MB", ours, peak_megabytes(wrapper_alone)),
+  sprintf("`stats::kmeans`: %.0f MB", theirs), sprintf("%.2f of its memory", ours / theirs)
+)
+race_default(tails(2e4, 8, 10), 10, "kmeans(x, k, iter.max = 100, nstart = 10)")
+race_default(tails(1e5, 32, 10), 10)
+race_default(large, 16)
 race(
-  "k-means, 1,000,000 x 8, k = 16, 30 iterations", "stats::kmeans",
-  function() their_lloyd(large), function(n_threads) our_lloyd(large, n_threads),
-  function(fit) fit$tot.withinss
+  "Lloyd's steps, 1,000,000 x 8, k = 16, 30 iterations", "stats::kmeans",
+  function() their_lloyd(large), function(n_threads) our_lloyd(large, n_threads)
 )
 race(
-  "Kernel k-means, 3,000 x 16, k = 5, RBF 0.02", "kernlab::kkmeans",
+  "Kernel k-means, 2,000 x 16, k = 5, RBF 0.02", "kernlab::kkmeans",
   function() kernlab::kkmeans(small, small[1:5, ], kernel = "rbfdot", kpar = list(sigma = 0.02)),
   function(n_threads) {
     kernel_kmeans_clust(small, 5, rbf_kernel(0.02), init_rows = 1:5, n_threads = n_threads)

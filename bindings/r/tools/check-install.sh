@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: check-install.sh TARBALL, from the root of the checkout. Installs the package outside the
-# checkout in the two ways that users do, and fits a model each time.
+# checkout in the two ways that users do, and fits a model each time. The tarball links
+# GEOMEXP_STATIC_LIBRARY where that is set.
 set -eu
 
 tarball=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
@@ -8,7 +9,6 @@ checkout=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-unset GEOMEXP_STATIC_LIBRARY
 mkdir from-git no-cargo
 
 fit_from() {
@@ -17,15 +17,16 @@ fit_from() {
         -e 'stopifnot(all.equal(fit$objective, 2.5))' "$1"
 }
 
-# conda's compilers set the target, and it must not move the library out of the build's sight.
-CARGO_BUILD_TARGET=$(rustc -vV | sed -n 's/^host: //p') \
-    "$checkout/bindings/r/tools/check-tarball.sh" "$tarball" .
+"$checkout/bindings/r/tools/check-tarball.sh" "$tarball" .
 fit_from geomexp.Rcheck
 export R_PROFILE_USER="$work/profile.R"
+unset GEOMEXP_STATIC_LIBRARY
 
 echo "== remotes::install_git, of the last commit"
-# The same sources were just compiled in full. This tests the way to them, so it need not optimise.
-CARGO_PROFILE_RELEASE_OPT_LEVEL=0 R_LIBS=$work/from-git${R_LIBS:+:$R_LIBS} Rscript -e \
+# This tests the way to the sources, so it need not optimise. conda's compilers set the target, and
+# that must not move the library out of the build's sight.
+CARGO_BUILD_TARGET=$(rustc -vV | sed -n 's/^host: //p') \
+    CARGO_PROFILE_RELEASE_OPT_LEVEL=0 R_LIBS=$work/from-git${R_LIBS:+:$R_LIBS} Rscript -e \
     'remotes::install_git(commandArgs(TRUE), "bindings/r", git = "external", dependencies = FALSE)' \
     "file://$checkout"
 fit_from from-git
