@@ -131,9 +131,11 @@ gg_regions <- function(fit, scene, view, marks) {
     ggplot2::geom_raster(
       ggplot2::aes(fill = .data$cluster), cells, alpha = 0.15, show.legend = FALSE
     ),
-    ggplot2::geom_contour(
-      ggplot2::aes(z = .data$loss), cells, breaks = regions$levels, colour = "grey60"
-    ),
+    if (length(regions$levels) > 0) {
+      ggplot2::geom_contour(
+        ggplot2::aes(z = .data$loss), cells, breaks = regions$levels, colour = "grey60"
+      )
+    },
     ggplot2::coord_cartesian(expand = FALSE)
   )
 }

@@ -58,7 +58,8 @@
 #' As for [stats::kmeans()], `centers` stands for `k`, `nstart` for `n_init` (ignored if the centres
 #' are given) and `iter.max` for `max_iter`. Giving both spellings is an error.
 #' `algorithm = "Lloyd"` or `"Forgy"` means `n_refine = 0`, and `"Hartigan-Wong"` leaves the default
-#' search on. A fit from `kmeans_clust()` is also of class `kmeans`.
+#' search on. From given centres the default is Lloyd's steps alone, and `n_refine` adds the search.
+#' A fit from `kmeans_clust()` is also of class `kmeans`.
 #'
 #' @section Options:
 #' An unknown option is an error, and so is one that the method or the solver would ignore. `NULL`

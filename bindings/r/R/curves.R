@@ -116,9 +116,20 @@ curve_table <- function(fit, data, what, grid = NULL, n_threads = 0) {
   } else {
     layout <- layout_for(fit, data)
     if (is.data.frame(data) && is.null(grid)) require_columns(data, layout$value, what)
+    if (!is_long_layout(layout, data)) check_not_long(data, layout, what)
     read_measurements(data, layout, grid, what)
   }
   matrix_table(apply_smoother(fit$smoother, raw, as_thread_count(n_threads)))
+}
+
+# A loaded model does not know what the columns of its long table were called.
+check_not_long <- function(data, layout, what) {
+  if (has_repeated_ids(data, ids_of(data, layout$id))) {
+    abort(
+      "argument", "`", what, "` has a column whose ids repeat. If it is a long table, call its ",
+      "columns \"id\", \"t\" and \"value\"; if it is wide, keep only the measurements"
+    )
+  }
 }
 
 with_own_grid <- function(curves) {

@@ -125,10 +125,11 @@ model_args <- function(fit, ...) {
   list(model = fit$model, kernel = kernel, ...)
 }
 
-#' Exchange a model with C and Julia
+#' Exchange a model with other languages
 #'
 #' Writes and reads the library's own format. It holds the model, its column names and any
-#' smoother, but no row names, data, formula or options. To keep a fit for R, use [saveRDS()].
+#' smoother, but no row names, data, formula or options. So a loaded model takes a long table of
+#' curves in the columns `id`, `t` and `value`. To keep a fit for R, use [saveRDS()].
 #'
 #' @param fit A fit from [expectile_clust()] or its siblings.
 #' @param file A path.

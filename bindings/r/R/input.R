@@ -87,9 +87,24 @@ learn_formula <- function(formula, data, id) {
     outside <- get0(name, environment(formula))
     name %in% names(data) || is.null(outside) || NROW(outside) == max(nrow(data), 2)
   }, all.vars(formula))
+  environment(formula) <- own_environment(formula, variables)
   recipe <- list(id = id, terms = formula, variables = variables)
   recipe$terms <- attr(apply_formula(recipe, data, "data"), "terms")
   c(recipe, list(units = vapply(as.list(data)[variables], unit_of, "")))
+}
+
+# Only the constants and local functions that the formula names, as they are now. Its own
+# environment may hold the data, which a slim model must not save, and may change before predict().
+own_environment <- function(formula, variables) {
+  outer <- environment(formula)
+  top <- topenv(outer)
+  names <- setdiff(all.names(formula), variables)
+  values <- mget(names, outer, ifnotfound = list(NULL), inherits = TRUE)
+  functions <- mget(names, outer, mode = "function", ifnotfound = list(NULL), inherits = TRUE)
+  is_local <- function(name) !identical(functions[[name]], get0(name, top, mode = "function"))
+  constants <- Filter(function(value) !is.null(value) && !is.function(value), values)
+  constants <- constants[names(constants) %in% all.vars(formula)]
+  list2env(constants, parent = list2env(functions[Filter(is_local, names)], parent = top))
 }
 
 apply_formula <- function(recipe, data, what) {

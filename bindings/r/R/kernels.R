@@ -118,6 +118,9 @@ as_kernel <- function(kernel) {
   if (identical(environment(kernel), environment(as_kernel))) {
     abort("argument", "`kernel` is a constructor: call it, as in rbf_kernel()")
   }
+  if (is_kernlab_constructor(kernel)) {
+    abort("argument", "`kernel` is a constructor: call it, as in rbfdot(sigma = 1)")
+  }
   function_kernel(kernel)
 }
 

@@ -2,6 +2,10 @@
 
 is_kernlab <- function(x) isS4(x) && identical(attr(class(x), "package"), "kernlab")
 
+is_kernlab_constructor <- function(fun) {
+  !is.primitive(fun) && environmentName(environment(fun)) == "kernlab"
+}
+
 # The kernel of a fit that names none.
 implied_kernel <- function(x) {
   if (is_kernlab(x) && class(x)[1] == "kernelMatrix") precomputed_kernel()
@@ -16,6 +20,10 @@ from_kernlab <- function(kernel) {
     vanillakernel = linear_kernel(),
     rbfkernel = rbf_kernel(parameters$sigma),
     laplacekernel = matern_kernel(0.5, 1 / parameters$sigma),
+    # kernlab's kernelMatrix() fails for this one when it is given two matrices.
+    tanhkernel = function_kernel(function(x, y) {
+      tanh(parameters$scale * tcrossprod(x, y) + parameters$offset)
+    }),
     polykernel = if (parameters$scale == 1 && parameters$degree %% 1 == 0) {
       polynomial_kernel(parameters$degree, parameters$offset)
     }

@@ -52,10 +52,10 @@ apply_algorithm <- function(options) {
   if (is.null(algorithm)) {
     return(options)
   }
-  if (!is_string(algorithm) || !algorithm %in% c("Hartigan-Wong", "Lloyd", "Forgy")) {
-    refuse(algorithm, "algorithm", "\"Hartigan-Wong\", \"Lloyd\" or \"Forgy\"", "option")
-  }
-  if (algorithm != "Hartigan-Wong") {
+  known <- c("Hartigan-Wong", "Lloyd", "Forgy")
+  found <- if (is_string(algorithm)) pmatch(algorithm, known) else NA
+  if (is.na(found)) refuse(algorithm, "algorithm", paste("one of", quoted(known)), "option")
+  if (known[found] != "Hartigan-Wong") {
     if ("n_refine" %in% names(options)) refuse_both("algorithm", "n_refine")
     options$n_refine <- 0
   }

@@ -82,9 +82,13 @@ read_long <- function(data, layout, what) {
   )
 }
 
-check_one_row_each <- function(data, ids, what) {
+has_repeated_ids <- function(data, ids) {
   is_key <- function(column) is.factor(column) || is.character(column)
-  if (anyDuplicated(ids %||% if (is.data.frame(data)) Find(is_key, data))) {
+  anyDuplicated(ids %||% if (is.data.frame(data)) Find(is_key, data)) > 0
+}
+
+check_one_row_each <- function(data, ids, what) {
+  if (has_repeated_ids(data, ids)) {
     abort(
       "argument", "`", what, "` has a column whose ids repeat. If it is a long table, name its ",
       "`id`, `time` and `value`; if it is wide, keep only the measurements"

@@ -130,7 +130,7 @@ verify_columns <- function(given, seen) {
 
 check_has_rows <- function(fit) {
   if (is_slim(fit)) {
-    abort("unsupported", "this model is slim: it has no rows of its own, so give it `newdata`")
+    abort("unsupported", "this model is slim: it has no rows of its own. Label some with predict()")
   }
 }
 

@@ -108,7 +108,7 @@ draw_regions <- function(fit, scene) {
     col = tint(scene$col), add = TRUE,
     useRaster = identical(grDevices::dev.capabilities("rasterImage")$rasterImage, "yes")
   )
-  draw_contours(x, y, regions$least, regions$levels, "grey60")
+  if (length(regions$levels) > 0) draw_contours(x, y, regions$least, regions$levels, "grey60")
   for (margin in border_margins(regions$losses)) draw_contours(x, y, margin, 0, "grey25")
   graphics::box()
 }

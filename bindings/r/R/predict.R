@@ -11,6 +11,8 @@
 #' @param type `"labels"` for the cluster of each row, or `"losses"` for its loss in every cluster
 #'   (the squared distance, for the k-means methods). For a [mixture][mixture_clust], also
 #'   `"prob"` for the probability of every cluster, and `"density"` or `"log_density"`.
+#'   `"coordinates"` gives the rows as the fit sees them, before any kernel: after `scale`, the
+#'   geometry and `n_components`. For curves with `n_components`, these are functional scores.
 #' @param diagonal With [precomputed_kernel()], the kernel value of each new row with itself.
 #'   Labels from kernel k-means or from landmarks do not need it.
 #' @param method `"centers"` for the centre of each row's cluster, or `"classes"` for its number.
@@ -31,7 +33,8 @@
 #' @importFrom stats predict
 #' @export
 predict.geomexp_fit <- function(object, newdata = NULL,
-                                type = c("labels", "losses", "prob", "density", "log_density"),
+                                type = c("labels", "losses", "prob", "density", "log_density",
+                                         "coordinates"),
                                 diagonal = NULL, ..., new_data = NULL, grid = NULL, n_threads = 0) {
   type <- as_choice(type, "type", eval(formals()$type))
   newdata <- either_new_data(newdata, new_data, ...)
@@ -45,7 +48,8 @@ predict.geomexp_fit <- function(object, newdata = NULL,
     losses = predict_losses(object, new$x, new$diagonal, new$n_threads),
     prob = predict_probabilities(object, new$x, new$n_threads),
     density = exp(predict_log_density(object, new$x, new$n_threads)),
-    log_density = predict_log_density(object, new$x, new$n_threads)
+    log_density = predict_log_density(object, new$x, new$n_threads),
+    coordinates = predict_coordinates(object, new$x, new$n_threads)
   )
 }
 
@@ -96,6 +100,12 @@ predict_losses <- function(fit, table, diagonal = NULL, n_threads = 0) {
   losses <- .Call(C_predict_losses, args)
   dimnames(losses) <- list(table$rows, seq_along(fit$size))
   losses
+}
+
+predict_coordinates <- function(fit, table, n_threads = 0) {
+  coordinates <- .Call(C_transform, model_args(fit, x = table, n_threads = n_threads))
+  rownames(coordinates) <- table$rows
+  coordinates
 }
 
 row_minima <- function(values) {

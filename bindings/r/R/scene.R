@@ -73,7 +73,7 @@ view_of <- function(fit, rows) {
     if (is_precomputed(fit)) {
       return(unname(values))
     }
-    .Call(C_transform, model_args(fit, x = matrix_table(values)))
+    predict_coordinates(fit, matrix_table(unname(values)))
   }
   mapped <- own_space(rows)
   # A mixture does not depend on the units of the columns, so neither does its picture.
@@ -146,9 +146,11 @@ regions_of <- function(fit, x, y) {
   cells <- cbind(rep(x, length(y)), rep(y, each = length(x)))
   losses <- predict_losses(fit, matrix_table(cells))
   least <- row_minima(losses)
+  levels <- unique(stats::quantile(least, (1:7 / 8)^2, names = FALSE))
   list(
     cells = cells, losses = losses, nearest = max.col(-losses, "first"), least = least,
-    levels = unique(stats::quantile(least, (1:7 / 8)^2, names = FALSE))
+    # Under the neighbours kernel the loss can be flat, and then has no contours.
+    levels = levels[levels > min(least) & levels < max(least)]
   )
 }
 

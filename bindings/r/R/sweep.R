@@ -3,7 +3,8 @@
 #' Fits each `k` with one seed, and measures the fit in its own space and with its weights.
 #'
 #' The objective falls as the index radius grows, so objectives compare only at one radius. Where a
-#' rule chooses it, every `k` is fitted again at the lower median of the radii chosen.
+#' rule chooses it, every `k` is fitted again at the lower median of the radii chosen. The same goes
+#' for the number of components that a mixture takes of curves.
 #'
 #' @param x The data or a formula, as for `method`. For the other functions, a sweep.
 #' @param k The numbers of clusters to try.
@@ -43,13 +44,13 @@ sweep_k <- function(x, k = 2:8, method = expectile_clust, ...,
       check_fit(fit, "method(x, k)")
       fit
     })
-    radius <- common_radius(fits)
+    common <- c(common_radius(fits), common_components(fits))
     lapply(seq_along(k), function(i) {
       before <- length(k) + 3 * (i - 1)
       fit <- fits[[i]]
       data <- unkept_data(fit, x, ...)
-      if (!is.null(radius)) {
-        fit <- update(fit, data = data, index_radius = radius, progress = step(before + 1))
+      if (!is.null(common)) {
+        fit <- do.call(update, c(list(fit, data = data, progress = step(before + 1)), common))
       }
       sweep_row(fit, data, measures, n_fits, fraction, function(part) step(before + 1 + part))
     })
@@ -57,10 +58,17 @@ sweep_k <- function(x, k = 2:8, method = expectile_clust, ...,
   structure(do.call(rbind, rows), class = c("geomexp_sweep", "data.frame"), seed = seed)
 }
 
+lower_median <- function(values) sort(values)[ceiling(length(values) / 2)]
+
 common_radius <- function(fits) {
   if (!is.null(fits[[1]]$radius_profile)) {
-    sort(vapply(fits, `[[`, 0, "index_radius"))[ceiling(length(fits) / 2)]
+    list(index_radius = lower_median(vapply(fits, `[[`, 0, "index_radius")))
   }
+}
+
+common_components <- function(fits) {
+  counts <- vapply(fits, function(fit) nrow(fit[["components"]]) %||% fit$n_columns, 0)
+  if (any(counts != counts[1])) list(n_components = lower_median(counts))
 }
 
 sweep_row <- function(fit, data, measures, n_fits, fraction, step) {

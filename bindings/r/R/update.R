@@ -58,7 +58,7 @@ superseded_by <- function(changed) {
 updated_source <- function(fit, x, data) {
   formula <- if (!is.null(fit$recipe$terms)) stats::formula(fit$recipe$terms)
   if (is_formula(x)) {
-    formula <- if (is.null(formula)) x else stats::update.formula(formula, x)
+    formula <- if (is.null(formula)) x else extend_formula(formula, x)
   } else if (!is.null(x)) {
     if (!is.null(data)) abort("argument", "give the data in `x` or in `data`, not both")
     data <- x
@@ -68,4 +68,14 @@ updated_source <- function(fit, x, data) {
     data <- fit$data
   }
   if (is.null(formula)) list(x = data) else list(x = formula, data = data)
+}
+
+# The old terms keep their constants and functions, and the new ones find theirs.
+extend_formula <- function(old, new) {
+  kept <- environment(old)
+  unless_named <- function(values) values[setdiff(names(values), all.names(new))]
+  functions <- list2env(unless_named(as.list(parent.env(kept))), parent = environment(new))
+  formula <- stats::update.formula(old, new)
+  environment(formula) <- list2env(unless_named(as.list(kept)), parent = functions)
+  formula
 }

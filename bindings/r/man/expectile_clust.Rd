@@ -180,7 +180,8 @@ are refused by name.
 As for \code{\link[stats:kmeans]{stats::kmeans()}}, \code{centers} stands for \code{k}, \code{nstart} for \code{n_init} (ignored if the centres
 are given) and \code{iter.max} for \code{max_iter}. Giving both spellings is an error.
 \code{algorithm = "Lloyd"} or \code{"Forgy"} means \code{n_refine = 0}, and \code{"Hartigan-Wong"} leaves the default
-search on. A fit from \code{kmeans_clust()} is also of class \code{kmeans}.
+search on. From given centres the default is Lloyd's steps alone, and \code{n_refine} adds the search.
+A fit from \code{kmeans_clust()} is also of class \code{kmeans}.
 }
 
 \section{Options}{

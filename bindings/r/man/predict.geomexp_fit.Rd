@@ -11,7 +11,7 @@
 \method{predict}{geomexp_fit}(
   object,
   newdata = NULL,
-  type = c("labels", "losses", "prob", "density", "log_density"),
+  type = c("labels", "losses", "prob", "density", "log_density", "coordinates"),
   diagonal = NULL,
   ...,
   new_data = NULL,
@@ -45,7 +45,9 @@ smoothed ones.}
 
 \item{type}{\code{"labels"} for the cluster of each row, or \code{"losses"} for its loss in every cluster
 (the squared distance, for the k-means methods). For a \link[=mixture_clust]{mixture}, also
-\code{"prob"} for the probability of every cluster, and \code{"density"} or \code{"log_density"}.}
+\code{"prob"} for the probability of every cluster, and \code{"density"} or \code{"log_density"}.
+\code{"coordinates"} gives the rows as the fit sees them, before any kernel: after \code{scale}, the
+geometry and \code{n_components}. For curves with \code{n_components}, these are functional scores.}
 
 \item{diagonal}{With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the kernel value of each new row with itself.
 Labels from kernel k-means or from landmarks do not need it.}

@@ -3,7 +3,7 @@
 \name{save_model}
 \alias{save_model}
 \alias{load_model}
-\title{Exchange a model with C and Julia}
+\title{Exchange a model with other languages}
 \usage{
 save_model(fit, file)
 
@@ -22,7 +22,8 @@ hold. Without it such a model loads but cannot predict.}
 }
 \description{
 Writes and reads the library's own format. It holds the model, its column names and any
-smoother, but no row names, data, formula or options. To keep a fit for R, use \code{\link[=saveRDS]{saveRDS()}}.
+smoother, but no row names, data, formula or options. So a loaded model takes a long table of
+curves in the columns \code{id}, \code{t} and \code{value}. To keep a fit for R, use \code{\link[=saveRDS]{saveRDS()}}.
 }
 \examples{
 file <- tempfile()

@@ -62,7 +62,8 @@ Fits each \code{k} with one seed, and measures the fit in its own space and with
 }
 \details{
 The objective falls as the index radius grows, so objectives compare only at one radius. Where a
-rule chooses it, every \code{k} is fitted again at the lower median of the radii chosen.
+rule chooses it, every \code{k} is fitted again at the lower median of the radii chosen. The same goes
+for the number of components that a mixture takes of curves.
 }
 \examples{
 sweep <- sweep_k(scale(faithful), 1:5, kmeans_clust, seed = 1)

@@ -109,3 +109,18 @@ test_that("augment gives a row for each curve, or joins by id", {
   expect_refusal(augment.geomexp_fit(fit, transform(long, value = -value)), "argument", "not what")
   expect_refusal(augment.geomexp_fit(fit, data.frame(id = "z")), "argument", "\"z\"")
 })
+
+test_that("a loaded model says what to call the columns of a long table", {
+  fit <- kmeans_clust(smooth_curves(weight ~ Time | Chick, data = ChickWeight), 2)
+  loaded <- load_model(save_model(fit, tempfile()))
+  expect_refusal(predict(loaded, ChickWeight), "argument", "\"id\", \"t\" and \"value\"")
+  expect_identical(predict(loaded, setNames(ChickWeight[3:1], c("id", "t", "value"))), fit$cluster)
+})
+
+test_that("a sweep compares its fits on one number of components", {
+  chicks <- smooth_curves(weight ~ Time | Chick, data = ChickWeight)
+  growing <- function(x, k, ...) mixture_clust(x, k, n_components = k + 1, ...)
+  sweep <- sweep_k(chicks, 1:3, growing, measures = NULL, seed = 1)
+  objective_at <- function(k) mixture_clust(chicks, k, n_components = 3, seed = 1)$objective
+  expect_equal(sweep$objective, vapply(1:3, objective_at, 0))
+})

@@ -2,6 +2,7 @@
 # gctorture. Torturing the R code around them as well would take minutes.
 tortured_package <- function() {
   package <- list2env(as.list(asNamespace("geomexp")), parent = asNamespace("geomexp"))
+  package$.onUnload <- .onUnload # nolint: object_name_linter. as.list() leaves it out.
   for (name in names(package)) {
     if (is.function(package[[name]])) {
       package[[name]] <- as.function(as.list(package[[name]]), envir = package)

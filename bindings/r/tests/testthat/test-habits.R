@@ -27,6 +27,7 @@ test_that("both spellings of one argument are an error", {
   }
   expect_refusal(kmeans_clust(corners, 2, nstart = 0), "option", "`nstart`")
   expect_refusal(kmeans_clust(corners, 2, algorithm = "MacQueen"), "option", "Lloyd")
+  expect_identical(kmeans_clust(corners, 2, algorithm = "L")$settings$options$n_refine$value, 0)
   expect_refusal(kmeans_clust(corners), "argument", "`k`")
   expect_refusal(kmeans_clust(faithful$waiting, 2:5), "argument", "`k`")
   expect_warning(kmeans_clust(c(0, 2, 3, 10, 11), centers = c(0, 2), iter.max = 1), "converge")
@@ -57,6 +58,25 @@ test_that("a formula gives the fit of its columns, and is applied to new data", 
     sweep_k(~ . - Species, 2:3, data = iris, seed = 1, n_fits = 2, keep_data = FALSE),
     sweep_k(flowers, 2:3, seed = 1, n_fits = 2)
   )
+})
+
+test_that("a fit keeps what its formula names as it was, and nothing else from around it", {
+  fit_of <- function(n) {
+    data <- data.frame(a = seq_len(n), b = sin(seq_len(n)))
+    shift <- 3
+    fit <- kmeans_clust(~ log(a + shift) + b, data = data, k = 2, n_init = 1)
+    shift <- 1000
+    fit
+  }
+  fit <- fit_of(50)
+  expect_equal(c(predict(fit, list(a = 1, b = 0), "coordinates")), c(log(4), 0))
+  bytes <- function(fit) length(serialize(slim_model(fit), NULL))
+  expect_identical(bytes(fit_of(2000)), bytes(fit))
+
+  times <- 5
+  twice <- function(values) 2 * values
+  wider <- update(update(fit, ~ . + twice(b)), ~ . + I(times * a))
+  expect_equal(c(predict(wider, list(a = 1, b = 1), "coordinates")), c(log(4), 1, 2, 5))
 })
 
 test_that("a formula that cannot be clustered is refused", {

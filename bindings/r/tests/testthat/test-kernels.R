@@ -102,6 +102,9 @@ test_that("kernlab's kernels and kernel matrices are taken", {
     expect_same_fit(kernel_kmeans_clust(gram, centers = 3, init_rows = 1:3), fit, tolerance = 1e-6)
     expect_identical(predict(fit, x[5, ]), fit$cluster[5])
   }
+  sigmoid <- kernlab::tanhdot(0.1, 0.5)
+  expect_equal(c(kernel_matrix(sigmoid, x)), c(kernlab::kernelMatrix(sigmoid, x)))
+  expect_refusal(kernel_kmeans_clust(x, 3, kernlab::rbfdot), "argument", "constructor")
   expect_refusal(kernel_kmeans_clust(x, 3, gram), "argument", "goes in `x`")
   expect_refusal(kernel_kmeans_clust(x, 3), "argument", "`kernel`")
 })

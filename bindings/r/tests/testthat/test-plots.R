@@ -223,3 +223,10 @@ test_that("smoothed curves are drawn with each centre and the way to its tail", 
   expect_true(has_series(calls, days, lines$tails[1, ]))
   expect_equal(cor((lines$tails - lines$bold)[1, ], evaluate_curves(fit, days, "indices")[1, ]), -1)
 })
+
+test_that("regions with a flat loss are drawn without a word", {
+  skip_if_not_installed("ggplot2")
+  fit <- kernel_kmeans_clust(rings(200), 2, neighbors_kernel())
+  drawn(plot(fit, type = "regions"))
+  expect_silent(ggplot2::ggplot_build(ggplot2::autoplot(fit, type = "regions")))
+})

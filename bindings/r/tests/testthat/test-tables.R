@@ -119,3 +119,11 @@ test_that("sampling can be turned off, by name or by FALSE", {
   expect_same_fit(fit_with("none"), fit_with("auto"))
   expect_refusal(fit_with("some"), "option", "sampling")
 })
+
+test_that("a row's coordinates are its scores on the scaled components", {
+  fit <- kmeans_clust(USArrests, 3, scale = TRUE, n_components = 2)
+  ours <- predict(fit, USArrests[4:1], type = "coordinates")
+  theirs <- prcomp(USArrests, scale. = TRUE, rank. = 2)$x * sqrt(50 / 49)
+  expect_equal(abs(ours), abs(theirs), ignore_attr = TRUE)
+  expect_identical(rownames(ours), rownames(USArrests))
+})
