@@ -9,6 +9,7 @@ static double *x;
 static geomexp_clusterer *clusterer;
 static geomexp_kernel *kernel;
 static geomexp_model *model;
+static geomexp_smoother *smoother;
 /* The callbacks meddle only when asked, and then count their calls. */
 static int meddling, calls;
 
@@ -28,6 +29,7 @@ static void overwrite_options(void) {
     OK(geomexp_clusterer_set_int(clusterer, "max_iter", 1));
     OK(geomexp_clusterer_set_progress(clusterer, must_not_run, NULL));
     OK(geomexp_clusterer_set_ranks(clusterer, 0, 1, NULL, NULL));
+    OK(geomexp_clusterer_set_smoother(clusterer, NULL));
     geomexp_clusterer_set_index_callback(clusterer, NULL, NULL, NULL);
 }
 
@@ -35,7 +37,8 @@ static void free_handles(void) {
     geomexp_clusterer_free(clusterer);
     geomexp_kernel_free(kernel);
     geomexp_model_free(model);
-    clusterer = NULL, kernel = NULL, model = NULL;
+    geomexp_smoother_free(smoother);
+    clusterer = NULL, kernel = NULL, model = NULL, smoother = NULL;
 }
 
 static geomexp_status meddle(void) {
@@ -111,6 +114,21 @@ static void with_landmarks(void) {
     OK(geomexp_clusterer_set_int(clusterer, "n_landmarks", D));
 }
 
+static void with_mixture(void) {
+    OK(geomexp_mixture_new(K, &clusterer));
+    OK(geomexp_clusterer_set_matrix(clusterer, "init_centers", x, K, D));
+    OK(geomexp_clusterer_set_int(clusterer, "max_iter", 5));
+    OK(geomexp_clusterer_set_progress(clusterer, progress, NULL));
+}
+
+/* The values of x, taken as curves. */
+enum { TIMES = 10, CURVES = ROWS * D / TIMES, BASIS = 5 };
+
+static void with_smoother(void) {
+    plain();
+    OK(geomexp_smoother_from_grid(x, CURVES, TIMES, NULL, 0, BASIS, 1, NULL, 1, NULL, NULL, &smoother));
+}
+
 /* ---- Calls that run callbacks. Each gives a number that depends on all of its work. ---- */
 
 static double sum_of(const double *values, size_t count) {
@@ -147,6 +165,30 @@ static double losses(void) {
     return sum_of(out, COUNT(out));
 }
 
+static double top(void) {
+    int32_t labels[ROWS * 2];
+    double out[ROWS * 2];
+    OK(geomexp_predict_top(model, x, ROWS, D, 2, labels, out, COUNT(out)));
+    return sum_of(out, COUNT(out));
+}
+
+static double check_rows(void) { return geomexp_model_check_rows(model, x, ROWS, D); }
+
+static double update(void) {
+    geomexp_model *updated;
+    double objective;
+    OK(geomexp_model_update_with_progress(model, x, ROWS / 2, D, NULL, progress, NULL, &updated));
+    OK(geomexp_model_objective(updated, &objective));
+    geomexp_model_free(updated);
+    return objective;
+}
+
+static double smooth(void) {
+    double out[CURVES * BASIS];
+    OK(geomexp_smooth_grid(smoother, x, CURVES, TIMES, NULL, 1, progress, NULL, out, COUNT(out)));
+    return sum_of(out, COUNT(out));
+}
+
 static double silhouette(void) {
     double mean;
     OK(geomexp_silhouette(model, x, ROWS, D, fitted_labels, 1, progress, NULL, NULL, 0, &mean));
@@ -176,14 +218,19 @@ static void check_unmoved(void (*set_up)(void), double (*call)(void)) {
 }
 
 int main(void) {
-    double (*const with_a_kernel[])(void) = {fit,    stability,  kernel_matrix,  predict,
-                                             losses, silhouette, davies_bouldin, tail_ratios};
+    double (*const with_a_kernel[])(void) = {fit, stability,  kernel_matrix, predict,        losses,
+                                             top, check_rows, silhouette,    davies_bouldin, tail_ratios};
     x = wave_rows(ROWS);
     check_unmoved(with_progress, fit);
     check_unmoved(with_progress, stability);
     check_unmoved(with_progress, silhouette);
     check_unmoved(with_index_rule, fit);
     check_unmoved(with_sum, fit);
+    check_unmoved(with_mixture, fit);
+    check_unmoved(with_mixture, update);
+    check_unmoved(plain, update);
+    check_unmoved(with_landmarks, update);
+    check_unmoved(with_smoother, smooth);
     for (size_t i = 0; i < COUNT(with_a_kernel); i++) {
         check_unmoved(with_kernel, with_a_kernel[i]);
         check_unmoved(with_landmarks, with_a_kernel[i]);
