@@ -1,8 +1,8 @@
 # A copy of the package's functions in which only the calls into C, with their callbacks, run under
 # gctorture. Torturing the R code around them as well would take minutes.
 tortured_package <- function() {
-  package <- list2env(as.list(asNamespace("geomexp")), parent = asNamespace("geomexp"))
-  package$.onUnload <- .onUnload # nolint: object_name_linter. as.list() leaves it out.
+  original <- asNamespace("geomexp")
+  package <- list2env(mget(c(ls(original), ".onUnload"), original), parent = original)
   for (name in names(package)) {
     if (is.function(package[[name]])) {
       package[[name]] <- as.function(as.list(package[[name]]), envir = package)
@@ -20,13 +20,8 @@ tortured_package <- function() {
 }
 
 test_that("every routine and callback holds under gctorture", {
-  file <- tempfile()
-  jit <- compiler::enableJIT(0) # or the callbacks would be compiled under torture
-  on.exit({
-    compiler::enableJIT(jit)
-    unlink(file)
-  })
   exercise <- quote({
+    file <- tempfile()
     x <- data.frame(a = c(0L, 0L, 6L, 6L), b = c(0, 1, 0, 1))
     fit <- expectile_clust(
       x, 2, init_rows = c(1, 3), geometry_weights = 1:2, tie_break = "lowest", tol = 1, seed = 1,
@@ -60,7 +55,12 @@ test_that("every routine and callback holds under gctorture", {
       tryCatch(kmeans_clust(x, 2, progress = function(done) stop("mine")), error = conditionMessage)
     )
   })
-  package <- tortured_package()
-  expect_identical(eval(exercise, list(file = file), package), eval(exercise))
-  expect_setequal(package$routines_called, names(getDLLRegisteredRoutines("geomexp")$.Call))
+  # Each collection walks all that is loaded, so a bare process is several times as quick.
+  tortured <- in_new_process({
+    compiler::enableJIT(0) # or the callbacks would be compiled under torture
+    package <- eval(input$make_package)
+    list(value = eval(input$exercise, list(), package), called = package$routines_called)
+  }, list(make_package = body(tortured_package), exercise = exercise))
+  expect_identical(tortured$value, eval(exercise))
+  expect_setequal(tortured$called, names(getDLLRegisteredRoutines("geomexp")$.Call))
 })
