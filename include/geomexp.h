@@ -1286,6 +1286,18 @@ geomexp_status geomexp_model_update_with_progress(const geomexp_model *model,
                                                   void *user,
                                                   geomexp_model **out);
 
+/**
+ * `geomexp_model_update_with_progress` on floats.
+ */
+geomexp_status geomexp_model_update_with_progress_f32(const geomexp_model *model,
+                                                      const float *x,
+                                                      size_t n,
+                                                      size_t d,
+                                                      const double *weights,
+                                                      geomexp_progress_fn progress,
+                                                      void *user,
+                                                      geomexp_model **out);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -71,3 +71,20 @@ pub unsafe extern "C" fn geomexp_model_update_with_progress(
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe { create_updated(model, (x, n, d), weights, progress(), out) })
 }
+
+/// `geomexp_model_update_with_progress` on floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_model_update_with_progress_f32(
+    model: *const geomexp_model,
+    x: *const f32,
+    n: usize,
+    d: usize,
+    weights: *const f64,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+    out: *mut *mut geomexp_model,
+) -> geomexp_status {
+    let progress = || progress_closure(progress, user);
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe { create_updated(model, (x, n, d), weights, progress(), out) })
+}
