@@ -3,7 +3,8 @@ JULIA_TESTS := bindings/julia/test
 JULIA_LIBRARY := $(CURDIR)/target/release/libgeomexp.$(if $(filter Darwin,$(shell uname)),dylib,so)
 WITH_JULIA := BUILD="$(BUILD)" mk/find-tool.sh Julia julia julia=1.10
 # Calls that let the collector run, and the packages that the extensions are tested with, need 1.12.
-WITH_NEW_JULIA := BUILD="$(BUILD)/julia-1.12" mk/find-tool.sh Julia julia julia=1.12
+WITH_NEW_JULIA := BUILD="$(BUILD)/julia-1.12" mk/find-tool.sh \
+    --probe 'julia --version | grep -E " 1\.(1[2-9]|[2-9][0-9])\."' "Julia 1.12" julia julia=1.12
 
 # The tests spend their time in Julia's compiler, so it optimises little.
 JULIA := env GEOMEXP_LIBRARY="$(JULIA_LIBRARY)" JULIA_DEPOT_PATH="$(abspath $(BUILD))/julia-depot:" \

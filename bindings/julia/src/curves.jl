@@ -10,8 +10,8 @@ const CHOSEN_BASIS, CHOSEN_LAMBDA, OWN_DERIVATIVE = 0, -1.0, -1
     smooth_curves(table; id = :id, t = :t, value = :value, keywords...)
 
 Fit penalised B-splines to noisy curves with gaps. `X` has a curve in each column, measured at
-`grid`; a long table has a line for each measurement, in any order. `missing` and `NaN` are gaps, and
-times may be dates.
+`grid`, or is a table with a curve in each row; a long table has a line for each measurement, in any
+order. `missing` and `NaN` are gaps, and times may be dates.
 
 Every fitting function takes the result in place of a matrix. Its model then takes raw curves in
 either form, at any times in the range. See [`evaluate_curves`](@ref) and [`labels_by_id`](@ref).
@@ -30,11 +30,16 @@ function smooth_curves(
     like::Union{Curves,Model,Nothing} = nothing, n_threads::Integer = 0, progress = false,
 )::Curves
     data, named = as_data(X, "X"), any(!isnothing, (id, t, value))
-    layout = checked_dims(something(dims, like === nothing ? default_dims(data) : like.dims))
     known = like === nothing ? LONG_COLUMNS : long_columns(like)
     columns = map((name, default) -> string(something(name, default)), (id, t, value), known)
     named && (grid !== nothing || !is_long(data, columns)) && throw(ArgumentError(
         "id, t and value are for a long table with the columns $(join(columns, ", ")), and no grid"))
+    # The lines of a long table are not points, so it keeps the usual layout.
+    usual = like !== nothing ? like.dims : is_long(data, columns) ? 2 : default_dims(data)
+    layout = checked_dims(something(dims, usual))
+    if like !== nothing && grid === nothing && !is_long(data, columns)
+        data = matched(data, grid_columns(like), "X")
+    end
     raw = data isa Curves ? data.raw : measurements(data, grid, columns, layout)
     threads = checked_count(n_threads, "n_threads", 0)
     like === nothing || all(isnothing, (derivative, n_basis, lambda, range)) ||
@@ -85,9 +90,15 @@ smoother_of(model::Model)::Smoother = @something model_smoother(model) throw(Arg
 long_columns(curves::Curves)::LongColumns = curves.columns
 long_columns(model::Model)::LongColumns = get(model.handle.notes, :columns, LONG_COLUMNS)
 
+"The names of the times on the grid, if the curves came as the rows of a table."
+grid_columns(curves::Curves)::Vector{String} =
+    curves.raw isa Wide && curves.raw.grid == curves.grid ? column_names(curves.raw.data) : String[]
+grid_columns(model::Model)::Vector{String} = get(model.handle.notes, :grid_columns, String[])
+
 note_curves!(::ModelHandle, _)::Nothing = nothing
 function note_curves!(handle::ModelHandle, curves::Curves)::Nothing
     handle.notes[:ids], handle.notes[:columns] = curves.ids, curves.columns
+    get!(handle.notes, :grid_columns, grid_columns(curves))
     return nothing
 end
 

@@ -1,12 +1,10 @@
 # Raw curves, wide or long, in the form that the library reads.
 
-const MILLISECONDS_A_DAY = 86_400_000
-
 "Dates become days since 1970, and periods days, as in every language."
 as_time(time::Dates.Date) = Dates.value(time - Dates.Date(1970))
 as_time(time::Dates.DateTime) = as_time(time - Dates.DateTime(1970))
 as_time(time::Dates.Time) = as_time(time - Dates.Time(0))
-as_time(time::Union{Dates.Week,Dates.Day,Dates.TimePeriod}) = Dates.toms(time) / MILLISECONDS_A_DAY
+as_time(time::Union{Dates.Week,Dates.Day,Dates.TimePeriod}) = time / Dates.Day(1)
 as_time(time) = time
 
 function read_times(times, name::String)::Vector{Float64}

@@ -28,9 +28,20 @@ function label_codes(labels::AbstractVector, x::Points)::Vector{Int32}
     length(codes) == x.n || throw(DimensionMismatch(
         "there are $(length(codes)) labels, but X has $(x.n) points"))
     for (i, label) in enumerate(labels)
-        label isa Integer && iszero(label) && (codes[i] = OUTLIER)
+        label isa Union{Signed,Unsigned} && iszero(label) && (codes[i] = OUTLIER)
     end
     return codes
+end
+
+labels_dims(labels::Labels)::Int = labels isa Model ? labels.dims : 2
+
+"The points of `X`. A model that stands for its labels must have been fitted to them."
+points_under(::AbstractVector, X, dims::Integer)::Points{Float64} = read_points(Float64, X, "X", dims)
+
+function points_under(model::Model, X, dims::Integer)::Points{Float64}
+    x = read_points(Float64, X, "X", dims, 1, model.column_names)
+    labelled_points(model, X, model.assignments, dims)
+    return x
 end
 
 "The points that are not a model's outliers, their labels, and their positions."
@@ -88,13 +99,14 @@ misclassification(a::Labels, b::Labels)::Float64 = compare(Raw.geomexp_misclassi
 
 Each point's silhouette, from -1 to 1. Distances are Euclidean, or those of the model's geometry or
 kernel. No `n × n` matrix is made. A point of whole weight counts as that many equal points.
-Without `labels`, `X` must be the data of the fit, in its order. A model's outliers have width `NaN`.
+`labels` is a vector, or a model. With a model's own labels, `X` must be the data of its fit, in
+their order, and its outliers have width `NaN`.
 """
 function silhouette_widths(
     X, labels;
-    dims::Integer = 2, weights = nothing, n_threads::Integer = 0, progress = false,
+    dims::Integer = labels_dims(labels), weights = nothing, n_threads::Integer = 0, progress = false,
 )::Vector{Float64}
-    every = read_points(Float64, X, "X", dims)
+    every = points_under(labels, X, dims)
     x, groups, kept = inliers(every, labels)
     masses = one_each(weights, "weights", every.n, "points")
     kept_masses = weights === nothing ? masses : Points{Float64}(masses.owner[kept], "weights", 2)
@@ -147,10 +159,10 @@ end
     davies_bouldin(model, X, labels = model.assignments; dims = model.dims)
 
 The Davies-Bouldin index; lower is better. Distances are Euclidean, or those of the model's geometry
-or kernel. Without `labels`, `X` must be the data of the fit, in its order.
+or kernel. The arguments are those of [`silhouette_widths`](@ref).
 """
-function davies_bouldin(X, labels; dims::Integer = 2)::Float64
-    x, groups, _ = inliers(read_points(Float64, X, "X", dims), labels)
+function davies_bouldin(X, labels; dims::Integer = labels_dims(labels))::Float64
+    x, groups, _ = inliers(points_under(labels, X, dims), labels)
     return davies_bouldin_in(C_NULL, x, groups)
 end
 

@@ -3,8 +3,9 @@
 
 The cluster, from 1, of each point of `X`; or 0 for an outlier under `trim`. A vector is one point,
 unless the model's points have one value. A dense matrix of `Float64` or `Float32` is not copied.
-A table's columns are matched by name if the model has names, and others are ignored. A model of
-curves takes raw ones: see [`smooth_curves`](@ref). `n_threads = 0` allows all cores.
+A table's columns are matched by name if the model has names, and others are ignored; a named tuple
+of numbers is one row. A model of curves takes raw ones: see [`smooth_curves`](@ref).
+`n_threads = 0` allows all cores.
 
 With a [`PrecomputedKernel`](@ref), `X` is the `n × m` matrix of kernel values between the points of
 the fit and `m` new ones. `diagonal` holds each new point's kernel value with itself, which an exact

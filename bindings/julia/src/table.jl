@@ -25,6 +25,7 @@ as_data(X::NamedTuple{<:Any,<:Tuple{Vararg{AbstractVector}}}, name::String) = Ta
 function as_data(@nospecialize(X), name::String)
     table = applicable(read_table, X, name) ? read_table(X, name) : nothing
     table === nothing || return table
+    X isa NamedTuple && return Table(keys(X), ([cell] for cell in X), name)
     X isa AbstractVector && !(eltype(X) <: NamedTuple) && return X
     throw(ArgumentError(
         "$name must be a matrix, a vector or, with Tables.jl loaded, a table, not $(summary(X))"))

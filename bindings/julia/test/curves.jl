@@ -14,7 +14,10 @@ long = (id = vec(["s$j" for _ in grid, j in 1:20]), t = repeat(grid, 20), value 
     times = [0.2, 0.5, 0.7]
     @test evaluate_curves(model, times, :means) ≈ [f(t) for t in times, f in shapes] atol = 0.1
     @test evaluate_curves(model, times) == evaluate_curves(model, times, model.centers)
-    @test evaluate_curves(curves, times; derivative = 1)[:, 2] ≈ 4times atol = 1
+    slopes, h = evaluate_curves(curves, times; derivative = 1), 1e-6
+    @test slopes ≈ (evaluate_curves(curves, times .+ h) - evaluate_curves(curves, times .- h)) / 2h
+    # The noise moves one curve's slope by about 0.5, so the truth is held against a group's mean.
+    @test vec(sum(slopes[:, truth .== 2]; dims = 2)) / 10 ≈ 4times atol = 0.5
     @test smooth_curves(X'; grid, dims = 1).coefficients == curves.coefficients
     @test predict(model, smooth_curves(X[1:2:end, :]; grid = grid[1:2:end], n_basis = 6)) == truth
     @test all(>(0.5), silhouette_widths(model, curves))
@@ -23,6 +26,21 @@ long = (id = vec(["s$j" for _ in grid, j in 1:20]), t = repeat(grid, 20), value 
     holed = Matrix{Union{Float64,Missing}}(X)
     holed[1:7:end] .= missing
     @test groups(kmeans_clust(smooth_curves(holed; derivative = 1), 2)) == groups(truth)
+end
+
+@testset "from the rows of a table, whose times are matched by name" begin
+    table = (; (Symbol(:at, i) => X[i, :] for i in 1:3:30)...)
+    turned = table[reverse(keys(table))]
+    curves = smooth_curves(table)
+    @test smooth_curves(turned; like = curves).coefficients == curves.coefficients
+    model = update_model(kmeans_clust(curves, 2; init = 1:2), X[1:3:30, :]')
+    @test predict_losses(model, turned) == predict_losses(model, table)
+    @test predict(model, turned) == truth
+end
+
+@testset "times keep their digits" begin
+    times = Microsecond.(10 .* (1:30))
+    @test smooth_curves(X; grid = times).range ≈ [10, 300] / 86_400e6
 end
 
 @testset "from a long table" begin
@@ -34,6 +52,7 @@ end
     labels = labels_by_id(model)
     @test model.ids == unique(table.subject)
     @test groups([labels["s$j"] for j in 1:20]) == groups(truth)
+    @test size(evaluate_curves(curves, Date(2024, 3))) == (1, 20)
     @test evaluate_curves(model, [Date(2024, 3)]) == evaluate_curves(model, DateTime(2024, 3))
 
     for copy in (deepcopy(model), through_stream(serialize, deserialize, model))

@@ -102,6 +102,7 @@ end
     @test davies_bouldin(model, x) ≈ 0.1
     for measure in (silhouette_widths, davies_bouldin)
         @refuses ArgumentError measure(model, x[[1, 3, 2, 4]]) "row 2"
+        @refuses ArgumentError measure(x[[1, 3, 2, 4]], model) "row 2"
         @test_throws ArgumentError measure(model, 2x)
         @test_throws DimensionMismatch measure(model, x[1:3])
     end

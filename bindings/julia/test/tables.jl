@@ -35,6 +35,8 @@ end
     @test kernel_matrix(LinearKernel(), table, shuffled) ≈ kernel_matrix(LinearKernel(), table)
     @test same_fit(kmeans_clust(table, 3; init_centers = map(c -> c[1:3], shuffled), seed = 1),
                    kmeans_clust(table, 3; init_rows = 1:3, seed = 1))
+    @test silhouette_widths(shuffled, model) == silhouette_widths(table, model.assignments)
+    @test predict(model, map(last, shuffled)) == model.assignments[end:end]
     @test predict(model, map(empty, shuffled)) == Int[]
     @refuses ArgumentError predict(model, (; table.höhe, mass = table.weight)) "\"weight\""
 end

@@ -33,6 +33,25 @@ end
     end
 end
 
+@testset "outliers are left out of distances, and are one group of a partition" begin
+    clean, truth = blobs()
+    X = [[300.0 -400; 500 200] clean]
+    model = kmeans_clust(X, 3; trim = 2 / 62 + 1e-9, seed = 1)
+    peer = Clustering.kmeans(clean, 3; init = 1:3)
+    distances = [norm(x - y) for x in eachcol(X), y in eachcol(X)]
+    @test Clustering.silhouettes(model, distances) ≈
+          [NaN; NaN; Clustering.silhouettes(peer, distances[3:end, 3:end])] nans = true
+    @test Clustering.silhouettes(model, X; metric = SqEuclidean())[3:end] ≈
+          Clustering.silhouettes(peer, clean; metric = SqEuclidean())
+    for quality_index in (:calinski_harabasz, :dunn)
+        @test Clustering.clustering_quality(X, model; quality_index) ≈
+              Clustering.clustering_quality(clean, peer; quality_index)
+    end
+    @test Clustering.randindex(model, [4; 4; truth])[1] ≈ 1
+    @test Clustering.confusion(model, [4; 4; truth])[1, 2] == 0
+    @refuses DimensionMismatch Clustering.silhouettes(model, X) "62 points"
+end
+
 @testset "beyond k-means" begin
     X, truth = blobs()
     seeded(seed) = expectile_clust(scatter(), 6; init = KmppAlg(), maxiter = 1, seed)
