@@ -14,7 +14,8 @@ Fit penalised B-splines to noisy curves with gaps. `X` has a curve in each colum
 order. `missing` and `NaN` are gaps, and times may be dates.
 
 Every fitting function takes the result in place of a matrix. Its model then takes raw curves in
-either form, at any times in the range. See [`evaluate_curves`](@ref) and [`labels_by_id`](@ref).
+either form, at any times in the range: predictions have the keyword `grid` for a matrix on other
+times. See [`evaluate_curves`](@ref) and [`labels_by_id`](@ref).
 
 | Keyword | Default | Meaning |
 | :-- | :-- | :-- |
@@ -40,6 +41,7 @@ function smooth_curves(
     if like !== nothing && grid === nothing && !is_long(data, columns)
         data = matched(data, grid_columns(like), "X")
     end
+    data isa Curves && grid !== nothing && throw(ArgumentError("smoothed curves need no grid"))
     raw = data isa Curves ? data.raw : measurements(data, grid, columns, layout)
     threads = checked_count(n_threads, "n_threads", 0)
     like === nothing || all(isnothing, (derivative, n_basis, lambda, range)) ||
@@ -103,9 +105,10 @@ function note_curves!(handle::ModelHandle, curves::Curves)::Nothing
 end
 
 "Curves in any form, on the model's basis."
-function curves_like(model::Model, data, dims::Integer)::Curves
-    data isa Curves && saved_bytes(data.smoother) == saved_bytes(smoother_of(model)) && return data
-    return smooth_curves(data; like = model, dims)
+function curves_like(model::Model, data, dims::Integer, grid, n_threads::Integer)::Curves
+    data isa Curves && grid === nothing &&
+        saved_bytes(data.smoother) == saved_bytes(smoother_of(model)) && return data
+    return smooth_curves(data; like = model, dims, grid, n_threads)
 end
 
 """
@@ -147,14 +150,14 @@ end
 
 """
     labels_by_id(model) -> Dict
-    labels_by_id(model, X; dims = model.dims)
+    labels_by_id(model, X; dims = model.dims, grid)
 
 The cluster of each curve of the fit, or of the new curves `X`, under the curve's id. `serialize`
 keeps the ids of the fit; after `load_model` they are 1 to `n`.
 """
 labels_by_id(model::Model)::Dict = Dict(zip(model.ids, model.assignments))
 
-function labels_by_id(model::Model, X; dims::Integer = model.dims)::Dict
-    curves = curves_like(model, as_data(X, "X"), dims)
+function labels_by_id(model::Model, X; dims::Integer = model.dims, grid = nothing)::Dict
+    curves = curves_like(model, as_data(X, "X"), dims, grid, 0)
     return Dict(zip(curves.ids, predict(model, curves)))
 end

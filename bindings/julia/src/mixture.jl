@@ -15,8 +15,9 @@ It takes the data and keywords of [`kmeans_clust`](@ref), but for `init`, `n_ref
 | `shrinkage` | 1 | How hard each scatter is pulled toward the pooled one |
 | `criterion` | `:balanced` | Or `:bic` or `:icl`: what chooses `k` from a range |
 
-The model also has `shares`, `scatters` (`d × d × k`), `log_likelihood`, `n_parameters`, `bic`, `icl`,
-each point's `uncertainty`, and `k_profile`, a table of the criteria for each `k` tried. See
+The model also has `shares`, `scatters` (a matrix `scatters[:, :, c]` for each cluster),
+`log_likelihood`, `n_parameters`, `bic`, `icl`, each point's `uncertainty`, and `k_profile`, a table
+of the criteria for each `k` tried. See
 [`predict_probabilities`](@ref), [`predict_log_density`](@ref) and [`draw_points`](@ref).
 """
 mixture_clust(X, k::Integer; keywords...)::Model = fit(:mixture, X, k, nothing; keywords...)
@@ -32,28 +33,28 @@ const PROBABILITIES = (Raw.geomexp_predict_probabilities, Raw.geomexp_predict_pr
 const LOG_DENSITY = (Raw.geomexp_predict_log_density, Raw.geomexp_predict_log_density_f32)
 
 """
-    predict_probabilities(model, X; dims = model.dims, n_threads = 0) -> Matrix{Float64}
+    predict_probabilities(model, X; dims = model.dims, grid, n_threads = 0) -> Matrix{Float64}
 
 Each point's probability of each cluster of a mixture: `k × n`, or `n × k` under `dims = 1`.
 """
 function predict_probabilities(
-    model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0,
+    model::Model, X; dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
-    x = model_points(storage_type, model, X, dims)
+    x = model_points(storage_type, model, X, dims, grid, n_threads)
     probabilities = Matrix{Float64}(undef, nclusters(model), x.n)
     on_points(PROBABILITIES, model, x, nothing, n_threads, probabilities, length(probabilities))
     return oriented(probabilities, dims)
 end
 
 """
-    predict_log_density(model, X; dims = model.dims, n_threads = 0) -> Vector{Float64}
+    predict_log_density(model, X; dims = model.dims, grid, n_threads = 0) -> Vector{Float64}
 
 A mixture's log density at each point, in the data's units. A low one marks an outlier.
 """
 function predict_log_density(
-    model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0,
+    model::Model, X; dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0,
 )::Vector{Float64}
-    x = model_points(storage_type, model, X, dims)
+    x = model_points(storage_type, model, X, dims, grid, n_threads)
     densities = Vector{Float64}(undef, x.n)
     on_points(LOG_DENSITY, model, x, nothing, n_threads, densities, x.n)
     return densities

@@ -139,17 +139,20 @@ function Model(handle::ModelHandle, dims::Int)
 end
 
 "`X` as points of the model's own dimension."
-model_points(::Type{T}, model::Model, X, dims::Integer) where {T} =
-    model_points(_ -> T, model, X, dims)::Points{T}
+model_points(::Type{T}, model::Model, X, dims::Integer, grid = nothing, n_threads = 0) where {T} =
+    model_points(_ -> T, model, X, dims, grid, n_threads)::Points{T}
 
 "The same, in the element type that `choose_type` gives for the columns that the model uses."
-function model_points(choose_type::F, model::Model, X, dims::Integer) where {F<:Function}
+function model_points(
+    choose_type::F, model::Model, X, dims::Integer, grid = nothing, n_threads = 0,
+) where {F<:Function}
     data = as_data(X, "X")
     if model_smoother(model) !== nothing
-        curves = curves_like(model, data, dims)
+        curves = curves_like(model, data, dims, grid, n_threads)
         return Points{choose_type(curves)}(curves, "X", dims)
     end
-    data isa Curves && throw(ArgumentError("this model was not fitted to smooth_curves(...)"))
+    (data isa Curves || grid !== nothing) &&
+        throw(ArgumentError("this model was not fitted to smooth_curves(...), so it takes no curves"))
     data = data isa Table ? matched(data, model.column_names, "X") : data
     x = Points{choose_type(data)}(data, "X", dims, model.n_features)
     require_dimension(x, model.n_features, "the model")

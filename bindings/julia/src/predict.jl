@@ -1,68 +1,70 @@
 """
-    GeomExp.predict(model, X; dims = model.dims, diagonal, n_threads = 0) -> Vector{Int}
+    GeomExp.predict(model, X; dims = model.dims, diagonal, grid, n_threads = 0) -> Vector{Int}
 
 The cluster, from 1, of each point of `X`; or 0 for an outlier under `trim`. A vector is one point,
 unless the model's points have one value. A dense matrix of `Float64` or `Float32` is not copied.
 A table's columns are matched by name if the model has names, and others are ignored; a named tuple
-of numbers is one row. A model of curves takes raw ones: see [`smooth_curves`](@ref).
-`n_threads = 0` allows all cores.
+of numbers is one row. A model of curves takes raw ones, with `grid` for a matrix on other times than
+the fit's: see [`smooth_curves`](@ref). `n_threads = 0` allows all cores.
 
 With a [`PrecomputedKernel`](@ref), `X` is the `n × m` matrix of kernel values between the points of
 the fit and `m` new ones. `diagonal` holds each new point's kernel value with itself, which an exact
 expectile model needs.
 """
 function predict(
-    model::Model, X; dims::Integer = model.dims, diagonal = nothing, n_threads::Integer = 0,
+    model::Model, X;
+    dims::Integer = model.dims, diagonal = nothing, grid = nothing, n_threads::Integer = 0,
 )::Vector{Int}
-    x = model_points(storage_type, model, X, dims)
+    x = model_points(storage_type, model, X, dims, grid, n_threads)
     labels = Vector{Int32}(undef, x.n)
     on_points(PREDICT, model, x, diagonal, n_threads, labels, x.n)
     return labels .+ 1
 end
 
 """
-    predict_losses(model, X; dims = model.dims, diagonal, n_threads = 0) -> Matrix{Float64}
+    predict_losses(model, X; dims = model.dims, diagonal, grid, n_threads = 0) -> Matrix{Float64}
 
 The cost of each point of `X` in each cluster: `k × n`, or `n × k` under `dims = 1`. Costs are
 squared distances for the k-means methods, `-log(share * density)` for a mixture, and else expectile
 losses. The arguments are those of [`GeomExp.predict`](@ref).
 """
 function predict_losses(
-    model::Model, X; dims::Integer = model.dims, diagonal = nothing, n_threads::Integer = 0,
+    model::Model, X;
+    dims::Integer = model.dims, diagonal = nothing, grid = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
-    x = model_points(storage_type, model, X, dims)
+    x = model_points(storage_type, model, X, dims, grid, n_threads)
     losses = Matrix{Float64}(undef, nclusters(model), x.n)
     on_points(PREDICT_LOSSES, model, x, diagonal, n_threads, losses, length(losses))
     return oriented(losses, dims)
 end
 
 """
-    predict_top(model, X, m; dims = model.dims, diagonal, n_threads = 0) -> (; clusters, costs)
+    predict_top(model, X, m; dims = model.dims, diagonal, grid, n_threads = 0) -> (; clusters, costs)
 
 Each point's `m` cheapest clusters, cheapest first, and its costs in them. Both are `m × n`, or
 `n × m` under `dims = 1`. The arguments are those of [`GeomExp.predict`](@ref).
 """
 function predict_top(
     model::Model, X, m::Integer;
-    dims::Integer = model.dims, diagonal = nothing, n_threads::Integer = 0,
+    dims::Integer = model.dims, diagonal = nothing, grid = nothing, n_threads::Integer = 0,
 )::@NamedTuple{clusters::Matrix{Int}, costs::Matrix{Float64}}
     k = nclusters(model)
     1 <= m <= k || throw(ArgumentError("m must be from 1 to the $k clusters, not $m"))
-    x = model_points(storage_type, model, X, dims)
+    x = model_points(storage_type, model, X, dims, grid, n_threads)
     labels, losses = Matrix{Int32}(undef, m, x.n), Matrix{Float64}(undef, m, x.n)
     on_points(PREDICT_TOP, model, x, diagonal, n_threads, m, labels, losses, length(losses))
     return (clusters = oriented(labels .+ 1, dims), costs = oriented(losses, dims))
 end
 
 """
-    GeomExp.project(model, X; dims = model.dims, n_threads = 0) -> Matrix{Float64}
+    GeomExp.project(model, X; dims = model.dims, grid, n_threads = 0) -> Matrix{Float64}
 
 The points of `X` after the model's `scale`, geometry and `n_components`, as its clusters see them.
 """
 function project(
-    model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0,
+    model::Model, X; dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
-    x, width = model_points(storage_type, model, X, dims), Ref{Csize_t}()
+    x, width = model_points(storage_type, model, X, dims, grid, n_threads), Ref{Csize_t}()
     on_points(TRANSFORM, model, x, nothing, n_threads, C_NULL, 0, width)
     mapped = Matrix{Float64}(undef, width[], x.n)
     on_points(TRANSFORM, model, x, nothing, n_threads, mapped, length(mapped), width)

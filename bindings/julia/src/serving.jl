@@ -31,7 +31,7 @@ function model_from_centers(centers; indices = nothing, weights = nothing, dims 
 end
 
 """
-    update_model(model, X; weights, forgetting, dims = model.dims, n_threads = 0, progress = false)
+    update_model(model, X; weights, forgetting, dims, grid, n_threads = 0, progress = false)
 
 A new model that has also seen the batch `X`; the old one is unchanged. Clusters keep their numbers,
 and `scale` and the like stay as first learned. `assignments`, `counts` and `objective` describe the
@@ -42,9 +42,9 @@ that factor, so that the clusters follow a drift.
 """
 function update_model(
     model::Model, X; weights = nothing, forgetting::Union{Real,Nothing} = nothing,
-    dims::Integer = model.dims, n_threads::Integer = 0, progress = false,
+    dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0, progress = false,
 )::Model
-    x = model_points(Float64, model, X, dims)
+    x = model_points(Float64, model, X, dims, grid, n_threads)
     masses = one_each(weights, "weights", x.n, "points")
     held = with_threads(model.handle, n_threads)
     old = forgetting === nothing ? held :

@@ -16,10 +16,18 @@ long = (id = vec(["s$j" for _ in grid, j in 1:20]), t = repeat(grid, 20), value 
     @test evaluate_curves(model, times) == evaluate_curves(model, times, model.centers)
     slopes, h = evaluate_curves(curves, times; derivative = 1), 1e-6
     @test slopes ≈ (evaluate_curves(curves, times .+ h) - evaluate_curves(curves, times .- h)) / 2h
-    # The noise moves one curve's slope by about 0.5, so the truth is held against a group's mean.
+    # The noise moves one curve's slope by about 0.3, so the truth is held against a group's mean.
     @test vec(sum(slopes[:, truth .== 2]; dims = 2)) / 10 ≈ 4times atol = 0.5
     @test smooth_curves(X'; grid, dims = 1).coefficients == curves.coefficients
     @test predict(model, smooth_curves(X[1:2:end, :]; grid = grid[1:2:end], n_basis = 6)) == truth
+    half = 10:2:30
+    @test predict(model, X[half, :]; grid = grid[half]) == truth
+    @test predict_losses(model, X[half, :]; grid = grid[half]) ==
+          predict_losses(model, smooth_curves(X[half, :]; grid = grid[half], like = model))
+    @test update_model(model, X[half, :]; grid = grid[half]).assignments == truth
+    @refuses DimensionMismatch predict(model, X[half, :]) "grid"
+    @refuses ArgumentError predict(model, curves; grid) "no grid"
+    @refuses ArgumentError predict(kmeans_clust(X, 2), X; grid) "not fitted to"
     @test all(>(0.5), silhouette_widths(model, curves))
     @test groups(mixture_clust(curves, 2; seed = 1)) == groups(truth)
 
