@@ -15,6 +15,9 @@ fits(seed) = (
     auto = expectile_clust(X, 5; index_radius = :auto, seed),
     kernel_kmeans = kernel_kmeans_clust(X, 5, RBFKernel(:median); seed),
     kernel_expectile = kernel_expectile_clust(X, 5, RBFKernel(:median); seed),
+    mixture = mixture_clust(X, 5; seed),
+    neighbors = kernel_kmeans_clust(X, 5, neighbors_kernel(); seed),
+    prepared = expectile_clust(X, 5; scale = :power, trim = 0.05, n_components = 2, seed),
 )
 
 results(model) = [model.objective; model.assignments; vec(model.centers)]

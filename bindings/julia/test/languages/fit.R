@@ -13,7 +13,10 @@ fits <- list(
   expectile = expectile_clust(x, 5, seed = 2024),
   auto = expectile_clust(x, 5, index_radius = "auto", seed = 2024),
   kernel_kmeans = kernel_kmeans_clust(x, 5, kernel, seed = 2024),
-  kernel_expectile = kernel_expectile_clust(x, 5, kernel, seed = 2024)
+  kernel_expectile = kernel_expectile_clust(x, 5, kernel, seed = 2024),
+  mixture = mixture_clust(x, 5, seed = 2024),
+  neighbors = kernel_kmeans_clust(x, 5, neighbors_kernel(), seed = 2024),
+  prepared = expectile_clust(x, 5, scale = "power", trim = 0.05, n_components = 2, seed = 2024)
 )
 
 for (name in names(fits)) {

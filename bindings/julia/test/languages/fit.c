@@ -57,9 +57,11 @@ int main(int argc, char **argv) {
     FILE *data = fopen(argv[1], "rb");
     require(x && data && fread(x, sizeof *x, n * d, data) == n * d && fclose(data) == 0, "read");
 
-    const char *names[] = {"kmeans", "expectile", "auto", "kernel_kmeans", "kernel_expectile"};
-    geomexp_clusterer *clusterers[5];
-    geomexp_kernel *kernel;
+    const char *names[] = {"kmeans",           "expectile", "auto",      "kernel_kmeans",
+                           "kernel_expectile", "mixture",   "neighbors", "prepared"};
+    geomexp_clusterer *clusterers[sizeof names / sizeof *names];
+    geomexp_kernel *kernel, *neighbors;
+    CHECK(geomexp_kernel_neighbors(0, &neighbors));
     CHECK(geomexp_kernel_rbf_median(&kernel));
     CHECK(geomexp_kmeans_new(K, &clusterers[0]));
     CHECK(geomexp_expectile_new(K, &clusterers[1]));
@@ -67,6 +69,12 @@ int main(int argc, char **argv) {
     CHECK(geomexp_clusterer_set_string(clusterers[2], "index_radius_rule", "auto"));
     CHECK(geomexp_kernel_kmeans_new(K, kernel, &clusterers[3]));
     CHECK(geomexp_kernel_expectile_new(K, kernel, &clusterers[4]));
+    CHECK(geomexp_mixture_new(K, &clusterers[5]));
+    CHECK(geomexp_kernel_kmeans_new(K, neighbors, &clusterers[6]));
+    CHECK(geomexp_expectile_new(K, &clusterers[7]));
+    CHECK(geomexp_clusterer_set_string(clusterers[7], "scale", "power"));
+    CHECK(geomexp_clusterer_set_double(clusterers[7], "trim", 0.05));
+    CHECK(geomexp_clusterer_set_int(clusterers[7], "n_components", 2));
 
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         geomexp_model *model;
@@ -78,6 +86,7 @@ int main(int argc, char **argv) {
         geomexp_clusterer_free(clusterers[i]);
     }
     geomexp_kernel_free(kernel);
+    geomexp_kernel_free(neighbors);
     free(x);
     return EXIT_SUCCESS;
 }
