@@ -17,6 +17,19 @@ fn cancelling(clusterer: Clusterer, number: usize) -> (Clusterer, Arc<AtomicUsiz
     )
 }
 
+/// Cancels at ever later calls of the callback, until the fit ends first.
+pub fn assert_every_stage_cancels(new: &dyn Fn() -> Clusterer, x: &Matrix) {
+    for number in (1..).map(|step| step + step * step / 16) {
+        let (clusterer, calls) = cancelling(new(), number);
+        let outcome = clusterer.try_fit(x, None);
+        if calls.load(Relaxed) < number {
+            return assert!(outcome.is_ok() && number > 1);
+        }
+        assert_refused(outcome, GEOMEXP_ERROR_CANCELLED, &[]);
+        assert_eq!(calls.load(Relaxed), number);
+    }
+}
+
 #[test]
 fn a_million_restarts_are_cancelled_and_leave_nothing_behind() {
     isolated(&[], || {
@@ -55,19 +68,10 @@ fn every_stage_of_a_fit_can_be_cancelled() {
             &[None]
         };
         for rule in rules {
-            for number in 1.. {
-                let clusterer = rule.iter().fold(method.brief(3), |clusterer, rule| {
-                    clusterer.with("index_radius_rule", *rule)
-                });
-                let (clusterer, calls) = cancelling(clusterer, number + number * number / 16);
-                let outcome = clusterer.try_fit(&x, None);
-                if calls.load(Relaxed) < number + number * number / 16 {
-                    assert!(outcome.is_ok() && number > 1, "{method:?}");
-                    break;
-                }
-                assert_refused(outcome, GEOMEXP_ERROR_CANCELLED, &[]);
-                assert_eq!(calls.load(Relaxed), number + number * number / 16, "{method:?}");
-            }
+            println!("{method:?}, {rule:?}");
+            let with_rule =
+                |clusterer: Clusterer, rule: &&str| clusterer.with("index_radius_rule", *rule);
+            assert_every_stage_cancels(&|| rule.iter().fold(method.brief(3), with_rule), &x);
         }
     }
 }

@@ -16,3 +16,4 @@ mod out_of_memory;
 mod pointers;
 mod ranks;
 mod saved;
+mod variants;

@@ -26,6 +26,13 @@ fn a_gram_matrix_past_max_memory_is_refused_with_its_size_and_the_way_out() {
     assert_refused(too_many_landmarks.try_fit(&many, None), GEOMEXP_ERROR_MEMORY, &["n_landmarks"]);
 }
 
+/// The bytes that a refusal asks for.
+#[track_caller]
+pub fn need_of(outcome: Outcome<Model>) -> usize {
+    let message = assert_refused(outcome, GEOMEXP_ERROR_MEMORY, &["max_memory"]).message;
+    message.split(' ').skip_while(|&word| word != "needs").nth(1).unwrap().parse().unwrap()
+}
+
 /// Short fits in which the rows, the columns and the clusters in turn are what takes the memory.
 pub fn demanding_fits() -> Vec<(String, Clusterer, Matrix)> {
     let mut fits = Vec::new();
@@ -55,10 +62,7 @@ fn a_fit_keeps_to_the_memory_that_its_refusal_names() {
             let clusterer = clusterer.with("n_threads", 3).with("max_iter", 8);
             let roomy = clusterer.fit(&x).save();
             let clusterer = clusterer.with("max_memory", 1);
-            let refusal =
-                assert_refused(clusterer.try_fit(&x, None), GEOMEXP_ERROR_MEMORY, &["max_memory"]);
-            let mut words = refusal.message.split(' ').skip_while(|&word| word != "needs");
-            let need: usize = words.nth(1).unwrap().parse().unwrap();
+            let need = need_of(clusterer.try_fit(&x, None));
             let clusterer = clusterer.with("max_memory", need as i64 + 1);
             let (model, peak) = process_peak_of(|| clusterer.fit(&x));
             assert!(model.save() == roomy, "{what}");

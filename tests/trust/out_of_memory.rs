@@ -6,11 +6,11 @@ use crate::common::*;
 use geomexp::ffi::*;
 
 /// Fails each large allocation of `call` in turn. `call` must make none of its own.
-fn assert_survives_failed_allocations(what: &str, mut call: impl FnMut() -> i32) {
+pub fn assert_survives_failed_allocations(what: &str, call: &mut dyn FnMut() -> i32) {
     // The only trace that an abort leaves.
     println!("{what}");
     for number in 0.. {
-        match failing_allocation(number, &mut call) {
+        match failing_allocation(number, &mut *call) {
             (status, false) => return check(status).unwrap(),
             // It may do without.
             (GEOMEXP_OK, true) => {}
@@ -79,9 +79,16 @@ fn any_allocation_that_grows_with_the_rows_may_fail() {
     });
 }
 
+/// Otherwise glibc keeps address space in reserve, where the cap does not reach.
+#[cfg(target_os = "linux")]
+pub const NO_RESERVE: (&str, &str) = (
+    "GLIBC_TUNABLES",
+    "glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=65536:glibc.pthread.stack_cache_size=0",
+);
+
 /// Runs `call` in a child under ever higher caps: it is refused for memory until it succeeds.
 #[cfg(target_os = "linux")]
-fn assert_survives_every_cap(what: &str, call: impl Fn() -> Outcome<()>) {
+pub fn assert_survives_every_cap(what: &str, call: impl Fn() -> Outcome<()>) {
     const REFUSED: i32 = 1;
     let succeeds = |room: u64| {
         let ending = forked(|| {
@@ -106,9 +113,7 @@ fn assert_survives_every_cap(what: &str, call: impl Fn() -> Outcome<()>) {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_cap_on_address_space_gives_a_status_or_the_same_answer() {
-    // Otherwise glibc keeps address space in reserve, where the cap does not reach.
-    let no_reserve = "glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=65536:glibc.pthread.stack_cache_size=0";
-    isolated(&[("GLIBC_TUNABLES", no_reserve)], || {
+    isolated(&[NO_RESERVE], || {
         for (what, clusterer, x) in crate::memory::demanding_fits() {
             let clusterer = clusterer.with("n_threads", 3);
             let objective = clusterer.fit(&x).objective();

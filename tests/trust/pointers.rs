@@ -69,6 +69,8 @@ fn null_is_refused_by_constructors_and_setters() {
             geomexp_kernel_matern(1.0, 1.0, null_mut()),
             geomexp_kernel_matern_median(1.0, null_mut()),
             geomexp_kernel_callback(None, null_mut(), &mut null_mut()),
+            geomexp_kernel_neighbors(0, null_mut()),
+            geomexp_mixture_new(2, null_mut()),
             geomexp_kmeans_new(2, null_mut()),
             geomexp_expectile_new(2, null_mut()),
             geomexp_kernel_kmeans_new(2, kernel.raw, null_mut()),
@@ -110,6 +112,7 @@ fn null_is_refused_by_constructors_and_setters() {
         geomexp_kernel_free(null_mut());
         geomexp_clusterer_free(null_mut());
         geomexp_model_free(null_mut());
+        geomexp_smoother_free(null_mut());
         geomexp_last_error_cell(null_mut(), null_mut());
     }
 }
@@ -288,6 +291,78 @@ fn short_buffers_are_refused_by_calls_on_data() {
         });
         assert_needs(20, |out, len| {
             geomexp_expectile_loss(x.ptr(), 20, 3, x.ptr(), zero.as_ptr(), null(), null(), out, len)
+        });
+    }
+}
+
+type OnRows<T> =
+    unsafe extern "C" fn(*const geomexp_model, *const f64, usize, usize, *mut T, usize) -> i32;
+
+#[test]
+fn every_answer_for_rows_checks_its_pointers_and_takes_no_rows() {
+    fn answers<T: Clone + PartialEq + From<u8>>(model: &Model, call: OnRows<T>, width: usize) {
+        let (x, len) = (rows(), 20 * width);
+        let mut out = vec![T::from(0); len];
+        // SAFETY: each pointer is valid for its stated size, or is the NULL under test.
+        unsafe {
+            assert_nulls_refused(|p| {
+                call(p.of(model.raw), p.of(x.ptr()), 20, 3, p.to(out.as_mut_ptr()), len)
+            });
+            assert_needs(len, |out, len| call(model.raw, x.ptr(), 20, 3, out, len));
+            check(call(model.raw, null(), 0, 3, null_mut(), 0)).unwrap();
+            let narrow = call(model.raw, x.ptr(), 20, 2, out.as_mut_ptr(), len);
+            assert_refused(check(narrow), GEOMEXP_ERROR_SHAPE, &["columns"]);
+        }
+    }
+    unsafe extern "C" fn top_two(
+        model: *const geomexp_model,
+        x: *const f64,
+        n: usize,
+        d: usize,
+        labels: *mut i32,
+        len: usize,
+    ) -> i32 {
+        // SAFETY: the caller's promises are passed on.
+        unsafe { geomexp_predict_top(model, x, n, d, 2, labels, null_mut(), len) }
+    }
+    let mixture = Clusterer::mixture(2).with("missing", "allow").fit(&rows());
+    answers(&mixture, geomexp_predict_probabilities, 2);
+    answers(&mixture, geomexp_predict_log_density, 1);
+    answers(&mixture, geomexp_fill_missing, 3);
+    let by_neighbors = Clusterer::kernel_kmeans(2, &Kernel::neighbors(0)).fit(&rows());
+    let reduced = Clusterer::kmeans(2).with("scale", "power").with("n_components", 1).fit(&rows());
+    for model in Method::all().map(|method| method.rbf(2).fit(&rows())).chain([
+        mixture,
+        by_neighbors,
+        reduced,
+    ]) {
+        answers(&model, geomexp_predict, 1);
+        answers(&model, geomexp_predict_losses, 2);
+        answers(&model, top_two, 2);
+    }
+}
+
+#[test]
+fn null_is_refused_by_calls_that_make_a_model_from_another() {
+    let (x, names) = (rows(), [c"a".as_ptr(), c"b".as_ptr(), c"c".as_ptr()]);
+    let model = Clusterer::kmeans(2).fit(&x);
+    let makes = |call: &dyn Fn(&Pointers, *mut *mut geomexp_model) -> i32| {
+        assert_nulls_refused(|p| status_of(Model::from_call(|out| call(p, p.to(out)))))
+    };
+    // SAFETY: each pointer is valid for its stated size, or is the NULL under test.
+    unsafe {
+        makes(&|p, out| geomexp_model_slim(p.of(model.raw), out));
+        makes(&|p, out| geomexp_model_with_threads(p.of(model.raw), 1, out));
+        makes(&|p, out| geomexp_model_with_forgetting(p.of(model.raw), 0.5, out));
+        makes(&|p, out| geomexp_model_update(p.of(model.raw), p.of(x.ptr()), 20, 3, null(), out));
+        makes(&|p, out| geomexp_model_from_centers(p.of(x.ptr()), null(), 2, 3, null(), out));
+        makes(&|p, out| {
+            let names = names.map(|name| p.of(name).cast_const());
+            geomexp_model_with_column_names(p.of(model.raw), p.of(names.as_ptr()), 3, out)
+        });
+        assert_needs(6, |out, len| geomexp_model_result(model.raw, c"centers".as_ptr(), out, len));
+        assert_needs(60, |out, len| {
+            geomexp_model_transform(model.raw, x.ptr(), 20, 3, out, len, &mut 0)
         });
     }
 }

@@ -2,6 +2,8 @@
 
 use super::{ODD_INTEGERS, ODD_NUMBERS, exercise, fuzz, odd_matrix, tolerate};
 use crate::common::*;
+use geomexp::ffi::GEOMEXP_METHOD_MIXTURE;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 fn number(random: &mut Random) -> f64 {
@@ -10,7 +12,7 @@ fn number(random: &mut Random) -> f64 {
 
 fn odd_kernel(random: &mut Random) -> Outcome<Kernel> {
     let (first, second) = (3.0 * number(random), number(random));
-    match random.below(8) {
+    match random.below(10) {
         0 => Ok(Kernel::linear()),
         1 => Kernel::try_rbf(first),
         2 => Ok(Kernel::rbf_median()),
@@ -18,6 +20,7 @@ fn odd_kernel(random: &mut Random) -> Outcome<Kernel> {
         4 => Kernel::try_matern(first, second),
         5 => Kernel::try_matern_median(first),
         6 => Ok(Kernel::precomputed()),
+        7 | 8 => Ok(Kernel::neighbors(random.pick(&[0, 0, 1, 2, 7, 255]))),
         _ => Ok(Kernel::callback(move |a, b| Some((first * plain::dot(a, b)).tanh() + second))),
     }
 }
@@ -27,15 +30,27 @@ fn set_something(
     random: &mut Random,
     (n, d, k): (usize, usize, usize),
 ) -> Outcome<()> {
-    const CHOICES: [(&str, &str); 6] = [
+    const CHOICES: [(&str, &str); 18] = [
         ("solver", "published"),
         ("init", "random"),
         ("init", "kmeans++"),
         ("empty_cluster", "farthest"),
         ("index_radius_rule", "auto"),
         ("index_radius_rule", "skewness"),
+        ("scale", "standard"),
+        ("scale", "robust"),
+        ("scale", "power"),
+        ("missing", "allow"),
+        ("missing", "allow"),
+        ("sampling", "none"),
+        ("scatter", "diagonal"),
+        ("scatter", "shared"),
+        ("scatter", "spherical"),
+        ("tails", "gaussian"),
+        ("lean", "none"),
+        ("criterion", "icl"),
     ];
-    const COUNTS: [&str; 9] = [
+    const COUNTS: [&str; 12] = [
         "n_init",
         "n_refine",
         "max_iter",
@@ -45,12 +60,15 @@ fn set_something(
         "n_landmarks",
         "n_landmarks",
         "max_memory",
+        "n_components",
+        "n_components",
+        "k_min",
     ];
     let (rows, columns) =
         if random.one_in(8) { (random.below(4), random.below(4)) } else { (k, d) };
     let matrix = odd_matrix(random, rows, columns);
-    match random.below(16) {
-        0..4 => {
+    match random.below(22) {
+        0..4 | 16..20 => {
             let (name, choice) = random.pick(&CHOICES);
             clusterer.set(name, choice)
         }
@@ -59,7 +77,10 @@ fn set_something(
             random.pick(&["index_radius", "index_radius", "tol", "rtol", "center_lr"]),
             number(random),
         ),
-        11 => clusterer.set(random.pick(&["init_centers", "index_directions"]), &matrix),
+        20 => clusterer.set("trim", number(random) / 2.0),
+        21 => clusterer.set(random.pick(&["shrinkage", "tail_degrees"]), 3.0 * number(random)),
+        11 => clusterer
+            .set(random.pick(&["init_centers", "init_indices", "index_directions"]), &matrix),
         12 => clusterer.set("geometry_weights", &odd_matrix(random, 1, columns).map(f64::abs)),
         13 => clusterer.set("geometry_gram", &matrix.transposed().times(&matrix)),
         14 => clusterer.set_init_rows(&Vec::from_iter((0..rows).map(|_| random.below(n + 1)))),
@@ -76,10 +97,18 @@ fn set_something(
 /// What holds of every fit, however odd its input.
 fn assert_consistent(model: &Model, x: &Matrix, random_ties: bool) {
     let answers = model.answers();
-    assert_eq!(model.sizes().iter().sum::<usize>(), x.n);
-    assert!(model.objective() >= 0.0 && !model.sizes().contains(&0), "{answers}");
-    // JSON writes a number that is not finite as null.
-    assert!(!answers.to_string().contains("null"), "{answers}");
+    let outliers = model.labels().iter().filter(|&&label| label == -1).count();
+    assert_eq!(model.sizes().iter().sum::<usize>() + outliers, x.n);
+    // A mixture's cluster may be no row's likeliest.
+    if model.method() != GEOMEXP_METHOD_MIXTURE {
+        assert!(model.objective() >= 0.0 && !model.sizes().contains(&0), "{answers}");
+    }
+    // A cluster may have seen no value of a column, and Gaussian tails have infinite degrees.
+    let may_be_absent = ["cluster_means", "cluster_sds", "tail_degrees"];
+    for (name, values) in model.results() {
+        let finite = values.iter().all(|value| value.is_finite());
+        assert!(finite || may_be_absent.contains(&&*name), "{name} in {answers}");
+    }
     let diagonal: Vec<_> = (0..x.n).map(|i| x.row(i)[i % x.d]).collect();
     let labels = model.try_predict_precomputed(x, &diagonal).or_else(|_| model.try_predict(x));
     assert!(labels.unwrap() == model.labels() || random_ties, "{answers}");
@@ -92,26 +121,31 @@ fn odd_calls(random: &mut Random) -> Option<()> {
         random.pick(&[1, 2, 2, 3, 5, 17]),
     );
     let kernel = if random.one_in(2) { Some(tolerate(odd_kernel(random))?) } else { None };
-    // Whatever the options ask for, the fit ends.
-    let calls = AtomicUsize::new(0);
-    let clusterer = Clusterer::try_new(!random.one_in(3), k, kernel.as_ref()).unwrap();
+    // Whatever the options ask for, the fit ends. After a fit's first few dozen steps, calls are 0.05 s apart.
+    let calls = Arc::new(AtomicUsize::new(0));
+    let counter = calls.clone();
+    let clusterer = match kernel.is_none() && random.one_in(3) {
+        true => Clusterer::mixture(k),
+        false => Clusterer::try_new(!random.one_in(3), k, kernel.as_ref()).unwrap(),
+    };
     let mut clusterer =
-        clusterer.with_progress(move |_| i32::from(calls.fetch_add(1, Relaxed) > 3000));
-    let random_ties = random.one_in(6);
-    if random_ties {
-        clusterer.set("tie_break", "random").unwrap();
-    }
+        clusterer.with_progress(move |_| i32::from(counter.fetch_add(1, Relaxed) > 45));
+    let random_ties = random.one_in(6) && clusterer.set("tie_break", "random").is_ok();
     let mut fitted = None;
     for _ in 0..2 {
+        calls.store(0, Relaxed);
         for _ in 0..random.below(4) {
             tolerate(set_something(&mut clusterer, random, (n, d, k)));
         }
         let mut x = odd_matrix(random, n, d);
         if let Some(gram) = kernel.as_ref().map(|kernel| tolerate(kernel.matrix(&x, None))) {
             assert!(gram.iter().flat_map(|gram| &gram.values).all(|value| value.is_finite()));
-            if gram.is_none() {
+            if gram.is_none() && !random.one_in(3) {
                 x = x.times(&x.transposed());
             }
+        }
+        if random.one_in(8) && clusterer.set("missing", "allow").is_ok() {
+            x.values.iter_mut().filter(|_| random.one_in(8)).for_each(|cell| *cell = f64::NAN);
         }
         let weights = random.one_in(3).then(|| odd_matrix(random, n, 1).map(f64::abs).values);
         let outcome = if random.one_in(6) {
@@ -132,5 +166,5 @@ fn odd_calls(random: &mut Random) -> Option<()> {
 
 #[test]
 fn sequences_of_calls_with_odd_values() {
-    fuzz(600, |random| odd_calls(random).is_some());
+    fuzz(1200, |random| odd_calls(random).is_some());
 }

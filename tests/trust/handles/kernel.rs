@@ -29,6 +29,11 @@ impl Kernel {
         Self::from_call(|out| unsafe { geomexp_kernel_linear(out) }).unwrap()
     }
 
+    pub fn neighbors(n_neighbors: usize) -> Self {
+        // SAFETY: `out` is writable.
+        Self::from_call(|out| unsafe { geomexp_kernel_neighbors(n_neighbors, out) }).unwrap()
+    }
+
     pub fn precomputed() -> Self {
         // SAFETY: `out` is writable.
         Self::from_call(|out| unsafe { geomexp_kernel_precomputed(out) }).unwrap()

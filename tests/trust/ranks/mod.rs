@@ -4,6 +4,7 @@ mod failures;
 mod results;
 
 use crate::common::*;
+pub use results::fit_together;
 use std::sync::{Arc, Condvar, Mutex};
 
 /// An all-reduce that notices what would hang MPI, and fails instead.

@@ -6,7 +6,7 @@ use crate::common::*;
 /// Fits with rank r holding the rows from `cuts[r]` to `cuts[r + 1]`, requires that the ranks
 /// agree, and gives the first rank's model with everyone's labels.
 #[track_caller]
-fn fit_together(
+pub fn fit_together(
     new: impl Fn() -> Clusterer,
     x: &Matrix,
     weights: Option<&[f64]>,
@@ -14,7 +14,9 @@ fn fit_together(
 ) -> (Model, Vec<i32>) {
     let share = |rank: usize| cuts[rank]..cuts[rank + 1];
     let fit = |rank, clusterer: &Clusterer| {
-        clusterer.try_fit(&x.select(share(rank)), weights.map(|all| &all[share(rank)]))
+        // Weights of 1, or none at all, need not be given.
+        let own = weights.map(|all| &all[share(rank)]).filter(|own| own.iter().any(|&w| w != 1.0));
+        clusterer.try_fit(&x.select(share(rank)), own)
     };
     let mut models: Vec<_> = run(cuts[1..].iter().map(|_| new()).collect(), fit)
         .0
@@ -24,7 +26,7 @@ fn fit_together(
     let labels: Vec<_> = models.iter().flat_map(Model::labels).collect();
     let shared = |model: &Model| {
         let mut answers = model.answers();
-        for own in ["n_rows", "labels", "row_losses"] {
+        for own in ["n_rows", "labels", "row_losses", "uncertainty", "row_log_densities"] {
             answers[own].take();
         }
         answers

@@ -76,10 +76,9 @@ fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
         Clusterer::expectile(3).fit(x),
         Matrix::from_fn(12, 6, |i, t| x.row(i)[t / 3] + 0.1 * (i * t % 5) as f64),
     );
+    let (mixture, neighbors) = (|| Clusterer::mixture(2), Kernel::neighbors(3));
     // SAFETY: every handle is live, and every array comes with its own size.
     unsafe {
-        let mixture = || Clusterer::from_call(|out| geomexp_mixture_new(2, out)).unwrap();
-        let neighbors = Kernel::from_call(|out| geomexp_kernel_neighbors(3, out)).unwrap();
         let names = [c"width".as_ptr(), c"höhe".as_ptr()];
         let named = Model::from_call(|out| {
             geomexp_model_with_column_names(plain.raw, names.as_ptr(), 2, out)
