@@ -32,9 +32,9 @@
 #' @param keep_data Whether the fit refers to `x`, so that [plot()][plot.geomexp_fit] and the
 #'   [measures][silhouette_widths] can find it. This copies nothing, but [saveRDS()] then writes
 #'   the data too.
-#' @param data With a formula, the data frame that holds its variables. `weights` may then be one of
-#'   its columns, by its bare name. [predict()][predict.geomexp_fit] applies the formula to new
-#'   data, with what terms such as `scale(a)` learned here.
+#' @param data With a formula, the data frame that holds its variables. `weights` may then be made
+#'   of its columns, as in `w` or `1 / sd`. [predict()][predict.geomexp_fit] applies the formula to
+#'   new data, with what terms such as `scale(a)` learned here.
 #' @param id The name of a column that is not clustered, but names the rows.
 #'
 #' @section Tables as they come:

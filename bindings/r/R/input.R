@@ -114,9 +114,14 @@ apply_formula <- function(recipe, data, what) {
   stats::model.frame(recipe$terms, plain_frame(data)[variables], na.action = stats::na.pass)
 }
 
-# As in lm(), a bare name is first looked for among the columns of `data`.
+# As in lm(), `w` or `1 / sd` is first looked for among the columns of `data`; NULL if it is not
+# there. The result carries the expression, so that update() can apply it to other data.
 weights_column <- function(expression, data) {
-  if (is.name(expression) && is.list(data)) data[[as.character(expression)]]
+  wanted <- all.vars(expression)
+  if (is.list(data) && length(wanted) > 0 && all(wanted %in% names(data))) {
+    weights <- eval(expression, lapply(as.list(data)[wanted], without_class), globalenv())
+    structure(weights, weighting = expression)
+  }
 }
 
 # For a function that has just fitted `x`, the `data` argument of its next step.

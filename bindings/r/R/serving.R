@@ -34,13 +34,14 @@ update_model <- function(fit, newdata, weights = NULL, forgetting = NULL, grid =
   if (is.null(newdata)) refuse(newdata, "newdata", "a batch of rows")
   batch <- new_rows(fit, newdata, grid = grid, n_threads = n_threads)
   weights <- weights_column(substitute(weights), newdata) %||% weights
+  weighting <- attr(weights, "weighting")
   if (!is.null(weights)) weights <- as_row_values(weights, "weights", batch$x)
   if (!is.null(forgetting)) forgetting <- as_number(forgetting, "forgetting")
   args <- model_args(fit, weights = weights, forgetting = forgetting, columns = fit$columns)
   model <- with_progress(progress, function(report) {
     .Call(C_update_model, c(args, batch, list(progress = report)))
   })
-  updated <- successor(fit, model, batch$x$rows, weights)
+  updated <- successor(fit, model, batch$x$rows, weights, weighting)
   if (!is.null(fit$data) && is.null(grid)) updated$data <- newdata
   updated
 }
@@ -68,11 +69,13 @@ model_from_centers <- function(centers, indices = NULL, weights = NULL) {
 }
 
 # A fit for a model made from that of `fit`. It keeps what does not belong to the old rows.
-successor <- function(fit, model, rows = NULL, weights = NULL) {
+successor <- function(fit, model, rows = NULL, weights = NULL, weighting = NULL) {
   table <- list(rows = rows, columns = fit$columns, units = fit$units)
   next_fit <- new_fit(model, fit$kernel, table, all_rows = FALSE)
   settings <- fit$settings
-  if (!is.null(settings)) settings[c("weights", "init_rows")] <- list(weights, NULL)
+  if (!is.null(settings)) {
+    settings[c("weights", "weighting", "init_rows")] <- list(weights, weighting, NULL)
+  }
   next_fit[c("seed", "settings", "recipe")] <- list(fit$seed, settings, fit$recipe)
   next_fit
 }

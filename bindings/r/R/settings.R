@@ -70,6 +70,7 @@ as_settings <- function(request, table, smoother) {
     smoother = smoother,
     options = as_options(request$options, table),
     weights = if (!is.null(request$weights)) as_row_values(request$weights, "weights", table),
+    weighting = attr(request$weights, "weighting"),
     init_rows = if (!is.null(request$init_rows)) as_wholes(request$init_rows, "init_rows", min = 1),
     index_function = request$index_function,
     index_initial = request$index_initial

@@ -7,6 +7,8 @@
 #' @param x Other data, or a formula in which `.` stands for the present columns.
 #' @param ... Arguments of the function that made the fit.
 #' @param data Other data, as `x`.
+#' @param weights Other weights, or `NULL` for none. Otherwise, with other data, weights from a
+#'   column are read again, and the rest follow their rows by name, or else by position.
 #' @return A new fit.
 #' @seealso [update_model()], to add rows to a fit.
 #' @examples
@@ -15,7 +17,7 @@
 #' update(fit, ~ . + log(Petal.Width))$centers
 #' @importFrom stats update
 #' @export
-update.geomexp_fit <- function(object, x = NULL, ..., data = NULL) {
+update.geomexp_fit <- function(object, x = NULL, ..., data = NULL, weights) {
   check_settings(object)
   changes <- list(...)
   if (any(c("newdata", "new_data") %in% names(changes))) {
@@ -24,7 +26,29 @@ update.geomexp_fit <- function(object, x = NULL, ..., data = NULL) {
   args <- fit_arguments(object)
   args <- args[!names(args) %in% c(names(changes), superseded_by(names(changes)))]
   source <- updated_source(object, x, data)
+  rows <- source$data %||% source$x
+  if (!missing(weights)) {
+    args$weights <- weights_column(substitute(weights), source$data) %||% weights
+  } else if (!is.null(args$weights)) {
+    args$weights <- carried_weights(object, rows)
+  }
   do.call(paste0(object$method, "_clust"), c(source, changes, args), quote = TRUE)
+}
+
+carried_weights <- function(fit, data) {
+  weighting <- fit$settings$weighting
+  if (!is.null(weighting)) {
+    data <- as_frame(data, "data")
+    require_columns(data, all.vars(weighting), "data")
+    return(weights_column(weighting, data))
+  }
+  weights <- fit$settings$weights
+  names(weights) <- names(fit$cluster) %||% seq_along(weights)
+  rows <- ids_of(data, fit$recipe$id) %||% row_names(data)
+  if (!is.null(rows) && !is.null(names(fit$cluster)) && !setequal(rows, names(weights))) {
+    abort("argument", "the fit's weights belong to other rows: give `weights`, or NULL for none")
+  }
+  weights
 }
 
 check_settings <- function(fit) {

@@ -4,7 +4,7 @@
 \alias{update.geomexp_fit}
 \title{Fit again with some arguments changed}
 \usage{
-\method{update}{geomexp_fit}(object, x = NULL, ..., data = NULL)
+\method{update}{geomexp_fit}(object, x = NULL, ..., data = NULL, weights)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=expectile_clust]{expectile_clust()}} or its siblings.}
@@ -14,6 +14,9 @@
 \item{...}{Arguments of the function that made the fit.}
 
 \item{data}{Other data, as \code{x}.}
+
+\item{weights}{Other weights, or \code{NULL} for none. Otherwise, with other data, weights from a
+column are read again, and the rest follow their rows by name, or else by position.}
 }
 \value{
 A new fit.

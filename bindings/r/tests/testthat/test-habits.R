@@ -123,3 +123,20 @@ test_that("update changes what it is given and keeps the rest", {
   expect_identical(colnames(wider$centers), c("Petal.Width", "log(Sepal.Width)"))
   expect_refusal(update(load_model(save_model(fit, tempfile()))), "unsupported")
 })
+
+test_that("weights stay with their rows through update", {
+  data <- data.frame(a = c(0, 4, 20), w = c(3, 1, 0), row.names = c("p", "q", "r"))
+  center <- function(fit) c(fit$centers)
+  by_column <- kmeans_clust(~ a, data = data, k = 1, weights = w / 2)
+  expect_equal(center(update(update(by_column), data = data.frame(a = c(8, 0), w = c(1, 7)))), 1)
+  expect_equal(center(update(by_column, weights = 3 - w)), 68 / 5)
+  expect_equal(center(update(by_column, weights = NULL)), 8)
+  expect_refusal(update(by_column, data = data["a"]), "shape", "no column \"w\"")
+
+  for (rows in list(data["a"], data.frame(a = data$a))) {
+    by_vector <- kmeans_clust(rows, 1, weights = data$w)
+    expect_equal(center(update(by_vector, rows[3:1, , drop = FALSE])), 1)
+  }
+  named <- kmeans_clust(data["a"], 1, weights = data$w)
+  expect_refusal(update(named, c(x = 1, y = 2, z = 3)), "argument", "other rows")
+})
