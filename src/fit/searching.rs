@@ -6,6 +6,7 @@ use super::input::Input;
 use crate::error::{Error, ErrorKind, Result};
 use crate::exec::Worker;
 use crate::family::Clusters;
+use crate::kernel::Kernel;
 use crate::model::outcome::Outcome;
 use crate::model::predictor::Predictor;
 use crate::params::{Settings, Start};
@@ -60,7 +61,13 @@ fn explain_merged_rows(settings: &Settings, error: Error) -> Error {
         Settings { allows_missing: true, .. } => "the observed cells",
         _ => return error,
     };
-    error.hinting(&format!("rows that {lens} cannot tell apart count as one"))
+    let error = error.hinting(&format!("rows that {lens} cannot tell apart count as one"));
+    match settings.kernel {
+        Some(Kernel::Polynomial { .. } | Kernel::Precomputed | Kernel::Callback(_)) => error.hinting(
+            "if the rows lie far from 0, rounding may have lost those digits, so centre or scale them",
+        ),
+        _ => error,
+    }
 }
 
 /// From a solution, the radii tried, and each row's cost.

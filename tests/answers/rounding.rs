@@ -129,6 +129,14 @@ fn a_kernel_that_loses_the_digits_says_so() {
 }
 
 #[test]
+fn rows_that_rounding_has_merged_are_not_only_called_equal() {
+    let x = Matrix::column(&[-1e9, 1e9, 1e9 + 1.0, 1e9 + 2.0]);
+    let outcome =
+        Clusterer::kernel_kmeans(3, &Kernel::precomputed()).try_fit(&pairwise(&x, &x, dot), None);
+    assert_refused(outcome, ErrorKind::TooFewRows, &["digits", "centre"]);
+}
+
+#[test]
 fn a_rank_one_matrix_in_single_precision_fits_for_every_seed() {
     let x = Matrix::from_fn(10, 1, |i, _| (i + 1) as f64 / 10.0);
     let gram = single(&pairwise(&x, &x, dot));
