@@ -109,3 +109,18 @@ fn no_modules_use_each_other_in_a_circle() {
     }
     assert!(uses.is_empty(), "these lie on a circle, or lead to one: {uses:?}");
 }
+
+#[test]
+fn a_model_takes_no_transcendental_function_from_the_system() {
+    // Those differ between machines in their last bits, as the crate libm does not.
+    const METHODS: [&str; 10] =
+        ["ln", "ln_1p", "log2", "exp", "exp_m1", "powf", "sin", "cos", "tanh", "hypot"];
+    let mut all = BTreeMap::new();
+    for layer in ["model", "transform", "curves", "kernel", "simd", "family"] {
+        modules(&source().join(layer), &[layer.to_owned()], &mut all);
+    }
+    for (module, code) in all {
+        let used = METHODS.iter().find(|method| code.contains(&format!(".{method}(")));
+        assert_eq!(used, None, "in {module:?}");
+    }
+}
