@@ -7,9 +7,13 @@ PYTHON_TOOLS := numpy scikit-learn pandas pytest build hatchling ruff==0.17.8 my
 # Packs the library that `make lib` built, so that cargo does not run a second time.
 PYTHON_PREBUILT := GEOMEXP_LIBRARY="$(CURDIR)/target/release/libgeomexp.$(if $(filter Darwin,$(shell uname)),dylib,so)"
 
-.PHONY: test-python python-package lint-python dist-python check-python
+PYTHON_RELAY := $(PYTHON_PACKAGE)/tests/languages/relay
+PYTHON_EXCHANGE := $(PYTHON_VENV)/bin/pytest --quiet $(PYTHON_PACKAGE)/tests/languages/exchange.py
 
-test: test-python
+.PHONY: test-python test-python-exchange python-exchange-suite python-package
+.PHONY: lint-python dist-python check-python
+
+test: test-python test-python-exchange
 lint: lint-python
 
 $(PYTHON_VENV)/installed: benches/requirements.txt mk/python.mk
@@ -23,6 +27,16 @@ python-package: lib $(PYTHON_VENV)/installed
 
 test-python: python-package
 	$(PYTHON_VENV)/bin/pytest --quiet $(PYTHON_PACKAGE)
+
+test-python-exchange:
+	BUILD="$(BUILD)" mk/find-tool.sh "Python exchange" R "$(R_CONDA)" $(MAKE) python-exchange-suite
+
+# Each language's variables come from its own file in mk/.
+python-exchange-suite: python-package $(BUILD)/$(PYTHON_RELAY) r-library
+	GEOMEXP_RELAY='$(BUILD)/$(PYTHON_RELAY)' $(PYTHON_EXCHANGE)
+	R_LIBS="$(R_LIBRARY)$${R_LIBS:+:$$R_LIBS}" GEOMEXP_RELAY='Rscript $(PYTHON_RELAY).R' \
+	    $(PYTHON_EXCHANGE)
+	GEOMEXP_RELAY='$(JULIA) $(PYTHON_RELAY).jl' $(WITH_JULIA) $(PYTHON_EXCHANGE)
 
 lint-python: $(PYTHON_VENV)/installed
 	$(PYTHON_VENV)/bin/ruff check
