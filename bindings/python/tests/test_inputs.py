@@ -55,6 +55,24 @@ def test_a_frame_of_centres_is_matched_by_name(blobs: Array) -> None:
     assert fit.labels_[:3].tolist() == [0, 1, 2]
 
 
+def test_a_geometry_is_matched_by_name(scatter: Array) -> None:
+    frame, gram = pd.DataFrame(scatter, columns=list("abc")), np.cov(scatter.T) + np.diag([1, 4, 9])
+    shuffled = pd.DataFrame(gram, columns=frame.columns).iloc[[1, 2, 0], [1, 2, 0]]
+    for named, plain in (pd.Series({"c": 1, "a": 9, "b": 4}), [9, 4, 1]), (shuffled, gram):
+        ours, expected = (KMeans(3, geometry=g, random_state=1).fit(frame) for g in (named, plain))
+        assert ours.inertia_ == expected.inertia_
+        assert len({geomexp.median_distance(frame, geometry=g) for g in (named, plain)}) == 1
+
+
+def test_scores_refuse_what_fits_refuse(scatter: Array) -> None:
+    mixture = geomexp.ExpectileMixture(1).fit(scatter)
+    for score in KMeans(2).fit(scatter).score, mixture.score, mixture.bic, mixture.aic:
+        with pytest.raises(ValueError, match="Negative"):
+            score(scatter, sample_weight=np.linspace(-1, 2, len(scatter)))
+        with pytest.raises(ValueError, match="0 rows"):
+            score(scatter[:0])
+
+
 @pytest.mark.parametrize(
     ("x", "message"),
     [

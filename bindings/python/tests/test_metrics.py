@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 import pytest
 import sklearn.metrics as peer
@@ -49,3 +51,15 @@ def test_a_sweep_compares_like_with_like(scatter: Array) -> None:
     radii = [estimator.set_params(n_clusters=k).fit(scatter).index_radius_ for k in (1, 3, 5)]
     sweep = metrics.sweep_k(scatter, estimator, (1, 3, 5), measures=())
     assert len(set(radii)) > 1 and set(sweep["index_radius"]) == {np.median(radii)}
+
+
+def test_a_sweep_keeps_one_space(scatter: Array) -> None:
+    class Choosing(KMeans):
+        """Like a mixture of curves, it chooses its components; unlike it, predictably."""
+
+        def _options(self, d: int) -> dict[str, Any]:
+            return super()._options(d) | {"n_components": self.n_components or self.n_clusters}
+
+    sweep = metrics.sweep_k(scatter, Choosing(random_state=1), (1, 2, 3), measures=())
+    fits = (KMeans(k, n_components=2, random_state=1).fit(scatter) for k in (1, 2, 3))
+    assert sweep["objective"].tolist() == [fit.objective_ for fit in fits]

@@ -75,10 +75,13 @@ def test_given_centres_and_indices(blobs: Array) -> None:
     assert resumed.fit(blobs).n_iter_ <= 2
 
 
-@pytest.mark.parametrize("progress", [None, abs])
-def test_partial_fit(progress: None) -> None:
-    fit = KMeans(2, init_rows=[0, 2], progress=progress).partial_fit([[0], [2], [100], [102]])
-    fit.partial_fit([[4], [104]], sample_weight=[1, 2])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_partial_fit(dtype: type) -> None:
+    seen: list[float] = []
+    fit = KMeans(2, init_rows=[0, 2]).partial_fit([[0], [2], [100], [102]])
+    fit.set_params(progress=seen.append)
+    fit.partial_fit(np.array([[4], [104]], dtype), sample_weight=[1, 2])
+    assert seen[-1] == 1
     with pytest.raises(ValueError, match="row 1"):
         fit.partial_fit([[4], [np.inf]])
     assert_allclose(fit.centers[:, 0], [2.0, 102.5])

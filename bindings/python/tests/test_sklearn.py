@@ -68,6 +68,8 @@ def test_a_gram_matrix_is_split_both_ways(blobs: Array, truth: Array) -> None:
     estimator = geomexp.KernelKMeans(3, "precomputed", random_state=0)
     scores = cross_val_score(estimator, blobs @ blobs.T, truth, scoring="adjusted_rand_score")
     assert_array_equal(scores, 1)
+    distances = estimator.set_params(init_rows=[0, 1, 2]).fit_transform(blobs @ blobs.T)
+    assert_allclose(distances, geomexp.KMeans(3, init_rows=[0, 1, 2]).fit_transform(blobs))
 
 
 def test_pickles_and_frames(blobs: Array) -> None:

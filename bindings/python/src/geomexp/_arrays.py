@@ -76,10 +76,16 @@ def shaped(values: ArrayLike | None, name: str, *shape: int) -> Array | None:
     return array
 
 
+def names_of(values: Any) -> list[str] | None:
+    """A frame's columns or a series' index, if those are strings."""
+    is_series = hasattr(values, "iloc") and values.ndim == 1
+    names = list(getattr(values, "index" if is_series else "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
 def in_order(values: Any, columns: Any) -> Any:
-    """A frame's columns in the order of `columns`; without names on both sides, as they are."""
-    given = list(getattr(values, "columns", ()))
-    if columns is None or not given or not all(isinstance(name, str) for name in given):
+    """A frame or a series in the order of `columns`; without names on both sides, as it is."""
+    if columns is None or (given := names_of(values)) is None:
         return values
     if absent := [name for name in columns if name not in given]:
         raise ValueError(f"the columns {absent} are missing among {given}")

@@ -50,10 +50,6 @@ if TYPE_CHECKING:
 
 Data: TypeAlias = ArrayLike | Curves | Mapping[str, Any]
 
-# An update of more values than this can take long enough for Ctrl-C to matter. It is worth the
-# copy in doubles that the function which reports progress needs.
-_QUICK_UPDATE = 2**24
-
 
 @cache
 def _default_threads() -> int:
@@ -131,7 +127,7 @@ class Clusterer(
         options = {field.name: getattr(self, field.name) for field in fields(self)}
         del options["forgetting"]
         options["geometry_weights"], options["geometry_gram"] = weights_and_gram(
-            options.pop("geometry"), d
+            options.pop("geometry"), d, vars(self).get("feature_names_in_")
         )
         options["seed"] = seed_of(options.pop("random_state"))
         options["n_threads"] = self._threads()
@@ -259,11 +255,8 @@ class Clusterer(
         curves = self._new_curves(X) if "_curves" in vars(self) else None
         x = self._new_rows(X if curves is None else curves)
         model, weights = self._with_forgetting(self._serving()), weights_of(sample_weight, x)
-        if self.progress is None and x.size <= _QUICK_UPDATE:
-            self._model = model.derived(twin("model_update", x), x, *x.shape, weights)
-        else:
-            batch = doubles(x, "X"), *x.shape, weights, progress_callback(self.progress), None
-            self._model = model.derived("model_update_with_progress", *batch)
+        batch = x, *x.shape, weights, progress_callback(self.progress), None
+        self._model = model.derived(twin("model_update_with_progress", x), *batch)
         if curves is not None:
             self.ids_ = curves.ids
         return self
@@ -304,6 +297,16 @@ class Clusterer(
     def _row_scores(self, x: Rows, diagonal: ArrayLike | None) -> Array:
         return -self._serving().top(x, 1, diagonal)[1][:, 0]
 
+    def _total_score(
+        self, X: Data, sample_weight: ArrayLike | None, diagonal: ArrayLike | None = None
+    ) -> tuple[float, float]:
+        """The weighted sum of the rows' scores, and their weight."""
+        x = self._new_rows(X)
+        if not len(x):
+            raise ValueError("X has 0 rows; a score needs at least one")
+        weights = _check_sample_weight(sample_weight, x, dtype=np.float64, ensure_non_negative=True)
+        return float(self._row_scores(x, diagonal) @ weights), float(weights.sum())
+
     def score(
         self,
         X: Data,
@@ -313,11 +316,8 @@ class Clusterer(
         diagonal: ArrayLike | None = None,
     ) -> float:
         """Minus the objective on `X`, outliers included. For the mixture, the mean log density."""
-        x = self._new_rows(X)
-        weights, scores = weights_of(sample_weight, x), self._row_scores(x, diagonal)
-        if self._method.endswith("kmeans"):
-            return float(scores.sum() if weights is None else scores @ weights)
-        return float(np.average(scores, weights=weights))
+        total, weight = self._total_score(X, sample_weight, diagonal)
+        return total if self._method.endswith("kmeans") else total / weight
 
     def project(self, X: Data) -> Array:
         """The rows after `scale`, `geometry` and `n_components`, as the clusters see them."""

@@ -100,7 +100,7 @@ class Model:
         kind, shape = self.results.get(name, (RESULT_REAL, ()))
         values = np.empty(shape)
         call("model_result", self.handle, text(name, "name"), values, values.size)
-        typed = values.astype(_ELEMENTS.get(kind, np.float64), copy=False)
+        typed: Any = values.astype(_ELEMENTS.get(kind, np.float64), copy=False)
         return typed if shape else typed.item()
 
     def _on_rows(self, name: str, x: Rows, diagonal: ArrayLike | None, *outputs: object) -> None:

@@ -100,7 +100,6 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "model_with_forgetting": (HANDLE, c_double, NEW_HANDLE),
     "model_slim": (HANDLE, NEW_HANDLE),
     "model_from_centers": (DOUBLES, DOUBLES, SIZE, SIZE, DOUBLES, NEW_HANDLE),
-    "model_update": (HANDLE, *_ROWS, DOUBLES, NEW_HANDLE),
     "model_update_with_progress": (HANDLE, *_ROWS, DOUBLES, *_PROGRESS, NEW_HANDLE),
     "model_save": (HANDLE, BYTES, SIZE, POINTER(SIZE)),
     "model_load": (BYTES, SIZE, NEW_HANDLE),

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array
-from ._base import Clusterer
+from ._base import Clusterer, Data
 from ._callbacks import KernelFunction
 from ._options import rename
 from .kernels import Kernel, NeighborsKernel, PrecomputedKernel, as_kernel
@@ -65,7 +65,7 @@ class _Kernelized(_Hard):
     # The default kernel takes its width from a pair.
     _fewest_rows = 2
 
-    kernel: Kernel | KernelFunction | str = "rbf"
+    kernel: Kernel | KernelFunction | str | None = "rbf"
     _: KW_ONLY
     n_landmarks: int | None = None
 
@@ -82,6 +82,12 @@ class _Kernelized(_Hard):
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self._kernel_is(PrecomputedKernel)
         return tags
+
+    def fit_transform(self, X: Data, y: object = None, **arguments: Any) -> Array:
+        """`fit`, and then `transform`, which a Gram matrix gives its own diagonal."""
+        self.fit(X, y, **arguments)
+        is_gram = self._kernel_is(PrecomputedKernel)
+        return self.transform(X, diagonal=np.diag(np.asarray(X)) if is_gram else None)
 
     def _can_update(self) -> bool:
         if self.__sklearn_is_fitted__():

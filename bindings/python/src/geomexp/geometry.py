@@ -2,12 +2,12 @@
 
 from ctypes import c_double
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, doubles, rows, shaped
+from ._arrays import Array, doubles, in_order, names_of, rows, shaped
 from ._library import call
 
 
@@ -35,16 +35,21 @@ Geometry: TypeAlias = (
 )
 
 
-def weights_and_gram(geometry: Geometry, d: int) -> tuple[Array | None, Array | None]:
+def weights_and_gram(
+    geometry: Geometry, d: int, columns: Any = None
+) -> tuple[Array | None, Array | None]:
+    """A series of weights, or a frame for the Gram matrix, is matched to `columns` by name."""
     if geometry is None or isinstance(geometry, EuclideanGeometry):
         return None, None
     if isinstance(geometry, WeightedEuclideanGeometry):
-        return shaped(geometry.weights, "the geometry's weights", d), None
+        return shaped(in_order(geometry.weights, columns), "the geometry's weights", d), None
     if isinstance(geometry, GramGeometry):
-        return None, shaped(geometry.gram_matrix, "the geometry's Gram matrix", d, d)
-    values = doubles(geometry, "geometry")
-    kind = GramGeometry if values.ndim == 2 else WeightedEuclideanGeometry
-    return weights_and_gram(kind(values), d)
+        given: Any = geometry.gram_matrix
+        if (gram := in_order(given, columns)) is not given:
+            gram = np.asarray(gram)[[list(given.columns).index(name) for name in columns]]
+        return None, shaped(gram, "the geometry's Gram matrix", d, d)
+    kind = GramGeometry if doubles(geometry, "geometry").ndim == 2 else WeightedEuclideanGeometry
+    return weights_and_gram(kind(geometry), d, columns)
 
 
 def quadrature_weights(grid: ArrayLike) -> Array:
@@ -60,7 +65,8 @@ def quadrature_weights(grid: ArrayLike) -> Array:
 def median_distance(X: ArrayLike, *, geometry: Geometry = None) -> float:
     """The median distance between rows that differ: the scale of a kernel's "median" rule."""
     x, median = doubles(rows(X), "X"), c_double()
-    call("median_distance", x, *x.shape, *weights_and_gram(geometry, x.shape[1]), median)
+    inner = weights_and_gram(geometry, x.shape[1], names_of(X))
+    call("median_distance", x, *x.shape, *inner, median)
     return median.value
 
 
@@ -70,6 +76,7 @@ def expectile_loss(
     """Each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center` and `|index| < 1`."""
     x = doubles(rows(X), "X")
     n, d = x.shape
-    about, losses = (shaped(center, "center", d), shaped(index, "index", d)), np.empty(n)
-    call("expectile_loss", x, n, d, *about, *weights_and_gram(geometry, d), losses, n)
+    names, losses = names_of(X), np.empty(n)
+    about = shaped(in_order(center, names), "center", d), shaped(in_order(index, names), "index", d)
+    call("expectile_loss", x, n, d, *about, *weights_and_gram(geometry, d, names), losses, n)
     return losses

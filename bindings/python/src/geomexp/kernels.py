@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from ._arrays import Array, doubles, in_order, real, rows, whole
+from ._arrays import Array, doubles, in_order, names_of, real, rows, whole
 from ._callbacks import KernelFunction, guarded, kernel_callback
 from ._library import Handle
 from .geometry import Geometry, weights_and_gram
@@ -47,13 +47,13 @@ class Kernel(BaseEstimator):  # type: ignore[misc]
     ) -> Array:
         """The values between the rows of `X` and of `Y`, which defaults to `X`."""
         x = doubles(rows(X), "X")
-        columns = getattr(X, "columns", None)
+        columns = names_of(X)
         y = None if Y is None else doubles(rows(in_order(Y, columns), "Y"), "Y")
         n, d = x.shape
         if y is not None and y.shape[1] != d:
             raise ValueError(f"X has {d} columns, but Y has {y.shape[1]}")
         out = np.empty((n, n if y is None else len(y)))
-        sides = x, n, y, out.shape[1], d, *weights_and_gram(geometry, d)
+        sides = x, n, y, out.shape[1], d, *weights_and_gram(geometry, d, columns)
         guarded("kernel_matrix_geometry", self._native(), *sides, out, out.size)
         return out
 
@@ -154,6 +154,8 @@ _NAMED: dict[str, Kernel] = {
 def as_kernel(kernel: Any) -> Kernel:
     if isinstance(kernel, Kernel):
         return kernel
+    if kernel is None:
+        return _NAMED["rbf"]
     if isinstance(kernel, str) and kernel in _NAMED:
         return _NAMED[kernel]
     if callable(kernel) and not isinstance(kernel, type):

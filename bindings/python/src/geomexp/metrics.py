@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from ctypes import c_double
+from statistics import median_low
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -156,6 +157,20 @@ def stability(
     return agreement.value
 
 
+def _common_choices(fits: list[Clusterer]) -> dict[str, Any]:
+    """The arguments that make these fits choose alike, where they did not."""
+    common: dict[str, Any] = {}
+    if fits and fits[0].n_radii_:
+        radius = median_low(fit.index_radius_ for fit in fits)
+        common |= {"index_radius": radius, "index_radius_rule": None}
+    counts = [
+        len(fit.components_) if hasattr(fit, "components_") else fit.n_columns_ for fit in fits
+    ]
+    if len(set(counts)) > 1:
+        common["n_components"] = median_low(counts)
+    return common
+
+
 def sweep_k(
     X: Data,
     estimator: Clusterer,
@@ -171,6 +186,7 @@ def sweep_k(
     They are `k`, `objective`, `silhouette`, `stability` and `index_radius`; a measure is NaN for
     one cluster, or if `measures` leaves it out. Objectives at different radii cannot be compared,
     so under a rule for the radius, every k is fitted again at the median of the chosen ones.
+    So is a mixture of curves, at the median of the numbers of components that it chose.
     """
     if not set(measures) <= set(MEASURES):
         raise ValueError(f"measures must list some of {MEASURES}, not {measures!r}")
@@ -180,13 +196,13 @@ def sweep_k(
     def fit(k: int) -> Any:
         return clone(estimator).set_params(n_clusters=k, **settings).fit(X, None, sample_weight)
 
-    if sizes and (first := fit(sizes[0])).n_radii_:
-        radii = sorted([first.index_radius_, *(fit(k).index_radius_ for k in sizes[1:])])
-        settings |= {"index_radius": radii[(len(radii) - 1) // 2], "index_radius_rule": None}
+    fits = [fit(k) for k in sizes]
+    if shared := _common_choices(fits):
+        settings |= shared
+        fits = [fit(k) for k in sizes]
 
     table = {name: np.full(len(sizes), np.nan) for name in ("objective", *MEASURES, "index_radius")}
-    for i, k in enumerate(sizes):
-        fitted = first if i == 0 and not first.n_radii_ else fit(k)
+    for i, (k, fitted) in enumerate(zip(sizes, fits)):
         table["objective"][i], table["index_radius"][i] = fitted.objective_, fitted.index_radius_
         if k > 1 and "silhouette" in measures:
             team = {"n_threads": fitted._threads(), "sample_weight": sample_weight}

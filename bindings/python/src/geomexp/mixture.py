@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Labels, RandomState, Rows, seed_of, whole
-from ._base import Clusterer, Data, weights_of
+from ._base import Clusterer, Data
 from ._options import rename
 
 
@@ -72,21 +72,14 @@ class ExpectileMixture(Clusterer):
         """Each row's log density, in the data's units. A low one marks an outlier."""
         return self._row_scores(self._new_rows(X))
 
-    def _deviance(self, X: Data, sample_weight: ArrayLike | None) -> tuple[float, float]:
-        """Minus twice the log likelihood, and the number of rows."""
-        x = self._new_rows(X)
-        weights, densities = weights_of(sample_weight, x), self._row_scores(x)
-        weights = np.ones(len(x)) if weights is None else weights
-        return -2 * float(densities @ weights), float(weights.sum())
-
     def bic(self, X: Data, sample_weight: ArrayLike | None = None) -> float:
         """The Bayesian information criterion on `X`; lower is better. `bic_` is the fit's own."""
-        deviance, n = self._deviance(X, sample_weight)
-        return deviance + float(self.n_parameters_ * np.log(n))
+        log_likelihood, n = self._total_score(X, sample_weight)
+        return float(self.n_parameters_ * np.log(n)) - 2 * log_likelihood
 
     def aic(self, X: Data, sample_weight: ArrayLike | None = None) -> float:
         """Akaike's information criterion on `X`; lower is better."""
-        return self._deviance(X, sample_weight)[0] + 2 * int(self.n_parameters_)
+        return 2 * int(self.n_parameters_) - 2 * self._total_score(X, sample_weight)[0]
 
     def sample(
         self, n_samples: int = 1, *, random_state: RandomState = None

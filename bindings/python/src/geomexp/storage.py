@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import doubles, in_order, rows, shaped
+from ._arrays import doubles, in_order, names_of, rows, shaped
 from ._base import Clusterer
 from ._callbacks import KernelFunction
 from ._library import call
@@ -69,9 +69,7 @@ def model_from_centers(
     `weights` says how much each centre stands for in `partial_fit`. A frame gives its names.
     """
     x, model = doubles(rows(centers, "centers"), "centers"), Model()
-    columns = getattr(centers, "columns", None)
-    if columns is not None and not all(isinstance(name, str) for name in columns):
-        columns = None
+    columns = names_of(centers)
     leans = shaped(in_order(indices, columns), "indices", *np.shape(x))
     call("model_from_centers", x, leans, *x.shape, shaped(weights, "weights", len(x)), model.handle)
     return _estimator(model if columns is None else model.with_column_names(columns))
