@@ -13,7 +13,7 @@ use crate::exec::Worker;
 use crate::family::expectile::step_center_less_rows;
 use crate::family::loss::pull;
 use crate::family::{Clusters, InnerProduct, Summary};
-use crate::linalg::{Matrix, add_scaled};
+use crate::linalg::{Data, Matrix, add_scaled};
 
 pub struct Linear<'a, S>(pub &'a S);
 
@@ -65,6 +65,10 @@ impl<S: Space> Space for Linear<'_, S> {
 
     fn probe_work(&self) -> f64 {
         self.0.probe_work()
+    }
+
+    fn trailing_coordinates(&self) -> Option<Data<'_>> {
+        self.0.coordinates()
     }
 
     fn points(&self, rows: &[usize], worker: Worker) -> Result<Matrix> {

@@ -108,6 +108,11 @@ pub trait Space: InnerProduct + Sync {
         None
     }
 
+    /// The same, also if a vector has a weight for each row before its coordinates.
+    fn trailing_coordinates(&self) -> Option<Data<'_>> {
+        self.coordinates()
+    }
+
     /// Whether vectors keep their meaning in a space of fewer rows.
     fn has_subsets(&self) -> bool {
         false
