@@ -7,22 +7,26 @@ use crate::linalg::{Matrix, add_scaled, difference};
 use crate::solver::problem::comparable;
 use crate::space::Space;
 
-/// The means left after joining, until `k` remain, the two clusters whose union costs least.
+/// The means left after joining, until `k` remain, the two clusters whose union costs least; and
+/// the rise in cost.
 pub fn merge(
     space: &dyn Space,
     mut means: Matrix,
     mut weights: Vec<f64>,
     k: usize,
     worker: Worker,
-) -> Result<Matrix> {
-    let mut left = Vec::from_iter(0..means.n);
+) -> Result<(Matrix, f64)> {
+    let (mut left, mut rise) = (Vec::from_iter(0..means.n), 0.0);
+    let union = |a: usize, b: usize, means: &Matrix, weights: &[f64]| {
+        space.squared_distance(means.row(a), means.row(b)) / (1.0 / weights[a] + 1.0 / weights[b])
+    };
     // The rise in cost from a cluster's cheapest union, and with which cluster.
     let cheapest = |a: usize, left: &[usize], means: &Matrix, weights: &[f64]| {
-        let unions = left.iter().filter(|&&b| b != a).map(|&b| {
-            let square = space.squared_distance(means.row(a), means.row(b));
-            (comparable(square / (1.0 / weights[a] + 1.0 / weights[b])), Some(b))
-        });
-        unions.min().unwrap_or_default()
+        let others = left.iter().filter(|&&b| b != a);
+        others
+            .map(|&b| (comparable(union(a, b, means, weights)), Some(b)))
+            .min()
+            .unwrap_or_default()
     };
     let work = 4.0 * (means.n * means.n) as f64 * means.d as f64;
     let mut partners =
@@ -34,6 +38,7 @@ pub fn merge(
             partners[a] = cheapest(a, &left, &means, &weights);
             continue;
         };
+        rise += union(a, b, &means, &weights);
         weights[a] += weights[b];
         if weights[b] > 0.0 {
             let gap = difference(means.row(b), means.row(a));
@@ -47,5 +52,5 @@ pub fn merge(
             partner.take_if(|&mut j| j == a || j == b);
         }
     }
-    means.rows().select(left.into_iter())
+    Ok((means.rows().select(left.into_iter())?, rise))
 }

@@ -11,6 +11,7 @@ pub mod refine;
 pub mod restarts;
 pub mod seeding;
 mod span;
+mod splits;
 pub mod staged;
 mod transfers;
 mod trimmed_seeding;

@@ -193,7 +193,7 @@ pub fn regrouped(
         state = run.try_assign(Clusters { centers: state.summary.targets, ..state.clusters })?;
     }
     let Summary { targets, weights, .. } = state.summary;
-    Ok((merge(problem.space, targets, weights, problem.settings.k, worker)?, run.passes))
+    Ok((merge(problem.space, targets, weights, problem.settings.k, worker)?.0, run.passes))
 }
 
 /// Whether the search may set indices: the solver must start from them, and the caller not rule them.

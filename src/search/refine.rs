@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::moves::Base;
 use super::restarts::restart;
-use super::transfers::polish;
+use super::transfers::{from_random_rows, polish};
 use crate::data::random::{Purpose, stream};
 use crate::error::Result;
 use crate::exec::{Worker, lock};
@@ -36,7 +36,11 @@ pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
     let best = restart(problem, worker.stage(0.0, midway))?;
     let passes = share * best.passes as f64;
     let best = improve(problem, best, passes, worker.stage(midway, 1.0))?;
-    if problem.settings.published { Ok(best) } else { polish(problem, best, worker) }
+    if problem.settings.published {
+        return Ok(best);
+    }
+    let best = polish(problem, best, worker)?;
+    if problem.settings.samples { from_random_rows(problem, best, worker) } else { Ok(best) }
 }
 
 #[derive(Clone, Copy, Default)]

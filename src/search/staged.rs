@@ -6,6 +6,7 @@ use super::moves::regrouped;
 use super::plan::{Plan, Stage};
 use super::refine::{self, improve};
 use super::seeding::{seed_at_most, seed_in_rounds};
+use super::splits::{Repair, repair};
 use super::transfers::{self, outrun_lloyd};
 use crate::data::random::{Purpose, Random, stream};
 use crate::error::Result;
@@ -34,11 +35,42 @@ pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
         if let Some(plan) = Plan::of(problem, rows) {
             let midway = if outrun_lloyd(problem) { 0.2 } else { 0.6 };
             if let Some(winner) = winner(problem, &plan, rows, worker.stage(0.0, midway))? {
-                return finish(problem, winner, worker.stage(midway, 1.0));
+                return conclude(problem, winner, worker.stage(midway, 1.0));
             }
         }
     }
     refine::search(problem, worker)
+}
+
+/// Finishes the winner, and gives centres to any groups that the samples missed.
+fn conclude(problem: &Problem, winner: Clusters, worker: Worker) -> Result<Solution> {
+    /// Iterations in which repaired means must beat a finished lean.
+    const TRIAL: usize = 4;
+    let Problem { space, settings, .. } = *problem;
+    if settings.max_iter == 1 {
+        return finish(problem, winner, worker);
+    }
+    if !problem.leans() {
+        let start = match repair(space, &winner.centers, worker.stage(0.0, 0.2))? {
+            Some(Repair { means, .. }) => Clusters::without_lean(means)?,
+            None => winner,
+        };
+        return finish(problem, start, worker.stage(0.2, 1.0));
+    }
+    let found = finish(problem, winner, worker.stage(0.0, 0.8))?;
+    let repair = repair(space, &found.clusters.centers, worker.stage(0.8, 0.85))?;
+    let Some(Repair { means, paid: true }) = repair else {
+        return Ok(found);
+    };
+    let brief = Settings { max_iter: TRIAL.min(settings.max_iter), ..settings };
+    let random = &mut stream(settings.seed, Purpose::Finish, 2);
+    let rival =
+        solve(&Problem { settings: brief, ..*problem }, means, random, worker.stage(0.85, 0.9))?;
+    if rival.cost < found.cost {
+        finish(problem, rival.clusters, worker.stage(0.9, 1.0))
+    } else {
+        Ok(found)
+    }
 }
 
 /// Takes clusters that were found elsewhere to convergence on the problem's rows.

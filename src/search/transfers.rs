@@ -5,6 +5,8 @@
 mod partition;
 
 use super::importance::weighty_rows;
+use super::restarts::best_of;
+use super::seeding::seed;
 use crate::data::random::{Purpose, stream};
 use crate::data::sample::Sample;
 use crate::error::Result;
@@ -12,7 +14,7 @@ use crate::exec::Worker;
 use crate::family::Clusters;
 use crate::linalg::{Data, Matrix};
 use crate::solver::problem::{Problem, Solution, comparable};
-use crate::solver::resume;
+use crate::solver::{resume, solve};
 use crate::space::coordinates::MANY;
 use partition::{Sweeps, Transfers};
 
@@ -46,6 +48,31 @@ pub fn polish(problem: &Problem, solution: Solution, worker: Worker) -> Result<S
     let (passes, n_iter) = (solution.passes, solution.n_iter);
     let gains = other.converged && comparable(other.cost) < comparable(solution.cost);
     Ok(if gains { Solution { passes, n_iter, ..other } } else { solution })
+}
+
+/// `best`, or a better k-means solution from random rows and these moves. Among a handful of rows to
+/// a cluster, greedy seeds are all alike, and Lloyd's algorithm stops almost where it starts.
+pub fn from_random_rows(problem: &Problem, best: Solution, worker: Worker) -> Result<Solution> {
+    /// For each cluster, and in all.
+    const MOST_ROWS: (usize, usize) = (12, 400);
+    const STARTS: usize = 24;
+    /// Less than this share of the cost is rounding.
+    const GAIN: f64 = 1e-9;
+    let (space, settings) = (problem.space, &problem.settings);
+    let applies =
+        settings.k > 1 && best.cost > 0.0 && !problem.leans() && space.coordinates().is_some();
+    if !applies
+        || weighty_rows(space.sample(), worker)?.1 > (MOST_ROWS.0 * settings.k).min(MOST_ROWS.1)
+    {
+        return Ok(best);
+    }
+    let other = best_of(problem, STARTS, worker.silent(), |number, worker| {
+        let random =
+            &mut stream(settings.seed, Purpose::Restart, (settings.n_init + number) as u64);
+        let centers = seed(space, settings.k, false, random, worker)?;
+        polish(problem, solve(problem, centers, random, worker)?, worker)
+    })?;
+    Ok(if other.converged && other.cost < (1.0 - GAIN) * best.cost { other } else { best })
 }
 
 /// Means near a fixed point of Lloyd's algorithm, after up to `max_rounds` rounds, and their number.

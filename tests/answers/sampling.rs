@@ -49,6 +49,29 @@ fn every_cluster_of_a_grid_is_found() {
 }
 
 #[test]
+fn many_clusters_of_very_unequal_sizes_are_all_found() {
+    for (k, d) in [(152, 24), (60, 12)] {
+        let random = &mut Random::new(5);
+        let centers = Array2::from_shape_fn((k, d), |_| 8.0 * random.normal());
+        let labels = Vec::from_iter((0..k).flat_map(|j| vec![j; [2, 5, 30, 400][j % 4]]));
+        let x = Array2::from_shape_fn((labels.len(), d), |(i, c)| {
+            centers[(labels[i], c)] + random.normal()
+        });
+        let own = |j: usize| {
+            x.select(Axis(0), &Vec::from_iter((0..labels.len()).filter(|&i| labels[i] == j)))
+        };
+        let cost: f64 =
+            (0..k).map(own).map(|x| x.var_axis(Axis(0), 0.0).sum() * x.nrows() as f64).sum();
+        for seed in 0..3 {
+            let model = fit(Params::kmeans(k).seed(seed), &x);
+            assert!(model.objective() < 1.001 * cost, "k = {k}: {} for {cost}", model.objective());
+        }
+        let planted = fit(Params::expectile(k).init_centers(centers.view()), &x);
+        assert!(fit(Params::expectile(k), &x).objective() < 1.003 * planted.objective());
+    }
+}
+
+#[test]
 fn samples_lose_little_against_all_rows() {
     let x = tails(12_000, 6, 8, 1);
     for (params, leans) in
@@ -157,6 +180,15 @@ fn no_single_row_gains_by_moving_on_small_data() {
 }
 
 #[test]
+fn evenly_spaced_rows_are_paired() {
+    let x = Array2::from_shape_fn((10, 1), |(i, _)| i as f64);
+    let paired =
+        |seed: &u64| (fit(Params::kmeans(5).seed(*seed), &x).objective() - 2.5).abs() < 1e-9;
+    // Ten starts of R's Hartigan-Wong do it for 92 seeds in a hundred.
+    assert!((0..100).filter(paired).count() >= 95);
+}
+
+#[test]
 fn wide_rows_fit_as_their_narrow_form_does() {
     // Repeating each column c times and dividing by its root keeps every distance.
     let narrow = tails(40, 12, 3, 4);
@@ -167,6 +199,23 @@ fn wide_rows_fit_as_their_narrow_form_does() {
         let (model, expected) = (fit(params(3), &wide), fit(params(3), &narrow));
         assert_finished(&model, &wide, leans);
         assert!((model.objective() / expected.objective() - 1.0).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn the_linear_kernel_of_wide_rows_gives_weights_for_the_plain_fit() {
+    let (x, linear) = (tails(30, 400, 3, 4) + 50.0, Kernel::linear());
+    let pairs = [
+        (Params::kernel_kmeans(3, &linear), Params::kmeans(3)),
+        (Params::kernel_expectile(3, &linear), Params::expectile(3)),
+    ];
+    for (kernel, plain) in pairs {
+        let (kernel, plain) = (fit(kernel, &x), fit(plain, &x));
+        assert_eq!(kernel.labels(), plain.labels());
+        assert!((kernel.objective() / plain.objective() - 1.0).abs() < 1e-7);
+        let centers = kernel.centers().unwrap().dot(&x) - plain.centers().unwrap();
+        let indices = kernel.indices().unwrap().dot(&x) - plain.indices().unwrap();
+        assert!(centers.iter().chain(&indices).all(|gap| gap.abs() < 1e-3));
     }
 }
 
