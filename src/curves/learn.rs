@@ -1,6 +1,6 @@
 //! Chooses a smoother for some curves: its basis, their population, and the penalty.
 
-use super::banded::ORDER;
+use super::banded::{Banded, ORDER};
 use super::basis::{Basis, quantiles};
 use super::cohorts::{self, Alike, Cohort};
 use super::measurements::{Measurements, ONE_TIME, Points, Span};
@@ -16,6 +16,9 @@ use crate::linalg::Matrix;
 const FUNCTIONS_PER_ROOT: f64 = 6.0;
 /// A curve with gaps costs the cube of the basis's size.
 const LARGEST_DEFAULT: usize = 100;
+/// The weight of a curve's mean error over the range, beside that at its times. Alone, the first
+/// would flatten all curves for the sake of one long pause, and the second let them swing in it.
+const RANGE_WEIGHT: f64 = 0.01;
 
 /// What the caller may set. Whatever is absent comes from the data.
 #[derive(Clone, Copy, Default)]
@@ -76,7 +79,17 @@ pub fn learn(choices: &Choices, measured: &Measurements, worker: Worker) -> Resu
     let problem = Penalised::new(&basis, &basis.design(&full_times))?;
     let lambda = match choices.lambda {
         Some(lambda) => problem.clamp(lambda / span.length().powi(3)),
-        None => problem.least_error(&population, &basis.gram(choices.derivative), worker)?,
+        None => {
+            let best = |derivative: usize| {
+                let gram = error_gram(&basis, &full_times, derivative);
+                problem.least_error(&population, &gram, worker)
+            };
+            // A derivative never needs less smoothing, but close times can make it seem to.
+            match choices.derivative {
+                0 => best(0)?,
+                derivative => best(0)?.max(best(derivative)?),
+            }
+        }
     };
     let grid = match measured {
         Measurements::Grid { grid, .. } => grid.clone(),
@@ -86,6 +99,13 @@ pub fn learn(choices: &Choices, measured: &Measurements, worker: Worker) -> Resu
     worker.advance(1.0);
     worker.report()?;
     Ok(Smoother { span, basis, derivative, lambda, full_times, grid, units, population })
+}
+
+/// Measures the error that the penalty is chosen by.
+fn error_gram(basis: &Basis, times: &[f64], derivative: usize) -> Banded {
+    let rows = Vec::from_iter(times.iter().map(|&time| basis.at(time, derivative)));
+    let at_times = Banded::zeros(basis.size()).plus_squares(1.0 / rows.len() as f64, &rows);
+    at_times.plus(RANGE_WEIGHT, &basis.gram(derivative))
 }
 
 fn units_of(sample: &[Points]) -> Units {

@@ -15,6 +15,10 @@ use crate::linalg::{Matrix, add_scaled, dot};
 /// interpolates and above them it is a line; further out, rounding would swamp one of the two.
 const POWERS: RangeInclusive<f64> = -9.0..=11.0;
 
+/// Cross-validation now and then interpolates, unless each degree of freedom beyond a line's two
+/// costs this much more (Kim and Gu, 2004).
+const SURCHARGE: f64 = 0.4;
+
 /// Least squares on some rows, plus a weight times the integral of the squared second derivative.
 pub struct Penalised {
     /// The same sums of squares from no more rows than functions.
@@ -76,6 +80,8 @@ impl Penalised {
 }
 
 /// One spline through the points of all curves, with its weight by generalised cross-validation.
+/// That alone would believe a steep slope between a few close points, and swing far beyond them. So
+/// it counts as a deviance, under a prior that the curve is about as large as the values, which is 1.
 pub fn pooled_spline(basis: &Basis, cohorts: &[Cohort], worker: Worker) -> Result<Vec<f64>> {
     let (m, mut rows, mut pull) = (basis.size(), Vec::new(), vec![0.0; basis.size()]);
     let (mut points, mut squares) = (0.0, 0.0);
@@ -88,14 +94,16 @@ pub fn pooled_spline(basis: &Basis, cohorts: &[Cohort], worker: Worker) -> Resul
         points += cohort.count * cohort.points;
     }
     rows.sort_by_key(|row| row.first);
-    let problem = Penalised::new(basis, &rows)?;
+    let (problem, size) = (Penalised::new(basis, &rows)?, basis.gram(0));
     let spline = |lambda: f64| Ok(problem.factor(lambda)?.solve(pull.clone()));
     let criterion = |lambda: f64| {
         let fit = spline(lambda)?;
         let misfit = squares - 2.0 * dot(&fit, &pull) + problem.information.square(&fit);
+        let used = problem.degrees_of_freedom(lambda)?;
         // With less than one degree of freedom to spare, the ratio is rounding.
-        let spare = (points - problem.degrees_of_freedom(lambda)?).max(0.0);
-        Ok(if spare < 1.0 { f64::INFINITY } else { misfit.max(0.0) / (spare * spare) })
+        let spare = points - used - SURCHARGE * (used - 2.0);
+        let score = misfit.max(f64::EPSILON * points) / (spare * spare);
+        Ok(if spare < 1.0 { f64::INFINITY } else { points * libm::log(score) + size.square(&fit) })
     };
     spline(problem.best(criterion, worker)?)
 }

@@ -222,3 +222,16 @@ fn degenerate_curves_stay_near_their_points() {
         assert!(values.iter().all(|value| (value - 1.0).abs() <= reach), "case {case}: {values}");
     }
 }
+
+#[test]
+fn a_long_pause_neither_flattens_the_curves_nor_lets_them_swing() {
+    let mut data = simulate(90, 50, 6);
+    let even = data.error(Smoothing::new());
+    data.grid[25..].iter_mut().for_each(|t| *t += 2.0);
+    let paused = data.error(Smoothing::new());
+    assert!(paused < 1.3 * even, "{paused} against {even}");
+    let (smoother, curves) = data.smooth(Smoothing::new());
+    let values = smoother.evaluate(&curves, &Array1::linspace(0.0, 3.0, 61).to_vec(), 0).unwrap();
+    let largest = |x: &Array2<f64>| x.abs().fold(0.0, |most, &value| value.max(most));
+    assert!(largest(&values) < 3.0 * largest(&data.x), "{}", largest(&values));
+}
