@@ -1,6 +1,6 @@
 //! Learns each transform in turn, from the rows as those before it leave them.
 
-use super::curves::{self, Fit};
+use super::curves::{self, Consensus, Fit};
 use super::input::Input;
 use super::low_rank;
 use crate::error::Result;
@@ -24,6 +24,8 @@ pub struct Prepared<'a> {
     pub x: Mapped<'a>,
     /// A kernel that no transform has turned into coordinates, with its bandwidth set.
     pub kernel: Option<Kernel>,
+    /// Where a mixture of curves starts.
+    pub consensus: Option<Consensus>,
 }
 
 /// Also returns the handle for the rest of the progress.
@@ -60,20 +62,22 @@ pub fn transform<'a, 'w>(
         let components = Components::learn(x.data(), &input.sample, count, input.holes, worker)?;
         x = transforms.push(components, x, worker)?;
     }
+    let mut consensus = None;
     if settings.chooses_components {
         let trying = worker.stage(0.0, curves::TRIAL_SHARE);
-        x = transforms.push(curves::components(input, x.data(), fit, trying)?, x, worker)?;
+        let (components, agreed) = curves::components(input, x.data(), fit, trying)?;
+        (x, consensus) = (transforms.push(components, x, worker)?, agreed);
         worker = worker.stage(curves::TRIAL_SHARE, 1.0);
     }
     let Some(kernel) = settings.kernel else {
-        return Ok((Prepared { transforms, x, kernel: None }, worker));
+        return Ok((Prepared { transforms, x, kernel: None, consensus }, worker));
     };
     if let Some(request) = settings.neighbors() {
         let learning = worker.stage(0.0, neighbors::SHARE_OF_FIT);
         let learned = Neighbors::fit(x.data(), &input.sample, request, learning)?;
         let x = transforms.push(learned, x, learning)?;
         let rest = worker.stage(neighbors::SHARE_OF_FIT, 1.0);
-        return Ok((Prepared { transforms, x, kernel: None }, rest));
+        return Ok((Prepared { transforms, x, kernel: None, consensus }, rest));
     }
     let prepared =
         with_kernel(input, kernel, transforms, x.into_doubles()?, worker.stage(0.0, KERNEL_SHARE))?;
@@ -94,11 +98,16 @@ fn with_kernel<'a>(
     }
     if settings.n_landmarks > 0 {
         let features = low_rank::features(input, &kernel, &mut transforms, x.rows(), worker)?;
-        return Ok(Prepared { transforms, x: Mapped::Owned(features), kernel: None });
+        return Ok(Prepared {
+            transforms,
+            x: Mapped::Owned(features),
+            kernel: None,
+            consensus: None,
+        });
     }
     let x = match x {
         Doubles::Borrowed(rows) => Mapped::Borrowed(Data::Double(rows)),
         Doubles::Owned(matrix) => Mapped::Owned(matrix),
     };
-    Ok(Prepared { transforms, x, kernel: Some(kernel) })
+    Ok(Prepared { transforms, x, kernel: Some(kernel), consensus: None })
 }

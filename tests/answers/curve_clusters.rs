@@ -125,6 +125,22 @@ fn slopes_part_real_curves_that_their_values_do_not() {
     }
 }
 
+#[test]
+fn a_mixture_starts_where_its_trials_agree_however_few_of_the_curves_they_saw() {
+    let data = simulate(4500, 50, 6);
+    let model = fit(Params::mixture(3).n_init(1), &data.smooth(Smoothing::new().n_basis(5)));
+    assert_eq!(partition(model.labels()), partition(&data.labels));
+
+    // Most of its trials alone, and so the one in their middle, score 0.3 or less here.
+    let Some(data) = RealData::load("curves/powercons") else { return };
+    let x = Array2::from_shape_vec((data.x.n, data.x.d), data.x.values.clone()).unwrap();
+    let smoother = Smoothing::new().learn_grid(&x, None).unwrap();
+    let curves = smoother.smooth_grid(&x, None).unwrap();
+    let model = fit(Params::mixture(2), &(smoother, curves));
+    let ari = adjusted_rand_index(model.labels(), &data.labels).unwrap();
+    assert!(ari > 0.5, "{ari}");
+}
+
 /// Fits half of the curves on each of two threads, as ranks with these smoothers.
 fn on_two_ranks(smoothers: [&Smoother; 2], curves: &Array2<f64>) -> [geomexp::Result<Model>; 2] {
     let world = Arc::new((Barrier::new(2), Mutex::new([Vec::new(), Vec::new()])));

@@ -35,8 +35,11 @@ pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Foun
     }
     let count_per_weight = CountedRows::count_per_weight(sample, worker)?;
     let rows = CountedRows { x, frame: &pilot.frame, sample: *sample, count_per_weight };
-    let centers = given_centers(input, prepared, worker)?;
-    let labels = centers.map(|centers| nearest(pilot.x.rows(), centers.rows()));
+    let labels = match (given_centers(input, prepared, worker)?, &prepared.consensus) {
+        (Some(centers), _) => Some(nearest(pilot.x.rows(), centers.rows())),
+        (None, Some(consensus)) => Some(consensus.labels(pilot.x.rows(), worker)?),
+        (None, None) => None,
+    };
     let jacobians = Jacobians::new(&prepared.transforms, input.x, &rows, worker)?;
     let search = Search { settings, rows, pilot, labels: labels.as_deref() };
 
