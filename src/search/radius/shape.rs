@@ -36,7 +36,8 @@ pub fn skewness(problem: &Problem, solution: &Solution, worker: Worker) -> Resul
     for j in 0..k {
         best_response(space, summary, j, summary.skews.row(j), 1.0, directions.row_mut(j));
     }
-    let along = space.per_row(&state.clusters, run.labels(), |_, p| p, worker)?;
+    let squares = space.per_row(&solution.clusters, run.labels(), |square, _| square, worker)?;
+    let along = projections(space, (&state.clusters, run.labels()), &squares, worker)?;
 
     // In units of each cluster's spread and with the weight first, so that cubes neither overflow nor vanish.
     let mut moments = vec![Moments::default(); k];
@@ -76,7 +77,6 @@ pub fn dimension(problem: &Problem, solution: &Solution, worker: Worker) -> Resu
     let random = &mut stream(problem.settings.seed, Purpose::Dimension, 0);
     let squares = space.per_row(clusters, labels, |square, _| square, worker)?;
     let rows = sample.draw(DRAWS, |i| squares[i], random, worker)?;
-    drop(squares);
     let owners = sample.fetch(&rows, 1, |i, label| label[0] = labels[i].into(), worker)?;
     let mut share = [0.0];
     for (&row, &j) in rows.iter().zip(&owners.values) {
@@ -87,13 +87,28 @@ pub fn dimension(problem: &Problem, solution: &Solution, worker: Worker) -> Resu
             centers: clusters.centers.clone(),
             indices: repeated_direction(space, residual, clusters.k()),
         };
-        let squares = space.per_row(&along, labels, |_, p| p * p, worker)?;
+        let along = projections(space, (&along, labels), &squares, worker)?;
         share[0] +=
-            squares.iter().enumerate().map(|(i, square)| sample.weight(i) * square).sum::<f64>()
-                / cost;
+            along.iter().enumerate().map(|(i, p)| sample.weight(i) * (p * p)).sum::<f64>() / cost;
     }
     worker.sum(&mut share)?;
     Ok(if share[0] > 0.0 { (rows.len() as f64 / share[0]).max(1.0) } else { 1.0 })
+}
+
+/// Each row's residual along its cluster's direction, and 0 where the solution's `squares` are. A
+/// trimmed space would take the directions for indices, and so leave out other rows.
+fn projections(
+    space: &dyn Space,
+    (directions, labels): (&Clusters, &[u32]),
+    squares: &[f64],
+    worker: Worker,
+) -> Result<Vec<f64>> {
+    let Some((_, whole)) = space.trimming() else {
+        return space.per_row(directions, labels, |_, p| p, worker);
+    };
+    let mut along = whole.per_row(directions, labels, |_, p| p, worker)?;
+    along.iter_mut().zip(squares).filter(|&(_, &square)| square == 0.0).for_each(|(p, _)| *p = 0.0);
+    Ok(along)
 }
 
 fn repeated_direction(space: &dyn Space, mut vector: Vec<f64>, count: usize) -> Matrix {
