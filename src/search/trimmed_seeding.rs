@@ -12,8 +12,8 @@ use crate::space::{STRIP, Space};
 const BLOCK: usize = 2048;
 const TILE: usize = 128;
 
-/// Up to `k` distinct rows, none of them an outlier to those before. With `greedy`, each is the
-/// best of several drawn by squared distance, by a cost that is capped at the threshold.
+/// Up to `k` distinct rows. With `greedy`, each is the best of several by a cost that is capped at
+/// the threshold. Without, none is an outlier to those before.
 pub fn seed_at_most(
     (trim, space): (Trim, &dyn Space),
     k: usize,
@@ -22,7 +22,7 @@ pub fn seed_at_most(
     worker: Worker,
 ) -> Result<Matrix> {
     let sample = space.sample();
-    let trials = if greedy { (2 + (k as f64).ln() as usize).min(STRIP) } else { 1 };
+    let trials = if greedy { (2 + (k as f64).ln() as usize).min(STRIP - 1) } else { 1 };
     let mut nearest = memory::zeroed::<f64>(sample.n)?;
     nearest.fill(f64::INFINITY);
     let (mut centers, mut threshold) = (Matrix::zeros(0, space.width())?, f64::INFINITY);
@@ -47,6 +47,11 @@ pub fn seed_at_most(
             _ => 1.0,
         };
         rows = sample.draw(trials, score, random, worker)?;
+        // A small far cluster looks like outliers until it has a centre. A lone far row gains the
+        // cap just once, so it seldom wins.
+        if greedy && !rows.is_empty() {
+            rows.extend(sample.draw(1, |i| f64::from(nearest[i] > threshold), random, worker)?);
+        }
     }
     Ok(centers)
 }
