@@ -134,7 +134,10 @@ fn part(
             match sample.weight(i) {
                 weight if cost > high => above += weight,
                 0.0 => {}
-                weight => within.push([cost, weight]),
+                weight => {
+                    memory::grow(&mut within, 1)?;
+                    within.push([cost, weight]);
+                }
             }
         }
         Ok((within, above))

@@ -29,6 +29,14 @@ pub fn copied<T: Zeroable + Copy>(values: &[T]) -> Result<Vec<T>> {
     Ok(copy)
 }
 
+/// Makes room for `more` values at the end.
+#[inline]
+pub fn grow<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
+    values
+        .try_reserve(more)
+        .map_err(|_| exhausted((values.len() + more) as f64 * size_of::<T>() as f64))
+}
+
 /// Checks that `bytes` could be allocated now, without touching them.
 pub fn probe(bytes: f64) -> Result<()> {
     let mut room = Vec::<u8>::new();

@@ -121,13 +121,19 @@ fn place<T>(x: Rows<T>, clusters: &Packed, row: usize, cluster: usize) -> Place 
     (row * x.d, cluster * clusters.stride())
 }
 
+/// `own`, but 0 where `x` has a hole, if it may have any.
+#[inline(always)]
+fn where_observed<S: Simd, const HOLES: bool>(simd: S, x: f64x4<S>, own: f64x4<S>) -> f64x4<S> {
+    if HOLES { x.simd_eq(x).select(own, f64x4::splat(simd, 0.0)) } else { own }
+}
+
 /// Squared distance `d^2` and projection `p` of four rows, each against its own cluster. Every
 /// lane adds in the same order, so a row's result does not depend on its company.
 ///
 /// # Safety
 /// The places come from [`place`], for rows and clusters that passed [`Packed::check`].
 #[inline(always)]
-unsafe fn residuals<S: Simd, T: Element, const LEAN: bool>(
+unsafe fn residuals<S: Simd, T: Element, const LEAN: bool, const HOLES: bool>(
     simd: S,
     x: Rows<T>,
     clusters: &[Pair],
@@ -142,7 +148,7 @@ unsafe fn residuals<S: Simd, T: Element, const LEAN: bool>(
                 let x = load::<S, T, COUNT>(simd, x.values, row + 4 * quad);
                 (x, clusters.get_unchecked(cluster + quad))
             };
-            let t = x - f64x4::load_array_ref(simd, center);
+            let t = where_observed::<_, HOLES>(simd, x, x - f64x4::load_array_ref(simd, center));
             squares[lane] = t.mul_add(t, squares[lane]);
             if LEAN {
                 projections[lane] = t.mul_add(f64x4::load_array_ref(simd, index), projections[lane]);
@@ -175,7 +181,7 @@ pub fn measure<T: Element>(
             });
             // SAFETY: the shapes were checked above, and `place` made the places.
             let (squares, projections) =
-                unsafe { residuals::<_, T, true>(simd, x, clusters.pairs(), places) };
+                unsafe { residuals::<_, T, true, false>(simd, x, clusters.pairs(), places) };
             for (lane, out) in out.iter_mut().enumerate() {
                 *out = [squares[lane], projections[lane]];
             }
@@ -199,6 +205,37 @@ pub fn accumulate<T: Element, const LEAN: bool>(
     entry: impl Fn(usize) -> Entry,
     sums: &mut Packed,
 ) {
+    add_entries::<T, LEAN, false>(isa, x, clusters, (count, ahead), entry, (sums, &mut []))
+}
+
+/// [`accumulate`] where NaN is a hole, whose `t` is 0. Over the cells that are not, the first
+/// vector of `observed` gets `w`, and when leaning the second gets `w d`.
+pub fn accumulate_observed<T: Element, const LEAN: bool>(
+    isa: Isa,
+    x: Rows<T>,
+    clusters: &Packed,
+    (count, ahead): (usize, usize),
+    entry: impl Fn(usize) -> Entry,
+    (sums, observed): (&mut Packed, &mut Packed),
+) {
+    add_entries::<T, LEAN, true>(
+        isa,
+        x,
+        clusters,
+        (count, ahead),
+        entry,
+        (sums, observed.pairs_mut()),
+    )
+}
+
+fn add_entries<T: Element, const LEAN: bool, const HOLES: bool>(
+    isa: Isa,
+    x: Rows<T>,
+    clusters: &Packed,
+    (count, ahead): (usize, usize),
+    entry: impl Fn(usize) -> Entry,
+    (sums, observed): (&mut Packed, &mut [Pair]),
+) {
     clusters.check(x);
     sums.check(x);
     assert!(clusters.k == sums.k);
@@ -213,7 +250,7 @@ pub fn accumulate<T: Element, const LEAN: bool>(
                 let entries = four!(lane => entry((tile.start + 4 * group + lane).min(count - 1)));
                 let four = four!(lane => place(x, clusters, entries[lane].0, entries[lane].1));
                 // SAFETY: the shapes were checked above, and `place` made the places.
-                let (squares, projections) = unsafe { residuals::<_, T, LEAN>(simd, x, packed, four) };
+                let (squares, projections) = unsafe { residuals::<_, T, LEAN, HOLES>(simd, x, packed, four) };
                 places[group] = four;
                 measured[group] =
                     [four!(lane => entries[lane].2), squares.to_array(), projections.to_array()];
@@ -224,7 +261,7 @@ pub fn accumulate<T: Element, const LEAN: bool>(
             let rows = places.as_flattened().iter().zip(shares.as_flattened());
             for (&place, share) in rows.take(tile.len()) {
                 // SAFETY: as above; the sums have the shape of the clusters.
-                unsafe { share.add::<_, T, LEAN>(simd, x, packed, place, ahead * x.d, sums) };
+                unsafe { share.add::<_, T, LEAN, HOLES>(simd, x, packed, place, ahead * x.d, (sums, observed)) };
             }
         }
     })
@@ -267,14 +304,14 @@ impl Share {
     /// # Safety
     /// As for [`residuals`], with `sums` of the same shape as `clusters`.
     #[inline(always)]
-    unsafe fn add<S: Simd, T: Element, const LEAN: bool>(
+    unsafe fn add<S: Simd, T: Element, const LEAN: bool, const HOLES: bool>(
         &self,
         simd: S,
         x: Rows<T>,
         clusters: &[Pair],
         (row, cluster): Place,
         ahead: usize,
-        sums: &mut [Pair],
+        (sums, observed): (&mut [Pair], &mut [Pair]),
     ) {
         let (pull, size) = (f64x4::splat(simd, self.pull), f64x4::splat(simd, self.totals[3]));
         for_quads!(x.d, quad, COUNT => {
@@ -284,10 +321,16 @@ impl Share {
                 let x = load::<S, T, COUNT>(simd, x.values, row + 4 * quad);
                 (x, clusters.get_unchecked(cluster + quad), sums.get_unchecked_mut(cluster + quad))
             };
-            let t = x - f64x4::load_array_ref(simd, center);
+            let t = where_observed::<_, HOLES>(simd, x, x - f64x4::load_array_ref(simd, center));
             t.mul_add(pull, f64x4::load_array_ref(simd, first)).store_array(first);
             if LEAN {
                 t.mul_add(size, f64x4::load_array_ref(simd, second)).store_array(second);
+            }
+            if HOLES {
+                let amounts = [f64x4::splat(simd, self.totals[0]), size];
+                for (sum, amount) in observed[cluster + quad].iter_mut().zip(amounts).take(1 + usize::from(LEAN)) {
+                    (f64x4::load_array_ref(simd, sum) + where_observed::<_, true>(simd, x, amount)).store_array(sum);
+                }
             }
         });
         let total = &mut sums[cluster + x.d.div_ceil(4)][0];
@@ -297,7 +340,7 @@ impl Share {
 }
 
 #[inline(always)]
-fn transpose<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> [f64x4<S>; 4] {
+pub(super) fn transpose<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> [f64x4<S>; 4] {
     let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
     let ((first, second), (third, fourth)) =
         (ac_low.interleave(bd_low), ac_high.interleave(bd_high));

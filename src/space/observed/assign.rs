@@ -22,8 +22,8 @@ pub struct Assigner<'a> {
 }
 
 impl<'a> Assigner<'a> {
-    pub fn new(clusters: &'a Clusters, lean: bool, ties: Ties) -> Self {
-        Self { clusters, lean, ties, tile: Tile::new(clusters.centers.d) }
+    pub fn new(clusters: &'a Clusters, lean: bool, holes: bool, ties: Ties) -> Self {
+        Self { clusters, lean, ties, tile: Tile::new(clusters.centers.d, holes) }
     }
 
     /// Gives `keep` each of some `rows` of `x`, with its label and its two lowest costs. Row 0 of
@@ -36,7 +36,7 @@ impl<'a> Assigner<'a> {
     ) -> Result<()> {
         let (isa, mut batches) = (Isa::current(), rows.chunks(LANES));
         while let Some(batch) = batches.next() {
-            let next = batches.clone().next().unwrap_or_default();
+            let next = batches.clone().nth(1).unwrap_or_default();
             with_rows!(x, x => self.tile.load(isa, x, batch, next));
             let ranking = self.tile.rank(isa, self.clusters, self.lean);
             for (lane, &row) in (0..LANES).zip(batch) {

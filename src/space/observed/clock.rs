@@ -1,9 +1,10 @@
 //! Lets a pass skip the rows that can have changed neither their label nor their side of the
 //! trimming threshold.
 //!
-//! Let `rho` be the square root of a cost. A step of the clusters moves no `rho` by more than some
-//! tick, and so not the threshold's either. The clock adds up the ticks, and a row is due again
-//! when they may have used up half of its margin. Holes only shorten a centre's step.
+//! Let `rho` be the square root of a cost. A cluster's step moves no `rho` there by more than some
+//! tick, and the threshold's moves by the longest tick at most. Each cluster's time adds up its own
+//! ticks and the longest, and a row is due again when they may have used up its margin. Holes only
+//! shorten a centre's step.
 //!
 //! A turning index changes `rho` in proportion, so with a lean the ticks hold up to some reach,
 //! and a larger `rho` counts as that.
@@ -23,22 +24,29 @@ pub struct Clock {
     clusters: Clusters,
     lean: bool,
     reach: f64,
-    /// A row is due if its time is no later.
-    pub now: f64,
+    /// For each cluster. A row of it is due if its own time is no later.
+    pub now: Vec<f64>,
     /// The latest step's longest shift and largest proportion.
     step: [f64; 2],
 }
 
 impl Clock {
     pub fn new(clusters: &Clusters, lean: bool, reach: f64) -> Self {
-        Self { clusters: clusters.clone(), lean, reach, now: 0.0, step: [0.0; 2] }
+        Self {
+            clusters: clusters.clone(),
+            lean,
+            reach,
+            now: vec![0.0; clusters.k()],
+            step: [0.0; 2],
+        }
     }
 
     /// At other clusters, if the rows' times still mean something there.
-    pub fn advanced(self, next: &Clusters, lean: bool) -> Option<Self> {
+    pub fn advanced(mut self, next: &Clusters, lean: bool) -> Option<Self> {
         let length = |vector: &[f64]| dot(vector, vector).sqrt();
         let (old, mut shift, mut turn) = (&self.clusters, 0.0_f64, 0.0_f64);
-        for j in 0..next.k() {
+        let mut ticks = vec![0.0; next.k()];
+        for (j, tick) in ticks.iter_mut().enumerate() {
             let mut moved = length(&difference(old.centers.row(j), next.centers.row(j)));
             if lean {
                 let (u, v) = (old.indices.row(j), next.indices.row(j));
@@ -47,22 +55,26 @@ impl Clock {
                     return None;
                 }
                 moved *= (1.0 + length(v)).sqrt();
-                turn = turn.max(change / (1.0 + (1.0 - change).sqrt()));
+                let turned = change / (1.0 + (1.0 - change).sqrt());
+                (turn, *tick) = (turn.max(turned), turned * self.reach);
             }
+            *tick += moved;
             shift = shift.max(moved);
         }
-        let tick = if lean { shift + turn * self.reach } else { shift };
-        let now = (self.now + tick * (1.0 + MARGIN)) * (1.0 + CLOCK_ROUNDING);
-        let advanced = Self { clusters: next.clone(), now, step: [shift, turn], ..self };
-        (lean == advanced.lean && now.is_finite()).then_some(advanced)
+        let longest = ticks.iter().copied().fold(0.0, f64::max);
+        for (now, tick) in self.now.iter_mut().zip(ticks) {
+            *now = (*now + (tick + longest) * (1.0 + MARGIN)) * (1.0 + CLOCK_ROUNDING);
+        }
+        let holds = lean == self.lean && self.now.iter().all(|now| now.is_finite());
+        holds.then(|| Self { clusters: next.clone(), step: [shift, turn], ..self })
     }
 
-    /// The time until which two costs are sure to keep their order.
+    /// The time until which two costs, one in cluster `label`, are sure to keep their order.
     #[inline(always)]
-    pub fn due(&self, [low, high]: [f64; 2]) -> f64 {
+    pub fn due(&self, label: u32, [low, high]: [f64; 2]) -> f64 {
         let high = high.sqrt();
         let high = if high < self.reach { high } else { self.reach };
-        self.now + (high * (1.0 - MARGIN) - low.sqrt() * (1.0 + MARGIN)) / 2.0
+        self.now[label as usize] + (high * (1.0 - MARGIN) - low.sqrt() * (1.0 + MARGIN))
     }
 
     /// Where a threshold can have gone in the latest step.

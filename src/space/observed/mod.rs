@@ -40,6 +40,10 @@ impl<'a> Observed<'a> {
         Self { x, sample, fillers, isa: Isa::current() }
     }
 
+    fn has_holes(&self) -> bool {
+        self.fillers.is_some()
+    }
+
     fn on_rows(
         &self,
         rows: &[usize],
@@ -90,7 +94,7 @@ impl Space for Observed<'_> {
     fn probe<'a>(&'a self, points: &Matrix) -> Result<Probe<'a>> {
         let points = points.rows().slice(0..points.n.min(STRIP)).to_matrix()?;
         Ok(Box::new(move |rows, out| {
-            let mut tile = Tile::new(points.d);
+            let mut tile = Tile::new(points.d, self.has_holes());
             for (rows, out) in spans(rows, LANES).zip(out.chunks_mut(LANES)) {
                 let numbers: [usize; LANES] = std::array::from_fn(|lane| rows.start + lane);
                 with_rows!(self.x, x => tile.load(self.isa, x, &numbers[..rows.len()], &[]));

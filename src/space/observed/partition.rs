@@ -12,15 +12,15 @@ use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::family::{Clusters, Summary};
 use crate::linalg::spans;
-use crate::simd::residuals::Entry;
+use crate::simd::residuals::{Entry, Packed};
 use crate::space::{Partition, Pass, Space, Ties};
 
 /// Many blocks balance the threads, but each has sums of its own to clear and to add.
 const MOST_BLOCKS: usize = 32;
-/// Rows between polls for cancelling.
-const SPAN: usize = 8 * BATCH;
+/// Rows that are listed or added at a time.
+const SPAN: usize = 4 * BATCH;
 /// The clock's reach is this many times the root of the median next-lowest cost of a few rows.
-const REACH: f64 = 2.0;
+const REACH: f64 = 1.5;
 const ROWS_FOR_REACH: usize = 64;
 
 fn block_rows(n: usize, k: usize) -> usize {
@@ -51,7 +51,7 @@ pub struct Labelled<'a> {
 /// What the rows of a block add up to.
 #[derive(Clone, Copy)]
 struct Adding<'a> {
-    about: &'a Clusters,
+    about: &'a Packed,
     lean: bool,
     /// Only those that come and go.
     moves: bool,
@@ -91,24 +91,32 @@ impl<'a> Labelled<'a> {
         let blocks = Vec::from_iter(blocks.map(|own| (own, costs.next().unwrap_or_default())));
         let (work, blocks) = (space.work(clusters.k()), blocks.into_iter().enumerate());
         let assigned = worker.map(work, blocks, |worker, (block, ((labels, due), costs))| {
-            let (first, mut assigner) = (block * size, Assigner::new(clusters, lean, ties));
+            let (first, mut assigner) =
+                (block * size, Assigner::new(clusters, lean, space.has_holes(), ties));
             let x = (space.x.slice(first..first + labels.len()), space.sample.first_row + first);
-            let (mut assigned, mut rows) = (Vec::new(), [0; SPAN]);
+            let (mut assigned, mut rows, mut count) = (Vec::new(), [0; 2 * SPAN], 0);
             for span in spans(0..labels.len(), SPAN) {
-                worker.check()?;
-                let mut count = 0;
-                for (row, &due) in span.clone().zip(&due[span]) {
+                let is_last = span.end == labels.len();
+                for ((row, &due), &label) in span.clone().zip(&due[span.clone()]).zip(&labels[span])
+                {
                     // Written without a branch, which would be mispredicted.
-                    rows[count % SPAN] = row;
-                    count += usize::from(fresh | (due <= clock.now));
+                    rows[count % (2 * SPAN)] = row;
+                    count += usize::from(fresh | (due <= clock.now[label as usize]));
                 }
-                assigner.assign(x, &rows[..count], |row, label, lowest| {
-                    (labels[row], due[row]) = (label, clock.due(lowest));
+                // Only a long list lets its rows be fetched ahead of their turn.
+                if count < SPAN && !is_last {
+                    continue;
+                }
+                worker.check()?;
+                let rows = &rows[..std::mem::take(&mut count)];
+                assigner.assign(x, rows, |row, label, lowest| {
+                    (labels[row], due[row]) = (label, clock.due(label, lowest));
                     if let Some(cost) = costs.get_mut(row) {
                         *cost = lowest[0];
                     }
                 })?;
-                assigned.extend(rows[..count].iter().map(|&row| row as u32));
+                memory::grow(&mut assigned, rows.len())?;
+                assigned.extend(rows.iter().map(|&row| row as u32));
             }
             Ok(assigned)
         })?;
@@ -124,7 +132,7 @@ impl<'a> Labelled<'a> {
     fn reach(&self, clusters: &Clusters) -> Result<f64> {
         let (n, mut costs) = (self.space.sample.n, Vec::new());
         let rows = Vec::from_iter((0..n).step_by((n / ROWS_FOR_REACH) | 1));
-        Assigner::new(clusters, true, Ties::Lowest).assign(
+        Assigner::new(clusters, true, self.space.has_holes(), Ties::Lowest).assign(
             (self.space.x, 0),
             &rows,
             |_, _, lowest| costs.push(lowest[usize::from(clusters.k() > 1)]),
@@ -143,11 +151,12 @@ impl<'a> Labelled<'a> {
     ) -> Result<(Sums, f64)> {
         let (space, threshold, Adding { about, lean, moves }) =
             (self.space, self.threshold, adding);
-        let (sample, size) = (&space.sample, block_rows(space.sample.n, about.k()));
+        let (sample, size) = (&space.sample, block_rows(space.sample.n, about.k));
         let (labels, costs, clock) = (&self.labels, &self.costs, self.clock.as_ref());
         let blocks = self.counted.chunks_mut(size).zip(self.due.chunks_mut(size)).enumerate();
+        let zeros = || Sums::zeros(about.k, space.width(), space.has_holes());
         let parts = worker.map(space.work(1), blocks, |worker, (block, (counted, due))| {
-            let (first, mut sums, mut moved) = (block * size, Sums::zeros(about)?, 0.0);
+            let (first, mut sums, mut moved) = (block * size, zeros()?, 0.0);
             let mut entries = Vec::<Entry>::new();
             for rows in assigned.get(block).into_iter().flat_map(|rows| rows.chunks(SPAN)) {
                 for (at, row) in rows.iter().map(|&at| (at as usize, first + at as usize)) {
@@ -156,7 +165,7 @@ impl<'a> Labelled<'a> {
                         now = if cost > threshold { OUTLIER } else { now };
                         let order =
                             if cost > threshold { [threshold, cost] } else { [cost, threshold] };
-                        due[at] = due[at].min(clock.due(order));
+                        due[at] = due[at].min(clock.due(labels[row], order));
                     }
                     let before = std::mem::replace(&mut counted[at], now);
                     if before != now && sample.weight(row) > 0.0 {
@@ -167,21 +176,21 @@ impl<'a> Labelled<'a> {
                     }
                 }
                 worker.check()?;
-                sums.add_rows(space.x, (about, lean), &entries);
+                sums.add_rows(space.x, (about, lean), &entries, 0);
                 entries.clear();
             }
             for span in spans(0..if moves { 0 } else { counted.len() }, SPAN) {
                 worker.check()?;
-                let members = span.clone().zip(&counted[span]).filter(|&(_, &j)| j != OUTLIER);
-                let members =
-                    members.map(|(at, &j)| (first + at, j as usize, sample.weight(first + at)));
-                entries.extend(members.filter(|&(.., weight)| weight > 0.0));
-                sums.add_rows(space.x, (about, lean), &entries);
+                // An outlier joins with no weight, which takes no branch.
+                entries.extend((first + span.start..).zip(&counted[span]).map(|(row, &j)| {
+                    (row, labels[row] as usize, if j == OUTLIER { 0.0 } else { sample.weight(row) })
+                }));
+                sums.add_rows(space.x, (about, lean), &entries, SPAN);
                 entries.clear();
             }
             Ok((sums, moved))
         })?;
-        let (mut sums, mut moved) = (Sums::zeros(about)?, [parts.iter().map(|part| part.1).sum()]);
+        let (mut sums, mut moved) = (zeros()?, [parts.iter().map(|part| part.1).sum()]);
         parts.iter().for_each(|part| sums.add(&part.0));
         sums.add_ranks(worker)?;
         worker.sum(&mut moved)?;
@@ -196,7 +205,7 @@ impl<'a> Labelled<'a> {
     ) -> Result<Summary> {
         let mut moved = 0.0;
         if let Some(mut running) = self.running.take() {
-            let adding = Adding { about: &running.anchors, lean: false, moves: true };
+            let adding = Adding { about: &running.packed_anchors, lean: false, moves: true };
             let change;
             (change, moved) = self.add_up(std::mem::take(&mut assigned), adding, worker)?;
             running.sums.add(&change);
@@ -205,9 +214,10 @@ impl<'a> Labelled<'a> {
                 return Ok(Summary { moved, ..summary });
             }
         }
-        let adding = Adding { about: clusters, lean: false, moves: false };
+        let packed = Packed::new(&clusters.centers, None)?;
+        let adding = Adding { about: &packed, lean: false, moves: false };
         let (sums, more) = self.add_up(assigned, adding, worker)?;
-        let running = self.running.insert(Running::new(clusters, sums)?);
+        let running = self.running.insert(Running::new(&clusters.centers, packed, sums)?);
         Ok(Summary { moved: moved + more, ..running.summary(clusters)?.0 })
     }
 }
@@ -222,7 +232,8 @@ impl Partition for Labelled<'_> {
             self.mean_summary(clusters, &assigned, worker)?
         } else {
             self.running = None;
-            let adding = Adding { about: clusters, lean: true, moves: false };
+            let packed = Packed::new(&clusters.centers, Some(&clusters.indices))?;
+            let adding = Adding { about: &packed, lean: true, moves: false };
             let (sums, moved) = self.add_up(&assigned, adding, worker)?;
             Summary { moved, ..sums.leaning_summary(clusters)? }
         };
