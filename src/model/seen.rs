@@ -26,6 +26,8 @@ pub struct Parts {
     pub fresh_weight: f64,
     /// The multiply-adds that the next one may spend.
     pub credit: f64,
+    /// Whether the latest found nothing better.
+    pub settled: bool,
 }
 
 impl Parts {
@@ -40,7 +42,8 @@ impl Parts {
 
 impl Seen {
     pub fn save(&self, out: &mut Writer) -> Result<()> {
-        let parts = self.parts.as_ref().map(|own| (&own.table, own.fresh_weight, own.credit));
+        let parts =
+            self.parts.as_ref().map(|own| (&own.table, own.fresh_weight, own.credit, own.settled));
         out.put(&(self.rows, &self.weights, &self.costs, parts))
     }
 
@@ -48,8 +51,8 @@ impl Seen {
         let (rows, weights, costs) = (reader.read()?, reader.list()?, reader.list()?);
         let mut parts = None;
         if reader.read()? {
-            let (table, (fresh_weight, credit)) = (reader.matrix()?, reader.read()?);
-            parts = Some(Parts { table, fresh_weight, credit });
+            let (table, (fresh_weight, credit, settled)) = (reader.matrix()?, reader.read()?);
+            parts = Some(Parts { table, fresh_weight, credit, settled });
         }
         Ok(Self { rows, weights, costs, parts })
     }
@@ -58,7 +61,7 @@ impl Seen {
     pub fn check(&self, clusters: &Clusters) -> Result<()> {
         let (k, d) = (clusters.k(), clusters.centers.d);
         let sizes = |values: &[f64]| values.iter().all(|size| (0.0..f64::INFINITY).contains(size));
-        let suits = |Parts { table, fresh_weight, credit }: &Parts| {
+        let suits = |Parts { table, fresh_weight, credit, .. }: &Parts| {
             (table.n, table.d) == (k * Parts::per_cluster(k), d + Parts::TOTALS)
                 && table.values.chunks(table.d).all(|part| sizes(&part[d..]))
                 && sizes(&[*fresh_weight, *credit])

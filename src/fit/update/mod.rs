@@ -114,7 +114,8 @@ fn update_centers(
     let on = |space: &dyn Space| advance(model, (mapped, has_holes), cells, space, worker);
     let Advanced { clusters, seen, reshaped, mut labels, costs, means, n_iter, converged } =
         match has_holes {
-            true => on(&Observed::new(mapped, kept, None))?,
+            // No row becomes a centre here, so any fillers do.
+            true => on(&Observed::new(mapped, kept, Some(&vec![0.0; mapped.shape().1])))?,
             false => with_rows!(mapped, rows => on(&Coordinates::new(rows, kept)))?,
         };
     seen.check(&clusters)
@@ -203,7 +204,8 @@ fn advance(
         let filled = has_holes.then(|| holes::at_centers(x, &clusters.centers, partition.labels()));
         let filled = filled.transpose()?;
         let x = filled.as_ref().map_or(x, |filled| Data::Double(filled.rows()));
-        parts::absorb(finer, &clusters, (x, sample), (partition.labels(), &costs), worker)?;
+        let share = sample.total_weight / seen.weights.iter().sum::<f64>();
+        parts::absorb(finer, &clusters, (x, sample), (partition.labels(), &costs), share, worker)?;
         regroup::earn(finer, sample.total_weight, space.work(model.k()));
     }
     let mut reshaped = Vec::new();

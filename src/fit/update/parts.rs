@@ -12,7 +12,11 @@ use crate::simd::panel::{Measure, Panel};
 
 /// A large batch is sampled, at this many rows to a part or one row in this many, whichever is more.
 const ROWS_TO_A_PART: usize = 16;
-const THINNING: usize = 8;
+const THINNING: usize = 32;
+/// A batch with less than this share of all weight has less say in the parts, so it gets fewer
+/// rows and new parts in proportion, down to the least effort.
+const FULL_EFFORT_SHARE: f64 = 0.25;
+const LEAST_EFFORT: f64 = 0.125;
 /// Every other new part starts only this far from the centre toward its row. In many dimensions a
 /// row is far from all others, and would stay alone.
 const HALFWAY: f64 = 0.25;
@@ -40,7 +44,7 @@ pub fn from_totals(clusters: &Clusters, weights: &[f64], costs: &[f64]) -> Resul
         add_scaled(mean, offset, index);
         *totals = [weights[j], (square - offset * offset * dot(index, index)).max(0.0)];
     }
-    Ok(Parts { table, fresh_weight: 0.0, credit: 0.0 })
+    Ok(Parts { table, fresh_weight: 0.0, credit: 0.0, settled: false })
 }
 
 pub fn forget(parts: &mut Parts, kept: f64) {
@@ -52,18 +56,21 @@ pub fn forget(parts: &mut Parts, kept: f64) {
 /// A row, and the weight that it stands for.
 type Drawn = (usize, f64);
 
-/// Adds a batch, given its rows' labels and costs.
+/// Adds a batch, given its rows' labels and costs, and its `share` of all weight seen.
 pub fn absorb(
     parts: &mut Parts,
     clusters: &Clusters,
     (x, sample): (Data, &Sample),
     (labels, costs): (&[u32], &[f64]),
+    share: f64,
     worker: Worker,
 ) -> Result<()> {
     let (k, width) = (clusters.k(), parts.table.d);
     let each = Parts::per_cluster(k);
+    let effort = (share / FULL_EFFORT_SHARE).clamp(LEAST_EFFORT, 1.0);
+    let scaled = |count: usize| (effort * count as f64).ceil() as usize;
     let drawn =
-        draw(k, (ROWS_TO_A_PART * each).max(sample.n / THINNING / k), labels, costs, sample);
+        draw(k, scaled(ROWS_TO_A_PART * each).max(sample.n / THINNING / k), labels, costs, sample);
     let work = (drawn.iter().map(Vec::len).sum::<usize>() * 8 * each * width) as f64;
     let tables = parts.table.values.chunks_mut(each * width).zip(&drawn).enumerate();
     worker.for_each(work, tables, |worker, (j, (table, drawn))| {
@@ -72,7 +79,7 @@ pub fn absorb(
         };
         let mut own = Vec::with_capacity(2 * table.len());
         own.extend(table.chunks(width).filter(|part| split(part).1[0] > 0.0).flatten());
-        let new = (each + each / 2 - own.len() / width).min(drawn.len());
+        let new = (each + scaled(each / 2) - own.len() / width).min(drawn.len());
         for number in 0..new {
             let row = if number == 0 { costliest.0 } else { drawn[number * drawn.len() / new].0 };
             let start = own.len();

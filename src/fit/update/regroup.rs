@@ -24,6 +24,8 @@ use crate::space::{Pass, Space, Ties};
 
 /// A search waits until this share of all weight is new, so searches grow rare as rows mount up.
 const FRESH_SHARE: f64 = 0.15;
+/// After one that found nothing better, the next waits for this share.
+const SETTLED_SHARE: f64 = 0.4;
 /// Each update earns the searches this share of the work of one pass over its batch.
 const WORK_SHARE: f64 = 1.0;
 /// And at least this many multiply-adds, which take a fraction of a millisecond.
@@ -62,7 +64,8 @@ pub fn regroup(
     let Some(parts) = &mut seen.parts else { return Ok(None) };
     let rows = parts.table.n + SETUP_ROWS * k;
     let passes = parts.credit / coordinates::work(rows, d, k);
-    if parts.fresh_weight < FRESH_SHARE * total || passes < PASSES.0 || !total.is_finite() {
+    let awaited = if parts.settled { SETTLED_SHARE } else { FRESH_SHARE };
+    if parts.fresh_weight < awaited * total || passes < PASSES.0 || !total.is_finite() {
         return Ok(None);
     }
     (parts.fresh_weight, parts.credit) = (0.0, 0.0);
@@ -86,6 +89,7 @@ pub fn regroup(
         // The spreads add the same to every grouping's cost, so the means alone will do.
         _ => search.level(&points, clusters, dot(&shares, &spreads)),
     };
+    parts.settled = !matches!(found, Ok(Some(_)));
     let best = match found {
         Ok(Some(best)) => best,
         Err(error) if error.kind != ErrorKind::TooFewRows => return Err(error),
