@@ -8,6 +8,9 @@ use crate::linalg::{Element, Rows, spans};
 use crate::simd::Isa;
 use crate::simd::columns::largest_observed;
 
+/// Why a row of coefficients cannot have one.
+pub const IN_CURVES: &str = "x has NaN, but the coefficients of smoothed curves cannot be missing: their geometry mixes them; give the holes to the smoother instead";
+
 /// Values to a task.
 const BLOCK_VALUES: usize = 1 << 15;
 

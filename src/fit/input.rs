@@ -48,6 +48,7 @@ impl<'a> Input<'a> {
             true => holes::check_table(x, limit, &sample, worker)?,
             false => (check_within("x", x, limit, worker)?, false),
         });
+        require!(!holes || settings.smoother.is_none(), NotFinite, "{}", holes::IN_CURVES);
         let trim = Trim::new(settings.trim, &sample, worker)?;
         Ok(Self { settings, x, sample, largest, holes, trim, room })
     }

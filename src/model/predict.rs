@@ -9,6 +9,7 @@ use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 use crate::kernel::{Kernel, LARGEST_KERNEL_VALUE, largest_allowed};
 use crate::linalg::{Data, Doubles, Matrix, spans, with_rows};
+use crate::transform::curves::Curves;
 
 /// Values of transformed rows, or of residuals, that stay in cache.
 const TILE_VALUES: usize = 1 << 16;
@@ -127,10 +128,17 @@ impl Fitted {
     /// Checks that the model can take these values, and returns the largest size.
     pub fn check_values(&self, x: Data, worker: Worker) -> Result<f64> {
         let limit = largest_allowed(self.kernel());
-        with_rows!(x, x => match self.allows_missing() {
-            true => Ok(holes::check_rows(x, limit, worker)?.0),
-            false => check_within("x", x, limit, worker),
-        })
+        let (largest, holes) = with_rows!(x, x => match self.allows_missing() {
+            true => holes::check_rows(x, limit, worker)?,
+            false => (check_within("x", x, limit, worker)?, false),
+        });
+        require!(
+            !holes || self.transforms.find::<Curves>().is_none(),
+            NotFinite,
+            "{}",
+            holes::IN_CURVES
+        );
+        Ok(largest)
     }
 
     /// Checks and transforms the rows, and runs `task` on a few at a time, each with `width` places in `out`.

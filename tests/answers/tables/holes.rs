@@ -1,7 +1,7 @@
 //! `missing = "allow"`.
 
 use geomexp::ndarray::array;
-use geomexp::{Kernel, Missing, adjusted_rand_index, silhouette};
+use geomexp::{Kernel, Missing, Smoothing, adjusted_rand_index, silhouette};
 
 use super::*;
 
@@ -137,4 +137,14 @@ fn what_has_no_answer_is_refused_with_the_reason() {
         Option,
         "geometry_gram",
     );
+}
+
+#[test]
+fn a_curve_has_no_missing_coefficients() {
+    let (smoother, mut curves) = crate::curves::simulate(30, 20, 0).smooth(Smoothing::new());
+    let kmeans = Params::kmeans(2).smoother(&smoother).missing(Missing::Allow).check().unwrap();
+    let model = kmeans.fit(&curves).unwrap();
+    curves[[3, 1]] = HOLE;
+    assert_fails(kmeans.fit(&curves), ErrorKind::NotFinite, "smoother");
+    assert_fails(model.predict(&curves), ErrorKind::NotFinite, "smoother");
 }
