@@ -231,6 +231,9 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_model_update_with_progress(
     model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
     progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Model}})::Status
+@bind geomexp_model_update_with_progress_f32(
+    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
+    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Model}})::Status
 
 # Curves
 @bind geomexp_smoother_from_grid(

@@ -44,15 +44,16 @@ function update_model(
     model::Model, X; weights = nothing, forgetting::Union{Real,Nothing} = nothing,
     dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0, progress = false,
 )::Model
-    x = model_points(Float64, model, X, dims, grid, n_threads)
+    x = model_points(storage_type, model, X, dims, grid, n_threads)
     masses = one_each(weights, "weights", x.n, "points")
     held = with_threads(model.handle, n_threads)
     old = forgetting === nothing ? held :
           derived(made -> Raw.geomexp_model_with_forgetting(held, forgetting, made), held)
+    update = x isa Points{Float32} ? Raw.geomexp_model_update_with_progress_f32 :
+             Raw.geomexp_model_update_with_progress
     updated = with_progress(progress) do report
         derived(old, x, masses) do made
-            Raw.geomexp_model_update_with_progress(
-                old, x, x.n, x.d, masses, progress_pointer(), report, made)
+            update(old, x, x.n, x.d, masses, progress_pointer(), report, made)
         end
     end
     # The limit on threads was for this call alone.

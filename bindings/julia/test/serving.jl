@@ -36,6 +36,7 @@ end
     new = update_model(old, [4, 104]; weights = [1, 2])
     @test new.centers ≈ [2 102.5] && new.assignments == [1, 2]
     @test old.centers == [1 101]
+    @test same_fit(update_model(old, Float32[4, 104]; weights = [1, 2]), new)
     @test update_model(old, [4]; forgetting = 0.5, n_threads = 1).centers ≈ [2.5 101]
     @refuses ArgumentError update_model(old, [4, missing]) "X[2] is missing"
     @test_throws InterruptException update_model(old, [4]; progress = _ -> throw(InterruptException()))
