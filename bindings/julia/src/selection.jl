@@ -73,6 +73,16 @@ function chooses_radius(options::Options)::Bool
     return any(rule -> rule isa Union{Symbol,AbstractString} && Symbol(rule) !== :fixed, rules)
 end
 
+"The option that a fit of `job` chooses for itself, if any, and that changes its objective's meaning."
+function chosen_option(job::Job)::Union{Symbol,Nothing}
+    chooses_radius(job.options) && return :index_radius
+    of_curves = job.method === :mixture && job.x.source isa Curves
+    return of_curves && !haskey(job.options, :n_components) ? :n_components : nothing
+end
+
+chosen_value(model::Model, option::Symbol)::Real =
+    option === :index_radius ? model.index_radius : length(model.variance_shares)
+
 """
     sweep_k(X, ks = 2:8; method = expectile_clust, measures = (:silhouette, :stability), keywords...)
 
@@ -82,7 +92,8 @@ A measure is `NaN` for one cluster, or if `measures` leaves it out to save time.
 [`suggested_k`](@ref) reads the result.
 
 Objectives at different radii cannot be compared. So under a rule such as `index_radius = :auto`,
-every `k` is fitted again at the median of the radii that the rule chose.
+every `k` is fitted again at the median of the radii that the rule chose. The same goes for the
+`n_components` that a mixture of curves chooses.
 
 The other keywords are those of [`stability`](@ref).
 """
@@ -99,14 +110,15 @@ function sweep_k(
     sweep = Sweep((sizes, ntuple(_ -> fill(NaN, length(sizes)), 4)...))
 
     with_progress(progress) do report
-        # Each k has three stages, and one more under a rule. All take equal parts of the progress.
-        choices = chooses_radius(job.options) ? length(sizes) : 0
+        # Each k has three stages, and one more for a choice. All take equal parts of the progress.
+        option = chosen_option(job)
+        choices = option === nothing ? 0 : length(sizes)
         stages = choices + 3length(sizes)
         stage(number) = Callback(done -> report.payload((number - 1 + done) / stages))
         if choices > 0
-            radii = [fit(job, k, stage(i)).index_radius for (i, k) in enumerate(sizes)]
+            chosen = [chosen_value(fit(job, k, stage(i)), option) for (i, k) in enumerate(sizes)]
             delete!(job.options, :index_radius_rule)
-            job.options[:index_radius] = sort(radii)[cld(end, 2)]
+            job.options[option] = sort(chosen)[cld(end, 2)]
         end
         for (i, k) in enumerate(sizes)
             before = choices + 3(i - 1)

@@ -36,6 +36,14 @@ long = (id = vec(["s$j" for _ in grid, j in 1:20]), t = repeat(grid, 20), value 
     @test groups(kmeans_clust(smooth_curves(holed; derivative = 1), 2)) == groups(truth)
 end
 
+@testset "a sweep of mixtures keeps to one number of components" begin
+    curves, ks = smooth_curves(X; grid), 1:3
+    chosen = [length(mixture_clust(curves, k; seed = 1).variance_shares) for k in ks]
+    common = [mixture_clust(curves, k; n_components = sort(chosen)[2], seed = 1) for k in ks]
+    sweep = sweep_k(curves, ks; method = mixture_clust, measures = (), seed = 1)
+    @test sweep.objective == [model.objective for model in common]
+end
+
 @testset "from the rows of a table, whose times are matched by name" begin
     table = (; (Symbol(:at, i) => X[i, :] for i in 1:3:30)...)
     turned = table[reverse(keys(table))]
