@@ -75,7 +75,7 @@ def one_pass(with_peers: bool) -> None:
         "an update for each of the others. Objectives are on all rows, in percent above the "
         "default fit of all rows.",
         ["Data", "Expectiles", "Target", "k-means", "Target", "MiniBatchKMeans", "Target"]
-        + ["Our k-means' time", "Its time", "Ratio", "Target"],
+        + ["Our k-means' time", "Of that, the first fit", "Its time", "Ratio", "Target"],
     )
     for workload in present(*STREAMS):
         x, k = default_rng(0).permutation(workload.x), workload.k
@@ -92,7 +92,8 @@ def one_pass(with_peers: bool) -> None:
             distances = pairwise_distances_argmin_min(x, centers)[1]
             peer_excess = 100 * (float(np.mean(distances**2)) / best - 1)
         quality = *at_most(leaning_excess, 2), *at_most(excess, 2)
-        speed = duration(seconds), duration(peer), *at_least(peer / seconds, 2)
+        first = best_of(partial(_one_pass, "kmeans", k, batches[:1]))[0]
+        speed = duration(seconds), duration(first), duration(peer), *at_least(peer / seconds, 2)
         table.row(str(workload), *quality, *at_least(peer_excess, round(excess, 3)), *speed)
 
 
