@@ -13,8 +13,9 @@ use crate::space::{Pass, Space, Ties};
 
 /// Among fewer clusters, the search on samples seldom misses one.
 const LEAST_CLUSTERS: usize = 20;
-/// A round must take this share off the cost to be worth its pass over all rows.
-const WORTH: f64 = 0.0025;
+/// To be worth its pass over all rows, a round must take this share off the cost for each cluster,
+/// within these limits.
+const WORTH: (f64, f64, f64) = (3e-5, 0.0025, 0.015);
 /// Stray groups gather in one cluster, and a round may free only one of them.
 const MOST_ROUNDS: usize = 48;
 /// The first cuts are this far along the way from a cluster's mean to its farthest row: one to part
@@ -39,6 +40,7 @@ pub fn repair(space: &dyn Space, centers: &Matrix, worker: Worker) -> Result<Opt
         return Ok(None);
     };
     let (mut partition, mut means) = (space.partition(Ties::Lowest)?, centers.clone());
+    let worth = (WORTH.0 * centers.n as f64).clamp(WORTH.1, WORTH.2);
     for round in 0..MOST_ROUNDS {
         worker.advance(round as f64 / (round + 2) as f64);
         worker.report_early()?;
@@ -46,7 +48,7 @@ pub fn repair(space: &dyn Space, centers: &Matrix, worker: Worker) -> Result<Opt
         let members = Members::of(x, space.sample(), partition.labels(), &sums)?;
         let (split, gain) = resplit(space, &members, worker)?;
         means = if gain > 0.0 { split } else { sums.targets };
-        if gain.is_nan() || gain <= WORTH {
+        if gain.is_nan() || gain <= worth {
             return Ok(Some(Repair { means, paid: round > 0 }));
         }
     }
