@@ -60,6 +60,11 @@ public:
     Model update(FloatRows x, Values weights = {}) const {
         return derive(geomexp_model_update_f32, x.data(), x.rows(), x.columns(), weights_for(x, weights));
     }
+    Model update(FloatRows x, Values weights, Progress progress) const {
+        return derive(geomexp_model_update_with_progress_f32, x.data(), x.rows(), x.columns(),
+                      weights_for(x, weights), progress ? detail::run_progress : nullptr, &progress);
+    }
+    template <class = detail::AfterFloats>
     Model update(Rows x, Values weights, Progress progress) const {
         return derive(geomexp_model_update_with_progress, x.data(), x.rows(), x.columns(),
                       weights_for(x, weights), progress ? detail::run_progress : nullptr, &progress);

@@ -118,6 +118,7 @@ static void serving() {
     CLOSE(model.update(floats(batch), {2}).centers()(1, 0), 7.5);
     CLOSE(model.with_forgetting(0.5).update(batch).centers()(1, 0), 7.5);
     THROWS(GEOMEXP_ERROR_CANCELLED, "", model.update(batch, {}, [](double) { return false; }));
+    CLOSE(model.update(floats(batch), {2}, [](double) { return true; }).centers()(1, 0), 7.5);
     THROWS(GEOMEXP_ERROR_SHAPE, "weights", model.update(batch, {1, 1}));
 
     const Matrix centers({0, 10}, 2, 1), indices({-0.9, -0.9}, 2, 1), six({6}, 1, 1);
