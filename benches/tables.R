@@ -50,5 +50,9 @@ if (arguments[1] == "export") {
   set.seed(0)
   x <- utils::read.csv(arguments[2], header = FALSE)
   x <- x[vapply(x, stats::sd, numeric(1)) > 0]
-  cat(mclust::Mclust(x, G = as.integer(arguments[3]), verbose = FALSE)$classification)
+  models <- mclust::mclust.options("emModelNames")
+  # Their inner iterations take minutes on a wide table.
+  if (ncol(x) > 24) models <- setdiff(models, c("VEE", "EVE", "VVE", "VEV"))
+  fit <- mclust::Mclust(x, G = as.integer(arguments[3]), modelNames = models, verbose = FALSE)
+  cat(fit$classification)
 }

@@ -12,7 +12,7 @@ pub struct MixtureSettings {
     /// For the other methods, k.
     pub k_min: usize,
     pub criterion: Criterion,
-    /// Whether the caller has left it to the fit to reduce a wide table.
+    /// Whether the caller has left it to the fit to reduce a wide table. Curves have their own rule.
     pub may_reduce: bool,
     /// This and the next are absent unless the caller set them.
     pub n_init: Option<usize>,
@@ -55,6 +55,7 @@ impl Options {
             k_min,
             criterion: self.choice("criterion").unwrap_or(Criterion::Balanced),
             may_reduce: self.method == Method::Mixture
+                && self.smoother.is_none()
                 && !given("n_components")
                 && !given("scatter"),
             n_init: self.int("n_init").filter(|_| given("n_init")).map(|count| count as usize),

@@ -21,11 +21,13 @@ const GROWTH: f64 = 1.5;
 const SHORTER: [f64; 4] = [1.0, 0.5, 0.125, 1.0 / 64.0];
 
 /// What is being maximised, and when to stop.
-#[derive(Clone, Copy)]
 pub struct Likelihood<'a> {
     pub rows: CountedRows<'a>,
     pub form: Form,
-    pub penalty: &'a Penalty,
+    pub penalty: Penalty,
+    /// Whether the penalty follows the shares from step to step. That suits a start, but only a
+    /// fixed penalty gives a whole run one value to raise.
+    pub follows_shares: bool,
     /// A run ends when a step gains at most `tol + rtol * |value|` for each row.
     pub tol: f64,
     pub rtol: f64,
@@ -47,7 +49,7 @@ impl State {
 }
 
 impl Likelihood<'_> {
-    pub fn maximise(&self, start: Mixture, max_iter: usize, worker: Worker) -> Result<End<State>> {
+    pub fn maximise(self, start: Mixture, max_iter: usize, worker: Worker) -> Result<End<State>> {
         let state = self.evaluate(start, worker)?.ok_or_else(|| {
             fault!(Numeric, "a cluster's scatter is singular; raise shrinkage or lower k")
         })?;
@@ -60,13 +62,18 @@ impl Likelihood<'_> {
         let Some(evaluator) = Evaluator::new(mixture, worker)? else { return Ok(None) };
         let sums = self.rows.pass(&evaluator, self.form.scatter.is_diagonal(), worker)?;
         let shape = self.penalty.common_shape(&evaluator.density);
-        let value = sums.log_likelihood - self.penalty.value(&evaluator.density, shape.as_ref());
-        Ok(value.is_finite().then_some(State { evaluator, shape, sums, value }))
+        let state = self.valued(State { evaluator, shape, sums, value: f64::NAN });
+        Ok(state.value.is_finite().then_some(state))
+    }
+
+    fn valued(&self, state: State) -> State {
+        let penalty = self.penalty.value(&state.evaluator.density, state.shape.as_ref());
+        State { value: state.sums.log_likelihood - penalty, ..state }
     }
 }
 
 struct Em<'a> {
-    likelihood: &'a Likelihood<'a>,
+    likelihood: Likelihood<'a>,
     worker: Worker<'a>,
     /// Of the next step, in steps of EM.
     length: f64,
@@ -80,7 +87,7 @@ impl Descent for Em<'_> {
 
     fn propose(&mut self, state: &State) -> Result<Option<Mixture>> {
         let (Likelihood { form, penalty, .. }, density) =
-            (self.likelihood, &state.evaluator.density);
+            (&self.likelihood, &state.evaluator.density);
         next_mixture(form, penalty, density, state.shape.as_ref(), &state.sums, self.worker)
             .map(Some)
     }
@@ -91,7 +98,7 @@ impl Descent for Em<'_> {
         for length in longer.into_iter().chain(SHORTER) {
             let next =
                 self.likelihood.evaluate(state.mixture().toward(&target, length), self.worker)?;
-            let Some(next) = next.filter(|next| next.value >= state.value) else { continue };
+            let Some(mut next) = next.filter(|next| next.value >= state.value) else { continue };
             let is_flat = next.value - state.value <= tol * rows.total() + rtol * state.value.abs();
             // A long step may gain little because it went too far, which a plain one then shows.
             let has_ended = is_flat && (length <= 1.0 || self.is_flat);
@@ -99,6 +106,10 @@ impl Descent for Em<'_> {
             // A Gaussian mixture takes the textbook's steps, so that it follows other libraries'.
             let goes_on = length == self.length && !is_flat && !form.is_gaussian();
             self.length = if goes_on { length * GROWTH } else { 1.0 };
+            if self.likelihood.follows_shares {
+                self.likelihood.penalty.follow(next.mixture(), rows.total());
+                next = self.likelihood.valued(next);
+            }
             return Ok(if has_ended {
                 ControlFlow::Break(next)
             } else {

@@ -22,8 +22,9 @@ pub const MAX_WIDTH: usize = 1024;
 
 /// The longest index. At 1 the density has no integral.
 const MAX_RADIUS: f64 = 0.99;
-/// The range of fitted degrees of freedom. Above it, no sample tells the tails from Gauss's.
-const DEGREES: (f64, f64) = (2.0, 1e4);
+/// The range of fitted degrees of freedom. Columns of ties pull them below it, where one cluster's
+/// tails cover the others. Above it, no sample tells the tails from Gauss's.
+const DEGREES: (f64, f64) = (3.0, 1e4);
 
 #[derive(Clone)]
 pub struct Cluster {
@@ -51,6 +52,11 @@ impl Mixture {
         self.clusters[0].center.len()
     }
 
+    /// How many of `rows` rows each cluster has.
+    pub fn sizes(&self, rows: f64) -> Vec<f64> {
+        self.clusters.iter().map(|cluster| cluster.share * rows).collect()
+    }
+
     /// Multiply-adds to factorise every scatter, roughly.
     fn algebra(&self) -> f64 {
         self.k() as f64 * (self.width() as f64).powi(3)
@@ -71,8 +77,7 @@ impl Mixture {
         };
         let degrees = match self.degrees == other.degrees {
             true => self.degrees,
-            false => geometric(self.degrees, other.degrees)
-                .clamp(penalty::knob("NUMIN", DEGREES.0), DEGREES.1),
+            false => geometric(self.degrees, other.degrees).clamp(DEGREES.0, DEGREES.1),
         };
         Self::normalised(self.clusters.iter().zip(&other.clusters).map(between).collect(), degrees)
     }

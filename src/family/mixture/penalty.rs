@@ -4,21 +4,24 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::Mixture;
 use super::density::{Density, factorise, log_volume};
 use super::form::{Form, Scatter};
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
-
 /// Imaginary rows, at a shrinkage of 1: for a cluster's share; without a lean; with uncorrelated
-/// columns; and, for each column and two more, with the common shape.
-const SHARE_ROWS: f64 = 1.0;
+/// columns; and, for each column and two more, with the common shape. docs/quality.md says on which
+/// tables these and the floors were chosen.
+const SHARE_ROWS: f64 = 5.0;
 const LEAN_ROWS: f64 = 10.0;
-const RIDGE_ROWS: f64 = 1.0;
-const SHAPE_ROWS: f64 = 0.5;
-/// The floor under a variance, as a share of [`ColumnSpread::of_ties`].
+const RIDGE_ROWS: f64 = 0.3;
+const SHAPE_ROWS: f64 = 1.0;
+/// A floor under a variance, as a share of [`ColumnSpread::of_ties`].
 const TIES_FLOOR: f64 = 0.1;
+/// Another, as a share of [`ColumnSpread::within`], so that clusters are not told apart by how thin
+/// they are where columns are nearly collinear. It biases the density, so it fades as rows grow,
+/// and is half gone when an average cluster has `FADING_ROWS`.
+const WITHIN_FLOOR: f64 = 0.03;
+const FADING_ROWS: f64 = 2000.0;
 /// The least variance, as a share of the usual one, whatever the shrinkage.
 const LEAST_VARIANCE: f64 = 1e-10;
 /// Rows of each kind that even no shrinkage keeps, so that a cluster without rows stays defined.
@@ -40,9 +43,12 @@ pub struct Penalty {
     pub lean_rows: f64,
     /// Rows with the shape that the clusters have in common, at the cluster's own size.
     pub shape_rows: f64,
-    /// Rows with uncorrelated columns. Their squares, and the floor for ties, add up to `squares`.
+    /// Rows with uncorrelated columns.
     pub ridge_rows: f64,
-    pub squares: DVector<f64>,
+    ridge_squares: DVector<f64>,
+    /// What is added to each column's variance, and to how many rows of each cluster.
+    floors: DVector<f64>,
+    floor_rows: Vec<f64>,
     /// What makes the ridge 0 at the usual variances.
     offset: f64,
 }
@@ -55,36 +61,50 @@ pub struct CommonShape {
 }
 
 impl Penalty {
-    pub fn new(form: &Form, columns: &[ColumnSpread], rows_each: f64) -> Self {
+    /// `floor_rows` are the sizes that the clusters are expected to have.
+    pub fn new(form: &Form, columns: &[ColumnSpread], floor_rows: Vec<f64>) -> Self {
         let (m, strength) = (columns.len() as f64, form.shrinkage);
-        let ridge_rows =
-            strength * (knob("RIDGE", RIDGE_ROWS) + knob("RIDGE_M", 0.0) * m) + LEAST_ROWS;
-        let squares = columns.iter().map(|column| {
-            let floor = strength * knob("TIES", TIES_FLOOR) * column.of_ties
-                + LEAST_VARIANCE * column.within;
-            ridge_rows * column.within
-                + rows_each * floor
-                + strength * knob("FLOOR", 0.0) * rows_each.min(1000.0) * column.within
+        let rows_each = floor_rows.iter().sum::<f64>() / floor_rows.len() as f64;
+        let blur = WITHIN_FLOOR / (1.0 + rows_each / FADING_ROWS);
+        let ridge_rows = strength * RIDGE_ROWS + LEAST_ROWS;
+        let within = DVector::from_iterator(columns.len(), columns.iter().map(|own| own.within));
+        let floors = columns.iter().map(|column| {
+            strength * (TIES_FLOOR * column.of_ties + blur * column.within)
+                + LEAST_VARIANCE * column.within
         });
         let shapes_differ = matches!(form.scatter, Scatter::Full | Scatter::Diagonal);
         Self {
-            share_rows: strength * knob("SHARE", SHARE_ROWS) + LEAST_ROWS,
-            lean_rows: strength * (knob("LEAN", LEAN_ROWS) + knob("LEAN_M", 0.0) * m) + LEAST_ROWS,
-            shape_rows: if shapes_differ {
-                strength * (knob("SHAPE", SHAPE_ROWS) * (m + 2.0) + knob("SH2", 0.0) * m * m)
-            } else {
-                0.0
-            },
+            share_rows: strength * SHARE_ROWS + LEAST_ROWS,
+            lean_rows: strength * LEAN_ROWS + LEAST_ROWS,
+            shape_rows: if shapes_differ { strength * SHAPE_ROWS * (m + 2.0) } else { 0.0 },
             ridge_rows,
-            squares: DVector::from_iterator(columns.len(), squares),
+            ridge_squares: within * ridge_rows,
+            floors: DVector::from_iterator(columns.len(), floors),
+            floor_rows,
             offset: columns.iter().map(|column| libm::log(column.within) + 1.0).sum(),
         }
     }
 
     /// Only what keeps a cluster without rows defined.
-    pub fn least(form: &Form, m: usize) -> Self {
+    pub fn least(form: &Form, k: usize, m: usize) -> Self {
         let column = ColumnSpread { within: 1.0, of_ties: 0.0 };
-        Self::new(&Form { shrinkage: 0.0, ..*form }, &vec![column; m], 0.0)
+        Self::new(&Form { shrinkage: 0.0, ..*form }, &vec![column; m], vec![0.0; k])
+    }
+
+    /// Sizes each cluster's floor by its share of `rows`. If all had the same, the largest would be
+    /// the thinnest on a column of ties, and for that take every row.
+    pub fn follow(&mut self, mixture: &Mixture, rows: f64) {
+        self.floor_rows = mixture.sizes(rows);
+    }
+
+    /// What the ridge and the floor add to the squares of cluster `j`.
+    pub fn squares(&self, j: usize) -> DVector<f64> {
+        &self.ridge_squares + &self.floors * self.floor_rows[j]
+    }
+
+    /// What they add to the variances of a cluster of `rows` rows.
+    pub fn added_variances(&self, rows: f64) -> Vec<f64> {
+        (&self.ridge_squares / rows + &self.floors).data.into()
     }
 
     /// None if the shapes are not drawn together.
@@ -106,8 +126,8 @@ impl Penalty {
     /// What is taken off the log likelihood.
     pub fn value(&self, density: &Density, shape: Option<&CommonShape>) -> f64 {
         let (k, m) = (density.mixture.k() as f64, density.mixture.width() as f64);
-        let each = density.clusters().map(|(cluster, own)| {
-            let ridge = self.squares.dot(&own.precision.diagonal())
+        let each = density.clusters().enumerate().map(|(j, (cluster, own))| {
+            let ridge = self.squares(j).dot(&own.precision.diagonal())
                 + self.ridge_rows * (2.0 * own.log_size - self.offset);
             ridge / 2.0 + self.lean_rows * log_volume(cluster.index.norm_squared(), m)
                 - self.share_rows * libm::log(k * cluster.share)

@@ -8,7 +8,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::density::{Density, Derived, factorise, invert_root, peak_derivatives, volume_slope};
 use super::form::{Form, Scatter};
-use super::penalty::{CommonShape, Penalty, knob, size};
+use super::penalty::{CommonShape, Penalty, size};
 use super::sums::{Moment, Sums};
 use super::{Cluster, DEGREES, MAX_RADIUS, Mixture};
 use crate::error::Result;
@@ -32,7 +32,7 @@ pub struct Part {
 
 /// A mixture without a lean.
 pub fn first_mixture(form: &Form, penalty: &Penalty, parts: Vec<Part>) -> Option<Mixture> {
-    let m = penalty.squares.len();
+    let m = parts[0].mean.len();
     let mut pooled = DMatrix::zeros(m, m);
     parts.iter().for_each(|part| pooled += &part.evidence.squares);
     pooled /= parts.iter().map(|part| part.evidence.rows).sum::<f64>();
@@ -157,9 +157,9 @@ fn constrain(
     penalty: &Penalty,
     mut evidence: Vec<Evidence>,
 ) -> Vec<DMatrix<f64>> {
-    let m = penalty.squares.len();
-    for own in &mut evidence {
-        own.squares.set_diagonal(&(own.squares.diagonal() + &penalty.squares));
+    let m = evidence[0].squares.nrows();
+    for (j, own) in evidence.iter_mut().enumerate() {
+        own.squares.set_diagonal(&(own.squares.diagonal() + penalty.squares(j)));
         own.rows += penalty.ridge_rows;
     }
     if scatter == Scatter::Shared {
@@ -198,15 +198,17 @@ fn expand(
     degrees: f64,
     worker: Worker,
 ) -> Result<()> {
-    let ridge = penalty.ridge_rows * penalty.squares.len() as f64;
+    let ridge = penalty.ridge_rows * roots[0].nrows() as f64;
     let together = if scatter == Scatter::Shared { roots.len() } else { 1 };
-    for (roots, totals) in roots.chunks_mut(together).zip(sums.totals.chunks(together)) {
+    for (roots, first) in roots.chunks_mut(together).zip(0..) {
         worker.check()?;
         let Some(whitening) = invert_root(&roots[0]) else { continue };
-        let columns = whitening.column_iter().zip(&penalty.squares);
-        let floor: f64 = columns.map(|(column, squares)| squares * column.norm_squared()).sum();
-        let wanted: f64 = totals.iter().map(|own| degrees * own.count + floor).sum();
-        let found: f64 = totals.iter().map(|own| degrees * own.weight + ridge).sum();
+        let precisions = whitening.map(|entry| entry * entry).row_sum_tr();
+        let (mut wanted, mut found) = (0.0, 0.0);
+        for j in first..first + together {
+            wanted += degrees * sums.totals[j].count + penalty.squares(j).dot(&precisions);
+            found += degrees * sums.totals[j].weight + ridge;
+        }
         roots.iter_mut().for_each(|root| *root *= (wanted / found).sqrt());
     }
     Ok(())
@@ -222,5 +224,5 @@ fn next_degrees(degrees: f64, sums: &Sums) -> f64 {
         curvature += count * second;
     }
     let step = slope / (-curvature).max(slope.abs()).max(f64::MIN_POSITIVE);
-    (degrees * libm::exp(step)).clamp(knob("NUMIN", DEGREES.0), DEGREES.1)
+    (degrees * libm::exp(step)).clamp(DEGREES.0, DEGREES.1)
 }

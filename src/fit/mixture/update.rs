@@ -39,7 +39,7 @@ pub fn update(
     worker.advance(0.6);
     // The old mixture holds the penalty's imaginary rows already.
     let next =
-        next_mixture(form, &Penalty::least(form, m), &evaluator.density, None, &sums, worker)?;
+        next_mixture(form, &Penalty::least(form, k, m), &evaluator.density, None, &sums, worker)?;
     let evaluator = Evaluator::new(next, worker)?.ok_or_else(overflow)?;
     let predictor = Likeliest::new(evaluator, frame.clone(), *form, floors.clone())?;
 

@@ -6,7 +6,7 @@ use super::columns::Distribution;
 use super::pilot::Pilot;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::family::mixture::penalty::{ColumnSpread, knob};
+use crate::family::mixture::penalty::ColumnSpread;
 use crate::family::mixture::step::{Evidence, Part};
 use crate::linalg::Matrix;
 use crate::linalg::dense::product;
@@ -61,14 +61,8 @@ pub fn spreads(pilot: &Pilot, parts: &[Part]) -> Vec<ColumnSpread> {
             (column.deviation * pilot.frame.factors[kept]).powi(2).max(f64::EPSILON.powi(4));
         let squares: f64 = parts.iter().map(|part| part.evidence.squares[(at, at)]).sum();
         // On a rounded Gaussian, this is the variance of the rounding.
-        let of_ties = variance * libm::pow(column.ties, knob("TPOW", 2.0)).min(knob("TCAP", 1.0));
-        let (pooled, power) = ((squares / rows).max(LEAST_WITHIN * variance), knob("WPOW", 1.0));
-        let each = parts.iter().map(|Part { evidence: own, .. }| {
-            let (squares, extra) = (own.squares[(at, at)], knob("WC", 0.05));
-            own.rows / rows
-                * libm::pow((squares / own.rows.max(1.0) / pooled + extra) / (1.0 + extra), power)
-        });
-        ColumnSpread { within: pooled * libm::pow(each.sum(), 1.0 / power), of_ties }
+        let of_ties = variance * column.ties * column.ties;
+        ColumnSpread { within: (squares / rows).max(LEAST_WITHIN * variance), of_ties }
     };
     pilot.frame.kept.iter().enumerate().map(spread).collect()
 }

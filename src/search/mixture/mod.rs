@@ -6,25 +6,27 @@ mod first;
 mod partitions;
 pub mod pilot;
 
+use std::collections::{HashMap, HashSet};
+
 use super::restarts::cheapest;
 use crate::error::{Result, fault};
 use crate::exec::Worker;
 use crate::family::mixture::Mixture;
-use crate::family::mixture::penalty::{ColumnSpread, Penalty, knob};
+use crate::family::mixture::penalty::{ColumnSpread, Penalty};
 use crate::family::mixture::step::{Part, first_mixture};
 use crate::params::Settings;
 use crate::solver::iterate::End;
 use crate::solver::mixture::{Likelihood, State};
 use crate::space::mixture::{CountedRows, work};
+use partitions::VIEWS;
 pub use partitions::nearest;
 use pilot::Pilot;
 
-/// Gains in the penalised log likelihood of a row: that at which starts are compared, and that at
-/// which a fit ends unless the caller says otherwise.
-const TRIAL_TOLERANCE: f64 = 1e-3;
+/// The gain in the penalised log likelihood of a row at which a start ends, and so does the fit
+/// unless the caller says otherwise.
 const TOLERANCE: f64 = 1e-4;
 /// A start that is still climbing after this many iterations is judged as it stands.
-const TRIAL_ITERATIONS: usize = 30;
+const TRIAL_ITERATIONS: usize = 100;
 /// The share of the progress that the starts take.
 const TRIAL_SHARE: f64 = 0.7;
 /// Passes in a typical start, its hard fit included.
@@ -40,7 +42,7 @@ pub struct Search<'a> {
 
 /// How many starts are tried.
 pub fn starts(settings: &Settings) -> usize {
-    settings.mixture.n_init.unwrap_or(partitions::recipes().len())
+    settings.mixture.n_init.unwrap_or(VIEWS.len())
 }
 
 impl Search<'_> {
@@ -52,24 +54,23 @@ impl Search<'_> {
             Some(labels) => {
                 let parts = first::parts(pilot, labels, k, form.shrinkage > 0.0, trying)?;
                 let spreads = first::spreads(pilot, &parts);
-                (self.first_mixture(&self.penalty(&spreads, k, &pilot.rows()), parts)?, spreads)
+                (self.first_mixture(&spreads, parts)?, spreads)
             }
             None => self.best_start(k, trying)?,
         };
-        let (tol, rtol) =
-            (settings.mixture.tol.unwrap_or(knob("TOL", TOLERANCE)), settings.mixture.rtol);
-        let penalty = &self.penalty(&spreads, k, rows);
-        let likelihood = Likelihood { rows: *rows, form, penalty, tol, rtol };
+        let (tol, rtol) = (settings.mixture.tol.unwrap_or(TOLERANCE), settings.mixture.rtol);
+        let penalty = Penalty::new(&form, &spreads, start.sizes(rows.total()));
+        let floors = penalty.added_variances(rows.total() / k as f64);
+        let likelihood =
+            Likelihood { rows: *rows, form, penalty, follows_shares: false, tol, rtol };
         let end = likelihood.maximise(start, settings.max_iter, worker.stage(TRIAL_SHARE, 1.0))?;
-        Ok((end, penalty.squares.iter().map(|squares| squares * k as f64 / rows.total()).collect()))
+        Ok((end, floors))
     }
 
-    fn penalty(&self, spreads: &[ColumnSpread], k: usize, rows: &CountedRows) -> Penalty {
-        Penalty::new(&self.settings.mixture.form, spreads, rows.total() / k as f64)
-    }
-
-    fn first_mixture(&self, penalty: &Penalty, parts: Vec<Part>) -> Result<Mixture> {
-        first_mixture(&self.settings.mixture.form, penalty, parts).ok_or_else(|| {
+    fn first_mixture(&self, spreads: &[ColumnSpread], parts: Vec<Part>) -> Result<Mixture> {
+        let (form, sizes) =
+            (&self.settings.mixture.form, parts.iter().map(|part| part.evidence.rows));
+        first_mixture(form, &Penalty::new(form, spreads, sizes.collect()), parts).ok_or_else(|| {
             fault!(Numeric, "a cluster's scatter is singular; raise shrinkage or lower k")
         })
     }
@@ -82,37 +83,24 @@ impl Search<'_> {
         let hard = worker.stage(0.0, 0.0);
         let partitions = hard.map(run_work * count as f64, 0..count, |worker, number| {
             let seed = settings.seed.wrapping_add((number as u64) << 32);
-            partitions::recipes()[number % partitions::recipes().len()]
-                .labels(pilot, k, seed, worker)
-                .map(in_order_of_appearance)
+            VIEWS[number % VIEWS.len()].labels(pilot, k, seed, worker).map(in_order_of_appearance)
         })?;
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let distinct = Vec::from_iter(partitions.iter().filter(|&labels| seen.insert(labels)));
 
         let spreads = first::spreads(pilot, &first::parts(pilot, distinct[0], k, true, worker)?);
-        let (form, penalty) = (settings.mixture.form, &self.penalty(&spreads, k, &rows));
-        let likelihood = Likelihood {
-            rows,
-            form: crate::family::mixture::form::Form {
-                leans: form.leans && knob("TLEAN", 1.0) > 0.0,
-                ..form
-            },
-            penalty,
-            tol: knob("TTOL", TRIAL_TOLERANCE),
-            rtol: 0.0,
-        };
         let best = cheapest(distinct.len(), Some(run_work), worker, |number, worker| {
             let start = self
-                .first_mixture(penalty, first::parts(pilot, distinct[number], k, true, worker)?)?;
-            let end = likelihood.maximise(
-                start,
-                (knob("TITER", TRIAL_ITERATIONS as f64) as usize).min(settings.max_iter),
-                worker,
-            )?;
-            Ok((
-                rank(end.state.value / rows.total() - knob("MARGIN", 0.0) * number as f64),
-                end.state.evaluator.density.mixture,
-            ))
+                .first_mixture(&spreads, first::parts(pilot, distinct[number], k, true, worker)?)?;
+            let form = settings.mixture.form;
+            let penalty = Penalty::new(&form, &spreads, start.sizes(rows.total()));
+            let likelihood =
+                Likelihood { rows, form, penalty, follows_shares: true, tol: TOLERANCE, rtol: 0.0 };
+            let State { evaluator, value, .. } =
+                likelihood.maximise(start, TRIAL_ITERATIONS.min(settings.max_iter), worker)?.state;
+            let used = HashSet::<u32>::from_iter(rows.describe(&evaluator, worker)?.labels).len();
+            // A cluster that is no row's likeliest is one fewer than the caller asked for.
+            Ok(((k - used, rank(value / rows.total())), evaluator.density.mixture))
         })?;
         Ok((best, spreads))
     }
@@ -125,7 +113,7 @@ fn rank(value: f64) -> i64 {
 
 /// Renumbers the parts, so that equal partitions have equal labels.
 fn in_order_of_appearance(mut labels: Vec<u32>) -> Vec<u32> {
-    let mut numbers = std::collections::HashMap::new();
+    let mut numbers = HashMap::new();
     for label in &mut labels {
         let next = numbers.len() as u32;
         *label = *numbers.entry(*label).or_insert(next);

@@ -4,7 +4,6 @@ use super::columns::Distribution;
 use super::pilot::Pilot;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::family::mixture::penalty::knob;
 use crate::linalg::dense::{product, symmetric_eigen};
 use crate::linalg::{Matrix, Rows, add_scaled, scale};
 use crate::params::{Given, Method, Options};
@@ -16,19 +15,21 @@ use crate::space::coordinates::Coordinates;
 /// How the pilot's rows are shown to a hard method. None merges rows that differ.
 #[derive(Clone, Copy)]
 pub enum View {
-    Standard,
+    /// Each column's ranks, which neither skew nor outliers sway.
     Ranks,
+    /// Standardised, with the tails drawn in.
     Squashed,
+    /// Standardised, which keeps the gaps between small groups.
+    Standard,
+    /// Whitened principal components, for long clusters that lie side by side.
     Sphered,
-    Given,
 }
 
-#[derive(Clone, Copy)]
-pub struct Recipe {
-    pub view: View,
-    pub radius: f64,
-}
+/// The starts, in turn. The first also sets the penalty's scale, so it is the sturdiest.
+pub const VIEWS: [View; 4] = [View::Ranks, View::Squashed, View::Standard, View::Sphered];
 
+/// The hard method's index radius: enough of a lean that it does not cut a tail off.
+const RADIUS: f64 = 0.7;
 /// A start need not be exact: these are the hard method's `n_init` and `rtol`.
 const RESTARTS: i64 = 3;
 const TOLERANCE: f64 = 1e-4;
@@ -38,15 +39,25 @@ const MOST_SPHERED: usize = 256;
 /// A component with less than this share of a column's variance is not enlarged further.
 const FAINT: f64 = 1e-3;
 
-/// The starts, in turn.
-pub const RECIPES: [Recipe; 4] = [
-    Recipe { view: View::Standard, radius: 0.7 },
-    Recipe { view: View::Ranks, radius: 0.0 },
-    Recipe { view: View::Squashed, radius: 0.0 },
-    Recipe { view: View::Standard, radius: 0.0 },
-];
-
 impl View {
+    pub fn labels(self, pilot: &Pilot, k: usize, seed: u64, worker: Worker) -> Result<Vec<u32>> {
+        let shown = self.show(pilot, k)?;
+        let mut options = Options::new(Method::Expectile, k, None)?;
+        options.set("index_radius", Given::Double(RADIUS))?;
+        options.set("seed", Given::Int(seed.cast_signed()))?;
+        options.set("n_init", Given::Int(RESTARTS))?;
+        options.set("rtol", Given::Double(TOLERANCE))?;
+        let problem = Problem {
+            space: &Coordinates::new(shown.rows(), pilot.sample()),
+            settings: options.settings()?,
+            indexing: &Indexing::BestResponse,
+            start: None,
+            start_indices: None,
+            runs_at_once: 1,
+        };
+        Ok(radius::search(&problem, worker)?.0.labels)
+    }
+
     fn show(self, pilot: &Pilot, k: usize) -> Result<Matrix> {
         let mut shown = Matrix::zeros(pilot.x.n, pilot.columns.len())?;
         for (at, (&kept, column)) in pilot.frame.kept.iter().zip(&pilot.columns).enumerate() {
@@ -60,16 +71,13 @@ impl View {
                     + libm::asinh(libm::asinh((value - tame) / column.deviation));
                 shown.row_mut(row)[at] = match self {
                     Self::Standard | Self::Sphered => standard,
-                    Self::Given => value,
                     Self::Ranks => rank(value),
                     Self::Squashed => libm::asinh(standard),
                 };
             }
         }
         match self {
-            Self::Sphered if shown.d <= MOST_SPHERED => {
-                sphered(shown, &pilot.counts, k + knob("SPH", 1.0) as usize)
-            }
+            Self::Sphered if shown.d <= MOST_SPHERED => sphered(shown, &pilot.counts, k + 1),
             _ => Ok(shown),
         }
     }
@@ -91,49 +99,6 @@ fn sphered(mut rows: Matrix, counts: &[f64], leading: usize) -> Result<Matrix> {
         scale(axes.row_mut(at), variance.sqrt().recip());
     }
     product(rows.rows().view(), axes.rows().view().t())
-}
-
-pub fn recipes() -> Vec<Recipe> {
-    let text = std::env::var("RECIPES").unwrap_or("s7,r0,r7,q7".into());
-    text.split(',')
-        .map(|own| {
-            let view = match &own[..1] {
-                "s" => View::Standard,
-                "r" => View::Ranks,
-                "q" => View::Squashed,
-                "w" => View::Sphered,
-                _ => View::Given,
-            };
-            Recipe { view, radius: own[1..].parse::<f64>().unwrap_or(-1.0) / 10.0 }
-        })
-        .collect()
-}
-
-impl Recipe {
-    pub fn labels(self, pilot: &Pilot, k: usize, seed: u64, worker: Worker) -> Result<Vec<u32>> {
-        let shown = self.view.show(pilot, k)?;
-        let mut options = Options::new(Method::Expectile, k, None)?;
-        if self.radius < 0.0 {
-            options.set("index_radius_rule", Given::Word("auto"))?;
-        } else {
-            options.set("index_radius", Given::Double(self.radius))?;
-        }
-        options.set("seed", Given::Int(seed.cast_signed()))?;
-        options.set("n_init", Given::Int(knob("HINIT", RESTARTS as f64) as i64))?;
-        options.set("rtol", Given::Double(knob("HTOL", TOLERANCE)))?;
-        if knob("HREF", -1.0) >= 0.0 {
-            options.set("n_refine", Given::Int(knob("HREF", 0.0) as i64))?;
-        }
-        let problem = Problem {
-            space: &Coordinates::new(shown.rows(), pilot.sample()),
-            settings: options.settings()?,
-            indexing: &Indexing::BestResponse,
-            start: None,
-            start_indices: None,
-            runs_at_once: 1,
-        };
-        Ok(radius::search(&problem, worker)?.0.labels)
-    }
 }
 
 /// The centre nearest to each row, by the cells that both have.

@@ -28,7 +28,6 @@ pub struct Pilot {
     pub frame: Frame,
     /// Those that the frame keeps.
     pub columns: Vec<Column>,
-    pub has_one_unit: bool,
 }
 
 /// The most rows that a pilot has. Fewer than twice a sample's are not worth sampling.
@@ -75,7 +74,7 @@ impl Pilot {
             })
         })?;
         let (frame, columns) = frame(columns, settings.mixture.form.scatter, has_one_unit);
-        Ok(Self { x: x_pilot, counts, frame, columns, has_one_unit })
+        Ok(Self { x: x_pilot, counts, frame, columns })
     }
 
     /// How many of its rows differ, up to `most`. A hole counts as its column's median.
