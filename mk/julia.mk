@@ -10,12 +10,19 @@ WITH_NEW_JULIA := BUILD="$(BUILD)/julia-1.12" mk/find-tool.sh \
 JULIA := env GEOMEXP_LIBRARY="$(JULIA_LIBRARY)" JULIA_DEPOT_PATH="$(abspath $(BUILD))/julia-depot:" \
     julia --startup-file=no --project=bindings/julia --optimize=0 --depwarn=error
 
-.PHONY: test-julia test-languages languages-suite check-julia
+.PHONY: test-julia test-julia-oldest test-julia-new test-languages languages-suite
+.PHONY: check-julia check-julia-oldest check-julia-new
 
 test: test-julia test-languages
 
-test-julia: lib
+# A target for each Julia, so that `make -j2` runs the two side by side.
+test-julia: test-julia-oldest test-julia-new
+check-julia: check-julia-oldest check-julia-new
+
+test-julia-oldest: lib
 	$(WITH_JULIA) $(JULIA) --threads=2 $(JULIA_TESTS)/runtests.jl
+
+test-julia-new: lib
 	$(WITH_NEW_JULIA) $(JULIA) --threads=2 $(JULIA_TESTS)/runtests.jl models concurrency extensions
 
 test-languages:
@@ -25,8 +32,10 @@ languages-suite: $(BUILD)/$(JULIA_TESTS)/languages/fit r-library
 	$(WITH_JULIA) env R_LIBS="$(R_LIBRARY)$${R_LIBS:+:$$R_LIBS}" \
 	    $(JULIA) $(JULIA_TESTS)/languages/compare.jl $<
 
-check-julia: dist
+check-julia-oldest: dist
 	$(WITH_JULIA) julia --startup-file=no --optimize=0 \
 	    $(JULIA_TESTS)/install/check.jl $(BUILD)/dist/geomexp-*.tar.gz
+
+check-julia-new: dist
 	$(WITH_NEW_JULIA) julia --startup-file=no --optimize=0 \
 	    $(JULIA_TESTS)/install/check.jl $(BUILD)/dist/geomexp-*.tar.gz --quick
