@@ -189,12 +189,14 @@ fn repeated_rows_are_weights() {
 }
 
 #[test]
-fn rows_of_no_weight_build_no_bridge() {
+fn rows_of_no_weight_build_no_bridge_and_move_no_anchor() {
     let (x, _) = two_rings(400, 4);
     let bridge = Array2::from_shape_fn((200, 2), |(i, j)| (1.0 + 0.015 * i as f64) * j as f64);
-    let weights = Array1::from_shape_fn(600, |i| if i < 400 { 1.0 } else { 0.0 });
-    let with = fit_weighted(kmeans(2), &concatenate![Axis(0), x, bridge], &weights);
-    assert_eq!(eigenvalues(&with), eigenvalues(&fit(kmeans(2), &x)));
+    let weights = Array1::from_shape_fn(600, |i| if i < 200 { 0.0 } else { 1.0 });
+    for params in [kmeans(2), kmeans(2).n_landmarks(150)] {
+        let with = fit_weighted(params.clone(), &concatenate![Axis(0), bridge, x], &weights);
+        assert_eq!(eigenvalues(&with), eigenvalues(&fit(params, &x)));
+    }
 }
 
 #[test]

@@ -30,10 +30,13 @@ impl Anchors {
         worker: Worker,
     ) -> Result<Self> {
         let totals = merge_repeats(x, |i| sample.weight(i) / sample.heaviest, worker)?;
-        // A draw takes two words, so a row gets the same one whichever rank holds it.
-        random.set_word_pos(2 * sample.first_row as u128);
+        // A draw takes two words, so a row gets the same one whichever rank holds it. A row of no
+        // weight takes none, and so changes nothing.
+        let weighty = || (0..x.n).filter(|&i| sample.weight(i) > 0.0);
+        let draws = worker.gather(&[weighty().count() as f64])?;
+        random.set_word_pos(2 * draws[..worker.rank().0].iter().sum::<f64>() as u128);
         let mut priorities = memory::copied(&totals)?;
-        priorities.iter_mut().for_each(|priority| *priority /= 1.0 - random.random::<f64>());
+        weighty().for_each(|i| priorities[i] /= 1.0 - random.random::<f64>());
         let count = most.min(sample.total_rows) + 1;
         let threshold = highest(&worker.gather(&highest(&priorities, count)?)?, count)?[count - 1];
         let chosen: Vec<usize> = (0..x.n).filter(|&i| priorities[i] > threshold).collect();

@@ -121,7 +121,8 @@ impl Neighbors {
         require!(
             n >= k,
             TooFewRows,
-            "k is {k}, but x has only {n} distinct rows of positive weight"
+            "k is {k}, but x has only {n} distinct {} of positive weight",
+            if n == 1 { "row" } else { "rows" }
         );
         let (index, n_neighbors) = (Index::new(points)?, request.neighbors_among(n));
         let embedding = if n == 1 {
