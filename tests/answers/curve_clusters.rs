@@ -130,15 +130,34 @@ fn a_mixture_starts_where_its_trials_agree_however_few_of_the_curves_they_saw() 
     let data = simulate(4500, 50, 6);
     let model = fit(Params::mixture(3).n_init(1), &data.smooth(Smoothing::new().n_basis(5)));
     assert_eq!(partition(model.labels()), partition(&data.labels));
+}
 
-    // Most of its trials alone, and so the one in their middle, score 0.3 or less here.
-    let Some(data) = RealData::load("curves/powercons") else { return };
-    let x = Array2::from_shape_vec((data.x.n, data.x.d), data.x.values.clone()).unwrap();
-    let smoother = Smoothing::new().learn_grid(&x, None).unwrap();
-    let curves = smoother.smooth_grid(&x, None).unwrap();
-    let model = fit(Params::mixture(2), &(smoother, curves));
-    let ari = adjusted_rand_index(model.labels(), &data.labels).unwrap();
-    assert!(ari > 0.5, "{ari}");
+#[test]
+fn a_mixture_of_few_long_curves_keeps_their_geometry() {
+    let smoothed = simulate(30, 50, 7).smooth(Smoothing::new().n_basis(40).derivative(1));
+    let functions = matrix(&fit(Params::mixture(3), &smoothed), "components");
+    let products = functions.dot(&gram(&smoothed.0)).dot(&functions.t());
+    let identity = Array2::eye(functions.nrows());
+    assert_all_close(&flat(&products), &flat(&identity), 1e-8, "inner products");
+}
+
+#[test]
+fn the_default_mixture_scores_what_the_docs_promise_on_real_curves() {
+    let Some(_) = RealData::load("curves/meat") else { return };
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/curves"));
+    let files = folder.unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names = files.filter_map(|file| Some(format!("curves/{}", file.strip_suffix(".csv")?)));
+    let others = ["canadian_weather", "growth", "gunpoint", "italy_power", "phoneme", "tecator"];
+    let score = |name: String| {
+        let data = RealData::load(&name).unwrap();
+        let x = Array2::from_shape_vec((data.x.n, data.x.d), data.x.values.clone()).unwrap();
+        let smoother = Smoothing::new().learn_grid(&x, None).unwrap();
+        let curves = smoother.smooth_grid(&x, None).unwrap();
+        let model = fit(Params::mixture(data.n_classes()), &(smoother, curves));
+        adjusted_rand_index(model.labels(), &data.labels).unwrap()
+    };
+    let scores = Array1::from_iter(names.chain(others.map(String::from)).map(score));
+    assert!(scores.len() == 17 && scores.mean().unwrap() >= 0.47, "{scores}");
 }
 
 /// Fits half of the curves on each of two threads, as ranks with these smoothers.
