@@ -5,7 +5,10 @@ CROSS := $(abspath $(BUILD))/cross
 CONDA_INSTALL := --yes --quiet --override-channels --channel conda-forge
 
 # Emulation is slow, so these are the tests that vector instructions and rounding can change.
-ARM_TESTS := golden:: edge_cases:: kernels:: landmarks:: single_precision:: rounding::
+ARM_TESTS := golden:: edge_cases:: kernels:: landmarks:: single_precision:: rounding:: \
+    mixture::density:: tables::holes::
+# It starts its own executable again, which the system cannot run without the emulator.
+NOT_EMULATED := --skip a_panic_on_a_worker
 
 .PHONY: test-arm check-macos
 
@@ -26,9 +29,11 @@ cross-cargo = RUSTC="$(CROSS)/$1/bin/rustc" CARGO_TARGET_DIR="$(CROSS)/$1/target
     CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
     "$(CROSS)/$1/bin/cargo"
 
-# Needs Debian's gcc-aarch64-linux-gnu, libc6-dev-arm64-cross and qemu-user.
+# Needs Debian's gcc-aarch64-linux-gnu, libc6-dev-arm64-cross and qemu-user. Both test programs
+# are built first, side by side.
 test-arm: $(CROSS)/$(ARM)/.installed
-	$(call cross-cargo,$(ARM)) test --locked --lib
+	$(call cross-cargo,$(ARM)) test --locked --lib --test answers --no-run
+	$(call cross-cargo,$(ARM)) test --locked --lib -- $(NOT_EMULATED)
 	$(call cross-cargo,$(ARM)) test --locked --test answers -- $(ARM_TESTS)
 
 # Nothing can be linked or run.
