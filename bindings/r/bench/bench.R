@@ -72,7 +72,7 @@ seconds_to_interrupt <- function(x) {
 
 large <- tails(1e6, 8, 16)
 frame <- as.data.frame(large)
-small <- tails(2000, 16, 5)
+small <- tails(3000, 16, 5)
 
 our_lloyd <- function(x, n_threads = 0) {
   kmeans_clust(x, 16, init_rows = 1:16, max_iter = 30, rtol = 0, n_threads = n_threads)
@@ -109,7 +109,7 @@ race(
   function() their_lloyd(large), function(n_threads) our_lloyd(large, n_threads)
 )
 race(
-  "Kernel k-means, 2,000 x 16, k = 5, RBF 0.02", "kernlab::kkmeans",
+  "Kernel k-means, 3,000 x 16, k = 5, RBF 0.02", "kernlab::kkmeans",
   function() kernlab::kkmeans(small, small[1:5, ], kernel = "rbfdot", kpar = list(sigma = 0.02)),
   function(n_threads) {
     kernel_kmeans_clust(small, 5, rbf_kernel(0.02), init_rows = 1:5, n_threads = n_threads)
