@@ -102,6 +102,7 @@ pub static TABLE: &[Spec] = &[
     result(c"scatters", Real, c"kmm", Optional(is_mixture, scatters)),
     result(c"tail_degrees", Real, c"", Optional(is_mixture, tail_degrees)),
     result(c"log_likelihood", Real, c"", Stored),
+    result(c"penalized_log_likelihood", Real, c"", Stored),
     result(c"n_parameters", Count, c"", Stored),
     result(c"n_observations", Real, c"", Stored),
     result(c"bic", Real, c"", Stored),

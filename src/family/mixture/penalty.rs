@@ -11,7 +11,7 @@ use super::form::{Form, Scatter};
 /// Imaginary rows, at a shrinkage of 1: for a cluster's share; without a lean; with uncorrelated
 /// columns; and, for each column and two more, with the common shape. docs/quality.md says on which
 /// tables these and the floors were chosen.
-const SHARE_ROWS: f64 = 5.0;
+const SHARE_ROWS: f64 = 10.0;
 const LEAN_ROWS: f64 = 10.0;
 const RIDGE_ROWS: f64 = 0.3;
 const SHAPE_ROWS: f64 = 1.0;
@@ -21,7 +21,7 @@ const TIES_FLOOR: f64 = 0.1;
 /// they are where columns are nearly collinear. It biases the density, so it fades as rows grow,
 /// and is half gone when an average cluster has `FADING_ROWS`.
 const WITHIN_FLOOR: f64 = 0.03;
-const FADING_ROWS: f64 = 2000.0;
+const FADING_ROWS: f64 = 1500.0;
 /// The least variance, as a share of the usual one, whatever the shrinkage.
 const LEAST_VARIANCE: f64 = 1e-10;
 /// Rows of each kind that even no shrinkage keeps, so that a cluster without rows stays defined.
@@ -65,7 +65,7 @@ impl Penalty {
     pub fn new(form: &Form, columns: &[ColumnSpread], floor_rows: Vec<f64>) -> Self {
         let (m, strength) = (columns.len() as f64, form.shrinkage);
         let rows_each = floor_rows.iter().sum::<f64>() / floor_rows.len() as f64;
-        let blur = WITHIN_FLOOR / (1.0 + rows_each / FADING_ROWS);
+        let blur = WITHIN_FLOOR / (1.0 + (rows_each / FADING_ROWS).powi(2));
         let ridge_rows = strength * RIDGE_ROWS + LEAST_ROWS;
         let within = DVector::from_iterator(columns.len(), columns.iter().map(|own| own.within));
         let floors = columns.iter().map(|column| {

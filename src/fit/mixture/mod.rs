@@ -50,8 +50,9 @@ pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Foun
         let total = effort(most + 1);
         let worker = worker.stage(effort(k) / total, effort(k + 1) / total);
         let (End { state, n_iter, converged }, floors) = search.best(k, worker)?;
+        let penalty = state.sums.log_likelihood - state.value;
         let predictor = Likeliest::new(state.evaluator, pilot.frame.clone(), own.form, floors)?;
-        let summary = Summary::new(&predictor, &rows, &jacobians, worker)?;
+        let summary = Summary::new(&predictor, &rows, &jacobians, penalty, worker)?;
         let score = summary.criterion(own.criterion);
         profile.extend([k as f64, summary.log_likelihood(), summary.bic(), summary.icl(), score]);
         if best.as_ref().is_none_or(|best| score < best.0) {

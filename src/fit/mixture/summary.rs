@@ -12,8 +12,13 @@ use crate::space::mixture::CountedRows;
 use crate::space::mixture::describe::Description;
 use crate::transform::Transforms;
 
-/// What the balanced criterion charges for a parameter, on the scale of BIC's `ln n`.
-const PARAMETER_PRICE: f64 = 3.0;
+/// The balanced criterion charges, in log likelihood, 1 for a parameter for each `ROWS_PER_PRICE`
+/// rows: real clusters are not of the family, so what a split gains grows with the rows.
+const ROWS_PER_PRICE: f64 = 120.0;
+/// Below this range noise pays for a cluster. Above it, a real one that overlaps others does not.
+const PRICES: (f64, f64) = (0.8, 3.5);
+/// The share of the entropy that it charges. All of it would join true clusters whose tails meet.
+const OVERLAP_PRICE: f64 = 1.0 / 3.0;
 
 /// What the transforms add to log densities on the way to the caller's units.
 pub struct Jacobians {
@@ -41,6 +46,7 @@ impl Jacobians {
 
 pub struct Summary {
     rows: Description,
+    penalty: f64,
     n_parameters: f64,
     n_observations: f64,
 }
@@ -50,6 +56,7 @@ impl Summary {
         predictor: &Likeliest,
         rows: &CountedRows,
         jacobians: &Jacobians,
+        penalty: f64,
         worker: Worker,
     ) -> Result<Self> {
         let mixture = predictor.mixture();
@@ -58,6 +65,7 @@ impl Summary {
         add_scaled(&mut described.log_densities, 1.0, &jacobians.of_rows);
         Ok(Self {
             rows: described,
+            penalty,
             n_parameters: predictor.form.n_parameters(mixture.k(), mixture.width()) as f64,
             n_observations: rows.total(),
         })
@@ -83,8 +91,9 @@ impl Summary {
             Criterion::Bic => self.bic(),
             Criterion::Icl => self.icl(),
             Criterion::Balanced => {
-                PARAMETER_PRICE * self.n_parameters
-                    + 2.0 * (self.rows.entropy - self.log_likelihood())
+                let price = (self.n_observations / ROWS_PER_PRICE).clamp(PRICES.0, PRICES.1);
+                let charge = price * self.n_parameters + OVERLAP_PRICE * self.rows.entropy;
+                2.0 * (charge - self.log_likelihood())
             }
         }
     }
@@ -97,6 +106,7 @@ impl Summary {
     ) -> Result<Outcome> {
         let scalars = [
             ("log_likelihood", self.log_likelihood()),
+            ("penalized_log_likelihood", self.log_likelihood() - self.penalty),
             ("n_parameters", self.n_parameters),
             ("n_observations", self.n_observations),
             ("bic", self.bic()),

@@ -44,7 +44,7 @@ pub fn update(
     let predictor = Likeliest::new(evaluator, frame.clone(), *form, floors.clone())?;
 
     let jacobians = Jacobians::new(&model.transforms, x, &rows, worker)?;
-    let summary = Summary::new(&predictor, &rows, &jacobians, worker)?;
+    let summary = Summary::new(&predictor, &rows, &jacobians, 0.0, worker)?;
     require!(summary.log_likelihood().is_finite(), Numeric, "{}", overflow());
     let mut outcome = summary.into_outcome(&predictor, sample, worker)?;
     (outcome.n_iter, outcome.converged) = (1, true);

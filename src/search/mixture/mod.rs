@@ -27,6 +27,9 @@ use pilot::Pilot;
 const TOLERANCE: f64 = 1e-4;
 /// A start that is still climbing after this many iterations is judged as it stands.
 const TRIAL_ITERATIONS: usize = 100;
+/// What a start must gain in log likelihood on the one before. Less than this is chance, and the
+/// earlier views are the sturdier.
+const MARGIN: f64 = 1.0;
 /// The share of the progress that the starts take.
 const TRIAL_SHARE: f64 = 0.7;
 /// Passes in a typical start, its hard fit included.
@@ -99,6 +102,7 @@ impl Search<'_> {
             let State { evaluator, value, .. } =
                 likelihood.maximise(start, TRIAL_ITERATIONS.min(settings.max_iter), worker)?.state;
             let used = HashSet::<u32>::from_iter(rows.describe(&evaluator, worker)?.labels).len();
+            let value = value - MARGIN * number.min(VIEWS.len() - 1) as f64;
             // A cluster that is no row's likeliest is one fewer than the caller asked for.
             Ok(((k - used, rank(value / rows.total())), evaluator.density.mixture))
         })?;

@@ -33,15 +33,19 @@ fn a_plain_gaussian_mixture_takes_the_steps_of_scikit_learn() {
     }
 }
 
-/// Without shrinkage, the likelihood is the penalised one.
 #[test]
-fn the_likelihood_never_falls() {
-    let x = tails(400, 4, 3, 5).0;
+fn the_penalised_likelihood_never_falls() {
+    let mut x = tails(400, 4, 3, 5).0;
+    x.column_mut(3).mapv_inplace(f64::round);
     for (form, scatter) in FORMS {
-        let params = Params::mixture(3).scatter(scatter).shrinkage(0.0).tol(0.0).init_rows(&[0, 3, 4]);
-        let path = Vec::from_iter((1..30).map(|steps| fit(params.clone().max_iter(steps), &x).objective()));
-        assert!(path.is_sorted_by(|a, b| *b <= a + 1e-9), "{form}: {path:?}");
-        assert!(path[28] < path[0] - 0.05, "{form}: {path:?}");
+        for shrinkage in [0.0, 1.0] {
+            let params = Params::mixture(3).scatter(scatter).shrinkage(shrinkage).tol(0.0);
+            let after = |steps| fit(params.clone().init_rows(&[0, 3, 4]).max_iter(steps), &x);
+            let path =
+                Vec::from_iter((1..25).map(|steps| number(&after(steps), "penalized_log_likelihood")));
+            assert!(path.is_sorted_by(|a, b| *b >= a - 1e-7), "{form}: {path:?}");
+            assert!(path[23] > path[0] + 10.0, "{form}: {path:?}");
+        }
     }
 }
 
@@ -114,7 +118,7 @@ fn tails_get_their_true_k_and_a_better_density_than_a_gaussian_mixture_gives() {
 
 #[test]
 fn one_gaussian_is_one_cluster() {
-    for (n, d) in [(60, 2), (500, 1), (500, 5)] {
+    for (n, d) in [(30, 1), (60, 2), (100, 4), (500, 1), (500, 5)] {
         let mut random = Random::new(n as u64);
         let x = Array2::from_shape_simple_fn((n, d), || random.normal());
         assert_eq!(fit(Params::mixture(4).k_min(1), &x).n_clusters(), 1);

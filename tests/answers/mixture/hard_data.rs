@@ -99,3 +99,13 @@ fn wild_rows_take_no_cluster_and_have_the_lowest_densities() {
     let logs = log_densities(&model, &x);
     assert!(logs[..9].iter().all(|wild| logs[9..].iter().all(|tame| wild < tame)));
 }
+
+/// The rows that tie must not all go to whichever cluster is the largest.
+#[test]
+fn nearly_constant_columns_leave_the_clusters() {
+    let (x, truth) = tails(900, 3, 4, 6);
+    let flags = Array2::from_shape_fn((900, 6), |(i, j)| f64::from(u8::from(i == 100 * j)));
+    let score = |x: &Array2<f64>| adjusted_rand_index(fit(Params::mixture(4), x).labels(), &truth);
+    let (plain, flagged) = (score(&x), score(&concatenate![Axis(1), x, flags]));
+    assert!(flagged > plain - 0.1, "{flagged} against {plain}");
+}
