@@ -287,6 +287,11 @@ impl<'a> Worker<'a> {
         lock(&first_error).take().map_or(Ok(()), Err)
     }
 
+    /// Says that this much work is coming, so that threads need not wait to see it before they start.
+    pub fn expect(self, work: f64) {
+        self.team.work_seen.fetch_add(work.min(WORK_TO_START) as u64, Relaxed);
+    }
+
     fn pool_for(self, work: f64, count: usize) -> Option<&'a Pool> {
         let team = self.team;
         if !self.may_split || count < 2 || work < WORK_TO_SPLIT {

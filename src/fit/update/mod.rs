@@ -30,11 +30,14 @@ use crate::params::Method;
 use crate::simd::{Isa, columns::largest_observed};
 use crate::solver::iterate::End;
 use crate::solver::run::State;
-use crate::space::coordinates::{Coordinates, bytes_per_run};
+use crate::space::coordinates::{Coordinates, bytes_per_run, work};
 use crate::space::observed::{self, Observed};
 use crate::space::{Space, Ties};
 use follow::{Lean, follow};
 use holes::Cells;
+
+/// About how often an update reads its batch.
+const READINGS: f64 = 8.0;
 
 pub fn update(
     model: &Fitted,
@@ -53,6 +56,7 @@ pub fn update(
     let sample = Sample::new(x.shape().0, weights, worker)?;
     check_scale(0.0, sample.heaviest)?;
     worker.reserve(bytes_needed(model, sample.n))?;
+    worker.expect(READINGS * work(sample.n, model.d, model.k()));
     worker.report()?;
     model.check_values(x, worker)?;
 
