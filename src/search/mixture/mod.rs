@@ -25,6 +25,10 @@ use pilot::Pilot;
 /// The gain in the penalised log likelihood of a row at which a start ends, and so does the fit
 /// unless the caller says otherwise.
 const TOLERANCE: f64 = 1e-4;
+/// From `MANY_ROWS` on, a fit ends sooner, where scikit-learn's does: the last hundredth or two of
+/// the mean log density would take most of the time, and hardly changes the clusters.
+const TOLERANCE_OF_MANY: f64 = 1e-3;
+const MANY_ROWS: f64 = 50_000.0;
 /// A start that is still climbing after this many iterations is judged as it stands.
 const TRIAL_ITERATIONS: usize = 100;
 /// What a start must gain in log likelihood on the one before. Less than this is chance, and the
@@ -61,7 +65,8 @@ impl Search<'_> {
             }
             None => self.best_start(k, trying)?,
         };
-        let (tol, rtol) = (settings.mixture.tol.unwrap_or(TOLERANCE), settings.mixture.rtol);
+        let usual = if rows.total() < MANY_ROWS { TOLERANCE } else { TOLERANCE_OF_MANY };
+        let (tol, rtol) = (settings.mixture.tol.unwrap_or(usual), settings.mixture.rtol);
         let penalty = Penalty::new(&form, &spreads, start.sizes(rows.total()));
         let floors = penalty.added_variances(rows.total() / k as f64);
         let likelihood =
