@@ -1,14 +1,19 @@
-"""The tables of docs/quality.md: what the search and the rules for the radius gain, and cost."""
+"""The tables of docs/quality.md. Name some of PARTS to print only those."""
 
+import math
+import shutil
+import subprocess
+import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn import datasets
+from numpy.typing import ArrayLike, NDArray
 from sklearn.cluster import KMeans
-from sklearn.decomposition import PCA
+from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
@@ -16,45 +21,145 @@ from sklearn.preprocessing import scale
 from geomexp.kernels import RBFKernel
 from measure import in_turns
 from ours import Array, Method, fit
-from report import MISSED, Table, at_least, at_most, number, percent
+from report import ABSENT, MISSED, Table, at_least, at_most, percent
 from workloads import DATA, LETTER, present, scenarios, tails
 
-Sample = tuple[Array, NDArray[np.intp]]
-Source = Callable[[int], Sample]  # from a seed; a real set ignores it
+Classes = NDArray[np.intp]
+Sample = tuple[Array, Classes]
+Labelled = tuple[str, Array, Classes]
+Source = Callable[[int], Sample]  # from a seed
 
 SEEDS = range(20)
-FEW_SEEDS = range(5)
-RADII = (0, 0.3, 0.5, 0.7, 0.85, 0.93, 0.97, 0.99)
-STUDY_SETS = (
+FEW_SEEDS = range(3)
+R_SCRIPT = Path(__file__).with_name("tables.R")
+MOST_ROWS = 2000
+MOST_COLUMNS_TO_CHOOSE = 18
+# The sets that were in view when the rule for the radius was made.
+SEEN_BY_THE_RULE = {
     *("growth", "canadian_weather", "tecator", "phoneme", "gunpoint", "italy_power"),
     *("ais", "wdbc", "thyroid", "dlbcl", "wholesale"),
-)
-MIXED_UNITS = ("ais", "wdbc", "thyroid", "wholesale")
+}
 
 
-def read(name: str) -> Sample:
-    table = np.loadtxt(DATA / f"{name}.csv", delimiter=",", skiprows=1)
-    return table[:, :-1], table[:, -1].astype(np.intp)
+def real_group(group: str) -> list[Labelled]:
+    if not DATA.exists():
+        print(f"\nSkipped the real {group}: there is no {DATA}.")
+        return []
+    sys.path.insert(0, str(DATA.parent / "reference"))
+    import real_sets
+
+    return list(real_sets.load(group))
 
 
-def study_set(name: str) -> Sample:
-    x, classes = read(name)
-    if name == "dlbcl":  # class 0 holds the cells outside every gate
-        return x[classes > 0], classes[classes > 0]
-    return (scale(x) if name in MIXED_UNITS else x), classes
+def labelled(name: str, table: Array) -> Labelled:
+    """The complete rows, or a sample of them. The last column has the classes."""
+    table = table[~np.isnan(table).any(axis=1)]
+    if len(table) > MOST_ROWS:
+        table = table[np.random.default_rng(0).choice(len(table), MOST_ROWS, replace=False)]
+    return name, table[:, :-1], np.unique(table[:, -1], return_inverse=True)[1]
 
 
-def other_sets() -> Iterator[tuple[str, Sample]]:
-    yield "iris", datasets.load_iris(return_X_y=True)
-    wine, cultivars = datasets.load_wine(return_X_y=True)
-    yield "wine, scaled", (scale(wine), cultivars)
-    yield "digits", datasets.load_digits(return_X_y=True)
-    if DATA.exists():
-        for name in MIXED_UNITS:
-            yield f"{name}, unscaled", read(name)
-        for name, step in (("letter", 10), ("shuttle", 20)):
-            x, classes = read(name)
-            yield f"{name}, every {step}th row", (x[::step], classes[::step])
+def read(path: Path) -> Labelled:
+    return labelled(path.stem, np.genfromtxt(path, delimiter=",", skip_header=1))
+
+
+def from_r(*arguments: object) -> str:
+    """What tables.R prints, or nothing without R."""
+    if not shutil.which("Rscript"):
+        return ""
+    command = ["Rscript", str(R_SCRIPT), *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def r_tables(group: str) -> list[Labelled]:
+    with tempfile.TemporaryDirectory() as folder:
+        from_r(group, folder)
+        return [read(path) for path in sorted(Path(folder).glob("*.csv"))]
+
+
+def held_out_tables() -> list[Labelled]:
+    files = DATA / "letter.csv", DATA / "incomplete" / "mice_protein.csv", DATA / "shuttle.csv"
+    digits = labelled("digits", np.column_stack(load_digits(return_X_y=True)))
+    return [*r_tables("held_out"), digits, *(read(path) for path in files if path.exists())]
+
+
+def mclust_score(x: Array, classes: Classes) -> float:
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        np.savetxt(file.name, x, delimiter=",")
+        labels = from_r("mclust", file.name, classes.max() + 1).split()
+    return float(adjusted_rand_score(classes, labels)) if labels else math.nan
+
+
+def mean_score(classes: Classes, partitions: Iterable[ArrayLike]) -> float:
+    return float(np.mean([adjusted_rand_score(classes, labels) for labels in partitions]))
+
+
+def our_score(method: Method, x: Array, classes: Classes, **options: Any) -> float:
+    fits = (fit(method, x, int(classes.max()) + 1, seed, **options) for seed in FEW_SEEDS)
+    return mean_score(classes, (model.labels_ for model in fits))
+
+
+def gaussian_score(x: Array, classes: Classes) -> float:
+    models = (GaussianMixture(classes.max() + 1, random_state=seed) for seed in FEW_SEEDS)
+    return mean_score(classes, (model.fit_predict(x) for model in models))
+
+
+def cells(scores: Iterable[float], digits: int = 2) -> list[str]:
+    return [ABSENT if math.isnan(score) else f"{score:z.{digits}f}" for score in scores]
+
+
+def score_tables(title: str, sets: list[Labelled]) -> Array:
+    """Prints a table, and returns its means."""
+    table = Table(
+        title,
+        f"Mean ARI over {len(FEW_SEEDS)} seeds.",
+        ["Set", "k-means", "mclust", "scikit-learn", "No lean", "Mixture", "k chosen"],
+    )
+    rows = []
+    for name, x, classes in sets:
+        choices = (fit("mixture", x, 9, seed, k_min=1).labels_ for seed in FEW_SEEDS)
+        scores = (
+            our_score("kmeans", x, classes, scale="standard"),
+            mclust_score(x, classes),
+            gaussian_score(scale(x), classes),
+            our_score("mixture", x, classes, lean="none"),
+            our_score("mixture", x, classes),
+            mean_score(classes, choices) if x.shape[1] <= MOST_COLUMNS_TO_CHOOSE else math.nan,
+        )
+        rows.append(scores)
+        table.row(name, *cells(scores))
+    means: Array = np.nanmean(rows, axis=0)
+    table.summary("Mean", *cells(means, 3))
+    return means
+
+
+def real_tables() -> None:
+    if sets := real_group("tables"):
+        *_, known, chosen = score_tables("Nineteen tables", sets)
+        print(f"\nk known: {at_least(known, 0.57)[1]}. k chosen: {at_least(chosen, 0.51)[1]}.")
+    if sets := r_tables("watched"):
+        score_tables("Tables from R packages", sets)
+    score_tables("Held-out tables", held_out_tables())
+
+
+def mixture_on_tails() -> None:
+    table = Table(
+        "Tails",
+        f"k is chosen from 1 to 9 on {len(FEW_SEEDS)} seeds. The gains are in the mean log density "
+        "of as many new rows, over `GaussianMixture` with the true k and five starts.",
+        ["Data", "k chosen", "Gain, no lean", "Gain", "ARI, no lean", "ARI"],
+    )
+    for n, d, k in (500, 4, 3), (3000, 2, 3), (3000, 4, 4), (3000, 8, 5), (4000, 16, 6):
+        chosen, rows = [], []
+        for seed in FEW_SEEDS:
+            both, classes = scenarios.tails(2 * n, d, k, seed)
+            x, new = both[:n], both[n:]
+            chosen.append(str(fit("mixture", x, 9, k_min=1).n_clusters_))
+            peer = GaussianMixture(k, n_init=5, random_state=0).fit(x).score(new)
+            models = fit("mixture", x, k, lean="none"), fit("mixture", x, k)
+            gains = [model.score(new) - peer for model in models]
+            rows.append(gains + [adjusted_rand_score(classes[:n], m.labels_) for m in models])
+        table.row(f"{n:,} x {d}, k = {k}", ", ".join(chosen), *cells(np.mean(rows, axis=0)))
 
 
 def family(shape: str, d: int, seed: int) -> Sample:
@@ -80,17 +185,28 @@ def simulated_sets() -> Iterator[tuple[str, Source]]:
         *("round", "round, unequal sizes", "round, unequal spreads"),
         *("elliptical", "Student's t, 3 degrees", "log-normal"),
     ):
-        for d in (2, 10):
-            yield f"{shape}, d = {d}", partial(family, shape, d)
-    for d, k in ((2, 4), (8, 6)):
-        yield f"tails, d = {d}, k = {k}", partial(scenarios.tails, 600, d, k)
+        yield shape, partial(family, shape, 10)
     for kind, tau in (("symmetric", 0.7), ("cyclic", 1.4), ("ramp", 1.4)):
         yield f"{kind} curves", partial(scenarios.curves, kind, tau=tau)
 
 
-def same_for_every_seed(sets: Iterable[tuple[str, Sample]]) -> Iterator[tuple[str, Source]]:
-    for name, sample in sets:
-        yield name, partial(lambda rows, _seed: rows, sample)
+def simulated() -> None:
+    table = Table(
+        "Simulated clusters",
+        f"Mean ARI over {len(FEW_SEEDS)} sets and {len(FEW_SEEDS)} seeds, on unscaled columns.",
+        ["Data", "k-means", "`auto`", "scikit-learn", "Mixture"],
+    )
+    for name, source in simulated_sets():
+        rows = [
+            (
+                our_score("kmeans", *sample),
+                our_score("expectile", *sample, index_radius_rule="auto"),
+                gaussian_score(*sample),
+                our_score("mixture", *sample),
+            )
+            for sample in map(source, FEW_SEEDS)
+        ]
+        table.row(name, *cells(np.mean(rows, axis=0)))
 
 
 def cost_ratio(call: Callable[..., object], base: dict[str, Any], other: dict[str, Any]) -> float:
@@ -127,20 +243,20 @@ def search_in_kmeans() -> None:
     table = Table(
         "Search in k-means",
         "Our objective against that of scikit-learn with ten restarts; "
-        f"means over {len(SEEDS)} seeds.",
+        f"means over {len(FEW_SEEDS)} seeds.",
         ["Data", "Restarts alone", "Default", "Seeds on which ours is lower", "Target"],
     )
     for workload in present(tails(20_000, 2, 50), LETTER):
         x, k = workload.x, workload.k
-        theirs = np.array([KMeans(k, n_init=10, random_state=s).fit(x).inertia_ for s in SEEDS])
+        theirs = np.array([KMeans(k, n_init=10, random_state=s).fit(x).inertia_ for s in FEW_SEEDS])
         restarts = np.array(
-            [fit("kmeans", x, k, random_state=s, n_refine=0).objective_ for s in SEEDS]
+            [fit("kmeans", x, k, random_state=s, n_refine=0).objective_ for s in FEW_SEEDS]
         )
-        ours = np.array([fit("kmeans", x, k, random_state=s).objective_ for s in SEEDS])
+        ours = np.array([fit("kmeans", x, k, random_state=s).objective_ for s in FEW_SEEDS])
         table.row(
             str(workload),
             *(percent(found.mean() / theirs.mean() - 1) for found in (restarts, ours)),
-            f"{(ours < theirs).sum()} of {len(SEEDS)}",
+            f"{(ours < theirs).sum()} of {len(FEW_SEEDS)}",
             "lower: " + ("met" if ours.mean() < theirs.mean() else MISSED),
         )
 
@@ -169,63 +285,45 @@ def cost_of_search() -> None:
     for method, name, x, k, options in cases:
         ratio = cost_ratio(partial(fit, method, x, k, **options), {"n_refine": 0}, {})
         table.row(method, name, *at_most(ratio, 3))
+    expectile = partial(fit, "expectile", curves, 3)
+    ratio = cost_ratio(expectile, {}, {"index_radius_rule": "auto"})
+    table.row("expectile", "cyclic curves, `auto` over a default fit", *at_most(ratio, 10))
 
 
-def rule_scores(sample: Sample, seed: int) -> list[float]:
-    """ARI of k-means, the mixture, both rules and the best radius; then the radius of `auto`."""
-    x, classes = sample
-    k = len(np.unique(classes))
-    expectile = partial(fit, "expectile", x, k, random_state=seed)
-    components = PCA(min(6, x.shape[1]), random_state=seed).fit_transform(x)
-    auto = expectile(index_radius_rule="auto")
-    partitions = (
-        fit("kmeans", x, k, random_state=seed).labels_,
-        GaussianMixture(k, n_init=10, random_state=seed).fit_predict(components),
-        expectile(index_radius_rule="skewness").labels_,
-        auto.labels_,
-    )
-    ceiling = max(adjusted_rand_score(classes, expectile(index_radius=r).labels_) for r in RADII)
-    return [*(adjusted_rand_score(classes, p) for p in partitions), ceiling, auto.index_radius_]
-
-
-def rules(title: str, sets: Iterable[tuple[str, Source]]) -> tuple[float, float, float]:
-    """Prints a table; returns the mean ARI of `auto`, its worst loss and its highest cost."""
+def radius_rules() -> None:
     table = Table(
-        title,
-        f"Mean ARI over {len(FEW_SEEDS)} seeds.",
-        ["Data", "k-means", "Mixture", "`skewness`", "`auto`", "Best r", "r of `auto`", "Cost"],
+        "The rules on real data",
+        f"Mean ARI over the sets and {len(FEW_SEEDS)} seeds.",
+        ["Group", "Sets", "k-means", "`skewness`", "`auto`", "Worst loss of `auto` to k-means"],
     )
-    means, costs = [], []
-    for name, source in sets:
-        scores = np.array([rule_scores(source(seed), seed) for seed in FEW_SEEDS])
-        x, classes = source(0)
-        expectile = partial(fit, "expectile", x, len(np.unique(classes)))
-        costs.append(cost_ratio(expectile, {}, {"index_radius_rule": "auto"}))
-        means.append(scores[:, :-1].mean(axis=0))
-        radius = f"{np.median(scores[:, -1]):g}"
-        table.row(name, *(f"{ari:z.2f}" for ari in means[-1]), radius, f"{costs[-1]:.1f}")
-    overall = np.mean(means, axis=0)
-    table.row("**Mean**", *(f"**{ari:.2f}**" for ari in overall), "", "")
-    return overall[3], max(row[0] - row[3] for row in means), max(costs)
+    for title, group, scaling in (
+        ("Tables, scaled", "tables", "standard"),
+        ("Tables, unscaled", "tables", "none"),
+        ("Curves", "curves", "none"),
+        ("Shapes", "shapes", "none"),
+    ):
+        scores = {
+            name: [
+                our_score("kmeans", x, classes, scale=scaling),
+                our_score("expectile", x, classes, scale=scaling, index_radius_rule="skewness"),
+                our_score("expectile", x, classes, scale=scaling, index_radius_rule="auto"),
+            ]
+            for name, x, classes in real_group(group)
+        }
+        for is_seen, word in (True, "seen"), (False, "unseen"):
+            if names := [name for name in scores if (name in SEEN_BY_THE_RULE) == is_seen]:
+                means = np.mean([scores[name] for name in names], axis=0)
+                loss, worst = max((scores[name][0] - scores[name][2], name) for name in names)
+                lost = f"{loss:.2f}, {worst}" if loss >= 0.005 else "none"
+                table.row(title, f"{len(names)} {word}", *cells(means), lost)
 
 
-def rules_on_study_sets() -> None:
-    if not DATA.exists():
-        print(f"\nSkipped the real data sets: there is no {DATA}.")
-        return
-    sets = same_for_every_seed((name, study_set(name)) for name in STUDY_SETS)
-    mean, loss, cost = rules("Eleven real sets", sets)
-    print(
-        f"\nMean ARI of `auto`: {number(mean)} ({at_least(mean, 0.52)[1]}). "
-        f"Largest loss to k-means: {loss:.2f} ({at_most(loss, 0.1)[1]}). "
-        f"Highest cost: {cost:.1f} ({at_most(cost, 10)[1]})."
-    )
-
+PARTS = (
+    *(real_tables, mixture_on_tails, simulated, radius_rules),
+    *(search_on_curves, search_in_kmeans, cost_of_search),
+)
 
 if __name__ == "__main__":
-    search_on_curves()
-    search_in_kmeans()
-    cost_of_search()
-    rules_on_study_sets()
-    rules("Other real sets", same_for_every_seed(other_sets()))
-    rules("Simulated clusters", simulated_sets())
+    by_name = {part.__name__: part for part in PARTS}
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()

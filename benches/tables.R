@@ -1,6 +1,7 @@
 # R's part of quality.py.
-#   Rscript tables.R export FOLDER   writes labelled tables that ship with R packages
-#   Rscript tables.R mclust FILE K   prints mclust's clusters of a table without a header
+#   Rscript tables.R watched FOLDER    writes labelled tables that ship with R packages
+#   Rscript tables.R held_out FOLDER   writes others, on which no default may be tuned
+#   Rscript tables.R mclust FILE K     prints mclust's clusters of a table without a header
 
 shipped <- function(name, package) {
   found <- new.env()
@@ -9,13 +10,12 @@ shipped <- function(name, package) {
 }
 
 # Each is a name, a package, the data set, its columns, and the columns that make its classes.
-tables <- list(
+watched <- list(
   list("banknote", "mclust", "banknote", 2:7, 1),
   list("biopsy", "MASS", "biopsy", 2:10, 11),
   list("body", "gclus", "body", 1:24, 25),
   list("crabs", "MASS", "crabs", 4:8, 1:2),
   list("fish", "rrcov", "fish", 1:6, 7),
-  list("fruit", "rrcov", "fruit", 2:257, 1),
   list("hemophilia", "rrcov", "hemophilia", 1:2, 3),
   list("ionosphere", "mlbench", "Ionosphere", 1:34, 35),
   list("iris", "datasets", "iris", 1:4, 5),
@@ -28,6 +28,11 @@ tables <- list(
   list("vowel", "mlbench", "Vowel", 2:10, 11),
   list("wine", "gclus", "wine", 2:14, 1),
   list("zoo", "mlbench", "Zoo", 1:16, 17)
+)
+held_out <- list(
+  list("cats", "MASS", "cats", 2:3, 1),
+  list("olitos", "rrcov", "olitos", 1:25, 26),
+  list("sonar", "mlbench", "Sonar", 1:60, 61)
 )
 
 export <- function(folder, name, package, set, columns, classes) {
@@ -43,9 +48,10 @@ export <- function(folder, name, package, set, columns, classes) {
 }
 
 arguments <- commandArgs(trailingOnly = TRUE)
-if (arguments[1] == "export") {
+if (arguments[1] != "mclust") {
+  tables <- list(watched = watched, held_out = held_out)[[arguments[1]]]
   for (table in tables) do.call(export, c(arguments[2], table))
-} else {
+} else if (nzchar(system.file(package = "mclust"))) {
   suppressPackageStartupMessages(library(mclust))
   set.seed(0)
   x <- utils::read.csv(arguments[2], header = FALSE)
