@@ -20,7 +20,7 @@ const TIES_FLOOR: f64 = 0.1;
 /// Another, as a share of [`ColumnSpread::within`], so that clusters are not told apart by how thin
 /// they are where columns are nearly collinear. It biases the density, so it fades as rows grow,
 /// and is half gone when an average cluster has `FADING_ROWS`.
-const WITHIN_FLOOR: f64 = 0.03;
+const WITHIN_FLOOR: f64 = 0.025;
 const FADING_ROWS: f64 = 1500.0;
 /// The least variance, as a share of the usual one, whatever the shrinkage.
 const LEAST_VARIANCE: f64 = 1e-10;
@@ -49,6 +49,8 @@ pub struct Penalty {
     /// What is added to each column's variance, and to how many rows of each cluster.
     floors: DVector<f64>,
     floor_rows: Vec<f64>,
+    /// The part of `floors` that more rows would take away.
+    fading_floors: DVector<f64>,
     /// What makes the ridge 0 at the usual variances.
     offset: f64,
 }
@@ -78,6 +80,7 @@ impl Penalty {
             lean_rows: strength * LEAN_ROWS + LEAST_ROWS,
             shape_rows: if shapes_differ { strength * SHAPE_ROWS * (m + 2.0) } else { 0.0 },
             ridge_rows,
+            fading_floors: &within * (strength * blur),
             ridge_squares: within * ridge_rows,
             floors: DVector::from_iterator(columns.len(), floors),
             floor_rows,
@@ -102,9 +105,9 @@ impl Penalty {
         &self.ridge_squares + &self.floors * self.floor_rows[j]
     }
 
-    /// What they add to the variances of a cluster of `rows` rows.
+    /// What they add to the variances of a cluster of `rows` rows, but for the floor that fades.
     pub fn added_variances(&self, rows: f64) -> Vec<f64> {
-        (&self.ridge_squares / rows + &self.floors).data.into()
+        (&self.ridge_squares / rows + &self.floors - &self.fading_floors).data.into()
     }
 
     /// None if the shapes are not drawn together.
