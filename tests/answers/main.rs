@@ -14,6 +14,7 @@ mod kernel_methods;
 mod kernels;
 mod landmarks;
 mod metrics;
+mod mixture;
 mod neighbors;
 mod options;
 mod properties;

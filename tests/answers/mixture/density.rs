@@ -36,7 +36,8 @@ impl Stated {
             let scatter = DMatrix::from_row_slice(d, d, &self.scatters[j * d * d..][..d * d]);
             let mut eigen = scatter.symmetric_eigen();
             let q = (1.0 - index.norm_squared()).sqrt();
-            let volume = eigen.eigenvalues.product().sqrt() * (2.0 / (1.0 + q)).powf(m / 2.0 - 1.0) / q;
+            let volume =
+                eigen.eigenvalues.product().sqrt() * (2.0 / (1.0 + q)).powf(m / 2.0 - 1.0) / q;
             eigen.eigenvalues.apply(|value| *value = value.powf(-0.5));
             let whitening = eigen.recompose();
             for (i, row) in x.rows().into_iter().enumerate() {
@@ -122,7 +123,10 @@ fn far_rows_have_finite_densities_that_fall_with_distance() {
     for kind in [Tails::Student, Tails::Gaussian] {
         let model = fit(Params::mixture(2).tails(kind), &(tails(300, 2, 2, 2).0 * 1e-3));
         let logs = log_densities(&model, &far);
-        assert!(logs.iter().all(|log| log.is_finite()) && logs.is_sorted_by(|a, b| a > b), "{logs:?}");
+        assert!(
+            logs.iter().all(|log| log.is_finite()) && logs.is_sorted_by(|a, b| a > b),
+            "{logs:?}"
+        );
         let totals = model.predict_probabilities(&far).unwrap().sum_axis(Axis(1));
         assert_all_close(&totals.to_vec(), &[1.0; 4], 1e-12, "probabilities");
     }

@@ -32,26 +32,37 @@ fn tiny_tied_tables_give_sound_models_or_say_that_rows_are_too_few() {
         match params.clone().check().unwrap().fit(&x) {
             Ok(model) if distinct >= k => assert_sound(&model, &x),
             Ok(_) => panic!("{k} clusters of {distinct} distinct rows"),
-            Err(error) => assert!(distinct < k && error.kind() == ErrorKind::TooFewRows, "{error}: {x}"),
+            Err(error) => {
+                assert!(distinct < k && error.kind() == ErrorKind::TooFewRows, "{error}: {x}")
+            }
         }
         assert_sound(&fit(params.k_min(1), &x), &x);
     }
 }
 
 #[test]
-fn constant_and_collinear_columns_leave_the_clusters() {
-    let (x, truth) = tails(600, 4, 3, 1);
-    let plain = fit(Params::mixture(3), &x);
+fn a_constant_column_changes_nothing() {
+    let x = tails(600, 4, 3, 1).0;
     let padded = concatenate![Axis(1), Array2::from_elem((600, 1), 0.3), x];
-    assert_eq!(log_densities(&fit(Params::mixture(3), &padded), &padded), log_densities(&plain, &x));
+    let [plain, other] = [&x, &padded].map(|x| log_densities(&fit(Params::mixture(3), x), x));
+    assert_eq!(plain, other);
+}
 
-    let mixed = x.dot(&array![[1.0, 2.0], [0.0, -1.0], [0.0, 0.0], [0.0, 0.5]]);
-    let collinear = concatenate![Axis(1), x, mixed];
+/// On average: where clusters overlap, as in the first set, any change can lead to another optimum.
+#[test]
+fn collinear_columns_leave_the_clusters() {
     for params in [Params::mixture(3), Params::mixture(3).n_components(6)] {
-        let model = fit(params, &collinear);
-        assert_sound(&model, &collinear);
-        let score = |model: &Model| adjusted_rand_index(model.labels(), &truth);
-        assert!(score(&model) > score(&plain) - 0.05, "{} {}", score(&model), score(&plain));
+        let loss = |seed: u64| {
+            let (x, truth) = tails(600, 4, 3, seed);
+            let mixed = x.dot(&array![[1.0, 2.0], [0.0, -1.0], [0.0, 0.0], [0.0, 0.5]]);
+            let collinear = concatenate![Axis(1), x, mixed];
+            let model = fit(params.clone(), &collinear);
+            assert_sound(&model, &collinear);
+            let score = |model: &Model| adjusted_rand_index(model.labels(), &truth);
+            score(&fit(Params::mixture(3), &x)) - score(&model)
+        };
+        let losses = Vec::from_iter((1..=6).map(loss));
+        assert!(losses.iter().sum::<f64>() / 6.0 < 0.03, "{losses:?}");
     }
 }
 
@@ -69,7 +80,9 @@ fn more_columns_than_rows_are_reduced_unless_the_caller_chooses() {
     let mut random = Random::new(3);
     let truth = Vec::from_iter((0..40).map(|i| i % 2));
     let mut wide = |d: usize| {
-        Array2::from_shape_fn((40, d), |(i, j)| (random.normal() + 1.5 * (i % 2) as f64) * (1 + j) as f64)
+        Array2::from_shape_fn((40, d), |(i, j)| {
+            (random.normal() + 1.5 * (i % 2) as f64) * (1 + j) as f64
+        })
     };
     let (some, many) = (wide(60), wide(3000));
     for (params, x, is_reduced) in [

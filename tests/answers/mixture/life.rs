@@ -45,7 +45,9 @@ fn fit_on_three_ranks(params: &Params, x: &Array2<f64>) -> [Model; 3] {
 
 #[test]
 fn ranks_find_the_model_of_one_process() {
-    for (n, params) in [(500, Params::mixture(4).k_min(2)), (9000, Params::mixture(3).scale(Scale::Standard))] {
+    for (n, params) in
+        [(500, Params::mixture(4).k_min(2)), (9000, Params::mixture(3).scale(Scale::Standard))]
+    {
         let x = tails(n, 3, 3, 2).0;
         let (models, alone) = (fit_on_three_ranks(&params, &x), fit(params, &x));
         assert_eq!(models.each_ref().map(Model::labels).concat(), alone.labels());
@@ -106,7 +108,11 @@ fn altered_bytes_are_refused_or_give_a_model_that_answers() {
 fn other_methods_say_that_they_have_no_density() {
     let x = tails(50, 2, 2, 6).0;
     let model = fit(Params::kmeans(2), &x);
-    let errors = [model.predict_probabilities(&x).err(), model.predict_log_density(&x).err(), model.draw(1, 0).err()];
+    let errors = [
+        model.predict_probabilities(&x).err(),
+        model.predict_log_density(&x).err(),
+        model.draw(1, 0).err(),
+    ];
     assert!(errors.iter().all(|error| error.as_ref().unwrap().kind() == ErrorKind::Unsupported));
 }
 
@@ -129,7 +135,8 @@ fn updates_of_one_gaussian_give_the_moments_of_all_rows() {
 fn one_pass_in_batches_comes_near_the_fit_to_all_rows() {
     let x = tails(20_000, 5, 4, 8).0;
     let first = fit(Params::mixture(4), &x.slice(s![..500, ..]).to_owned());
-    let [whole, start] = [&fit(Params::mixture(4), &x), &first].map(|model| mean_log_density(model, &x));
+    let [whole, start] =
+        [&fit(Params::mixture(4), &x), &first].map(|model| mean_log_density(model, &x));
     for size in [7, 500] {
         let batches = x.slice(s![500.., ..]).into_axis_chunks_iter(Axis(0), size);
         let model = batches.fold(first.clone(), |model, batch| model.update(batch).unwrap());
