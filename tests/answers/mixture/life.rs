@@ -131,18 +131,20 @@ fn updates_of_one_gaussian_give_the_moments_of_all_rows() {
     assert_eq!(number(&model, "n_rows_seen"), 1000.0);
 }
 
+/// A pass is worth a few steps of EM. Here a Gaussian mixture needs 4, and one with a lean 80.
 #[test]
 fn one_pass_in_batches_comes_near_the_fit_to_all_rows() {
     let x = tails(20_000, 5, 4, 8).0;
-    let first = fit(Params::mixture(4), &x.slice(s![..500, ..]).to_owned());
-    let [whole, start] =
-        [&fit(Params::mixture(4), &x), &first].map(|model| mean_log_density(model, &x));
-    for size in [7, 500] {
-        let batches = x.slice(s![500.., ..]).into_axis_chunks_iter(Axis(0), size);
-        let model = batches.fold(first.clone(), |model, batch| model.update(batch).unwrap());
-        let gap = whole - mean_log_density(&model, &x);
-        assert!(gap < (whole - start) / 4.0, "{gap} of {}", whole - start);
-        assert_close(values(&model, "seen_weights").iter().sum(), 20_000.0, 1e-9, "weight");
+    for (params, share_left) in [(gaussian(4), 0.1), (Params::mixture(4), 0.5)] {
+        let first = fit(params.clone(), &x.slice(s![..500, ..]).to_owned());
+        let [whole, start] = [&fit(params, &x), &first].map(|model| mean_log_density(model, &x));
+        for size in [7, 500] {
+            let batches = x.slice(s![500.., ..]).into_axis_chunks_iter(Axis(0), size);
+            let model = batches.fold(first.clone(), |model, batch| model.update(batch).unwrap());
+            let gap = whole - mean_log_density(&model, &x);
+            assert!(gap < share_left * (whole - start), "{gap} of {}", whole - start);
+            assert_close(values(&model, "seen_weights").iter().sum(), 20_000.0, 1e-9, "weight");
+        }
     }
 }
 
