@@ -90,14 +90,20 @@ end
 const SAVED = filter(isdir, readdir(joinpath(@__DIR__, "saved"); join = true))
 
 @testset "models saved by $(basename(folder))" for folder in SAVED
-    @testset "$name" for name in ("kmeans", "expectile", "landmarks", "function")
+    files = filter(endswith(".jls"), readdir(folder))
+    @test length(files) >= 4
+    @testset "$name" for name in first.(splitext.(files))
         (; model, answers, X, losses) = deserialize(joinpath(folder, "$name.jls"))
-        kernel = name == "function" ? dot : nothing
-        loaded = load_model(joinpath(folder, "$name.geomexp"); kernel, model.dims)
-        for opened in (model, loaded, through_stream(serialize, deserialize, model))
-            @test all(getproperty(opened, field) == value for (field, value) in answers)
-            @test predict(opened, X; dims = 2) == answers[:assignments]
+        for opened in (model, through_stream(serialize, deserialize, model))
+            @test all(isequal(getproperty(opened, field), value) for (field, value) in answers)
+            @test predict(opened, X; dims = 2) == get(answers, :assignments, argmin.(eachcol(losses)))
             @test predict_losses(opened, X; dims = 2) ≈ losses
         end
+        # A model file has no ids, nor names for the columns of curves.
+        kernel = name == "function" ? dot : nothing
+        loaded = load_model(joinpath(folder, "$name.geomexp"); kernel, model.dims)
+        @test all(field === :ids || isequal(getproperty(loaded, field), value) for (field, value) in answers)
+        plain = name == "long" ? NamedTuple{(:id, :t, :value)}(values(X)) : name == "wide" ? reverse(X) : X
+        @test predict_losses(loaded, plain; dims = 2) ≈ losses
     end
 end

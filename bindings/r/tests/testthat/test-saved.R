@@ -1,29 +1,42 @@
 for (file in Sys.glob(test_path("saved", "*", "*.rds"))) {
   test_that(paste(basename(dirname(file)), basename(file), "and its model open whole"), {
     saved <- readRDS(file)
-    loaded <- load_model(sub("rds$", "model", file))
-    shared <- setdiff(names(saved$fit), c("kernel", "seed", "data", "settings", "columns", "model"))
-    expect_equal(loaded[shared], saved$fit[shared], ignore_attr = TRUE)
-    for (fit in list(saved$fit, loaded)) {
-      expect_equal(predict(fit, USArrests[13:20, ], type = "losses"), saved$losses)
-      expect_equal(silhouette_widths(fit, USArrests[1:12, ], weights = rep(1, 12)),
-                   silhouette_widths(saved$fit, weights = rep(1, 12)))
-      expect_output(print(summary(fit)), "Objective")
-    }
-
     fit <- saved$fit
-    expect_lte(update(fit)$objective, fit$objective * 1.001)
-    expect_identical(stability(fit, n_fits = 2), stability(update(fit), n_fits = 2))
-    pdf(NULL)
-    on.exit(dev.off())
-    expect_silent(plot(fit))
-    again <- load_model(save_model(fit, tempfile()))
-    expect_equal(predict(again, USArrests[13:20, 4:1], type = "losses"), saved$losses)
+    new <- saved$new %||% USArrests[13:20, ]
+    kernel <- if (identical(fit$kernel$name, "function")) fit$kernel
+    loaded <- load_model(sub("rds$", "model", file), kernel)
+    only_in_r <- c("kernel", "seed", "data", "settings", "columns", "model", "recipe", "units")
+    shared <- setdiff(names(fit), only_in_r)
+    expect_equal(loaded[shared], fit[shared], ignore_attr = TRUE)
+    expect_equal(predict(fit, rev(as.data.frame(new)), type = "losses"), saved$losses)
+
+    # A model file has no formula, nor names for the columns of curves.
+    if (!is.null(fit$recipe$terms)) new <- model.frame(fit$recipe$terms, new)
+    if (!is.null(fit$recipe$layout$value)) names(new) <- c("value", "t", "id")
+    for (model in list(loaded, load_model(save_model(fit, tempfile()), kernel))) {
+      expect_equal(predict(model, new, type = "losses"), saved$losses)
+      expect_output(print(summary(model)), "cluster")
+    }
+    expect_output(print(summary(fit)), "cluster")
+    if (!is_slim(fit)) {
+      ones <- rep(1, length(fit$cluster))
+      rows <- if (is.null(fit$recipe$terms)) fit$data else model.frame(fit$recipe$terms, fit$data)
+      expect_equal(silhouette_widths(loaded, rows, weights = ones),
+                   silhouette_widths(fit, weights = ones))
+      again <- update(fit)
+      expect_identical(again$settings$weights, fit$settings$weights)
+      if (!is_mixture(fit)) expect_lte(again$objective, fit$objective * 1.001)
+      expect_identical(stability(fit, n_fits = 2), stability(again, n_fits = 2))
+      pdf(NULL)
+      on.exit(dev.off())
+      expect_silent(plot(fit))
+    }
   })
 }
 
-test_that("the first release's files are there to be opened", {
+test_that("the files of both formats are there to be opened", {
   expect_length(dir(test_path("saved", "0.1.0")), 8)
+  expect_length(dir(test_path("saved", "format2")), 32)
 })
 
 test_that("a saved model matches columns by name", {
