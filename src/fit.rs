@@ -1,26 +1,22 @@
 //! The pipeline, from options and rows to a model: check, transform, search, assemble.
 
 mod budget;
-mod coordinates;
-mod curves;
 mod describe;
-mod exact;
-mod input;
+pub mod input;
 mod low_rank;
-mod mixture;
-mod prepare;
+pub mod prepare;
 mod reach;
-mod searching;
 mod table_memory;
-pub mod update;
 
 use std::sync::Arc;
 
 use crate::error::Result;
 use crate::exec::{Link, Team, Worker};
-use crate::linalg::Data;
+use crate::methods::centroid::fit::{coordinates, exact};
+use crate::methods::mixture;
 use crate::model::Fitted;
 use crate::model::serving::Serving;
+use crate::numeric::linalg::Data;
 use crate::params::{Method, Options, Settings};
 use input::Input;
 
@@ -56,7 +52,9 @@ pub fn fit_with(
 
     let (predictor, mut outcome) = match &prepared.kernel {
         Some(kernel) => exact::search(&input, &prepared, kernel, worker)?,
-        None if settings.method == Method::Mixture => mixture::search(&input, &prepared, worker)?,
+        None if settings.method == Method::Mixture => {
+            mixture::fit::search(&input, &prepared, worker)?
+        }
         None => coordinates::search(&input, &prepared, worker)?,
     };
     reach::report(&input, &prepared, &mut outcome, worker)?;

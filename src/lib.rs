@@ -39,17 +39,17 @@ mod select;
 
 mod fit;
 
+mod storage;
+
+mod methods;
+
 mod metrics;
 
 mod model;
 
-mod search;
-
-mod solver;
-
-mod space;
-
 mod params;
+
+mod spectral;
 
 mod transform;
 
@@ -59,11 +59,7 @@ mod kernel;
 
 mod data;
 
-mod simd;
-
-mod family;
-
-mod linalg;
+mod numeric;
 
 mod exec;
 
@@ -71,6 +67,6 @@ mod error;
 
 pub use api::*;
 pub use error::{Error, ErrorKind, Result};
-pub use linalg::Element;
 pub use ndarray;
+pub use numeric::linalg::Element;
 pub use params::{Method, Params, choices::*};

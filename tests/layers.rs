@@ -116,7 +116,7 @@ fn a_model_takes_no_transcendental_function_from_the_system() {
     const METHODS: [&str; 10] =
         ["ln", "ln_1p", "log2", "exp", "exp_m1", "powf", "sin", "cos", "tanh", "hypot"];
     let mut all = BTreeMap::new();
-    for layer in ["model", "transform", "curves", "kernel", "simd", "family"] {
+    for layer in ["model", "transform", "spectral", "curves", "kernel", "numeric/simd"] {
         modules(&source().join(layer), &[layer.to_owned()], &mut all);
     }
     for (module, code) in all {

@@ -11,7 +11,7 @@ use crate::data::arrays::{RowMajor, one_for_each_row, view_of, view_of_mut};
 use crate::data::checks::check_shape;
 use crate::error::Result;
 use crate::exec::{Link, Ranks};
-use crate::linalg::Element;
+use crate::numeric::linalg::Element;
 use crate::params::{IndexCallback, IndexCallbacks, Method, Options, Params};
 use crate::select::stability::stability;
 

@@ -9,7 +9,7 @@ use crate::curves::{self, Choices, Measurements, learn};
 use crate::data::arrays::{RowMajor, array_of};
 use crate::error::Result;
 use crate::exec::{MAX_THREADS, Team};
-use crate::linalg::Element;
+use crate::numeric::linalg::Element;
 use crate::params::Params;
 use crate::transform::curves::Curves;
 

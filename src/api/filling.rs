@@ -5,7 +5,7 @@ use ndarray::{Array2, AsArray, Ix2};
 use super::model::Model;
 use crate::data::arrays::array_of;
 use crate::error::Result;
-use crate::linalg::Element;
+use crate::numeric::linalg::Element;
 
 impl Model {
     /// `x` with each NaN replaced by that column's mean in the row's cluster. The model must have

@@ -9,7 +9,7 @@ use crate::error::{Result, require};
 use crate::exec::Team;
 use crate::metrics::agreement::Table;
 use crate::metrics::{loss, pairwise, separation};
-use crate::simd::Isa;
+use crate::numeric::simd::Isa;
 use crate::transform::{Transforms, geometry};
 
 fn table(a: &[i32], b: &[i32]) -> Result<Table> {

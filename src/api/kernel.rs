@@ -8,8 +8,8 @@ use crate::data::arrays::{RowMajor, array_of, view_of, view_of_mut};
 use crate::error::{Result, require};
 use crate::exec::Team;
 use crate::kernel::Kernel as Inner;
-use crate::linalg::Matrix;
 use crate::metrics::pairwise::KernelMatrix;
+use crate::numeric::linalg::Matrix;
 use crate::transform::Transforms;
 
 /// An inner product of rows in some feature space.

@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2, AsArray, Ix2};
 use super::model::Model;
 use crate::data::arrays::array_of;
 use crate::error::Result;
-use crate::linalg::{Element, Matrix};
+use crate::numeric::linalg::{Element, Matrix};
 use crate::params::{Method, Options, Params};
 
 impl Params {

@@ -6,13 +6,14 @@ use super::kernel::Kernel;
 use crate::data::arrays::{RowMajor, array_of, one_for_each_row};
 use crate::error::Result;
 use crate::exec::{Worker, memory};
-use crate::linalg::{Element, Matrix};
 use crate::metrics::own_rows::check_rows;
 use crate::metrics::tails::tail_ratios;
+use crate::model::Fitted;
 use crate::model::predictor::NewRows;
 use crate::model::results::Spec;
-use crate::model::{Fitted, storage};
+use crate::numeric::linalg::{Element, Matrix};
 use crate::params::Method;
+use crate::storage;
 
 /// One fit. It never changes, any number of threads may use it, and a clone is cheap.
 #[derive(Clone)]

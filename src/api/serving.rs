@@ -6,9 +6,9 @@ use super::model::Model;
 use crate::data::arrays::{RowMajor, in_order};
 use crate::error::Result;
 use crate::exec::{Worker, memory};
-use crate::linalg::Element;
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
+use crate::numeric::linalg::Element;
 
 impl Model {
     /// A slim model with these k x d centres: of k-means or, with `indices`, of expectile

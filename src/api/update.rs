@@ -6,8 +6,8 @@ use super::model::Model;
 use crate::data::arrays::{RowMajor, one_for_each_row};
 use crate::error::Result;
 use crate::exec::Progress;
-use crate::fit::update::update;
-use crate::linalg::Element;
+use crate::methods::centroid::update::update;
+use crate::numeric::linalg::Element;
 
 impl Model {
     /// A new model that has also seen the rows of `x`. Its labels, sizes, losses and objective are

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use crate::error::{Result, require};
-use crate::linalg::Matrix;
+use crate::numeric::linalg::Matrix;
 
 /// The cubic B-splines that are not zero at a time.
 pub const ORDER: usize = 4;
@@ -54,7 +54,11 @@ impl Banded {
 
     /// `self + weight * other`
     pub fn plus(mut self, weight: f64, other: &Self) -> Self {
-        crate::linalg::add_scaled(self.0.as_flattened_mut(), weight, other.0.as_flattened());
+        crate::numeric::linalg::add_scaled(
+            self.0.as_flattened_mut(),
+            weight,
+            other.0.as_flattened(),
+        );
         self
     }
 
@@ -77,7 +81,7 @@ impl Banded {
 
     /// `vector' self vector`
     pub fn square(&self, vector: &[f64]) -> f64 {
-        crate::linalg::dot(vector, &self.times(vector))
+        crate::numeric::linalg::dot(vector, &self.times(vector))
     }
 
     /// Cholesky's.

@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 
 use super::banded::{Banded, ORDER, Row, Triangle};
 use crate::error::Result;
-use crate::linalg::Matrix;
+use crate::numeric::linalg::Matrix;
 
 /// Knots follow the times, but keep this share of an even spacing, which bounds the conditioning.
 const EVEN_SHARE: f64 = 0.1;

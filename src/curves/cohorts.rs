@@ -7,8 +7,8 @@ use super::basis::Basis;
 use super::measurements::{Measurements, Points, Span};
 use crate::error::Result;
 use crate::exec::{Worker, memory};
-use crate::linalg::dense::product;
-use crate::linalg::{Cholesky, Matrix, dot};
+use crate::numeric::linalg::dense::product;
+use crate::numeric::linalg::{Cholesky, Matrix, dot};
 
 /// The covariance of this many curves is within a few per cent.
 const MOST_CURVES: usize = 2000;

@@ -9,7 +9,7 @@ use super::smoother::{MAX_BASIS, Smoother, Units, check_derivative};
 use super::start::first_population;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
-use crate::linalg::Matrix;
+use crate::numeric::linalg::Matrix;
 
 /// The default basis has this many functions for each square root of a curve's points: more than
 /// few points could support, since curves share their shapes, and fewer than many points could.

@@ -3,8 +3,9 @@
 use crate::data::checks::{LARGEST_VALUE, MAX_ROWS, check_each};
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::exec::{Worker, memory};
-use crate::linalg::{Data, Element, Rows, spans, with_rows};
-use crate::simd::{Isa, elementwise::largest_magnitude};
+use crate::numeric::linalg::{Data, Element, Rows, spans, with_rows};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::elementwise::largest_magnitude;
 
 /// Values to a task.
 const BLOCK: usize = 1 << 16;

@@ -9,7 +9,7 @@ use super::minimise::minimise;
 use super::population::Population;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::linalg::{Matrix, add_scaled, dot};
+use crate::numeric::linalg::{Matrix, add_scaled, dot};
 
 /// Powers of ten about the weight that balances the penalty and the points. Below them a spline
 /// interpolates and above them it is a line; further out, rounding would swamp one of the two.

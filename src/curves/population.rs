@@ -7,8 +7,8 @@ use super::banded::{Row, Triangle};
 use super::cohorts::{self, Cohort};
 use crate::error::{Result, fault};
 use crate::exec::Worker;
-use crate::linalg::dense::product;
-use crate::linalg::{Matrix, Rows, add_scaled, dot};
+use crate::numeric::linalg::dense::product;
+use crate::numeric::linalg::{Matrix, Rows, add_scaled, dot};
 
 /// The least variance of the noise, as a share of the values'. It keeps exact data well conditioned.
 pub const LEAST_NOISE: f64 = 1e-9;

@@ -10,7 +10,7 @@ use super::smoother::Smoother;
 use crate::data::bytes::all_finite;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
-use crate::linalg::{Element, Matrix, Rows, spans, with_rows};
+use crate::numeric::linalg::{Element, Matrix, Rows, spans, with_rows};
 
 /// Curves without gaps on one grid are fitted this many at once, one to a vector lane.
 const LANES: usize = 8;

@@ -7,7 +7,7 @@ use super::population::Population;
 use crate::data::checks::{check_each, check_width};
 use crate::error::{Result, require};
 use crate::exec::memory;
-use crate::linalg::{Matrix, Rows, add_scaled, difference, dot};
+use crate::numeric::linalg::{Matrix, Rows, add_scaled, difference, dot};
 
 /// The covariance takes the square of this in memory, and each step with it the cube in time.
 pub const MAX_BASIS: usize = 500;

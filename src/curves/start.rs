@@ -11,7 +11,7 @@ use super::penalty::pooled_spline;
 use super::population::{LEAST_NOISE, Population};
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::linalg::Matrix;
+use crate::numeric::linalg::Matrix;
 
 /// Three parameters need no more cohorts than this.
 const MOST_COHORTS: usize = 300;

@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView, ArrayView1, ArrayView2, ArrayViewMut2, Dimensio
 use super::checks::{check_shape, check_width};
 use crate::error::{Result, require};
 use crate::exec::memory;
-use crate::linalg::{Data, Element, Matrix, Rows};
+use crate::numeric::linalg::{Data, Element, Matrix, Rows};
 
 /// A view's values in row-major order, copied only if they do not lie so already.
 pub fn in_order<T: Element, D: Dimension>(view: ArrayView<'_, T, D>) -> Result<Cow<'_, [T]>> {

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 
 use crate::error::{Result, fault, require};
 use crate::exec::memory;
-use crate::linalg::Matrix;
+use crate::numeric::linalg::Matrix;
 
 /// Counts the bytes that it is given, and stores those that fit. So one with no room measures.
 pub struct Writer<'a> {

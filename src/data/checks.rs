@@ -2,8 +2,9 @@
 
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::exec::Worker;
-use crate::linalg::{Element, Rows};
-use crate::simd::{Isa, elementwise::largest_magnitude};
+use crate::numeric::linalg::{Element, Rows};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::elementwise::largest_magnitude;
 
 pub const MAX_ROWS: usize = i32::MAX as usize;
 pub const MAX_COLUMNS: usize = 1 << 24;

@@ -4,9 +4,9 @@ use super::checks::locate_among;
 use super::sample::Sample;
 use crate::error::{Error, ErrorKind, Result};
 use crate::exec::Worker;
-use crate::linalg::{Element, Rows, spans};
-use crate::simd::Isa;
-use crate::simd::columns::largest_observed;
+use crate::numeric::linalg::{Element, Rows, spans};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::columns::largest_observed;
 
 /// Why a row of coefficients cannot have one.
 pub const IN_CURVES: &str = "x has NaN, but the coefficients of smoothed curves cannot be missing: their geometry mixes them; give the holes to the smoother instead";

@@ -5,7 +5,5 @@ pub mod bytes;
 pub mod checks;
 pub mod holes;
 pub mod moments;
-pub mod quantiles;
-pub mod random;
 pub mod sample;
 pub mod trim;

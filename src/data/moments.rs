@@ -3,9 +3,9 @@
 use super::sample::Sample;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
-use crate::linalg::{Data, spans, with_rows};
-use crate::simd::Isa;
-use crate::simd::columns::{Anchored, add_moments};
+use crate::numeric::linalg::{Data, spans, with_rows};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::columns::{Anchored, add_moments};
 
 /// Blocks of rows, each with sums of its own. More would balance the threads no better.
 const MOST_BLOCKS: usize = 32;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use rand::RngExt;
 
 use super::checks::check_each;
-use super::random::Random;
 use crate::error::{Result, require};
 use crate::exec::Worker;
-use crate::linalg::{Matrix, spans};
+use crate::numeric::linalg::{Matrix, spans};
+use crate::numeric::random::Random;
 
 /// Rows to a block in [`Sample::draw_by_blocks`].
 pub const DRAW_BLOCK: usize = 1024;

@@ -3,12 +3,12 @@
 //!
 //! A row is in or out as a whole, and rows of equal cost stay together.
 
-use super::quantiles::{NUDGE, Weighted, lightest, quantiles, select};
 use super::sample::Sample;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
-use crate::family::Summary;
-use crate::linalg::{scale, spans};
+use crate::methods::centroid::clusters::Summary;
+use crate::numeric::linalg::{scale, spans};
+use crate::numeric::quantiles::{NUDGE, Weighted, lightest, quantiles, select};
 
 /// The label of a row that is in no cluster. C sees it as -1.
 pub const OUTLIER: u32 = u32::MAX;

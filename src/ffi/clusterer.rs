@@ -11,7 +11,7 @@ use super::{
 };
 use crate::error::{Result, require};
 use crate::exec::{Link, Ranks};
-use crate::linalg::Element;
+use crate::numeric::linalg::Element;
 use crate::params::{Given, IndexCallbacks, Kind, Method, Options, kind_of};
 
 /// A method and its options. Any number of threads may fit with one at once, but none while

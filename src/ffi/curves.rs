@@ -12,7 +12,7 @@ use super::{
 use crate::curves::{Choices, Measurements, Smoother, learn};
 use crate::error::{Result, fault, require};
 use crate::exec::{MAX_THREADS, Team};
-use crate::linalg::{Doubles, Element};
+use crate::numeric::linalg::{Doubles, Element};
 use crate::transform::curves::Curves;
 
 /// Turns raw curves into the coefficients of penalised cubic B-splines: see docs/curves.md.

@@ -3,7 +3,7 @@
 use super::pointers::{handle, new_rows, output};
 use super::{geomexp_model, geomexp_status, guard};
 use crate::error::Result;
-use crate::linalg::Data;
+use crate::numeric::linalg::Data;
 
 unsafe fn write_filled(
     model: *const geomexp_model,

@@ -5,7 +5,7 @@ use super::pointers::{handle, new_rows, output};
 use super::{geomexp_clusterer, geomexp_model, geomexp_status, guard};
 use crate::data::checks::check_width;
 use crate::error::Result;
-use crate::linalg::Data;
+use crate::numeric::linalg::Data;
 use crate::params::Method;
 
 unsafe fn write_probabilities(

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::pointers::{create, destroy, handle, output, slice, slot};
 use super::{geomexp_kernel, geomexp_status, guard};
-use crate::model::{Fitted, storage};
+use crate::model::Fitted;
+use crate::storage;
 
 /// One fit. Immutable, so any number of threads may use one. A call holds its own share of the
 /// model, so a callback may free it.

@@ -11,7 +11,7 @@ use std::ptr::NonNull;
 use crate::data::checks::{check_shape, check_width};
 use crate::error::{Result, require};
 use crate::exec::Worker;
-use crate::linalg::{Data, Element, Rows};
+use crate::numeric::linalg::{Data, Element, Rows};
 use crate::transform::Transforms;
 use crate::transform::geometry::Geometry;
 

@@ -3,8 +3,8 @@
 use super::pointers::{handle, new_rows, optional, output};
 use super::{geomexp_model, geomexp_status, guard};
 use crate::error::Result;
-use crate::linalg::Data;
 use crate::model::predictor::NewRows;
+use crate::numeric::linalg::Data;
 
 unsafe fn write_labels(
     model: *const geomexp_model,

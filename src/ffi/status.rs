@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 
 use crate::error::{Result, catch_panic};
-use crate::simd::Isa;
+use crate::numeric::simd::Isa;
 
 /// `GEOMEXP_OK` or one of the `GEOMEXP_ERROR_` codes. Later versions may add codes.
 pub type geomexp_status = i32;

@@ -3,7 +3,7 @@
 use super::pointers::{handle, new_rows, output, slot};
 use super::{geomexp_model, geomexp_status, guard};
 use crate::error::Result;
-use crate::linalg::Element;
+use crate::numeric::linalg::Element;
 
 unsafe fn write_coordinates<T: Element>(
     model: *const geomexp_model,

@@ -5,11 +5,11 @@ use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory::describe;
 use crate::kernel::{Kernel, bandwidth};
-use crate::linalg::Data;
+use crate::methods::centroid::solver::anderson;
+use crate::methods::centroid::solver::problem::Problem;
+use crate::methods::centroid::space::{coordinates, features};
+use crate::numeric::linalg::Data;
 use crate::params::{RadiusRule, Settings};
-use crate::solver::anderson;
-use crate::solver::problem::Problem;
-use crate::space::{coordinates, features};
 use crate::transform::landmarks;
 
 /// What the memory allows a search.

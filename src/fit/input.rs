@@ -8,9 +8,9 @@ use crate::data::trim::Trim;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::exec::Worker;
 use crate::kernel::{Kernel, largest_allowed};
-use crate::linalg::{Data, with_rows};
+use crate::numeric::linalg::{Data, with_rows};
+use crate::numeric::simd::Isa;
 use crate::params::{Options, Settings, Start};
-use crate::simd::Isa;
 
 /// Settings and data that suit each other and the memory.
 pub struct Input<'a> {

@@ -5,7 +5,7 @@ use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::{Kernel, gram};
-use crate::linalg::{Data, Matrix, Rows, dot};
+use crate::numeric::linalg::{Data, Matrix, Rows, dot};
 use crate::transform::landmarks::Landmarks;
 use crate::transform::span::Span;
 use crate::transform::{Mapped, Transforms};

@@ -1,17 +1,18 @@
 //! Learns each transform in turn, from the rows as those before it leave them.
 
-use super::curves::{self, Consensus, Fit};
 use super::input::Input;
 use super::low_rank;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::{Kernel, bandwidth, gram};
-use crate::linalg::{Data, Doubles, with_rows};
+use crate::methods::mixture::curves::{self, Consensus, Fit};
+use crate::numeric::linalg::{Data, Doubles, with_rows};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::columns::largest_observed;
 use crate::params::Scale;
-use crate::simd::{Isa, columns::largest_observed};
+use crate::spectral::{self as neighbors, Neighbors};
 use crate::transform::components::Components;
 use crate::transform::geometry::Geometry;
-use crate::transform::neighbors::{self, Neighbors};
 use crate::transform::scaling::Scaling;
 use crate::transform::{Mapped, Transforms};
 

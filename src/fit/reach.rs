@@ -2,12 +2,12 @@
 
 use super::input::Input;
 use super::prepare::Prepared;
-use crate::data::random::{Purpose, stream};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::reach::Reach;
-use crate::linalg::with_rows;
 use crate::model::outcome::Outcome;
+use crate::numeric::linalg::with_rows;
+use crate::numeric::random::{Purpose, stream};
 
 /// The pairs among this many rows show a share of one in a thousand.
 const ROWS_USED: usize = 192;

@@ -3,8 +3,8 @@
 use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::kernel::Kernel;
+use crate::methods::centroid::space::observed;
 use crate::params::{Scale, Settings};
-use crate::space::observed;
 use crate::transform::covariance;
 
 pub fn bytes(settings: &Settings, (n, d): (usize, usize), sample: &Sample, threads: usize) -> f64 {

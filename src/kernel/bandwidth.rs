@@ -1,13 +1,13 @@
 //! The median rule.
 
 use super::Kernel;
-use crate::data::random::{Purpose, stream};
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
-use crate::linalg::{Matrix, Rows};
-use crate::simd::panel::{Measure, Panel};
+use crate::numeric::linalg::{Matrix, Rows};
+use crate::numeric::random::{Purpose, stream};
+use crate::numeric::simd::panel::{Measure, Panel};
 
 /// Up to this many rows, every pair counts. Beyond, the pairs among this many drawn rows do.
 pub const ROWS_USED: usize = 1024;
@@ -83,7 +83,7 @@ fn distinct_pairs(points: &Matrix, weights: &[f64], worker: Worker) -> Result<Ve
     let (n, panel) = (points.n, Panel::new(points.rows())?);
     let (mut pairs, mut count) = (memory::zeroed::<[f64; 2]>(n * (n - 1) / 2)?, 0);
     let mut squares = vec![0.0; 4 * n];
-    for rows in crate::linalg::spans(0..n, 4) {
+    for rows in crate::numeric::linalg::spans(0..n, 4) {
         worker.check()?;
         panel.fill(
             Measure::SquaredDistance,

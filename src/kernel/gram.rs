@@ -9,8 +9,8 @@ use crate::data::checks::asymmetric;
 use crate::data::sample::Sample;
 use crate::error::{Error, Result, fault, require};
 use crate::exec::Worker;
-use crate::linalg::Cholesky;
-use crate::linalg::{Rows, spans};
+use crate::numeric::linalg::Cholesky;
+use crate::numeric::linalg::{Rows, spans};
 
 /// Relative departures from symmetry and definiteness up to this size are taken for rounding,
 /// which may have been in single precision.

@@ -9,7 +9,8 @@ use std::sync::OnceLock;
 // The system's functions may round otherwise on another machine.
 use libm::{cos, exp, expm1, hypot, lgamma, log, log1p};
 
-use crate::simd::{Isa, elementwise::exp_scaled};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::elementwise::exp_scaled;
 
 /// Terms of each interpolating polynomial. With four pieces to an octave they give 14 digits.
 const TERMS: usize = 10;
@@ -160,7 +161,7 @@ fn debye_series(nu: f64) -> Vec<f64> {
             next[power + 1] += coefficient * (i / 2.0 + 1.0 / (8.0 * (i + 1.0)));
             next[power + 3] -= coefficient * (i / 2.0 + 5.0 / (8.0 * (i + 3.0)));
         }
-        crate::linalg::add_scaled(&mut sum, 1.0, &next);
+        crate::numeric::linalg::add_scaled(&mut sum, 1.0, &next);
         term = next;
     }
     sum

@@ -13,10 +13,10 @@ use crate::data::checks::LARGEST_VALUE;
 use crate::error::{Result, fault, require};
 use crate::exec::Worker;
 use crate::exec::memory;
-use crate::linalg::{Matrix, Rows, scale};
-use crate::simd::Isa;
-use crate::simd::elementwise::{exp_scaled, largest_magnitude};
-use crate::simd::panel::{Measure, Panel, STRIP};
+use crate::numeric::linalg::{Matrix, Rows, scale};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::elementwise::{exp_scaled, largest_magnitude};
+use crate::numeric::simd::panel::{Measure, Panel, STRIP};
 pub use matern::Matern;
 
 /// Sums of kernel values up to this size do not overflow.

@@ -4,7 +4,7 @@
 use super::{Basis, Kernel};
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::linalg::Matrix;
+use crate::numeric::linalg::Matrix;
 
 /// A kernel value counts as 0 up to here. A row's value with itself is 1.
 const NEGLIGIBLE: f64 = 1e-3;

@@ -9,11 +9,12 @@ use crate::exec::Worker;
 use crate::exec::memory;
 use crate::kernel::gram::{self, indefinite, squared_distance};
 use crate::kernel::{Basis, Kernel};
-use crate::linalg::{Data, Doubles, Matrix, Rows, dot, spans};
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
-use crate::simd::panel::{Measure, Panel, STRIP};
-use crate::simd::{Isa, elementwise::sum_of_roots};
+use crate::numeric::linalg::{Data, Doubles, Matrix, Rows, dot, spans};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::elementwise::sum_of_roots;
+use crate::numeric::simd::panel::{Measure, Panel, STRIP};
 use crate::transform::Mapped;
 
 /// Checked rows, and the kernel that measures them if their own distance does not.

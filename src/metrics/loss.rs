@@ -4,11 +4,11 @@ use crate::data::checks::{check_small, check_values};
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
-use crate::family::Clusters;
-use crate::family::loss::cost;
-use crate::linalg::{Data, Rows, dot};
-use crate::space::Space;
-use crate::space::coordinates::Coordinates;
+use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::loss::cost;
+use crate::methods::centroid::space::Space;
+use crate::methods::centroid::space::coordinates::Coordinates;
+use crate::numeric::linalg::{Data, Rows, dot};
 use crate::transform::Transforms;
 
 /// Of each row about one centre and index.

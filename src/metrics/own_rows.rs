@@ -3,9 +3,9 @@
 use super::distances::own_diagonal;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::exec::Worker;
-use crate::linalg::{Data, Rows, spans};
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
+use crate::numeric::linalg::{Data, Rows, spans};
 
 /// Losses this close, as a share of their own and the mean, are equal. It lets through another
 /// machine's rounding, and data that were written as text in full.

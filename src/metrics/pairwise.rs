@@ -7,7 +7,7 @@ use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 use crate::kernel::{Basis, Kernel, bandwidth, gram};
-use crate::linalg::{Data, Doubles, Rows};
+use crate::numeric::linalg::{Data, Doubles, Rows};
 use crate::transform::Transforms;
 
 /// The values of a kernel between two sets of rows, ready to be written.

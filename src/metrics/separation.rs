@@ -8,8 +8,8 @@ use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
-use crate::linalg::{Matrix, Rows, add_scaled, difference, dot, scale, spans};
 use crate::model::Fitted;
+use crate::numeric::linalg::{Matrix, Rows, add_scaled, difference, dot, scale, spans};
 
 const TILE: usize = Distances::TILE;
 /// The label of a row that a fit left out.

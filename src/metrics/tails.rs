@@ -5,11 +5,11 @@ use crate::data::trim::OUTLIER;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::exec::memory;
-use crate::family::loss::cost;
-use crate::linalg::{Data, Rows};
+use crate::methods::centroid::loss::cost;
+use crate::methods::centroid::space::Ties;
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
-use crate::space::Ties;
+use crate::numeric::linalg::{Data, Rows};
 
 /// For each cluster, the largest distance of its rows from the centre over the median one.
 pub fn tail_ratios(model: &Fitted, x: Rows, worker: Worker) -> Result<Vec<f64>> {

@@ -4,7 +4,7 @@ use super::Fitted;
 use super::predictor::NewRows;
 use crate::error::{Result, fault, require};
 use crate::exec::Worker;
-use crate::linalg::{Data, Matrix, with_rows};
+use crate::numeric::linalg::{Data, Matrix, with_rows};
 
 impl Fitted {
     /// Whether NaN in a row is a hole.

@@ -1,7 +1,6 @@
 //! A finished fit: its results, its predictions and its bytes.
 
 pub mod columns;
-pub mod density;
 mod filling;
 pub mod outcome;
 mod outliers;
@@ -11,7 +10,6 @@ mod preparation;
 pub mod results;
 pub mod seen;
 pub mod serving;
-pub mod storage;
 
 use std::any::Any;
 use std::sync::Arc;

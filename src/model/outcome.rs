@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::{Worker, additive};
+use crate::methods::centroid::search::radius::Trial;
 use crate::params::Method;
-use crate::search::radius::Trial;
 
 additive! {
     /// One cluster's, over all ranks.

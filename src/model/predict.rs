@@ -2,13 +2,13 @@
 
 use super::Fitted;
 use super::predictor::NewRows;
-use super::predictor::cheapest::Ranked;
 use crate::data::checks::{check_each, check_within, locate_fault};
 use crate::data::holes;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 use crate::kernel::{Kernel, LARGEST_KERNEL_VALUE, largest_allowed};
-use crate::linalg::{Data, Doubles, Matrix, spans, with_rows};
+use crate::methods::centroid::predictor::cheapest::Ranked;
+use crate::numeric::linalg::{Data, Doubles, Matrix, spans, with_rows};
 use crate::transform::curves::Curves;
 
 /// Values of transformed rows, or of residuals, that stay in cache.

@@ -2,7 +2,7 @@
 
 use super::Fitted;
 use crate::error::Result;
-use crate::linalg::Matrix;
+use crate::numeric::linalg::Matrix;
 use crate::transform::Transform;
 use crate::transform::components::Components;
 use crate::transform::curves::Curves;

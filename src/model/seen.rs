@@ -2,8 +2,8 @@
 
 use crate::data::bytes::{Reader, Writer};
 use crate::error::{Result, require};
-use crate::family::Clusters;
-use crate::linalg::Matrix;
+use crate::methods::centroid::clusters::Clusters;
+use crate::numeric::linalg::Matrix;
 
 #[derive(Clone)]
 pub struct Seen {

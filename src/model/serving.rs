@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use super::Fitted;
 use super::outcome::{Outcome, Totals};
-use super::predictor::nearest::Nearest;
 use super::results::Spec;
 use super::seen::Seen;
 use crate::data::bytes::{Reader, Writer};
 use crate::data::checks::{MAX_CLUSTERS, check_each, check_scale, check_within};
 use crate::error::{Result, require};
 use crate::exec::{MAX_THREADS, Team};
-use crate::family::Clusters;
-use crate::family::expectile::index_lengths;
 use crate::kernel::largest_allowed;
-use crate::linalg::Rows;
+use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::expectile::index_lengths;
+use crate::methods::centroid::predictor::nearest::Nearest;
+use crate::numeric::linalg::Rows;
 use crate::params::{Method, Settings};
 use crate::transform::Transforms;
 

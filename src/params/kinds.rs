@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::data::checks::check_small;
 use crate::error::{Result, fault, quoted, require};
-use crate::linalg::{Matrix, Rows};
+use crate::numeric::linalg::{Matrix, Rows};
 
 /// A type with its range.
 pub enum Kind {

@@ -1,7 +1,7 @@
 //! The options that only a mixture has.
 
 use super::kinds::{Choice, Kind, choice};
-use crate::family::mixture::form::Scatter;
+use crate::methods::mixture::form::Scatter;
 
 choice! {
     /// How fast a mixture's densities fall.

@@ -3,10 +3,9 @@
 mod builder;
 mod curves;
 mod kinds;
-mod method;
-mod mixture;
-mod mixture_settings;
-mod options;
+pub mod method;
+pub mod mixture;
+pub mod options;
 mod settings;
 mod table;
 

@@ -10,7 +10,7 @@ use crate::data::checks::MAX_CLUSTERS;
 use crate::error::{Result, fault, quoted, require};
 use crate::exec::{Progress, Ranks, memory};
 use crate::kernel::Kernel;
-use crate::linalg::{Matrix, Rows};
+use crate::numeric::linalg::{Matrix, Rows};
 
 /// Takes the rows, their labels, the centres and the radius, overwrites the indices, and returns
 /// 0 on success. All are in the caller's coordinates.
@@ -128,7 +128,7 @@ impl Options {
         prints
     }
 
-    pub(super) fn given(&self, name: &str) -> Option<&Value> {
+    pub fn given(&self, name: &str) -> Option<&Value> {
         self.values[position(name).expect("the name is in the table")].as_ref()
     }
 
@@ -143,17 +143,17 @@ impl Options {
     }
 
     /// This and the like give the [`Self::value`] of an option of their type, if it has one.
-    pub(super) fn int(&self, name: &str) -> Option<i64> {
+    pub fn int(&self, name: &str) -> Option<i64> {
         let &Value::Int(value) = self.value(name)? else { return None };
         Some(value)
     }
 
-    pub(super) fn double(&self, name: &str) -> Option<f64> {
+    pub fn double(&self, name: &str) -> Option<f64> {
         let &Value::Double(value) = self.value(name)? else { return None };
         Some(value)
     }
 
-    pub(super) fn choice<T: Choice>(&self, name: &str) -> Option<T> {
+    pub fn choice<T: Choice>(&self, name: &str) -> Option<T> {
         let &Value::Word(word) = self.value(name)? else { return None };
         T::ALL.iter().copied().find(|choice| choice.word() == word)
     }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use super::kinds::Value;
 use super::method::Method;
-use super::mixture_settings::MixtureSettings;
 use super::options::{IndexCallbacks, Options};
 use super::table::choices::*;
 use crate::curves::Smoother;
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::kernel::Kernel;
-use crate::linalg::Rows;
-use crate::transform::neighbors::Request;
+use crate::methods::mixture::settings::MixtureSettings;
+use crate::numeric::linalg::Rows;
+use crate::spectral::Request;
 
 #[derive(Clone, Copy)]
 pub enum Start<'a> {

@@ -6,11 +6,11 @@ use super::mixture::{DEGREES, SHRINKAGE};
 use crate::data::checks::check_quadrature_weights;
 use crate::error::{Result, require};
 use crate::exec::MAX_THREADS;
-use crate::linalg::Rows;
+use crate::numeric::linalg::Rows;
 use choices::*;
 
 pub mod choices {
-    pub use crate::family::mixture::form::Scatter;
+    pub use crate::methods::mixture::form::Scatter;
     use crate::params::kinds::choice;
     pub use crate::params::mixture::{Criterion, Lean, Tails};
 

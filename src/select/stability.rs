@@ -2,14 +2,14 @@
 
 use rand::RngExt;
 
-use crate::data::random::{Purpose, Random, stream};
 use crate::data::sample::Sample;
 use crate::error::{ErrorKind, Result, fault, require};
 use crate::exec::{Team, Worker, memory};
 use crate::fit::fit_with;
-use crate::linalg::{Data, Rows};
 use crate::metrics::agreement::Table;
 use crate::model::Fitted;
+use crate::numeric::linalg::{Data, Rows};
+use crate::numeric::random::{Purpose, Random, stream};
 use crate::params::{Options, Settings};
 
 const MAX_FITS: usize = 1000;

@@ -7,7 +7,7 @@ use super::Transform;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::Kernel;
-use crate::linalg::{Data, Doubles, Matrix, Rows, spans};
+use crate::numeric::linalg::{Data, Doubles, Matrix, Rows, spans};
 
 /// The caller's rows, read in place until a transform needs others.
 pub enum Mapped<'a> {

@@ -13,10 +13,11 @@ use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::error::{Result, fault, require};
 use crate::exec::Worker;
-use crate::linalg::dense::product;
-use crate::linalg::{Data, Matrix, Rows, add_scaled, dot, scale, spans, with_rows};
-use crate::simd::panel::{Measure, Panel};
-use crate::simd::{Isa, elementwise::largest_magnitude};
+use crate::numeric::linalg::dense::product;
+use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, scale, spans, with_rows};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::elementwise::largest_magnitude;
+use crate::numeric::simd::panel::{Measure, Panel};
 
 /// Learning with holes ends when no component's share of the variance moves by more than this.
 const SETTLED: f64 = 1e-4;

@@ -4,13 +4,13 @@ use ndarray::ArrayViewMut2;
 use ndarray::linalg::general_mat_mul;
 use rand::RngExt;
 
-use crate::data::random::{Purpose, stream};
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::linalg::dense::{product, symmetric_eigen};
-use crate::linalg::leading::{basis_size, leading_eigen};
-use crate::linalg::{Data, Matrix, Rows, add_scaled, spans, with_rows};
+use crate::numeric::linalg::dense::{product, symmetric_eigen};
+use crate::numeric::linalg::leading::{basis_size, leading_eigen};
+use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, spans, with_rows};
+use crate::numeric::random::{Purpose, stream};
 
 /// Up to this many columns, forming the covariance takes less than the products that would stand in
 /// for it, unless there are fewer rows still.

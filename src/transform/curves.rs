@@ -8,8 +8,9 @@ use crate::curves::{Smoother, Triangle};
 use crate::data::bytes::{Reader, Writer};
 use crate::data::checks::LARGEST_VALUE;
 use crate::error::{Result, require};
-use crate::linalg::{Matrix, Rows, scale};
-use crate::simd::{Isa, elementwise::largest_magnitude};
+use crate::numeric::linalg::{Matrix, Rows, scale};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::elementwise::largest_magnitude;
 
 /// An image no larger than this share of its terms has cancelled.
 const CANCELLED: f64 = 1e-12;

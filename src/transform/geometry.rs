@@ -8,10 +8,11 @@ use crate::data::checks::{
 use crate::error::{Error, ErrorKind, Result, fault, require};
 use crate::exec::Worker;
 use crate::exec::memory;
-use crate::linalg::Cholesky;
-use crate::linalg::{Matrix, Rows, dot};
-use crate::simd::panel::{Measure, Panel};
-use crate::simd::{Isa, columns::largest_observed};
+use crate::numeric::linalg::Cholesky;
+use crate::numeric::linalg::{Matrix, Rows, dot};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::columns::largest_observed;
+use crate::numeric::simd::panel::{Measure, Panel};
 
 pub enum Geometry {
     /// Square roots of the quadrature weights.

@@ -10,17 +10,17 @@ use std::ops::Range;
 use super::whitener::Whitener;
 use super::{Loading, Transform};
 use crate::data::bytes::{Reader, Writer};
-use crate::data::random::{Purpose, stream};
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
 use crate::kernel::gram::{self, indefinite};
 use crate::kernel::{Basis, Kernel, row_numbers};
-use crate::linalg::Cholesky;
-use crate::linalg::dense::product;
-use crate::linalg::{Matrix, Rows, add_scaled, dot, spans};
-use crate::simd::panel::STRIP;
+use crate::numeric::linalg::Cholesky;
+use crate::numeric::linalg::dense::product;
+use crate::numeric::linalg::{Matrix, Rows, add_scaled, dot, spans};
+use crate::numeric::random::{Purpose, stream};
+use crate::numeric::simd::panel::STRIP;
 
 /// Rows mapped at a time.
 pub const TILE: usize = 64;

@@ -4,13 +4,13 @@ use super::{Loading, Transform, yeo_johnson};
 use crate::data::bytes::{Reader, Writer, all_finite};
 use crate::data::checks::LARGEST_VALUE;
 use crate::data::moments::{self, Moment};
-use crate::data::quantiles::{Weighted, quantiles};
 use crate::data::sample::Sample;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::exec::{Worker, memory};
-use crate::linalg::{Data, Matrix, Rows};
-use crate::simd::Isa;
-use crate::simd::columns::{largest_observed, shift_and_scale};
+use crate::numeric::linalg::{Data, Matrix, Rows};
+use crate::numeric::quantiles::{Weighted, quantiles};
+use crate::numeric::simd::Isa;
+use crate::numeric::simd::columns::{largest_observed, shift_and_scale};
 
 /// A spread of no more than this share of the centre is the rounding of a constant.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;

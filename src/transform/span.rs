@@ -4,13 +4,13 @@
 use super::landmarks::Landmarks;
 use super::{Loading, Transform};
 use crate::data::bytes::{Reader, Writer};
-use crate::data::random::{Purpose, stream};
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 use crate::kernel::{Basis, Kernel};
-use crate::linalg::{Matrix, Rows, add_scaled, dot, scale};
-use crate::simd::panel::{Measure, Panel};
+use crate::numeric::linalg::{Matrix, Rows, add_scaled, dot, scale};
+use crate::numeric::random::{Purpose, stream};
+use crate::numeric::simd::panel::{Measure, Panel};
 
 /// A row with no more than this share of its square left over lies in the span, but for rounding.
 const EXPLAINED: f64 = 1e-28;

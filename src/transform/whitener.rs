@@ -7,9 +7,9 @@ use ndarray::{ArrayViewMut2, ShapeBuilder, s};
 
 use crate::error::Result;
 use crate::exec::{Worker, memory};
-use crate::linalg::dense::product;
-use crate::linalg::{Cholesky, Matrix, Rows, add_scaled, scale, spans};
-use crate::simd::panel::Panel;
+use crate::numeric::linalg::dense::product;
+use crate::numeric::linalg::{Cholesky, Matrix, Rows, add_scaled, scale, spans};
+use crate::numeric::simd::panel::Panel;
 
 /// The first this many rows stay in cache as a panel. The rest take a blocked matrix product, this
 /// many at a time, so that little of it is spent above the diagonal.

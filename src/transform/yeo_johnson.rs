@@ -6,9 +6,9 @@
 
 use libm::{expm1, log1p};
 
-use crate::data::quantiles::Weighted;
 use crate::error::Result;
 use crate::exec::Worker;
+use crate::numeric::quantiles::Weighted;
 
 /// The power stays within this of 1. Only a column of nearly one value asks for more, and beyond
 /// it the rest would be one value too.

@@ -1,0 +1,91 @@
+//! The search in the feature space of an exact kernel.
+
+use std::sync::Arc;
+
+use super::searching::{Found, best, conclude};
+use crate::error::{Result, require};
+use crate::exec::Worker;
+use crate::fit::input::Input;
+use crate::fit::prepare::Prepared;
+use crate::kernel::{Basis, Kernel, gram};
+use crate::methods::centroid::loss::cost;
+use crate::methods::centroid::predictor::exact::ExactKernel;
+use crate::methods::centroid::predictor::linear::LinearKernel;
+use crate::methods::centroid::predictor::nearest::Nearest;
+use crate::methods::centroid::space::Space;
+use crate::methods::centroid::space::coordinates::Coordinates;
+use crate::methods::centroid::space::features::Features;
+use crate::methods::centroid::space::linear::Linear;
+use crate::methods::centroid::space::observed::Observed;
+use crate::methods::centroid::space::trimmed::with_trim;
+use crate::numeric::linalg::{Data, Doubles, Matrix};
+
+/// The share of the progress that the Gram matrix takes.
+const GRAM_SHARE: f64 = 0.1;
+
+pub fn search(
+    input: &Input,
+    prepared: &Prepared,
+    kernel: &Kernel,
+    worker: Worker,
+) -> Result<Found> {
+    if matches!(kernel, Kernel::Linear) {
+        return search_linear(input, prepared, worker);
+    }
+    let (filling, worker) = (worker.stage(0.0, GRAM_SHARE), worker.stage(GRAM_SHARE, 1.0));
+    let points = Doubles::new(prepared.x.data())?;
+    let x = points.rows();
+    let basis = Basis::of_rows(kernel, x)?;
+    let mut computed = Matrix::default();
+    if !kernel.is_precomputed() {
+        computed = Matrix::zeros(x.n, x.n)?;
+        gram::fill(&basis, x, &mut computed.values, filling)?;
+        if !kernel.is_trusted() {
+            gram::check(computed.rows(), filling)?;
+        }
+    }
+    let gram = if kernel.is_precomputed() { x } else { computed.rows() };
+    let noise = (!kernel.is_trusted()).then(|| gram::noise(gram, filling)).transpose()?;
+    let space = Features::new(gram, input.sample, noise);
+    let (mut solution, profile) =
+        with_trim(&space, input.trim, |space| best(input, &prepared.transforms, space, worker))?;
+
+    if !kernel.is_radial() {
+        space.check_digits(&solution.clusters, &solution.labels)?;
+    }
+    let norms = space.norms(&solution.clusters);
+    solution.clusters.centers.keep_columns(x.n);
+    solution.clusters.indices.keep_columns(x.n);
+    let exact = ExactKernel::new(basis, solution.clusters.clone(), norms, input.settings.method)?;
+    // The search's running images differ from a fresh product in the last bits, and the labels
+    // must be those that `predict` gives.
+    let costs =
+        exact.relabel(gram, &space.diagonal, solution.ties, &mut solution.labels, worker)?;
+    let (_, outcome) = conclude(input, solution, profile, costs, worker)?;
+    require!(
+        outcome.totals.iter().all(|totals| totals.weight > 0.0),
+        Numeric,
+        "the kernel tells two clusters apart by no more than rounding; lower k or index_radius"
+    );
+    Ok((Arc::new(exact), outcome))
+}
+
+fn search_linear(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Found> {
+    let points = Doubles::new(prepared.x.data())?;
+    let coordinates = Coordinates::new(points.rows(), input.sample);
+    let space = Linear(&coordinates);
+    let search = |space: &dyn Space| best(input, &prepared.transforms, space, worker);
+    let (solution, profile) = match input.trim {
+        None => search(&space)?,
+        trim => {
+            let observed = Observed::new(Data::Double(points.rows()), input.sample, None);
+            with_trim(&Linear(&observed), trim, search)?
+        }
+    };
+    let costs = space.per_row(&solution.clusters, &solution.labels, cost, worker)?;
+    let (mut weights, outcome) = conclude(input, solution, profile, costs, worker)?;
+    let nearest = Nearest::new(space.coordinates(&weights)?, input.settings.method);
+    weights.centers.keep_columns(input.sample.n);
+    weights.indices.keep_columns(input.sample.n);
+    Ok((Arc::new(LinearKernel { nearest, weights }), outcome))
+}

@@ -1,0 +1,133 @@
+//! Clusters as centres and indices in the coordinates of the transformed rows.
+
+use std::sync::OnceLock;
+
+use super::cheapest::{Cheapest, Ranked};
+use crate::data::bytes::Writer;
+use crate::error::{Result, require};
+use crate::exec::memory;
+use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::simd::screen::BATCH;
+use crate::methods::centroid::space::Ties;
+use crate::methods::centroid::space::coordinates::{self, Assigner};
+use crate::model::predictor::{NewRows, Predictor, save_clusters};
+use crate::numeric::linalg::{Matrix, dot, with_rows};
+use crate::numeric::simd::Isa;
+use crate::params::Method;
+use crate::transform::Loading;
+
+/// Rounding may carry the square of an index of the largest radius just past 1.
+const LONGEST_SQUARE: f64 = 1.0 + 1e-9;
+/// Fewer rows than this go faster one by one than as a batch with most of its lanes idle.
+const FEW_ROWS: usize = BATCH / 4;
+
+pub struct Nearest {
+    clusters: Clusters,
+    leans: bool,
+    /// Each is made at the first prediction that needs it, which many models never see.
+    assigner: OnceLock<Assigner>,
+    cheapest: OnceLock<Cheapest>,
+}
+
+impl Nearest {
+    pub const TAG: &str = "centers";
+
+    pub fn new(clusters: Clusters, method: Method) -> Self {
+        Self {
+            clusters,
+            leans: method.leans(),
+            assigner: OnceLock::new(),
+            cheapest: OnceLock::new(),
+        }
+    }
+
+    /// From clusters that were loaded.
+    pub fn checked(
+        clusters: Clusters,
+        method: Method,
+        &Loading { width, .. }: &Loading,
+    ) -> Result<Self> {
+        require!(clusters.centers.d == width, Format, "its centres do not suit {width} columns");
+        let longest = if method.leans() { LONGEST_SQUARE } else { 0.0 };
+        let short = clusters.indices.values.chunks(width).all(|u| dot(u, u) <= longest);
+        require!(short, Format, "an index is too long");
+        Ok(Self::new(clusters, method))
+    }
+
+    fn indices(&self) -> Option<&Matrix> {
+        self.leans.then_some(&self.clusters.indices)
+    }
+
+    fn assigner(&self) -> Result<&Assigner> {
+        let centers = &self.clusters.centers;
+        prepared(&self.assigner, || {
+            let masses = vec![1.0; centers.n];
+            Assigner::new(Isa::current(), centers, self.indices(), &masses, Ties::Lowest)
+        })
+    }
+
+    fn cheapest(&self) -> Result<&Cheapest> {
+        let make = || Cheapest::new(Isa::current(), &self.clusters.centers, self.indices());
+        prepared(&self.cheapest, make)
+    }
+}
+
+/// What `cell` holds, made now if need be.
+fn prepared<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(held) => Ok(held),
+        None => make().map(|made| cell.get_or_init(|| made)),
+    }
+}
+
+impl Predictor for Nearest {
+    fn tag(&self) -> &'static str {
+        Self::TAG
+    }
+
+    fn clusters(&self) -> &Clusters {
+        &self.clusters
+    }
+
+    fn work(&self, n: usize) -> f64 {
+        coordinates::work(n, self.clusters.centers.d, self.clusters.k())
+    }
+
+    /// A bad value cannot pass the screen.
+    fn notices_bad_values(&self) -> bool {
+        true
+    }
+
+    fn label(&self, new: NewRows, labels: &mut [u32]) -> Result<()> {
+        if labels.len() < FEW_ROWS {
+            let (cheapest, keep) =
+                (self.cheapest()?, |row: usize, top: &[Ranked]| labels[row] = top[0].1);
+            return with_rows!(new.x, x => cheapest.for_each(x, 1, keep));
+        }
+        let assigner = self.assigner()?;
+        with_rows!(new.x, x => assigner.label(x, labels, &mut assigner.scratch(x.d)?))
+    }
+
+    fn top(&self, new: NewRows, method: Method, m: usize, out: &mut [Ranked]) -> Result<()> {
+        let (cheapest, unit) = (self.cheapest()?, method.loss_unit());
+        with_rows!(new.x, x => cheapest.for_each(x, m, |row, ranked| {
+            let places = out[row * m..].iter_mut().zip(ranked);
+            places.for_each(|(place, &(cost, label))| *place = (unit * cost, label));
+        }))
+    }
+
+    fn residuals(&self, new: NewRows) -> Result<Vec<[f64; 2]>> {
+        let (assigner, k) = (self.assigner()?, self.clusters.k());
+        let mut residuals = memory::zeroed::<[f64; 2]>(new.x.shape().0 * k)?;
+        for (i, out) in residuals.chunks_mut(k).enumerate() {
+            with_rows!(new.x, x => assigner.residuals(x, i, out));
+        }
+        let finite = residuals.iter().all(|[square, _]| square.is_finite());
+        require!(finite, Numeric, "squared distances overflow; rescale x");
+        Ok(residuals)
+    }
+
+    fn save(&self, out: &mut Writer) -> Result<()> {
+        save_clusters(&self.clusters, out)
+    }
+}

@@ -1,0 +1,7 @@
+//! The vector loops of a pass.
+
+pub mod observed;
+pub mod residuals;
+pub mod screen;
+pub mod shortlist;
+pub mod triangle;

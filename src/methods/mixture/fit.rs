@@ -1,0 +1,78 @@
+//! The search for a mixture, over each number of clusters that the caller allows.
+
+use std::sync::Arc;
+
+use super::budget;
+use super::pass::CountedRows;
+use super::predictor::Likeliest;
+use super::search::pilot::Pilot;
+use super::search::{Search, nearest};
+use super::summary::{Jacobians, Summary};
+use crate::error::Result;
+use crate::exec::Worker;
+use crate::fit::input::Input;
+use crate::fit::prepare::Prepared;
+use crate::methods::centroid::fit::searching::Found;
+use crate::methods::centroid::solver::run::too_few_rows;
+use crate::numeric::iterate::End;
+use crate::numeric::linalg::{Matrix, with_rows};
+use crate::params::Start;
+use crate::transform::components::Components;
+
+pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Found> {
+    let (Input { settings, sample, .. }, x) = (input, prepared.x.data());
+    budget::check(settings, x, sample, worker)?;
+    let has_one_unit =
+        prepared.transforms.find::<Components>().is_some() || settings.geometry_gram.is_some();
+    let (pilot, own) = (&Pilot::new(x, sample, settings, has_one_unit, worker)?, &settings.mixture);
+    let most = pilot.distinct_rows(settings.k);
+    if most < own.k_min {
+        return Err(too_few_rows(own.k_min, most, sample));
+    }
+    let count_per_weight = CountedRows::count_per_weight(sample, worker)?;
+    let rows = CountedRows { x, frame: &pilot.frame, sample: *sample, count_per_weight };
+    let labels = match (given_centers(input, prepared, worker)?, &prepared.consensus) {
+        (Some(centers), _) => Some(nearest(pilot.x.rows(), centers.rows())),
+        (None, Some(consensus)) => Some(consensus.labels(pilot.x.rows(), worker)?),
+        (None, None) => None,
+    };
+    let jacobians = Jacobians::new(&prepared.transforms, input.x, &rows, worker)?;
+    let search = Search { settings, rows, pilot, labels: labels.as_deref() };
+
+    // The time that a fit takes grows with its k.
+    let effort = |k: usize| (own.k_min..k).sum::<usize>() as f64;
+    let (mut best, mut profile) = (None::<(f64, End<Likeliest>, Summary)>, Vec::new());
+    for k in own.k_min..=most {
+        let total = effort(most + 1);
+        let worker = worker.stage(effort(k) / total, effort(k + 1) / total);
+        let (End { state, n_iter, converged }, floors) = search.best(k, worker)?;
+        let penalty = state.sums.log_likelihood - state.value;
+        let predictor = Likeliest::new(state.evaluator, pilot.frame.clone(), own.form, floors)?;
+        let summary = Summary::new(&predictor, &rows, &jacobians, penalty, worker)?;
+        let score = summary.criterion(own.criterion);
+        profile.extend([k as f64, summary.log_likelihood(), summary.bic(), summary.icl(), score]);
+        if best.as_ref().is_none_or(|best| score < best.0) {
+            best = Some((score, End { state: predictor, n_iter, converged }, summary));
+        }
+    }
+    let (_, End { state: predictor, n_iter, converged }, summary) =
+        best.expect("the first k gives a fit or an error");
+    let mut outcome = summary.into_outcome(&predictor, sample, worker)?;
+    (outcome.n_iter, outcome.converged) = (n_iter, converged);
+    outcome.store("k_profile", &[profile.len() / 5, 5], profile);
+    Ok((Arc::new(predictor), outcome))
+}
+
+fn given_centers(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Option<Matrix>> {
+    let centers = match input.settings.start {
+        Start::Centers(centers) => prepared
+            .transforms
+            .map(centers)
+            .map_err(|error| error.hinting("these are init_centers")),
+        Start::Rows(rows) => with_rows!(prepared.x.data(), x => {
+            input.sample.fetch(rows, x.d, |row, out| x.copy_row(row, out), worker)
+        }),
+        _ => return Ok(None),
+    };
+    centers.map(Some)
+}

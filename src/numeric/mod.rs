@@ -1,0 +1,7 @@
+//! Arithmetic that belongs to no one method: linear algebra, quantiles, random streams, vector code.
+
+pub mod iterate;
+pub mod linalg;
+pub mod quantiles;
+pub mod random;
+pub mod simd;

@@ -1,0 +1,119 @@
+//! The anchors' spectral coordinates (Ng, Jordan and Weiss, 2002), from whichever of a few graphs
+//! shows k clusters most clearly.
+
+use super::affinity::{Neighborhoods, Weighting};
+use super::anchors::Anchors;
+use super::eigen::{Laplacian, RESOLUTION, decompose};
+use super::graph::Graph;
+use super::pieces::Pieces;
+use crate::error::Result;
+use crate::exec::Worker;
+use crate::numeric::linalg::{Matrix, add_scaled, dot, scale};
+use crate::numeric::random::{Purpose, Random, stream};
+
+/// Eigenvalues reported past the k-th, so that a jump a little later can be seen.
+pub const EXTRA_EIGENVALUES: usize = 5;
+
+/// No one graph serves all shapes.
+const WEIGHTINGS: [Weighting; 3] = [
+    // Noisy shapes that touch, with a valley in the density between them.
+    Weighting { width: 0.7, density_power: 7 },
+    // Thin shapes with few rows, which lie closer to one another than their scale.
+    Weighting { width: 0.35, density_power: 2 },
+    // Lumpy clusters, which the density would break up.
+    Weighting { width: 0.6, density_power: 0 },
+];
+/// With this many anchors, thin shapes are well sampled. The first graph is then taken at once if
+/// it has this gap, and its smallest cluster this share of an even one.
+const AMPLE_ANCHORS: usize = 4000;
+const AMPLE_ANCHORS_PER_CLUSTER: usize = 200;
+const CLEAR_GAP: f64 = 3.0;
+const CLEAR_BALANCE: f64 = 0.1;
+/// A wider gap says no more: the clusters are apart.
+const WIDEST_GAP: f64 = 1e6;
+/// Multiply-adds that take as long as an embedding, at the least.
+const WORK_PER_ANCHOR: f64 = 1e5;
+
+pub struct Embedding {
+    /// A unit row of k for each anchor.
+    pub coordinates: Matrix,
+    /// Of the normalised Laplacian, rising from 0.
+    pub eigenvalues: Vec<f64>,
+    pub n_pieces: usize,
+}
+
+impl Embedding {
+    pub fn clearest(
+        neighborhoods: &Neighborhoods,
+        anchors: &Anchors,
+        k: usize,
+        seed: u64,
+        worker: Worker,
+    ) -> Result<Self> {
+        let attempt = |worker: Worker, number: usize| {
+            let graph = neighborhoods.graph(WEIGHTINGS[number], worker)?;
+            let random = &mut stream(seed, Purpose::Neighbors, 1 + number as u64);
+            let embedding = Self::of(&graph, anchors, k, random, worker)?;
+            Ok((embedding.balance(&anchors.masses)?, embedding))
+        };
+        let (balance, first) = attempt(worker.stage(0.0, 0.5), 0)?;
+        let ample = anchors.points.n >= AMPLE_ANCHORS.max(AMPLE_ANCHORS_PER_CLUSTER * k);
+        if ample && first.gap() >= CLEAR_GAP && balance >= CLEAR_BALANCE {
+            return Ok(first);
+        }
+        let work = WORK_PER_ANCHOR * anchors.points.n as f64;
+        let others = worker.stage(0.5, 1.0).map(work, 1..WEIGHTINGS.len(), attempt)?;
+        // The gap alone would favour a sharp graph that cuts off a few outliers.
+        let clarity = |(balance, embedding): &(f64, Self)| embedding.gap() * balance * balance;
+        let clearer = |best, next| if clarity(&next) > clarity(&best) { next } else { best };
+        Ok(others.into_iter().fold((balance, first), clearer).1)
+    }
+
+    fn of(
+        graph: &Graph,
+        anchors: &Anchors,
+        k: usize,
+        random: &mut Random,
+        worker: Worker,
+    ) -> Result<Self> {
+        let (n, pieces) = (anchors.points.n, Pieces::of(graph));
+        let reported = n.min(k + EXTRA_EIGENVALUES);
+        let (count, used) = (reported.saturating_sub(pieces.count), k.saturating_sub(pieces.count));
+        let laplacian = Laplacian::new(graph, &pieces);
+        let pairs = laplacian.lowest(count, used, random, worker)?;
+        let groups = pieces.joined(k, anchors, worker)?;
+        let mut coordinates = Matrix::zeros(n, k)?;
+        for (i, row) in coordinates.values.chunks_mut(k).enumerate() {
+            row[groups.labels[i]] = laplacian.null[i];
+            (0..used).for_each(|j| row[groups.count + j] = pairs.vectors.get(i, j));
+            normalize(row);
+        }
+        let mut eigenvalues = vec![0.0; reported - count];
+        eigenvalues.extend(pairs.values.iter().map(|value| value.max(0.0)));
+        Ok(Self { coordinates, eigenvalues, n_pieces: pieces.count })
+    }
+
+    /// The ratio of the first eigenvalue left out to the last one used.
+    fn gap(&self) -> f64 {
+        let k = self.coordinates.d;
+        let ratio = |next: &f64| (next + RESOLUTION) / (self.eigenvalues[k - 1] + RESOLUTION);
+        self.eigenvalues.get(k).map_or(1.0, ratio).min(WIDEST_GAP)
+    }
+
+    /// The smallest cluster's mass over an even share, before there are clusters: clear ones lie
+    /// at right angles, so their masses are the eigenvalues of the coordinates' second moments.
+    fn balance(&self, masses: &[f64]) -> Result<f64> {
+        let k = self.coordinates.d;
+        let mut moments = Matrix::zeros(k, k)?;
+        for (row, mass) in self.coordinates.values.chunks(k).zip(masses) {
+            (0..k).for_each(|j| add_scaled(&mut moments.row_mut(j)[..=j], mass * row[j], row));
+        }
+        let (sizes, _) = decompose(k, &|i, j| moments.row(i)[j])?;
+        Ok(sizes[0] * k as f64 / masses.iter().sum::<f64>())
+    }
+}
+
+/// To length 1, unless it is 0.
+pub fn normalize(row: &mut [f64]) {
+    scale(row, dot(row, row).max(f64::MIN_POSITIVE).sqrt().recip());
+}
