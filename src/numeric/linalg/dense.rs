@@ -9,6 +9,10 @@ use crate::error::{Result, fault};
 
 /// QR sweeps allowed for each eigenvalue, as in LAPACK.
 const SWEEPS: usize = 30;
+/// The share of its largest entry that is added to a matrix's diagonal. At low rank, nalgebra
+/// otherwise pursues rounding until its squares underflow, and returns NaN or wrong vectors. A
+/// larger shift would cost small eigenvalues their digits.
+const SHIFT: f64 = 1e-12;
 
 impl<'a> Rows<'a> {
     pub fn view(self) -> ArrayView2<'a, f64> {
@@ -28,7 +32,9 @@ pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Matrix> {
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as rows.
 pub fn symmetric_eigen(a: Rows) -> Result<(Vec<f64>, Matrix)> {
     let mut vectors = Matrix::zeros(a.n, a.n)?;
-    let square = DMatrix::from_column_slice(a.n, a.n, a.values);
+    let mut square = DMatrix::from_column_slice(a.n, a.n, a.values);
+    let shift = SHIFT * square.amax();
+    (0..a.n).for_each(|i| square[(i, i)] += shift);
     let eigen = SymmetricEigen::try_new(square, f64::EPSILON, SWEEPS * a.n)
         .ok_or_else(|| fault!(Numeric, "eigenvalues did not converge; rescale x"))?;
     let mut order = Vec::from_iter(0..a.n);
@@ -36,5 +42,5 @@ pub fn symmetric_eigen(a: Rows) -> Result<(Vec<f64>, Matrix)> {
     for (to, &from) in order.iter().enumerate() {
         vectors.row_mut(to).copy_from_slice(eigen.eigenvectors.column(from).as_slice());
     }
-    Ok((order.iter().map(|&i| eigen.eigenvalues[i]).collect(), vectors))
+    Ok((order.iter().map(|&i| eigen.eigenvalues[i] - shift).collect(), vectors))
 }

@@ -77,3 +77,18 @@ fn too_many_components_are_refused_and_spare_ones_are_harmless() {
     );
     assert_fails(try_fit(2, &x.select(Axis(0), &[0; 4])), ErrorKind::TooFewRows, "1 distinct row");
 }
+
+/// `n` corners of a simplex have `n - 1` equal variances, among however many columns of zeros.
+#[test]
+fn rows_of_indicators_have_equal_components() {
+    for d in 96..=120_usize {
+        let n = d.div_ceil(5);
+        let x = Table::from_shape_fn((n, d), |(i, j)| f64::from(j == 5 * i));
+        let model = fit(Params::kmeans(2).n_components(n - 1), &x);
+        let equal = vec![1.0 / (n - 1) as f64; n - 1];
+        assert_all_close(&values(&model, "variance_shares"), &equal, 1e-10, "shares");
+        let scores = model.transform(&x).unwrap();
+        let products = scores.t().dot(&scores);
+        assert_all_close(&flat(&products), &flat(&Table::eye(n - 1)), 1e-10, "scores");
+    }
+}
