@@ -731,6 +731,15 @@ geomexp_status geomexp_kernel_rbf_median(geomexp_kernel **out);
 geomexp_status geomexp_kernel_polynomial(int32_t degree, double coef0, geomexp_kernel **out);
 
 /**
+ * `(gamma <x, y> + coef0)^degree`. A gamma of 0 stands for 1 over the number of columns that the
+ * kernel sees, as in scikit-learn.
+ */
+geomexp_status geomexp_kernel_polynomial_scaled(int32_t degree,
+                                                double gamma,
+                                                double coef0,
+                                                geomexp_kernel **out);
+
+/**
  * `2^(1 - nu) / Gamma(nu) * z^nu * K_nu(z)` with `z = sqrt(2 nu) * dist / lengthscale`, for any
  * nu > 0. Infinity gives `exp(-dist^2 / (2 lengthscale^2))`.
  */

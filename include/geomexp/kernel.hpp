@@ -19,6 +19,9 @@ public:
     static Kernel polynomial(std::int32_t degree = 3, double coef0 = 1) {
         return make(geomexp_kernel_polynomial, degree, coef0);
     }
+    static Kernel polynomial_scaled(std::int32_t degree = 3, double gamma = 0, double coef0 = 1) {
+        return make(geomexp_kernel_polynomial_scaled, degree, gamma, coef0);
+    }
     static Kernel matern(double nu = 1.5, double lengthscale = 1) {
         return make(geomexp_kernel_matern, nu, lengthscale);
     }

@@ -24,7 +24,13 @@ impl Kernel {
 
     /// `(<x, y> + coef0)^degree`
     pub fn polynomial(degree: i32, coef0: f64) -> Result<Self> {
-        Inner::polynomial(degree, coef0).map(Self)
+        Self::polynomial_scaled(degree, Some(1.0), coef0)
+    }
+
+    /// `(gamma <x, y> + coef0)^degree`. Without a `gamma` it is 1 over the number of columns that
+    /// the kernel sees, as in scikit-learn.
+    pub fn polynomial_scaled(degree: i32, gamma: Option<f64>, coef0: f64) -> Result<Self> {
+        Inner::polynomial(degree, gamma, coef0).map(Self)
     }
 
     /// `exp(-gamma * dist^2)`. Without a `gamma` it is `1 / (2 m^2)`, with `m` the median distance.

@@ -57,7 +57,21 @@ pub unsafe extern "C" fn geomexp_kernel_polynomial(
     out: *mut *mut geomexp_kernel,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    unsafe { new_kernel(out, || Kernel::polynomial(degree, coef0)) }
+    unsafe { new_kernel(out, || Kernel::polynomial(degree, Some(1.0), coef0)) }
+}
+
+/// `(gamma <x, y> + coef0)^degree`. A gamma of 0 stands for 1 over the number of columns that the
+/// kernel sees, as in scikit-learn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_kernel_polynomial_scaled(
+    degree: i32,
+    gamma: f64,
+    coef0: f64,
+    out: *mut *mut geomexp_kernel,
+) -> geomexp_status {
+    let gamma = (gamma != 0.0).then_some(gamma);
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { new_kernel(out, || Kernel::polynomial(degree, gamma, coef0)) }
 }
 
 /// `2^(1 - nu) / Gamma(nu) * z^nu * K_nu(z)` with `z = sqrt(2 nu) * dist / lengthscale`, for any

@@ -4,11 +4,11 @@ pub mod bandwidth;
 pub mod gram;
 mod matern;
 pub mod reach;
+mod storage;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::data::bytes::{Reader, Writer};
 use crate::data::checks::LARGEST_VALUE;
 use crate::error::{Result, fault, require};
 use crate::exec::Worker;
@@ -33,8 +33,10 @@ pub type KernelCallback = Arc<dyn Fn(Rows, Rows, &mut [f64]) -> i32 + Send + Syn
 #[derive(Clone)]
 pub enum Kernel {
     Linear,
+    /// Without a `gamma`, that is 1 over the number of columns.
     Polynomial {
         degree: i32,
+        gamma: Option<f64>,
         coef0: f64,
     },
     /// Without a bandwidth, the median rule has yet to set one.
@@ -56,21 +58,14 @@ pub enum Kernel {
 }
 
 impl Kernel {
-    pub fn polynomial(degree: i32, coef0: f64) -> Result<Self> {
+    pub fn polynomial(degree: i32, gamma: Option<f64>, coef0: f64) -> Result<Self> {
         require!(degree >= 1, Argument, "degree is {degree}; it must be at least 1");
         require!(coef0.is_finite(), Argument, "coef0 is {coef0}; it must be finite");
-        Ok(Self::Polynomial { degree, coef0 })
+        Ok(Self::Polynomial { degree, gamma: checked_gamma(gamma)?, coef0 })
     }
 
     pub fn rbf(gamma: Option<f64>) -> Result<Self> {
-        if let Some(gamma) = gamma {
-            require!(
-                gamma > 0.0 && gamma.is_finite(),
-                Argument,
-                "gamma is {gamma:?}; it must be finite and positive"
-            );
-        }
-        Ok(Self::Rbf { gamma })
+        Ok(Self::Rbf { gamma: checked_gamma(gamma)? })
     }
 
     pub fn matern(nu: f64, lengthscale: Option<f64>) -> Result<Self> {
@@ -83,32 +78,6 @@ impl Kernel {
             );
         }
         Ok(Self::Matern { shape: Arc::new(Matern::new(nu)), lengthscale })
-    }
-
-    /// A code for the kind, and two parameters with 0 for those absent. Saved models hold these.
-    pub fn describe(&self) -> (u8, [f64; 2]) {
-        match self {
-            Self::Linear => (1, [0.0; 2]),
-            Self::Polynomial { degree, coef0 } => (2, [f64::from(*degree), *coef0]),
-            Self::Rbf { gamma } => (3, [gamma.unwrap_or(0.0), 0.0]),
-            Self::Matern { shape, lengthscale } => (4, [lengthscale.unwrap_or(0.0), shape.nu]),
-            Self::Precomputed => (5, [0.0; 2]),
-            Self::Callback(_) => (6, [0.0; 2]),
-            Self::Neighbors { n_neighbors } => (7, [*n_neighbors as f64, 0.0]),
-        }
-    }
-
-    /// The inverse of [`Self::describe`], for a kernel whose bandwidth is set.
-    fn from_description((code, [first, second]): (u8, [f64; 2])) -> Result<Self> {
-        match code {
-            1 => Ok(Self::Linear),
-            2 => Self::polynomial(first as i32, second),
-            3 => Self::rbf(Some(first)),
-            4 => Self::matern(second, Some(first)),
-            5 => Ok(Self::Precomputed),
-            6 => Ok(Self::Callback(None)),
-            _ => Err(fault!(Format, "there is no kernel of kind {code}")),
-        }
     }
 
     pub fn bandwidth(&self) -> Option<f64> {
@@ -187,34 +156,34 @@ impl Kernel {
     }
 }
 
+fn checked_gamma(gamma: Option<f64>) -> Result<Option<f64>> {
+    match gamma {
+        Some(gamma) if gamma <= 0.0 || !gamma.is_finite() => {
+            Err(fault!(Argument, "gamma is {gamma:?}; it must be finite and positive"))
+        }
+        _ => Ok(gamma),
+    }
+}
+
 /// A kernel with one of its arguments fixed to each of some points.
 pub struct Basis {
     pub kernel: Kernel,
     /// With a precomputed kernel, one column that holds each point's row number in the fit.
     pub points: Matrix,
     panel: Panel,
+    /// A callback's values among a few of the points. The first releases saved none.
+    signature: Vec<f64>,
 }
 
 impl Basis {
     pub fn new(kernel: &Kernel, points: Matrix) -> Result<Self> {
-        Ok(Self { kernel: kernel.clone(), panel: Panel::new(points.rows())?, points })
+        let panel = Panel::new(points.rows())?;
+        Ok(Self { kernel: kernel.clone(), points, panel, signature: Vec::new() })
     }
 
-    pub fn save(&self, out: &mut Writer) -> Result<()> {
-        out.put(&(self.kernel.describe(), &self.points))
-    }
-
-    /// For rows of `width` columns. A callback, which is not saved, becomes `callback`.
-    pub fn load(reader: &mut Reader, width: usize, callback: Option<&Kernel>) -> Result<Self> {
-        let (kernel, points) = (Kernel::from_description(reader.read()?)?, reader.matrix()?);
-        let suits = match kernel.is_precomputed() {
-            true => {
-                points.d == 1 && points.values.iter().all(|row| (0.0..width as f64).contains(row))
-            }
-            false => points.d == width,
-        };
-        require!(suits, Format, "its kernel's points do not suit {width} columns");
-        Self::new(callback.filter(|_| kernel.is_callback()).unwrap_or(&kernel), points)
+    /// For a model to keep: it notes a few of a callback's values, by which to know it again.
+    pub fn signed(self) -> Result<Self> {
+        Ok(Self { signature: self.sample_values()?, ..self })
     }
 
     /// All the rows of `x` as points.
@@ -292,8 +261,9 @@ impl Basis {
                 scale(values, 1.0 / (bandwidth * bandwidth));
                 shape.apply(values);
             }
-            Kernel::Polynomial { degree, coef0 } => {
-                values.chunks_mut(64).for_each(|values| raise(values, coef0, degree));
+            Kernel::Polynomial { degree, gamma, coef0 } => {
+                let gamma = gamma.unwrap_or(1.0 / self.points.d as f64);
+                values.chunks_mut(64).for_each(|values| raise(values, gamma, coef0, degree));
                 require!(
                     largest_magnitude(Isa::current(), values) <= LARGEST_KERNEL_VALUE,
                     Numeric,
@@ -311,11 +281,11 @@ pub fn row_numbers(rows: impl ExactSizeIterator<Item = usize>) -> Matrix {
     Matrix { n: rows.len(), d: 1, values: rows.map(|row| row as f64).collect() }
 }
 
-/// `(value + coef0)^degree` for up to 64 values, by squaring.
-fn raise(values: &mut [f64], coef0: f64, degree: i32) {
+/// `(gamma value + coef0)^degree` for up to 64 values, by squaring.
+fn raise(values: &mut [f64], gamma: f64, coef0: f64, degree: i32) {
     let mut bases = [0.0; 64];
     for (value, base) in values.iter_mut().zip(&mut bases) {
-        *value += coef0;
+        *value = gamma * *value + coef0;
         *base = *value;
     }
     for bit in (0..degree.ilog2()).rev() {

@@ -60,7 +60,7 @@ pub fn load(bytes: &[u8], callback: Option<&Kernel>) -> Result<Fitted> {
     let model =
         read(reader, callback.filter(|kernel| kernel.is_callback())).and_then(parts::check_whole);
     let model = model.map_err(|error| match error.kind {
-        ErrorKind::Memory => error,
+        ErrorKind::Memory | ErrorKind::Callback => error,
         ErrorKind::Unsupported => fault!(Format, "{error}"),
         _ => fault!(Format, "the saved model is inconsistent: {error}"),
     })?;

@@ -127,6 +127,7 @@ impl Landmarks {
             "sums of kernel values overflow; rescale x or the weights"
         );
         chosen.error = traces[0] / traces[1];
+        chosen.basis = chosen.basis.signed()?;
         features.keep_columns(chosen.len());
         chosen.whitener.triangle.keep_columns(features.d);
         Ok((chosen, features))

@@ -133,3 +133,41 @@ fn a_matrix_of_low_rank_rounded_to_f32_is_still_a_kernel() {
         }
     }
 }
+
+#[test]
+fn a_saved_model_refuses_another_callback() {
+    let x = tails(60, 3, 3, 0).x;
+    let rbf = |gamma, round: fn(f64) -> f64| {
+        Kernel::callback(move |a, b| Some(round(plain::rbf(gamma)(a, b)))).0
+    };
+    let (exact, single) = (|value| value, |value| f64::from(value as f32));
+    let params = geomexp::Params::kernel_kmeans(3, &rbf(0.1, exact));
+    for params in [params.clone(), params.n_landmarks(5)] {
+        let model = params.check().unwrap().fit(x.view()).unwrap();
+        // Saved again without its kernel, it still knows it.
+        let bytes = geomexp::Model::load(&model.slim().save().unwrap()).unwrap().save().unwrap();
+        let load = |kernel| geomexp::Model::load_with_kernel(&bytes, &kernel);
+        assert_eq!(load(rbf(0.1, single)).unwrap().predict(x.view()).unwrap(), model.labels());
+        let error = load(rbf(0.101, exact)).err().expect("a refusal");
+        assert!(error.to_string().contains("not the kernel"), "{error}");
+    }
+}
+
+#[test]
+fn a_polynomial_kernel_has_its_gamma_or_one_over_the_columns_also_after_saving() {
+    let x = tails(60, 4, 3, 0).x;
+    for (given, gamma) in [(None, 0.25), (Some(0.1), 0.1)] {
+        let kernel = geomexp::Kernel::polynomial_scaled(3, given, 2.0).unwrap();
+        let expected = pairwise(&x, &x, |a, b| (gamma * plain::dot(a, b) + 2.0).powi(3));
+        let found = Kernel(kernel.clone()).matrix(&x, None).unwrap();
+        assert_all_close(&found.values, &expected.values, 1e-12, "values");
+        let model = geomexp::Params::kernel_kmeans(3, &kernel).check().unwrap().fit(x.view());
+        let model = model.unwrap();
+        let loaded = geomexp::Model::load(&model.save().unwrap()).unwrap();
+        assert_eq!(
+            loaded.predict_losses(x.view()).unwrap(),
+            model.predict_losses(x.view()).unwrap()
+        );
+    }
+    assert!(geomexp::Kernel::polynomial_scaled(3, Some(-1.0), 2.0).is_err());
+}

@@ -58,6 +58,7 @@ static void kernels() {
     ALL_CLOSE(Kernel::linear().matrix(x, Geometry::weights({3})).values(), {0, 0, 0, 12});
     CLOSE(Kernel::linear().matrix(x, y, Geometry::gram(Matrix({5}, 1, 1)))(1, 2), 30);
     CLOSE(Kernel::polynomial(2, 1).matrix(x)(1, 1), 25);
+    CLOSE(Kernel::polynomial_scaled(2, 0.5, 1).matrix(x)(1, 1), 9);
     CLOSE(Kernel::rbf(0.25).matrix(x)(0, 1), exp(-1));
     CLOSE(Kernel::rbf_median().matrix(x)(0, 1), exp(-0.5));
     CLOSE(Kernel::matern(0.5, 4).matrix(x)(0, 1), exp(-0.5));

@@ -35,7 +35,7 @@ pub fn search(
     let (filling, worker) = (worker.stage(0.0, GRAM_SHARE), worker.stage(GRAM_SHARE, 1.0));
     let points = Doubles::new(prepared.x.data())?;
     let x = points.rows();
-    let basis = Basis::of_rows(kernel, x)?;
+    let basis = Basis::of_rows(kernel, x)?.signed()?;
     let mut computed = Matrix::default();
     if !kernel.is_precomputed() {
         computed = Matrix::zeros(x.n, x.n)?;
