@@ -1,24 +1,20 @@
-//! The pipeline, from options and rows to a model: check, transform, search, assemble.
+//! The pipeline, from options and rows to a model: check, transform, hand to the method, describe.
 
 mod budget;
 mod describe;
-pub mod input;
+mod input;
 mod low_rank;
-pub mod prepare;
+mod prepare;
 mod reach;
-mod table_memory;
+pub mod update;
 
-use std::sync::Arc;
-
+use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::{Link, Team, Worker};
-use crate::methods::centroid::fit::{coordinates, exact};
-use crate::methods::mixture;
+use crate::methods::{Algorithm, with_algorithm};
 use crate::model::Fitted;
-use crate::model::serving::Serving;
 use crate::numeric::linalg::Data;
-use crate::params::{Method, Options, Settings};
-use input::Input;
+use crate::params::{Common, Options};
 
 pub fn fit(
     options: &Options,
@@ -26,13 +22,13 @@ pub fn fit(
     weights: Option<&[f64]>,
     link: Option<&Link>,
 ) -> Result<Fitted> {
-    let settings = options.settings()?;
-    let team = Team::new(settings.n_threads, options.progress.clone(), link);
+    let common = options.settings()?;
+    let team = Team::new(common.n_threads, options.progress.clone(), link);
     let worker = team.caller();
     if worker.is_distributed() {
         input::check_agreement(options, x.shape().1, worker)?;
     }
-    let model = fit_with(&settings, x, weights, worker)?;
+    let model = fit_with(&common, x, weights, worker)?;
     worker.advance(1.0);
     worker.report()?;
     Ok(model)
@@ -40,33 +36,35 @@ pub fn fit(
 
 /// [`fit`] as a part of some larger piece of work.
 pub fn fit_with(
-    settings: &Settings,
+    common: &Common,
     x: Data,
     weights: Option<&[f64]>,
     worker: Worker,
 ) -> Result<Fitted> {
-    let settings = &mixture::wide::settle(settings, x.shape(), worker)?;
-    let input = Input::check(settings, x, weights, worker)?;
+    with_algorithm!(common.method, A => fit_by::<A>(common, x, weights, worker))
+}
 
-    let (prepared, worker) = prepare::transform(&input, fit_with, worker)?;
+fn fit_by<A: Algorithm>(
+    common: &Common,
+    x: Data,
+    weights: Option<&[f64]>,
+    worker: Worker,
+) -> Result<Fitted> {
+    let (settings, (n, d)) = (&A::settings(common)?, x.shape());
+    input::check_shape(common, x)?;
+    let sample = Sample::new(n, weights, worker)?;
+    let common = &A::settle(settings, common, d, &sample, worker)?;
+    input::check_start(common.start, d, &sample)?;
+    let memory = A::memory(settings, common, x, &sample, worker);
+    let spare_bytes = budget::check(common, memory, x, &sample, worker)?;
+    let input = &input::check_values(common, x, sample, spare_bytes, worker)?;
 
-    let (predictor, mut outcome) = match &prepared.kernel {
-        Some(kernel) => exact::search(&input, &prepared, kernel, worker)?,
-        None if settings.method == Method::Mixture => {
-            mixture::fit::search(&input, &prepared, worker)?
-        }
-        None => coordinates::search(&input, &prepared, worker)?,
-    };
-    reach::report(&input, &prepared, &mut outcome, worker)?;
-    describe::describe(&input, &prepared.transforms, &mut outcome, worker)?;
+    let curves = common.smoother.map(|smoother| A::curves(settings, input, smoother, worker));
+    let (prepared, worker) = prepare::transform(input, curves.transpose()?, worker)?;
+    let mut model = A::fit(settings, input, prepared, worker)?;
 
-    Ok(Fitted {
-        method: settings.method,
-        d: x.shape().1,
-        column_names: None,
-        transforms: prepared.transforms,
-        predictor,
-        outcome: Arc::new(outcome),
-        serving: Serving::after_fit(settings),
-    })
+    model.allows_missing = common.allows_missing;
+    reach::report(input, &mut model, worker)?;
+    describe::describe(input, A::IGNORES_UNITS, &mut model, worker)?;
+    Ok(model)
 }

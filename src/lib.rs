@@ -41,9 +41,9 @@ mod fit;
 
 mod storage;
 
-mod methods;
-
 mod metrics;
+
+mod methods;
 
 mod model;
 

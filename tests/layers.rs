@@ -91,7 +91,7 @@ fn a_module_uses_only_those_listed_after_it() {
     let level = |module: &Module| order.iter().position(|&name| name == module[0]).unwrap();
     let uses =
         Vec::from_iter(uses_among_siblings().into_iter().filter(|(user, _)| user.len() == 1));
-    assert!(uses.contains(&(vec!["fit".into()], vec!["search".into()])), "imports were not found");
+    assert!(uses.contains(&(vec!["fit".into()], vec!["methods".into()])), "imports were not found");
     let upward = Vec::from_iter(uses.iter().filter(|(user, used)| level(user) > level(used)));
     assert!(upward.is_empty(), "these point up: {upward:?}");
 }
@@ -111,14 +111,41 @@ fn no_modules_use_each_other_in_a_circle() {
 }
 
 #[test]
+fn a_method_knows_only_the_front_of_another() {
+    let mut all = BTreeMap::new();
+    modules(&source().join("methods"), &["methods".to_owned()], &mut all);
+    let is_method = |path: &[String]| source().join(path.join("/")).is_dir();
+    let mut fronts = 0;
+    for (module, code) in all.iter().filter(|(module, _)| module.len() > 1) {
+        for path in named_paths(module, code) {
+            if path.len() > 2
+                && path[0] == "methods"
+                && path[1] != module[1]
+                && is_method(&path[..2])
+            {
+                assert!(!all.contains_key(&path[..3]), "{module:?} uses {path:?}");
+                fronts += 1;
+            }
+        }
+    }
+    assert!(fronts > 0, "the mixture's use of hard clusters was not found");
+}
+
+#[test]
 fn a_model_takes_no_transcendental_function_from_the_system() {
     // Those differ between machines in their last bits, as the crate libm does not.
     const METHODS: [&str; 10] =
         ["ln", "ln_1p", "log2", "exp", "exp_m1", "powf", "sin", "cos", "tanh", "hypot"];
     let mut all = BTreeMap::new();
-    for layer in ["model", "transform", "spectral", "curves", "kernel", "numeric/simd"] {
-        modules(&source().join(layer), &[layer.to_owned()], &mut all);
-    }
+    modules(&source(), &[], &mut all);
+    let predicts =
+        ["model", "transform", "spectral", "curves", "kernel", "simd", "predictor", "loss"];
+    let of_a_mixture =
+        ["parameters", "density", "draw", "frame", "holes", "online", "penalty", "step"];
+    all.retain(|module, _| {
+        module.iter().any(|name| predicts.contains(&&**name))
+            || matches!(&module[..], [_, method, file] if method == "mixture" && of_a_mixture.contains(&&**file))
+    });
     for (module, code) in all {
         let used = METHODS.iter().find(|method| code.contains(&format!(".{method}(")));
         assert_eq!(used, None, "in {module:?}");

@@ -7,8 +7,8 @@ use crate::data::arrays::{RowMajor, one_for_each_row};
 use crate::data::checks::check_shape;
 use crate::error::{Result, require};
 use crate::exec::Team;
-use crate::metrics::agreement::Table;
 use crate::metrics::{loss, pairwise, separation};
+use crate::numeric::agreement::Table;
 use crate::numeric::simd::Isa;
 use crate::transform::{Transforms, geometry};
 

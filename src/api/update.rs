@@ -6,7 +6,7 @@ use super::model::Model;
 use crate::data::arrays::{RowMajor, one_for_each_row};
 use crate::error::Result;
 use crate::exec::Progress;
-use crate::methods::centroid::update::update;
+use crate::fit::update::update;
 use crate::numeric::linalg::Element;
 
 impl Model {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::RngExt;
 
 use super::checks::check_each;
-use crate::error::{Result, require};
+use crate::error::{Error, Result, fault, require};
 use crate::exec::Worker;
 use crate::numeric::linalg::{Matrix, spans};
 use crate::numeric::random::Random;
@@ -157,4 +157,19 @@ fn locate(masses: &[f64], mut target: f64) -> (usize, f64) {
         target -= mass;
     }
     (masses.iter().rposition(|&mass| mass > 0.0).unwrap_or(0), f64::INFINITY)
+}
+
+impl Sample<'_> {
+    pub fn check_enough_for(&self, k: usize) -> Result<()> {
+        let n = self.total_rows;
+        require!(k <= n, TooFewRows, "k is {k}, but x has only {n} rows");
+        Ok(())
+    }
+
+    /// The error for when only `distinct` rows differ.
+    pub fn too_few_rows(&self, k: usize, distinct: usize) -> Error {
+        let rows = if distinct == 1 { "row" } else { "rows" };
+        let which = if self.weights.is_some() { " of positive weight" } else { "" };
+        fault!(TooFewRows, "k is {k}, but x has only {distinct} distinct {rows}{which}")
+    }
 }

@@ -6,7 +6,6 @@
 use super::sample::Sample;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
-use crate::methods::centroid::clusters::Summary;
 use crate::numeric::linalg::{scale, spans};
 use crate::numeric::quantiles::{NUDGE, Weighted, lightest, quantiles, select};
 
@@ -112,11 +111,11 @@ impl Trim {
 
     /// Whole rows may leave some of the allowance unused. Taking it off at the threshold's price
     /// keeps the cost from jumping as rows of unequal weight come and go, which would end a descent.
-    pub fn even_out(self, summary: &mut Summary, threshold: f64, sample: &Sample) {
-        let unused = summary.weights.iter().sum::<f64>() - (sample.total_weight - self.allowance);
-        let cost = summary.cost();
+    pub fn even_out(self, weights: &[f64], costs: &mut [f64], threshold: f64, sample: &Sample) {
+        let unused = weights.iter().sum::<f64>() - (sample.total_weight - self.allowance);
+        let cost: f64 = costs.iter().sum();
         if unused > self.rounding && cost > 0.0 {
-            scale(&mut summary.costs, (1.0 - unused * threshold / cost).max(0.0));
+            scale(costs, (1.0 - unused * threshold / cost).max(0.0));
         }
     }
 }

@@ -60,6 +60,11 @@ pub fn describe(bytes: f64) -> String {
     }
 }
 
+/// Of a matrix of doubles.
+pub fn matrix_bytes(rows: usize, columns: usize) -> f64 {
+    8.0 * rows as f64 * columns as f64
+}
+
 /// Three quarters of the machine's memory, or of the container's where that is less.
 pub fn default_limit() -> f64 {
     static LIMIT: OnceLock<f64> = OnceLock::new();

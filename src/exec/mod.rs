@@ -2,6 +2,7 @@
 
 mod additive;
 mod cgroup;
+mod cheapest;
 pub mod memory;
 mod pool;
 mod ranks;
@@ -9,5 +10,6 @@ mod team;
 
 pub use additive::Additive;
 pub(crate) use additive::additive;
+pub use cheapest::cheapest;
 pub use ranks::{Link, Ranks, SumCallback};
 pub use team::{MAX_THREADS, Progress, Team, Worker, lock};

@@ -117,8 +117,7 @@ impl<'a> Worker<'a> {
 
     /// Checks that `bytes` can be had, and keeps threads that start later from taking them.
     pub fn reserve(self, bytes: f64) -> Result<()> {
-        self.team.reserved.store(bytes as u64, Relaxed);
-        memory::probe(bytes)
+        memory::probe(bytes).inspect(|()| self.team.reserved.store(bytes as u64, Relaxed))
     }
 
     /// Records that `fraction` of this handle's stage is done.

@@ -9,11 +9,11 @@ use super::{geomexp_clusterer, geomexp_model, geomexp_progress_fn, geomexp_statu
 use crate::data::checks::check_shape;
 use crate::error::{Result, require};
 use crate::exec::{MAX_THREADS, Team};
-use crate::metrics::agreement::Table;
 use crate::metrics::own_rows::check_rows;
 use crate::metrics::separation::{davies_bouldin, silhouette};
 use crate::metrics::tails::tail_ratios;
 use crate::model::Fitted;
+use crate::numeric::agreement::Table;
 use crate::select::stability::stability;
 
 unsafe fn compare(

@@ -7,7 +7,7 @@ use super::pointers::{create, handle, optional, rows};
 use super::{geomexp_model, geomexp_progress_fn, geomexp_status, guard};
 use crate::error::Result;
 use crate::exec::Progress;
-use crate::methods::centroid::update::update;
+use crate::fit::update::update;
 use crate::numeric::linalg::Element;
 
 unsafe fn create_updated<T: Element>(

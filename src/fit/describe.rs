@@ -1,13 +1,13 @@
 //! The clusters in the caller's own columns, whatever the method.
 
-use super::input::Input;
+use std::sync::Arc;
+
 use crate::data::moments::{self, Moment};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::Kernel;
-use crate::model::outcome::Outcome;
-use crate::params::Method;
-use crate::transform::Transforms;
+use crate::methods::Input;
+use crate::model::Fitted;
 use crate::transform::geometry::Geometry;
 use crate::transform::scaling::Scaling;
 
@@ -17,13 +17,14 @@ const DOMINANT_SHARE: f64 = 0.9;
 /// Stores each cluster's means and standard deviations, and the column that dominates if one does.
 pub fn describe(
     input: &Input,
-    transforms: &Transforms,
-    outcome: &mut Outcome,
+    ignores_units: bool,
+    model: &mut Fitted,
     worker: Worker,
 ) -> Result<()> {
-    if input.settings.kernel.is_some_and(Kernel::is_precomputed) {
+    if input.common.kernel.is_some_and(Kernel::is_precomputed) {
         return Ok(());
     }
+    let (transforms, outcome) = (&model.transforms, Arc::make_mut(&mut model.outcome));
     let (k, d) = (outcome.totals.len(), input.x.shape().1);
     let clusters = moments::of_clusters(input.x, &outcome.labels, k, &input.sample, worker)?;
     outcome.store(
@@ -33,18 +34,17 @@ pub fn describe(
     );
     let deviations = clusters.iter().map(|own| own.variance().sqrt());
     outcome.store("cluster_sds", &[k, d], deviations.collect());
-    if input.settings.allows_missing {
+    if input.common.allows_missing {
         let share = |(at, own): (usize, &Moment)| match outcome.totals[at / d].weight {
             0.0 => 1.0,
             weight => (own.weight * input.sample.heaviest / weight).min(1.0),
         };
         outcome.store("observed_shares", &[k, d], clusters.iter().enumerate().map(share).collect());
-        outcome.store("allows_missing", &[], vec![1.0]);
     }
 
-    // A caller who has scaled or weighed the columns has had their say, and a mixture learns the units.
+    // A caller who has scaled or weighed the columns has had their say.
     let raw = transforms.find::<Scaling>().is_none() && transforms.find::<Geometry>().is_none();
-    let raw = raw && input.settings.method != Method::Mixture && input.settings.smoother.is_none();
+    let raw = raw && !ignores_units && input.common.smoother.is_none();
     if raw && let Some((column, share)) = dominant(&moments::pooled(&clusters, d)) {
         outcome.store("dominant_column", &[], vec![column as f64]);
         outcome.store("dominant_share", &[], vec![share]);

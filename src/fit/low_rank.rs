@@ -1,10 +1,10 @@
 //! Turns a kernel into coordinates by landmarks, and sees that those keep the rows' differences.
 
-use super::input::Input;
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::{Kernel, gram};
+use crate::methods::Input;
 use crate::numeric::linalg::{Data, Matrix, Rows, dot};
 use crate::transform::landmarks::Landmarks;
 use crate::transform::span::Span;
@@ -25,14 +25,14 @@ pub fn features(
     x: Rows,
     worker: Worker,
 ) -> Result<Matrix> {
-    let Input { settings, sample, .. } = input;
-    let most = settings.n_landmarks.min(sample.total_rows);
-    let (landmarks, features) = Landmarks::choose(kernel, x, sample, most, settings.seed, worker)?;
+    let Input { common, sample, .. } = input;
+    let most = common.n_landmarks.min(sample.total_rows);
+    let (landmarks, features) = Landmarks::choose(kernel, x, sample, most, common.seed, worker)?;
     let stopped_short = landmarks.len() < most;
     if matches!(kernel, Kernel::Linear) {
         if landmarks.len() < most.min(x.d) || is_ill_conditioned(landmarks.triangle()) {
             drop(features);
-            let span = Span::choose(x, sample, most, settings.seed, worker)?;
+            let span = Span::choose(x, sample, most, common.seed, worker)?;
             return match transforms.push(span, Mapped::Borrowed(Data::Double(x)), worker)? {
                 Mapped::Owned(features) => Ok(features),
                 Mapped::Borrowed(_) => unreachable!("a transform owns what it makes"),

@@ -1,17 +1,18 @@
 //! Learns each transform in turn, from the rows as those before it leave them.
 
-use super::input::Input;
 use super::low_rank;
+use crate::data::checks::check_scale;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::{Kernel, bandwidth, gram};
-use crate::methods::mixture::curves::{self, Consensus, Fit};
+use crate::methods::{Input, Prepared};
 use crate::numeric::linalg::{Data, Doubles, with_rows};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::columns::largest_observed;
 use crate::params::Scale;
 use crate::spectral::{self as neighbors, Neighbors};
 use crate::transform::components::Components;
+use crate::transform::curves::Curves;
 use crate::transform::geometry::Geometry;
 use crate::transform::scaling::Scaling;
 use crate::transform::{Mapped, Transforms};
@@ -19,25 +20,15 @@ use crate::transform::{Mapped, Transforms};
 /// The share of a kernel fit's progress that comes before its search.
 const KERNEL_SHARE: f64 = 0.1;
 
-/// What the search works on.
-pub struct Prepared<'a> {
-    pub transforms: Transforms,
-    pub x: Mapped<'a>,
-    /// A kernel that no transform has turned into coordinates, with its bandwidth set.
-    pub kernel: Option<Kernel>,
-    /// Where a mixture of curves starts.
-    pub consensus: Option<Consensus>,
-}
-
 /// Also returns the handle for the rest of the progress.
 pub fn transform<'a, 'w>(
     input: &Input<'a>,
-    fit: Fit,
-    mut worker: Worker<'w>,
+    curves: Option<Curves>,
+    worker: Worker<'w>,
 ) -> Result<(Prepared<'a>, Worker<'w>)> {
-    let (settings, d) = (input.settings, input.x.shape().1);
+    let (common, d) = (input.common, input.x.shape().1);
     let (mut transforms, mut x) = (Transforms::default(), Mapped::Borrowed(input.x));
-    let scaling = match settings.scale {
+    let scaling = match common.scale {
         Scale::None => None,
         Scale::Standard => Some(Scaling::standard(input.x, &input.sample, worker)?),
         Scale::Robust => Some(Scaling::robust(input.x, &input.sample, worker)?),
@@ -48,37 +39,32 @@ pub fn transform<'a, 'w>(
         // Scaled values are about 1, which saves reading them.
         (x, largest) = (transforms.push(scaling, x, worker)?, 1.0);
     }
-    if let Some(smoother) = settings.smoother {
-        x = transforms.push(curves::geometry(input, smoother, worker)?, x, worker)?;
+    if let Some(curves) = curves {
+        x = transforms.push(curves, x, worker)?;
         largest = with_rows!(x.data(), x => largest_observed(Isa::current(), x.values).0);
     }
-    if let Some(geometry) =
-        Geometry::new(d, settings.geometry_weights, settings.geometry_gram, worker)?
+    if let Some(geometry) = Geometry::new(d, common.geometry_weights, common.geometry_gram, worker)?
     {
         x = transforms.push(geometry, x, worker)?;
         largest = with_rows!(x.data(), x => largest_observed(Isa::current(), x.values).0);
     }
-    input.check_scale(largest, worker)?;
-    if let count @ 1.. = settings.n_components {
+    // Sums of squares must keep their digits.
+    let largest = worker.gather(&[largest])?.into_iter().fold(0.0, f64::max);
+    let is_squared = common.kernel.is_some_and(Kernel::is_precomputed);
+    check_scale(if is_squared { largest.sqrt() } else { largest }, input.sample.heaviest)?;
+    if let count @ 1.. = common.n_components {
         let components = Components::learn(x.data(), &input.sample, count, input.holes, worker)?;
         x = transforms.push(components, x, worker)?;
     }
-    let mut consensus = None;
-    if settings.chooses_components {
-        let trying = worker.stage(0.0, curves::TRIAL_SHARE);
-        let (components, agreed) = curves::components(input, x.data(), fit, trying)?;
-        (x, consensus) = (transforms.push(components, x, worker)?, agreed);
-        worker = worker.stage(curves::TRIAL_SHARE, 1.0);
-    }
-    let Some(kernel) = settings.kernel else {
-        return Ok((Prepared { transforms, x, kernel: None, consensus }, worker));
+    let Some(kernel) = common.kernel else {
+        return Ok((Prepared { transforms, x, kernel: None }, worker));
     };
-    if let Some(request) = settings.neighbors() {
+    if let Some(request) = common.neighbors() {
         let learning = worker.stage(0.0, neighbors::SHARE_OF_FIT);
         let learned = Neighbors::fit(x.data(), &input.sample, request, learning)?;
         let x = transforms.push(learned, x, learning)?;
         let rest = worker.stage(neighbors::SHARE_OF_FIT, 1.0);
-        return Ok((Prepared { transforms, x, kernel: None, consensus }, rest));
+        return Ok((Prepared { transforms, x, kernel: None }, rest));
     }
     let prepared =
         with_kernel(input, kernel, transforms, x.into_doubles()?, worker.stage(0.0, KERNEL_SHARE))?;
@@ -92,23 +78,18 @@ fn with_kernel<'a>(
     x: Doubles<'a>,
     worker: Worker,
 ) -> Result<Prepared<'a>> {
-    let Input { settings, sample, .. } = input;
+    let Input { common, sample, .. } = input;
     let kernel = bandwidth::settle(kernel, x.rows(), sample, worker)?;
     if kernel.is_precomputed() {
         gram::check(x.rows(), worker)?;
     }
-    if settings.n_landmarks > 0 {
+    if common.n_landmarks > 0 {
         let features = low_rank::features(input, &kernel, &mut transforms, x.rows(), worker)?;
-        return Ok(Prepared {
-            transforms,
-            x: Mapped::Owned(features),
-            kernel: None,
-            consensus: None,
-        });
+        return Ok(Prepared { transforms, x: Mapped::Owned(features), kernel: None });
     }
     let x = match x {
         Doubles::Borrowed(rows) => Mapped::Borrowed(Data::Double(rows)),
         Doubles::Owned(matrix) => Mapped::Owned(matrix),
     };
-    Ok(Prepared { transforms, x, kernel: Some(kernel), consensus: None })
+    Ok(Prepared { transforms, x, kernel: Some(kernel) })
 }

@@ -1,25 +1,20 @@
 //! Reports whether a kernel that has a width was too narrow for the data.
 
-use super::input::Input;
-use super::prepare::Prepared;
+use std::sync::Arc;
+
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::reach::Reach;
-use crate::model::outcome::Outcome;
+use crate::methods::Input;
+use crate::model::Fitted;
 use crate::numeric::linalg::with_rows;
 use crate::numeric::random::{Purpose, stream};
 
 /// The pairs among this many rows show a share of one in a thousand.
 const ROWS_USED: usize = 192;
 
-pub fn report(
-    input: &Input,
-    prepared: &Prepared,
-    outcome: &mut Outcome,
-    worker: Worker,
-) -> Result<()> {
-    let kernel = prepared.kernel.as_ref().or(prepared.transforms.kernel());
-    let Some(kernel) = kernel.filter(|kernel| kernel.bandwidth().is_some()) else {
+pub fn report(input: &Input, model: &mut Fitted, worker: Worker) -> Result<()> {
+    let Some(kernel) = model.kernel().filter(|kernel| kernel.bandwidth().is_some()) else {
         return Ok(());
     };
     // The same rows whatever the seed: this belongs to the data.
@@ -29,10 +24,11 @@ pub fn report(
     rows.dedup();
     let drawn =
         with_rows!(input.x, x => sample.fetch(&rows, x.d, |i, out| x.copy_row(i, out), worker))?;
-    let points = prepared.transforms.before_kernel().map(drawn.rows())?;
+    let points = model.transforms.before_kernel().map(drawn.rows())?;
     if let Some(reach) = Reach::among(kernel, points, worker)? {
+        let outcome = Arc::make_mut(&mut model.outcome);
         outcome.store("kernel_reach", &[], vec![reach.share]);
-        outcome.store("kernel_degenerate", &[], vec![reach.is_degenerate(input.settings.k).into()]);
+        outcome.store("kernel_degenerate", &[], vec![reach.is_degenerate(input.common.k).into()]);
     }
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::groups::Groups;
 use crate::data::checks::{check_scale, check_values};
 use crate::error::{Result, require};
 use crate::exec::Worker;
@@ -11,6 +10,7 @@ use crate::kernel::gram::{self, indefinite, squared_distance};
 use crate::kernel::{Basis, Kernel};
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
+use crate::numeric::groups::Groups;
 use crate::numeric::linalg::{Data, Doubles, Matrix, Rows, dot, spans};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::elementwise::sum_of_roots;
@@ -39,7 +39,7 @@ impl<'a> Points<'a> {
             gram::check(x, worker)?;
         }
         // Two rows may share no cell, so distances are between rows with their holes filled.
-        let holes = model.allows_missing() && x.values.iter().any(|value| value.is_nan());
+        let holes = model.allows_missing && x.values.iter().any(|value| value.is_nan());
         let x = match holes {
             true => Mapped::Owned(model.filled(Data::Double(x), worker)?),
             false => Mapped::Borrowed(Data::Double(x)),

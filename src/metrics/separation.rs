@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::distances::{Distances, Points, Summand};
-use super::groups::Groups;
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
 use crate::model::Fitted;
+use crate::numeric::groups::Groups;
 use crate::numeric::linalg::{Matrix, Rows, add_scaled, difference, dot, scale, spans};
 
 const TILE: usize = Distances::TILE;

@@ -16,7 +16,7 @@ pub fn tail_ratios(model: &Fitted, x: Rows, worker: Worker) -> Result<Vec<f64>> 
     let diagonal = own_diagonal(model, x, worker)?;
     let new = NewRows { x: Data::Double(x), diagonal: diagonal.as_deref() };
     model.check_form(new, true)?;
-    let threshold = model.trim_threshold().unwrap_or(f64::INFINITY);
+    let threshold = model.trim_threshold.unwrap_or(f64::INFINITY);
     let mut rows = memory::zeroed::<(u32, f64)>(x.n)?;
     model.for_tiles(new, &mut rows, 1, worker, |new, out| {
         for (out, residuals) in

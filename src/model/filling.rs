@@ -7,15 +7,10 @@ use crate::exec::Worker;
 use crate::numeric::linalg::{Data, Matrix, with_rows};
 
 impl Fitted {
-    /// Whether NaN in a row is a hole.
-    pub fn allows_missing(&self) -> bool {
-        self.outcome.stored.contains_key("allows_missing")
-    }
-
     /// `x` with each hole at the mean of its row's cluster; for an outlier, of the cheapest one.
     pub fn filled(&self, x: Data, worker: Worker) -> Result<Matrix> {
         require!(
-            self.allows_missing(),
+            self.allows_missing,
             Unsupported,
             "this model fills no holes; fit it with option missing = \"allow\""
         );

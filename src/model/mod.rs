@@ -1,5 +1,6 @@
 //! A finished fit: its results, its predictions and its bytes.
 
+pub mod clusters;
 pub mod columns;
 mod filling;
 pub mod outcome;
@@ -30,11 +31,36 @@ pub struct Fitted {
     pub column_names: Option<Arc<[String]>>,
     pub transforms: Transforms,
     pub predictor: Arc<dyn Predictor>,
+    /// Whether NaN in a row is a hole.
+    pub allows_missing: bool,
+    /// The loss above which a row is an outlier, if the model was trimmed.
+    pub trim_threshold: Option<f64>,
     pub outcome: Arc<Outcome>,
     pub serving: Serving,
 }
 
 impl Fitted {
+    /// With no names, holes, outliers or updates.
+    pub fn new(
+        method: Method,
+        d: usize,
+        transforms: Transforms,
+        predictor: Arc<dyn Predictor>,
+        outcome: Outcome,
+    ) -> Self {
+        Self {
+            method,
+            d,
+            column_names: None,
+            transforms,
+            predictor,
+            allows_missing: false,
+            trim_threshold: None,
+            outcome: Arc::new(outcome),
+            serving: Serving::default(),
+        }
+    }
+
     pub fn k(&self) -> usize {
         self.predictor.clusters().k()
     }

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::{Worker, additive};
-use crate::methods::centroid::search::radius::Trial;
 use crate::params::Method;
 
 additive! {
@@ -24,6 +23,14 @@ additive! {
 pub struct Array {
     pub shape: [usize; 3],
     pub values: Vec<f64>,
+}
+
+/// One radius that a rule tried.
+#[derive(Clone, Copy)]
+pub struct Trial {
+    pub radius: f64,
+    pub objective: f64,
+    pub criterion: f64,
 }
 
 #[derive(Clone, Default)]
@@ -82,6 +89,12 @@ impl Outcome {
             "the objective overflows; rescale x or the weights"
         );
         Ok(Self { labels, row_losses: costs, totals, objective, ..Self::default() })
+    }
+
+    /// Reports how many rows of a trimmed model are in no cluster.
+    pub fn count_outliers(&mut self, sample: &Sample) {
+        let members: f64 = self.totals.iter().map(|own| own.rows).sum();
+        self.store("n_outliers", &[], vec![sample.total_rows as f64 - members]);
     }
 
     /// Keeps the result `name`, whose `shape` has an entry for each of its axes.

@@ -7,11 +7,6 @@ use crate::error::Result;
 use crate::exec::{Worker, memory};
 
 impl Fitted {
-    /// The loss above which a row is an outlier, if the model was trimmed.
-    pub fn trim_threshold(&self) -> Option<f64> {
-        self.outcome.stored.get("trim_threshold")?.values.first().copied()
-    }
-
     /// Each row's cheapest cluster, if its loss there is within the threshold.
     pub fn labels_within(&self, new: NewRows, threshold: f64, worker: Worker) -> Result<Vec<u32>> {
         let top = self.top(new, 1, worker)?;
@@ -24,7 +19,7 @@ impl Fitted {
 
     /// Each row's cheapest cluster, outlier or not.
     pub fn cheapest(&self, new: NewRows, worker: Worker) -> Result<Vec<u32>> {
-        match self.trim_threshold() {
+        match self.trim_threshold {
             Some(_) => self.labels_within(new, f64::INFINITY, worker),
             None => self.predict(new, worker),
         }

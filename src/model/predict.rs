@@ -1,13 +1,12 @@
 //! Labels and losses for new rows: check them, replay the transforms, and ask the predictor.
 
 use super::Fitted;
-use super::predictor::NewRows;
+use super::predictor::{NewRows, Ranked};
 use crate::data::checks::{check_each, check_within, locate_fault};
 use crate::data::holes;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 use crate::kernel::{Kernel, LARGEST_KERNEL_VALUE, largest_allowed};
-use crate::methods::centroid::predictor::cheapest::Ranked;
 use crate::numeric::linalg::{Data, Doubles, Matrix, spans, with_rows};
 use crate::transform::curves::Curves;
 
@@ -18,7 +17,7 @@ const TASK_WORK: f64 = 4e6;
 
 impl Fitted {
     pub fn predict(&self, new: NewRows, worker: Worker) -> Result<Vec<u32>> {
-        if let Some(threshold) = self.trim_threshold() {
+        if let Some(threshold) = self.trim_threshold {
             return self.labels_within(new, threshold, worker);
         }
         self.check_form(new, self.method.leans())?;
@@ -128,7 +127,7 @@ impl Fitted {
     /// Checks that the model can take these values, and returns the largest size.
     pub fn check_values(&self, x: Data, worker: Worker) -> Result<f64> {
         let limit = largest_allowed(self.kernel());
-        let (largest, holes) = with_rows!(x, x => match self.allows_missing() {
+        let (largest, holes) = with_rows!(x, x => match self.allows_missing {
             true => holes::check_rows(x, limit, worker)?,
             false => (check_within("x", x, limit, worker)?, false),
         });

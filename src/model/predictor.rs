@@ -1,24 +1,26 @@
 //! How transformed rows meet a model's clusters.
 
 use std::any::Any;
-use std::sync::Arc;
 
-use crate::data::bytes::{Reader, Writer};
-use crate::data::checks::MAX_CLUSTERS;
-use crate::error::{Result, require};
+use super::clusters::Clusters;
+use super::outcome::Array;
+use crate::data::bytes::Writer;
+use crate::error::{Result, fault};
 use crate::exec::memory;
 use crate::kernel::Kernel;
-use crate::methods::centroid::clusters::Clusters;
-use crate::methods::centroid::loss::cost;
-use crate::methods::centroid::predictor::cheapest::{Ranked, rank};
-use crate::methods::centroid::predictor::exact::ExactKernel;
-use crate::methods::centroid::predictor::incomplete::Incomplete;
-use crate::methods::centroid::predictor::linear::LinearKernel;
-use crate::methods::centroid::predictor::nearest::Nearest;
-use crate::methods::mixture::predictor::Likeliest;
-use crate::numeric::linalg::{Data, Matrix};
+use crate::numeric::linalg::Data;
 use crate::params::Method;
-use crate::transform::{Loading, Transforms};
+use crate::transform::Transforms;
+
+/// What a row costs in a cluster, and which that is.
+pub type Ranked = (f64, u32);
+
+/// Puts the `m` cheapest first and in order; of equals, the lowest number.
+pub fn rank(clusters: &mut [Ranked], m: usize) -> &[Ranked] {
+    let order = |a: &Ranked, b: &Ranked| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+    clusters.select_nth_unstable_by(m - 1, order).0.sort_unstable_by(order);
+    &clusters[..m]
+}
 
 /// New rows. With a precomputed kernel they are kernel values against the rows of the fit, and
 /// `diagonal` has each one's value with itself.
@@ -64,13 +66,7 @@ pub trait Predictor: Any + Send + Sync {
     fn residuals(&self, new: NewRows) -> Result<Vec<[f64; 2]>>;
 
     /// Each row's reported loss in each cluster.
-    fn losses(&self, new: NewRows, method: Method, out: &mut [f64]) -> Result<()> {
-        let residuals = self.residuals(new)?;
-        out.iter_mut()
-            .zip(residuals)
-            .for_each(|(out, [square, p])| *out = method.loss_unit() * cost(square, p));
-        Ok(())
-    }
+    fn losses(&self, new: NewRows, method: Method, out: &mut [f64]) -> Result<()>;
 
     /// Each row's `m` lowest [`Self::losses`], in order.
     fn top(&self, new: NewRows, method: Method, m: usize, out: &mut [Ranked]) -> Result<()> {
@@ -83,42 +79,15 @@ pub trait Predictor: Any + Send + Sync {
         Ok(())
     }
 
+    /// The results of the table that only it can work out.
+    fn result_names(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// One of those.
+    fn result(&self, name: &str, _: &Transforms) -> Result<Array> {
+        Err(fault!(Unsupported, "this model has no result {name}"))
+    }
+
     fn save(&self, out: &mut Writer) -> Result<()>;
-}
-
-/// The predictor in a section, or none if the tag is not a predictor's.
-pub fn load(
-    tag: &str,
-    reader: &mut Reader,
-    method: Method,
-    loading: &Loading,
-) -> Result<Option<Arc<dyn Predictor>>> {
-    Ok(Some(match tag {
-        Nearest::TAG => Arc::new(Nearest::checked(load_clusters(reader)?, method, loading)?),
-        Incomplete::TAG => {
-            Arc::new(Incomplete(Nearest::checked(load_clusters(reader)?, method, loading)?))
-        }
-        Likeliest::TAG => Arc::new(Likeliest::load(reader, method, loading)?),
-        ExactKernel::TAG => Arc::new(
-            ExactKernel::load(load_clusters(reader)?, reader, method, loading)?
-                .with_slack(reader)?,
-        ),
-        LinearKernel::TAG => Arc::new(LinearKernel::load(reader, method, loading)?),
-        _ => return Ok(None),
-    }))
-}
-
-pub fn save_clusters(clusters: &Clusters, out: &mut Writer) -> Result<()> {
-    out.put(&(&clusters.centers, &clusters.indices))
-}
-
-pub fn load_clusters(reader: &mut Reader) -> Result<Clusters> {
-    let (centers, indices) = (reader.matrix()?, reader.matrix()?);
-    let shape = |matrix: &Matrix| (matrix.n, matrix.d);
-    require!(
-        shape(&centers) == shape(&indices) && centers.n <= MAX_CLUSTERS,
-        Format,
-        "the sizes of its clusters disagree"
-    );
-    Ok(Clusters { centers, indices })
 }

@@ -9,7 +9,6 @@ use super::preparation::*;
 use crate::error::{Result, fault, quoted, require};
 use crate::kernel::Kernel;
 use crate::numeric::linalg::Matrix;
-use crate::params::Method;
 use crate::spectral::Neighbors;
 use crate::transform::landmarks::Landmarks;
 use crate::transform::span::Span;
@@ -42,6 +41,8 @@ enum Source {
     Optional(fn(&Fitted) -> bool, fn(&Fitted) -> Found<'_>),
     /// By `Outcome::store`, in the models that have it.
     Stored,
+    /// By `Predictor::result`, in the models whose predictor names it.
+    OfPredictor,
 }
 
 const fn result(name: &'static CStr, kind: Kind, axes: &'static CStr, source: Source) -> Spec {
@@ -79,8 +80,8 @@ pub static TABLE: &[Spec] = &[
     result(c"observed_shares", Real, c"kd", Stored),
     result(c"dominant_column", Position, c"", Stored),
     result(c"dominant_share", Real, c"", Stored),
-    result(c"allows_missing", Flag, c"", Stored),
-    result(c"trim_threshold", Real, c"", Stored),
+    result(c"allows_missing", Flag, c"", Optional(|model| model.allows_missing, |_| Ok(Values::vector(vec![1.0])))),
+    result(c"trim_threshold", Real, c"", Optional(|model| model.trim_threshold.is_some(), |model| Ok(Values::vector(model.trim_threshold.as_slice())))),
     result(c"n_outliers", Count, c"", Stored),
     result(c"scale_centers", Real, c"d", Optional(is_scaled, |model| Ok(Values::vector(&scaling(model).centers)))),
     result(c"scale_spreads", Real, c"d", Optional(is_scaled, |model| Ok(Values::vector(&scaling(model).spreads)))),
@@ -98,9 +99,9 @@ pub static TABLE: &[Spec] = &[
     result(c"forgetting", Real, c"", Scalar(|model| model.serving.forgetting)),
     result(c"n_rows_seen", Count, c"", Scalar(Fitted::n_rows_seen)),
     result(c"seen_weights", Real, c"k", Computed(|model| Ok(Values::vector(model.seen_weights())))),
-    result(c"shares", Real, c"k", Optional(is_mixture, shares)),
-    result(c"scatters", Real, c"kmm", Optional(is_mixture, scatters)),
-    result(c"tail_degrees", Real, c"", Optional(is_mixture, tail_degrees)),
+    result(c"shares", Real, c"k", OfPredictor),
+    result(c"scatters", Real, c"kmm", OfPredictor),
+    result(c"tail_degrees", Real, c"", OfPredictor),
     result(c"log_likelihood", Real, c"", Stored),
     result(c"penalized_log_likelihood", Real, c"", Stored),
     result(c"n_parameters", Count, c"", Stored),
@@ -170,6 +171,7 @@ impl Spec {
             _ if model.serving.slim && self.is_per_row() => false,
             Optional(has, _) => has(model),
             Stored => model.outcome.stored.contains_key(self.name()),
+            OfPredictor => model.predictor.result_names().contains(&self.name()),
             _ => true,
         }
     }
@@ -181,6 +183,10 @@ impl Spec {
                 Values::vector(Vec::from_iter(model.outcome.totals.iter().map(read)))
             }
             Computed(read) | Optional(_, read) => read(model)?,
+            OfPredictor => {
+                let array = model.predictor.result(self.name(), &model.transforms)?;
+                Values { shape: array.shape, ..Values::vector(array.values) }
+            }
             Stored => {
                 let array = &model.outcome.stored[self.name()];
                 Values { shape: array.shape, ..Values::vector(&array.values) }
@@ -247,24 +253,6 @@ fn labels(model: &Fitted) -> Found<'_> {
 
 fn row_losses(model: &Fitted) -> Found<'_> {
     Ok(Values::vector(&model.outcome.row_losses))
-}
-
-fn is_mixture(model: &Fitted) -> bool {
-    model.method == Method::Mixture
-}
-
-fn shares(model: &Fitted) -> Found<'_> {
-    let clusters = &model.mixture("shares")?.mixture().clusters;
-    Ok(Values::vector(Vec::from_iter(clusters.iter().map(|cluster| cluster.share))))
-}
-
-fn scatters(model: &Fitted) -> Found<'_> {
-    let Matrix { values, d, .. } = model.mixture("scatters")?.scatters(&model.transforms)?;
-    Ok(Values { shape: [model.k(), d, d], ..Values::vector(values) })
-}
-
-fn tail_degrees(model: &Fitted) -> Found<'_> {
-    Ok(Values::vector(vec![model.mixture("tails")?.mixture().degrees]))
 }
 
 fn landmarks(model: &Fitted) -> Option<&Landmarks> {

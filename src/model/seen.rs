@@ -1,8 +1,8 @@
 //! What an updated model remembers of all its rows. Its size depends on the clusters' shape alone.
 
+use super::clusters::Clusters;
 use crate::data::bytes::{Reader, Writer};
 use crate::error::{Result, require};
-use crate::methods::centroid::clusters::Clusters;
 use crate::numeric::linalg::Matrix;
 
 #[derive(Clone)]

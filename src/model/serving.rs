@@ -3,23 +3,12 @@
 use std::sync::Arc;
 
 use super::Fitted;
-use super::outcome::{Outcome, Totals};
+use super::outcome::Outcome;
 use super::results::Spec;
 use super::seen::Seen;
 use crate::data::bytes::{Reader, Writer};
-use crate::data::checks::{MAX_CLUSTERS, check_each, check_scale, check_within};
 use crate::error::{Result, require};
 use crate::exec::{MAX_THREADS, Team};
-use crate::kernel::largest_allowed;
-use crate::methods::centroid::clusters::Clusters;
-use crate::methods::centroid::expectile::index_lengths;
-use crate::methods::centroid::predictor::nearest::Nearest;
-use crate::numeric::linalg::Rows;
-use crate::params::{Method, Settings};
-use crate::transform::Transforms;
-
-/// Indices whose lengths agree this closely have one radius, even if they were kept as floats.
-const SAME_LENGTH: f64 = 1e-6;
 
 #[derive(Clone)]
 pub struct Serving {
@@ -43,11 +32,6 @@ impl Default for Serving {
 
 impl Serving {
     pub const TAG: &str = "serving";
-
-    pub fn after_fit(settings: &Settings) -> Self {
-        let indices_respond = settings.directions.is_none() && settings.index_callbacks.is_none();
-        Self { indices_respond, ..Self::default() }
-    }
 
     pub fn save(&self, out: &mut Writer) -> Result<()> {
         out.put(&(self.slim, self.forgetting, self.indices_respond, self.seen.is_some()))?;
@@ -113,58 +97,6 @@ impl Fitted {
         };
         let serving = Serving { slim: true, ..self.serving.clone() };
         Self { outcome: Arc::new(outcome), serving, ..self.clone() }
-    }
-
-    /// A slim model that was never fitted. `weights` are what the centres stand for in an update.
-    pub fn from_centers(
-        centers: Rows,
-        indices: Option<Rows>,
-        weights: Option<&[f64]>,
-    ) -> Result<Self> {
-        let (k, d, team) = (centers.n, centers.d, Team::new(1, None, None));
-        require!(k <= MAX_CLUSTERS, Shape, "centers has {k} rows; the limit is {MAX_CLUSTERS}");
-        let largest = check_within("centers", centers, largest_allowed(None), team.caller())?;
-        let mut totals = vec![Totals::default(); k];
-        if let Some(weights) = weights {
-            require!(
-                weights.len() == k,
-                Shape,
-                "weights has {} entries; it must have one for each of the {k} centres",
-                weights.len()
-            );
-            let valid = |weight: f64| weight >= 0.0 && weight.is_finite();
-            check_each("weights", "cluster", weights, "finite and not negative", valid)?;
-            totals.iter_mut().zip(weights).for_each(|(own, &weight)| own.weight = weight);
-        }
-        let heaviest = totals.iter().map(|own| own.weight).fold(0.0, f64::max);
-        check_scale(largest, if heaviest > 0.0 { heaviest } else { 1.0 })
-            .map_err(|error| error.hinting("x stands for the centres"))?;
-
-        let (mut clusters, mut lengths) = (Clusters::without_lean(centers.to_matrix()?)?, vec![]);
-        if let Some(indices) = indices {
-            require!(
-                (indices.n, indices.d) == (k, d),
-                Shape,
-                "indices is {} x {}; it must be {k} x {d}, as centers is",
-                indices.n,
-                indices.d
-            );
-            check_within("indices", indices, largest_allowed(None), team.caller())?;
-            clusters.indices = indices.to_matrix()?;
-            lengths = index_lengths("indices", &clusters.indices)?;
-        }
-        let radius = lengths.iter().copied().fold(0.0, f64::max);
-        let indices_respond = lengths.iter().all(|length| radius - length <= SAME_LENGTH);
-        let method = if indices.is_some() { Method::Expectile } else { Method::KMeans };
-        Ok(Self {
-            method,
-            d,
-            column_names: None,
-            transforms: Transforms::default(),
-            predictor: Arc::new(Nearest::new(clusters, method)),
-            outcome: Arc::new(Outcome { totals, radius, converged: true, ..Outcome::default() }),
-            serving: Serving { slim: true, indices_respond, ..Serving::default() },
-        })
     }
 
     /// The rows of the fit and of every update.

@@ -1,5 +1,7 @@
 //! Arithmetic that belongs to no one method: linear algebra, quantiles, random streams, vector code.
 
+pub mod agreement;
+pub mod groups;
 pub mod iterate;
 pub mod linalg;
 pub mod quantiles;

@@ -7,7 +7,7 @@ use crate::error::{Result, require};
 use crate::kernel::Kernel;
 
 impl Options {
-    pub(super) fn chooses_components(&self) -> bool {
+    pub fn chooses_components(&self) -> bool {
         let is_mixture = self.method == Method::Mixture;
         is_mixture && self.smoother.is_some() && self.given("n_components").is_none()
     }

@@ -1,7 +1,6 @@
 //! The options that only a mixture has.
 
 use super::kinds::{Choice, Kind, choice};
-use crate::methods::mixture::form::Scatter;
 
 choice! {
     /// How fast a mixture's densities fall.
@@ -33,12 +32,26 @@ choice! {
     }
 }
 
-impl Choice for Scatter {
-    const ALL: &[Self] = Self::FORMS;
-    const WORDS: &[&str] = &["full", "diagonal", "shared", "spherical"];
+choice! {
+    /// The form of a mixture's scatter matrices.
+    Scatter {
+        /// Each cluster has any ellipsoid.
+        Full = "full",
+        /// Each has its own, along the columns.
+        Diagonal = "diagonal",
+        /// All have the same.
+        Shared = "shared",
+        /// Each has a ball, in the units of the columns.
+        Spherical = "spherical",
+    }
+}
 
-    fn word(self) -> &'static str {
-        Self::WORDS[self as usize]
+impl Scatter {
+    /// In the order of their codes in saved models.
+    pub(crate) const FORMS: &[Self] = Self::ALL;
+
+    pub(crate) fn is_diagonal(self) -> bool {
+        matches!(self, Self::Diagonal | Self::Spherical)
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Options {
     /// What the caller has set, in the order of the table.
     values: Vec<Option<Value>>,
     pub(super) init_rows: Option<Vec<usize>>,
-    pub(super) index_callbacks: Option<IndexCallbacks>,
+    pub index_callbacks: Option<IndexCallbacks>,
     pub progress: Option<Progress>,
     pub ranks: Option<Ranks>,
 }
@@ -55,8 +55,13 @@ impl Options {
             Shape,
             "k is {k}; it must be from 1 to the limit of {MAX_CLUSTERS}"
         );
+        Ok(Self::unset(method, k, kernel))
+    }
+
+    /// For a k that is known to be in range.
+    pub fn unset(method: Method, k: usize, kernel: Option<Kernel>) -> Self {
         let values = vec![None; TABLE.len()];
-        Ok(Self {
+        Self {
             method,
             k,
             kernel,
@@ -66,7 +71,7 @@ impl Options {
             index_callbacks: None,
             progress: None,
             ranks: None,
-        })
+        }
     }
 
     pub fn set(&mut self, name: &str, given: Given) -> Result<()> {
@@ -132,7 +137,11 @@ impl Options {
         self.values[position(name).expect("the name is in the table")].as_ref()
     }
 
-    pub(super) fn is_published(&self) -> bool {
+    pub fn is_set(&self, name: &str) -> bool {
+        self.given(name).is_some()
+    }
+
+    pub fn is_published(&self) -> bool {
         matches!(self.given("solver"), Some(Value::Word("published")))
     }
 
@@ -148,6 +157,11 @@ impl Options {
         Some(value)
     }
 
+    /// 0 if it has none.
+    pub fn count(&self, name: &str) -> usize {
+        self.int(name).map_or(0, |value| usize::try_from(value).unwrap_or(usize::MAX))
+    }
+
     pub fn double(&self, name: &str) -> Option<f64> {
         let &Value::Double(value) = self.value(name)? else { return None };
         Some(value)
@@ -158,7 +172,7 @@ impl Options {
         T::ALL.iter().copied().find(|choice| choice.word() == word)
     }
 
-    pub(super) fn matrix(&self, name: &str) -> Option<Rows<'_>> {
+    pub fn matrix(&self, name: &str) -> Option<Rows<'_>> {
         let Value::Matrix(matrix) = self.value(name)? else { return None };
         Some(matrix.rows())
     }

@@ -10,9 +10,8 @@ use crate::numeric::linalg::Rows;
 use choices::*;
 
 pub mod choices {
-    pub use crate::methods::mixture::form::Scatter;
     use crate::params::kinds::choice;
-    pub use crate::params::mixture::{Criterion, Lean, Tails};
+    pub use crate::params::mixture::{Criterion, Lean, Scatter, Tails};
 
     choice! {
         /// How one start is taken to its end.
@@ -179,7 +178,7 @@ pub struct Spec {
     pub defaults: Defaults,
 }
 
-/// Under the converged and the published solver. `Settings` works out those that are absent.
+/// Under the converged and the published solver. The method works out those that are absent.
 type Defaults = [Option<Value>; 2];
 
 macro_rules! specs {

@@ -6,11 +6,11 @@ use crate::data::sample::Sample;
 use crate::error::{ErrorKind, Result, fault, require};
 use crate::exec::{Team, Worker, memory};
 use crate::fit::fit_with;
-use crate::metrics::agreement::Table;
 use crate::model::Fitted;
+use crate::numeric::agreement::Table;
 use crate::numeric::linalg::{Data, Rows};
 use crate::numeric::random::{Purpose, Random, stream};
-use crate::params::{Options, Settings};
+use crate::params::{Common, Options};
 
 const MAX_FITS: usize = 1000;
 /// Classes are these two, and then the clusters.
@@ -51,7 +51,7 @@ pub fn stability(
     for (number, classes) in classes.chunks_mut(x.n).enumerate() {
         let random = &mut stream(settings.seed, Purpose::Subsample, number as u64);
         let mut kept = subsample(&sample, size, available, random)?;
-        let settings = Settings { seed: random.random(), ..settings };
+        let settings = Common { seed: random.random(), ..settings };
         let stage =
             worker.stage(number as f64 / n_fits as f64, (number + 1) as f64 / n_fits as f64);
         let model = subsamples.fit(&settings, &mut kept, stage)?;
@@ -88,7 +88,7 @@ struct Subsamples<'a> {
 
 impl Subsamples<'_> {
     /// A subsample with too few distinct rows is given some that are known to differ.
-    fn fit(&mut self, settings: &Settings, kept: &mut [f64], worker: Worker) -> Result<Fitted> {
+    fn fit(&mut self, settings: &Common, kept: &mut [f64], worker: Worker) -> Result<Fitted> {
         let Self { x, sample, .. } = *self;
         let fit = |weights: Option<&[f64]>| fit_with(settings, Data::Double(x), weights, worker);
         match fit(Some(kept)) {

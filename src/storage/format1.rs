@@ -9,7 +9,9 @@ use crate::kernel::Kernel;
 use crate::methods::centroid::predictor::exact::ExactKernel;
 use crate::methods::centroid::predictor::nearest::Nearest;
 use crate::model::Fitted;
-use crate::model::predictor::{Predictor, load_clusters};
+use crate::model::clusters::Clusters;
+use crate::model::predictor::Predictor;
+use crate::params::Method;
 use crate::transform::geometry::Geometry;
 use crate::transform::landmarks::Landmarks;
 use crate::transform::{Loading, Transforms};
@@ -19,7 +21,8 @@ const EXACT_KERNEL: u8 = 1;
 const LANDMARKS: u8 = 2;
 
 pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
-    let ((method, d), clusters) = (read_head(&mut reader)?, load_clusters(&mut reader)?);
+    let ((method, d), clusters) = (read_head(&mut reader)?, Clusters::load(&mut reader)?);
+    require!(method != Method::Mixture, Format, "its method and its clusters disagree");
     let mut transforms = Transforms::default();
     let after = |transforms: &Transforms| Loading { width: transforms.width(d), callback };
     match reader.0.strip_prefix(&[EUCLIDEAN]) {
@@ -37,15 +40,7 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
         }
         _ => Arc::new(Nearest::checked(clusters, method, &after(&transforms))?),
     };
-    let outcome = Arc::new(read_outcome(&mut reader)?);
+    let outcome = read_outcome(&mut reader)?;
     reader.finish()?;
-    Ok(Fitted {
-        method,
-        d,
-        column_names: None,
-        transforms,
-        predictor,
-        outcome,
-        serving: Default::default(),
-    })
+    Ok(Fitted::new(method, d, transforms, predictor, outcome))
 }

@@ -5,10 +5,8 @@ use crate::data::checks::MAX_COLUMNS;
 use crate::data::trim::OUTLIER;
 use crate::error::{Result, fault, require};
 use crate::kernel::Kernel;
-use crate::methods::centroid::search::radius::Trial;
-use crate::methods::mixture::predictor::Likeliest;
 use crate::model::Fitted;
-use crate::model::outcome::{Outcome, Totals};
+use crate::model::outcome::{Outcome, Totals, Trial};
 use crate::model::results::Spec;
 use crate::params::Method;
 use crate::transform::geometry::Geometry;
@@ -61,17 +59,14 @@ pub fn read_outcome(reader: &mut Reader) -> Result<Outcome> {
 
 pub fn check_whole(model: Fitted) -> Result<Fitted> {
     let (k, outcome) = (model.k(), &model.outcome);
-    let trimmed = model.trim_threshold().is_some();
+    let trimmed = model.trim_threshold.is_some();
     // A mixture's losses are minus the log of a density, which may pass 1.
-    let is_mixture = model.predictor_as::<Likeliest>().is_some();
+    let is_mixture = model.method == Method::Mixture;
     let totals = outcome.totals.iter().map(|own| &own.loss);
     let least = totals.chain(&outcome.row_losses).copied().fold(outcome.objective, f64::min);
     require!(is_mixture || least >= 0.0, Format, "a result is out of range");
-    require!(
-        is_mixture == (model.method == Method::Mixture),
-        Format,
-        "its method and its clusters disagree"
-    );
+    let is_loss = |threshold: f64| threshold >= 0.0;
+    require!(model.trim_threshold.is_none_or(is_loss), Format, "its threshold is out of range");
     require!(
         model.method.has_kernel() == model.kernel().is_some(),
         Format,

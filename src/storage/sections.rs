@@ -8,12 +8,22 @@ use crate::data::bytes::{Reader, Writer};
 use crate::error::{Result, fault, quoted, require};
 use crate::exec::memory;
 use crate::kernel::Kernel;
+use crate::methods::{Algorithm, with_algorithm};
+use crate::model::Fitted;
 use crate::model::outcome::{Array, Outcome};
 use crate::model::serving::Serving;
-use crate::model::{Fitted, predictor};
-use crate::transform::{self, Loading, Transforms};
+use crate::spectral::Neighbors;
+use crate::transform::components::Components;
+use crate::transform::curves::Curves;
+use crate::transform::geometry::Geometry;
+use crate::transform::landmarks::Landmarks;
+use crate::transform::scaling::Scaling;
+use crate::transform::span::Span;
+use crate::transform::{Loading, Transform, Transforms};
 
 const HEAD: &str = "model";
+const MISSING: &str = "missing";
+const TRIM: &str = "trim";
 const OUTCOME: &str = "outcome";
 const RESULT: &str = "result";
 const COLUMN_NAMES: &str = "column_names";
@@ -32,6 +42,12 @@ pub fn write(model: &Fitted, out: &mut Writer) -> Result<()> {
         section(transform.tag(), NEEDED, &|out| transform.save(out))?;
     }
     section(model.predictor.tag(), NEEDED, &|out| model.predictor.save(out))?;
+    if model.allows_missing {
+        section(MISSING, NEEDED, &|_| Ok(()))?;
+    }
+    if let Some(threshold) = model.trim_threshold {
+        section(TRIM, NEEDED, &|out| out.put(&threshold))?;
+    }
     section(OUTCOME, NEEDED, &|out| write_outcome(&model.outcome, out))?;
     section(Serving::TAG, OPTIONAL, &|out| model.serving.save(out))?;
     for (name, Array { shape, values }) in &model.outcome.stored {
@@ -52,21 +68,25 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
     body.finish()?;
     let (mut transforms, mut predictor) = (Transforms::default(), None);
     let (mut outcome, mut stored, mut names) = (None, BTreeMap::new(), None);
-    let mut serving = None;
+    let (mut serving, mut allows_missing, mut trim_threshold) = (None, false, None);
     while !reader.0.is_empty() {
         let (tag, needed, mut body) = next_section(&mut reader)?;
         let loading = Loading { width: transforms.width(d), callback };
         let in_place = match tag {
             HEAD => false,
+            MISSING => !std::mem::replace(&mut allows_missing, true),
+            TRIM => trim_threshold.replace(body.read()?).is_none(),
             OUTCOME => outcome.replace(read_outcome(&mut body)?).is_none(),
             RESULT => stored.insert(body.text()?.to_owned(), read_array(&mut body)?).is_none(),
             Serving::TAG => serving.replace(Serving::load(&mut body)?).is_none(),
             COLUMN_NAMES => names.replace(read_names(&mut body)?).is_none(),
             _ => {
-                if let Some(transform) = transform::load(tag, &mut body, &loading)? {
+                if let Some(transform) = read_transform(tag, &mut body, &loading)? {
                     transforms.0.push(transform);
                     predictor.is_none()
-                } else if let Some(found) = predictor::load(tag, &mut body, method, &loading)? {
+                } else if let Some(found) =
+                    with_algorithm!(method, A => A::load(tag, &mut body, method, &loading))?
+                {
                     predictor.replace(found).is_none()
                 } else {
                     require!(
@@ -85,9 +105,15 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
     let (predictor, outcome) = predictor
         .zip(outcome)
         .ok_or_else(|| fault!(Format, "it lacks its clusters or its results"))?;
-    let outcome = Arc::new(Outcome { stored, ..outcome });
-    let serving = serving.unwrap_or_default();
-    let model = Fitted { method, d, column_names: None, transforms, predictor, outcome, serving };
+    // Release 0.1.0 kept these two among the results.
+    allows_missing |= stored.remove("allows_missing").is_some();
+    let earlier = stored.remove("trim_threshold").and_then(|mut array| array.values.pop());
+    let model = Fitted {
+        allows_missing,
+        trim_threshold: trim_threshold.or(earlier),
+        serving: serving.unwrap_or_default(),
+        ..Fitted::new(method, d, transforms, predictor, Outcome { stored, ..outcome })
+    };
     match names {
         Some(names) => model.with_column_names(names),
         None => Ok(model),
@@ -113,4 +139,22 @@ fn read_names(reader: &mut Reader) -> Result<Vec<String>> {
     let count = reader.count(size_of::<u32>())?;
     memory::probe((2 * count * size_of::<String>() + reader.0.len()) as f64)?;
     (0..count).map(|_| reader.text().map(str::to_owned)).collect()
+}
+
+/// The transform in a section, or none if the tag is not a transform's.
+fn read_transform(
+    tag: &str,
+    reader: &mut Reader,
+    loading: &Loading,
+) -> Result<Option<Arc<dyn Transform>>> {
+    Ok(Some(match tag {
+        Scaling::TAG => Arc::new(Scaling::load(reader, loading)?),
+        Components::TAG => Arc::new(Components::load(reader, loading)?),
+        Curves::TAG => Arc::new(Curves::load(reader, loading)?),
+        Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
+        Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
+        Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),
+        Span::TAG => Arc::new(Span::load(reader, loading)?),
+        _ => return Ok(None),
+    }))
 }

@@ -12,20 +12,12 @@ mod whitener;
 mod yeo_johnson;
 
 use std::any::Any;
-use std::sync::Arc;
 
-use crate::data::bytes::{Reader, Writer};
+use crate::data::bytes::Writer;
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::numeric::linalg::{Matrix, Rows};
-use crate::spectral::Neighbors;
 pub use chain::{Mapped, Transforms};
-use components::Components;
-use curves::Curves;
-use geometry::Geometry;
-use landmarks::Landmarks;
-use scaling::Scaling;
-use span::Span;
 
 pub trait Transform: Any + Send + Sync {
     /// Of its section in a saved model.
@@ -80,22 +72,4 @@ pub struct Loading<'a> {
     pub width: usize,
     /// Stands in for a callback kernel, which is not saved.
     pub callback: Option<&'a Kernel>,
-}
-
-/// The transform in a section, or none if the tag is not a transform's.
-pub fn load(
-    tag: &str,
-    reader: &mut Reader,
-    loading: &Loading,
-) -> Result<Option<Arc<dyn Transform>>> {
-    Ok(Some(match tag {
-        Scaling::TAG => Arc::new(Scaling::load(reader, loading)?),
-        Components::TAG => Arc::new(Components::load(reader, loading)?),
-        Curves::TAG => Arc::new(Curves::load(reader, loading)?),
-        Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
-        Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
-        Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),
-        Span::TAG => Arc::new(Span::load(reader, loading)?),
-        _ => return Ok(None),
-    }))
 }

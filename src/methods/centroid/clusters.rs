@@ -4,6 +4,7 @@
 //! and the [`Summary`] of a pass over the rows.
 
 use crate::error::Result;
+pub use crate::model::clusters::Clusters;
 use crate::numeric::linalg::{Matrix, difference};
 
 pub trait InnerProduct {
@@ -20,24 +21,6 @@ pub trait InnerProduct {
 
     /// How much of a vector's length may be nothing but rounding.
     fn rounding(&self, a: &[f64]) -> f64;
-}
-
-/// A centre and an index for each cluster, as vectors of some space.
-#[derive(Clone)]
-pub struct Clusters {
-    pub centers: Matrix,
-    pub indices: Matrix,
-}
-
-impl Clusters {
-    /// With indices of zero.
-    pub fn without_lean(centers: Matrix) -> Result<Self> {
-        Ok(Self { indices: Matrix::zeros(centers.n, centers.d)?, centers })
-    }
-
-    pub fn k(&self) -> usize {
-        self.centers.n
-    }
 }
 
 /// What one pass learns about each cluster, over all ranks. `t` is a row less its centre.

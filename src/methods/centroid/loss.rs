@@ -6,6 +6,8 @@
 
 use fearless_simd::{f64x4, prelude::*};
 
+use crate::params::Method;
+
 /// `d (d + p)`, from `d^2` and `p`.
 #[inline(always)]
 pub fn cost(square: f64, projection: f64) -> f64 {
@@ -15,6 +17,13 @@ pub fn cost(square: f64, projection: f64) -> f64 {
 #[inline(always)]
 pub fn cost_lanes<S: Simd, V: SimdFloat<S>>(squares: V, distances: V, projections: V) -> V {
     distances.mul_add(projections, squares)
+}
+
+/// The losses that a method reports for these `[d^2, p]`.
+pub fn losses_of(residuals: &[[f64; 2]], method: Method, out: &mut [f64]) {
+    for (out, &[square, projection]) in out.iter_mut().zip(residuals) {
+        *out = method.loss_unit() * cost(square, projection);
+    }
 }
 
 /// The loss falls fastest as the centre moves along `pull * t + d u / 2`. Needs `d > 0`.

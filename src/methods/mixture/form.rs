@@ -1,26 +1,6 @@
 //! Which mixtures a fit may choose among.
 
-/// The form of a mixture's scatter matrices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Scatter {
-    /// Each cluster has any ellipsoid.
-    Full,
-    /// Each has its own, along the columns.
-    Diagonal,
-    /// All have the same.
-    Shared,
-    /// Each has a ball, in the units of the columns.
-    Spherical,
-}
-
-impl Scatter {
-    pub(crate) const FORMS: &[Self] = &[Self::Full, Self::Diagonal, Self::Shared, Self::Spherical];
-
-    pub(crate) fn is_diagonal(self) -> bool {
-        matches!(self, Self::Diagonal | Self::Spherical)
-    }
-}
+pub use crate::params::Scatter;
 
 #[derive(Clone, Copy)]
 pub struct Form {

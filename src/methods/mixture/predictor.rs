@@ -11,7 +11,8 @@ use crate::data::bytes::{Reader, Writer};
 use crate::data::checks::MAX_CLUSTERS;
 use crate::error::{Result, fault, require};
 use crate::exec::{Team, memory};
-use crate::methods::centroid::clusters::Clusters;
+use crate::model::clusters::Clusters;
+use crate::model::outcome::Array;
 use crate::model::predictor::{NewRows, Predictor};
 use crate::numeric::linalg::{Data, Matrix, spans};
 use crate::numeric::simd::Isa;
@@ -102,8 +103,7 @@ impl Likeliest {
         Ok(scatters)
     }
 
-    pub fn load(reader: &mut Reader, method: Method, loading: &Loading) -> Result<Self> {
-        require!(method == Method::Mixture, Format, "{} has no mixture", method.name());
+    pub fn load(reader: &mut Reader, loading: &Loading) -> Result<Self> {
         let (code, fits_degrees, leans, shrinkage, degrees): (u8, bool, bool, f64, f64) =
             reader.read()?;
         let scatter = *(Scatter::FORMS.get(usize::from(code)))
@@ -215,6 +215,20 @@ impl Predictor for Likeliest {
 
     fn losses(&self, new: NewRows, _: Method, out: &mut [f64]) -> Result<()> {
         self.for_pairs(new.x, out, |tile, row, j| tile.loss(row, j))
+    }
+
+    fn result_names(&self) -> &'static [&'static str] {
+        &["shares", "scatters", "tail_degrees"]
+    }
+
+    fn result(&self, name: &str, transforms: &Transforms) -> Result<Array> {
+        let (mixture, Matrix { n: k, d, .. }) = (self.mixture(), &self.clusters.centers);
+        let (shape, values) = match name {
+            "shares" => ([*k, 1, 1], mixture.clusters.iter().map(|own| own.share).collect()),
+            "scatters" => ([*k, *d, *d], self.scatters(transforms)?.values),
+            _ => ([1, 1, 1], vec![mixture.degrees]),
+        };
+        Ok(Array { shape, values })
     }
 
     fn save(&self, out: &mut Writer) -> Result<()> {

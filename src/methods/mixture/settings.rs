@@ -2,14 +2,17 @@
 
 use super::form::{Form, Scatter};
 use crate::error::{Result, require};
-use crate::params::method::Method;
-use crate::params::mixture::{Criterion, Lean, Tails};
-use crate::params::options::Options;
+use crate::params::{Common, Criterion, Lean, Tails};
 
 #[derive(Clone, Copy)]
-pub struct MixtureSettings {
+pub struct Settings {
+    /// The most clusters.
+    pub k: usize,
+    pub seed: u64,
+    pub max_iter: usize,
+    /// Whether the rows are curves, and `n_components` is left to the fit.
+    pub chooses_components: bool,
     pub form: Form,
-    /// For the other methods, k.
     pub k_min: usize,
     pub criterion: Criterion,
     /// Whether the caller has left it to the fit to reduce a wide table. Curves have their own rule.
@@ -20,14 +23,15 @@ pub struct MixtureSettings {
     pub rtol: f64,
 }
 
-impl Options {
-    pub fn mixture_settings(&self, start_is_given: bool) -> Result<MixtureSettings> {
-        let given = |name| self.given(name).is_some();
-        let (k, is_gaussian) = (self.k, self.choice("tails") == Some(Tails::Gaussian));
-        let k_min = self.int("k_min").map_or(k, |least| least as usize);
+impl Settings {
+    pub fn new(common: &Common) -> Result<Self> {
+        let Common { options, k, seed, start, .. } = *common;
+        let given = |name| options.is_set(name);
+        let is_gaussian = options.choice("tails") == Some(Tails::Gaussian);
+        let k_min = options.int("k_min").map_or(k, |least| least as usize);
         require!(k_min <= k, Option, "option k_min is {k_min}; it must be at most k = {k}");
         require!(
-            k_min == k || !start_is_given,
+            k_min == k || !start.is_given(),
             Option,
             "option k_min must be k = {k} when the start is given, which has that many centres"
         );
@@ -41,26 +45,27 @@ impl Options {
             Option,
             "option tail_degrees would be ignored: the tails are Gaussian"
         );
-        Ok(MixtureSettings {
+        Ok(Self {
+            k,
+            seed,
+            max_iter: options.count("max_iter"),
+            chooses_components: options.chooses_components(),
             form: Form {
-                scatter: self.choice("scatter").unwrap_or(Scatter::Full),
+                scatter: options.choice("scatter").unwrap_or(Scatter::Full),
                 degrees: if is_gaussian {
                     Some(f64::INFINITY)
                 } else {
-                    self.double("tail_degrees")
+                    options.double("tail_degrees")
                 },
-                leans: self.choice("lean") != Some(Lean::None),
-                shrinkage: self.double("shrinkage").unwrap_or(1.0),
+                leans: options.choice("lean") != Some(Lean::None),
+                shrinkage: options.double("shrinkage").unwrap_or(1.0),
             },
             k_min,
-            criterion: self.choice("criterion").unwrap_or(Criterion::Balanced),
-            may_reduce: self.method == Method::Mixture
-                && self.smoother.is_none()
-                && !given("n_components")
-                && !given("scatter"),
-            n_init: self.int("n_init").filter(|_| given("n_init")).map(|count| count as usize),
-            tol: self.double("tol").filter(|_| given("tol")),
-            rtol: self.double("rtol").filter(|_| given("rtol")).unwrap_or(0.0),
+            criterion: options.choice("criterion").unwrap_or(Criterion::Balanced),
+            may_reduce: options.smoother.is_none() && !given("n_components") && !given("scatter"),
+            n_init: options.int("n_init").filter(|_| given("n_init")).map(|count| count as usize),
+            tol: options.double("tol").filter(|_| given("tol")),
+            rtol: options.double("rtol").filter(|_| given("rtol")).unwrap_or(0.0),
         })
     }
 }

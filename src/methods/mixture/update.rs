@@ -2,32 +2,23 @@
 
 use std::sync::Arc;
 
+use super::pass::CountedRows;
 use super::pass::tile::Evaluator;
-use super::pass::{BYTES_PER_ROW, CountedRows, bytes_per_run};
 use super::penalty::Penalty;
 use super::predictor::Likeliest;
 use super::step::next_mixture;
 use super::summary::{Jacobians, Summary};
-use crate::data::sample::Sample;
 use crate::error::{Result, fault, require};
 use crate::exec::Worker;
+use crate::methods::Batch;
 use crate::model::Fitted;
 use crate::model::seen::Seen;
 use crate::model::serving::Serving;
-use crate::numeric::linalg::Data;
 
-/// `x` holds the caller's checked rows, and `mapped` the same, transformed.
-pub fn update(
-    model: &Fitted,
-    (x, mapped): (Data, Data),
-    sample: &Sample,
-    worker: Worker,
-) -> Result<Fitted> {
+pub fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Fitted> {
+    let Batch { x, transformed: mapped, sample } = batch;
     let Likeliest { evaluator, frame, form, floors, .. } = model.mixture("updates")?;
     let (k, m) = (model.k(), frame.kept.len());
-    worker.reserve(
-        BYTES_PER_ROW * sample.n as f64 + bytes_per_run(sample.n, m, k, worker.threads()),
-    )?;
     let count_per_weight = CountedRows::count_per_weight(sample, worker)?;
     let rows = CountedRows { x: mapped, frame, sample: *sample, count_per_weight };
     let earlier = model.seen_weights().iter().sum::<f64>() * model.serving.forgetting;

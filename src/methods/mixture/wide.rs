@@ -1,8 +1,9 @@
 //! What the default mixture does with more columns than its rows can support.
 
+use super::settings::Settings;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::params::{Scale, Settings};
+use crate::params::{Common, Scale};
 
 /// A table is wide past this many columns, where an iteration takes seconds.
 const MANY_COLUMNS: usize = 256;
@@ -15,24 +16,25 @@ const COMPONENTS: (usize, usize) = (6, FEW_COLUMNS);
 /// The settings for a rank's `n` rows of `d` columns. Those of a wide table get principal
 /// components, of standardised columns unless the caller has given them other weights.
 pub fn settle<'a>(
-    settings: &Settings<'a>,
+    settings: &Settings,
+    common: &Common<'a>,
     (n, d): (usize, usize),
     worker: Worker,
-) -> Result<Settings<'a>> {
-    if !settings.mixture.may_reduce || settings.n_components > 0 {
-        return Ok(*settings);
+) -> Result<Common<'a>> {
+    if !settings.may_reduce || common.n_components > 0 {
+        return Ok(*common);
     }
     let mut rows = [n as f64];
     worker.sum(&mut rows)?;
-    let (n, k) = (rows[0] as usize, settings.mixture.k_min.midpoint(settings.k));
+    let (n, k) = (rows[0] as usize, settings.k_min.midpoint(settings.k));
     if d <= FEW_COLUMNS || (d <= MANY_COLUMNS && d * k <= n) {
-        return Ok(*settings);
+        return Ok(*common);
     }
     let n_components = (n / (k * ROWS_PER_COMPONENT)).clamp(COMPONENTS.0, COMPONENTS.1).min(n);
-    let is_weighed = settings.geometry_weights.is_some() || settings.geometry_gram.is_some();
-    let scale = match settings.scale {
+    let is_weighed = common.geometry_weights.is_some() || common.geometry_gram.is_some();
+    let scale = match common.scale {
         Scale::None if !is_weighed => Scale::Standard,
         scale => scale,
     };
-    Ok(Settings { n_components, scale, ..*settings })
+    Ok(Common { n_components, scale, ..*common })
 }

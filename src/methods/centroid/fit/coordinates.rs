@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::searching::{Found, best, conclude};
+use super::searching::Job;
 use crate::data::moments;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::fit::input::Input;
-use crate::fit::prepare::Prepared;
+use crate::methods::Input;
 use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::predictor::incomplete::Incomplete;
 use crate::methods::centroid::predictor::nearest::Nearest;
@@ -15,53 +14,49 @@ use crate::methods::centroid::space::Space;
 use crate::methods::centroid::space::coordinates::Coordinates;
 use crate::methods::centroid::space::observed::Observed;
 use crate::methods::centroid::space::trimmed::with_trim;
+use crate::model::Fitted;
 use crate::model::outcome::Totals;
+use crate::model::predictor::Predictor;
 use crate::numeric::linalg::{Matrix, add_scaled, difference, dot, with_rows};
 use crate::params::Method;
 
-pub fn search(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Found> {
-    let (x, holes) = (prepared.x.data(), has_holes(input));
-    if !holes && input.trim.is_none() {
-        return with_rows!(x, x => search_in(input, prepared, &Coordinates::new(x, input.sample), worker));
+pub fn search(job: &Job, worker: Worker) -> Result<Fitted> {
+    let (x, sample, holes) = (job.prepared.x.data(), job.input.sample, has_holes(job.input));
+    if !holes && job.trim.is_none() {
+        return with_rows!(x, x => search_in(job, &Coordinates::new(x, sample), worker));
     }
-    let columns = holes.then(|| moments::of_columns(x, &input.sample, worker)).transpose()?;
+    let columns = holes.then(|| moments::of_columns(x, &sample, worker)).transpose()?;
     let means = columns.map(|columns| Vec::from_iter(columns.iter().map(|own| own.mean)));
-    let observed = Observed::new(x, input.sample, means.as_deref());
-    with_trim(&observed, input.trim, |space| search_in(input, prepared, space, worker))
+    let observed = Observed::new(x, sample, means.as_deref());
+    with_trim(&observed, job.trim, |space| search_in(job, space, worker))
 }
 
 /// Scores on principal components are whole.
 fn has_holes(input: &Input) -> bool {
-    input.holes && input.settings.n_components == 0
+    input.holes && input.common.n_components == 0
 }
 
-fn search_in(
-    input: &Input,
-    prepared: &Prepared,
-    space: &dyn Space,
-    worker: Worker,
-) -> Result<Found> {
-    let (solution, profile) = best(input, &prepared.transforms, space, worker)?;
+fn search_in(job: &Job, space: &dyn Space, worker: Worker) -> Result<Fitted> {
+    let (Input { common, sample, .. }, method) = (job.input, job.settings.method);
+    let (solution, profile) = job.best(space, worker)?;
     let whole = space.trimming().map_or(space, |(_, whole)| whole);
     let costs = whole.per_row(&solution.clusters, &solution.labels, cost, worker)?;
-    let (means, method) = (solution.targets.clone(), input.settings.method);
-    let (clusters, mut outcome) = conclude(input, solution, profile, costs, worker)?;
+    let (means, nearest) =
+        (solution.targets.clone(), Nearest::new(solution.clusters.clone(), method));
+    let predictor: Arc<dyn Predictor> = match common.allows_missing && common.n_components == 0 {
+        true => Arc::new(Incomplete(nearest)),
+        false => Arc::new(nearest),
+    };
+    let mut model = job.model(predictor, solution, profile, costs, worker)?;
     if method == Method::KMeans {
-        let total = match has_holes(input) {
-            true => moments::total_squares(
-                prepared.x.data(),
-                (&outcome.labels, clusters.k()),
-                &input.sample,
-                worker,
-            )?,
-            false => total_squares(&clusters.centers, &means, &outcome.totals),
+        let (outcome, x) = (Arc::make_mut(&mut model.outcome), job.prepared.x.data());
+        let total = match has_holes(job.input) {
+            true => moments::total_squares(x, (&outcome.labels, common.k), sample, worker)?,
+            false => total_squares(&model.predictor.clusters().centers, &means, &outcome.totals),
         };
         outcome.store("total_loss", &[], vec![total]);
     }
-    if input.settings.allows_missing && input.settings.n_components == 0 {
-        return Ok((Arc::new(Incomplete(Nearest::new(clusters, method))), outcome));
-    }
-    Ok((Arc::new(Nearest::new(clusters, method)), outcome))
+    Ok(model)
 }
 
 /// The sum of squares about the mean of all rows, from each cluster's about its centre (Huygens'

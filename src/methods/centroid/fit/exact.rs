@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use super::searching::{Found, best, conclude};
+use super::searching::Job;
 use crate::error::{Result, require};
 use crate::exec::Worker;
-use crate::fit::input::Input;
-use crate::fit::prepare::Prepared;
 use crate::kernel::{Basis, Kernel, gram};
 use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::predictor::exact::ExactKernel;
@@ -18,22 +16,18 @@ use crate::methods::centroid::space::features::Features;
 use crate::methods::centroid::space::linear::Linear;
 use crate::methods::centroid::space::observed::Observed;
 use crate::methods::centroid::space::trimmed::with_trim;
+use crate::model::Fitted;
 use crate::numeric::linalg::{Data, Doubles, Matrix};
 
 /// The share of the progress that the Gram matrix takes.
 const GRAM_SHARE: f64 = 0.1;
 
-pub fn search(
-    input: &Input,
-    prepared: &Prepared,
-    kernel: &Kernel,
-    worker: Worker,
-) -> Result<Found> {
+pub fn search(job: &Job, kernel: &Kernel, worker: Worker) -> Result<Fitted> {
     if matches!(kernel, Kernel::Linear) {
-        return search_linear(input, prepared, worker);
+        return search_linear(job, worker);
     }
     let (filling, worker) = (worker.stage(0.0, GRAM_SHARE), worker.stage(GRAM_SHARE, 1.0));
-    let points = Doubles::new(prepared.x.data())?;
+    let points = Doubles::new(job.prepared.x.data())?;
     let x = points.rows();
     let basis = Basis::of_rows(kernel, x)?.signed()?;
     let mut computed = Matrix::default();
@@ -46,9 +40,8 @@ pub fn search(
     }
     let gram = if kernel.is_precomputed() { x } else { computed.rows() };
     let noise = (!kernel.is_trusted()).then(|| gram::noise(gram, filling)).transpose()?;
-    let space = Features::new(gram, input.sample, noise);
-    let (mut solution, profile) =
-        with_trim(&space, input.trim, |space| best(input, &prepared.transforms, space, worker))?;
+    let space = Features::new(gram, job.input.sample, noise);
+    let (mut solution, profile) = with_trim(&space, job.trim, |space| job.best(space, worker))?;
 
     if !kernel.is_radial() {
         space.check_digits(&solution.clusters, &solution.labels)?;
@@ -56,36 +49,36 @@ pub fn search(
     let norms = space.norms(&solution.clusters);
     solution.clusters.centers.keep_columns(x.n);
     solution.clusters.indices.keep_columns(x.n);
-    let exact = ExactKernel::new(basis, solution.clusters.clone(), norms, input.settings.method)?;
+    let exact = ExactKernel::new(basis, solution.clusters.clone(), norms, job.settings.method)?;
     // The search's running images differ from a fresh product in the last bits, and the labels
     // must be those that `predict` gives.
     let costs =
         exact.relabel(gram, &space.diagonal, solution.ties, &mut solution.labels, worker)?;
-    let (_, outcome) = conclude(input, solution, profile, costs, worker)?;
+    let model = job.model(Arc::new(exact), solution, profile, costs, worker)?;
     require!(
-        outcome.totals.iter().all(|totals| totals.weight > 0.0),
+        model.outcome.totals.iter().all(|totals| totals.weight > 0.0),
         Numeric,
         "the kernel tells two clusters apart by no more than rounding; lower k or index_radius"
     );
-    Ok((Arc::new(exact), outcome))
+    Ok(model)
 }
 
-fn search_linear(input: &Input, prepared: &Prepared, worker: Worker) -> Result<Found> {
-    let points = Doubles::new(prepared.x.data())?;
-    let coordinates = Coordinates::new(points.rows(), input.sample);
+fn search_linear(job: &Job, worker: Worker) -> Result<Fitted> {
+    let points = Doubles::new(job.prepared.x.data())?;
+    let coordinates = Coordinates::new(points.rows(), job.input.sample);
     let space = Linear(&coordinates);
-    let search = |space: &dyn Space| best(input, &prepared.transforms, space, worker);
-    let (solution, profile) = match input.trim {
+    let search = |space: &dyn Space| job.best(space, worker);
+    let (solution, profile) = match job.trim {
         None => search(&space)?,
         trim => {
-            let observed = Observed::new(Data::Double(points.rows()), input.sample, None);
+            let observed = Observed::new(Data::Double(points.rows()), job.input.sample, None);
             with_trim(&Linear(&observed), trim, search)?
         }
     };
     let costs = space.per_row(&solution.clusters, &solution.labels, cost, worker)?;
-    let (mut weights, outcome) = conclude(input, solution, profile, costs, worker)?;
-    let nearest = Nearest::new(space.coordinates(&weights)?, input.settings.method);
-    weights.centers.keep_columns(input.sample.n);
-    weights.indices.keep_columns(input.sample.n);
-    Ok((Arc::new(LinearKernel { nearest, weights }), outcome))
+    let mut weights = solution.clusters.clone();
+    let nearest = Nearest::new(space.coordinates(&weights)?, job.settings.method);
+    weights.centers.keep_columns(job.input.sample.n);
+    weights.indices.keep_columns(job.input.sample.n);
+    job.model(Arc::new(LinearKernel { nearest, weights }), solution, profile, costs, worker)
 }

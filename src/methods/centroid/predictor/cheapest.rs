@@ -4,18 +4,9 @@ use crate::error::{Result, require};
 use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::simd::residuals::{Packed, measure};
 use crate::methods::centroid::simd::shortlist::Shortlister;
+use crate::model::predictor::{Ranked, rank};
 use crate::numeric::linalg::{Element, Matrix, Rows};
 use crate::numeric::simd::Isa;
-
-/// What a row costs in a cluster, and which that is.
-pub type Ranked = (f64, u32);
-
-/// Puts the `m` cheapest first and in order; of equals, the lowest number.
-pub fn rank(clusters: &mut [Ranked], m: usize) -> &[Ranked] {
-    let order = |a: &Ranked, b: &Ranked| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
-    clusters.select_nth_unstable_by(m - 1, order).0.sort_unstable_by(order);
-    &clusters[..m]
-}
 
 pub struct Cheapest {
     isa: Isa,

@@ -8,9 +8,10 @@ use crate::kernel::gram::indefinite;
 use crate::kernel::{Basis, Kernel};
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::loss::cost;
+use crate::methods::centroid::loss::losses_of;
 use crate::methods::centroid::space::Ties;
 use crate::methods::centroid::space::features::{Norms, residual};
-use crate::model::predictor::{NewRows, Predictor, save_clusters};
+use crate::model::predictor::{NewRows, Predictor};
 use crate::numeric::linalg::{Doubles, Matrix, Rows};
 use crate::numeric::simd::panel::{Measure, Panel};
 use crate::params::Method;
@@ -187,8 +188,12 @@ impl Predictor for ExactKernel {
         self.residuals_from(values.rows(), Some(&diagonal))
     }
 
+    fn losses(&self, new: NewRows, method: Method, out: &mut [f64]) -> Result<()> {
+        self.residuals(new).map(|residuals| losses_of(&residuals, method, out))
+    }
+
     fn save(&self, out: &mut Writer) -> Result<()> {
-        save_clusters(&self.clusters, out)?;
+        self.clusters.save(out)?;
         self.basis.save(out)?;
         let (norms, slack): (Vec<_>, Vec<_>) =
             self.norms.iter().map(|&[a, b, slack]| ([a, b], slack)).unzip();

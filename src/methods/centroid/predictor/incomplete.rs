@@ -1,15 +1,15 @@
 //! Centres and indices that place a row by the cells that it has.
 
-use super::cheapest::{Ranked, rank};
 use super::nearest::Nearest;
 use crate::data::bytes::Writer;
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::loss::cost;
+use crate::methods::centroid::loss::losses_of;
 use crate::methods::centroid::space::Ties;
 use crate::methods::centroid::space::observed::{Assigner, residuals};
-use crate::model::predictor::{NewRows, Predictor};
+use crate::model::predictor::{NewRows, Predictor, Ranked, rank};
 use crate::numeric::linalg::with_rows;
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::columns::largest_observed;
@@ -73,6 +73,10 @@ impl Predictor for Incomplete {
             out.copy_from_slice(rank(&mut ranked, m));
         }
         Ok(())
+    }
+
+    fn losses(&self, new: NewRows, method: Method, out: &mut [f64]) -> Result<()> {
+        self.residuals(new).map(|residuals| losses_of(&residuals, method, out))
     }
 
     fn save(&self, out: &mut Writer) -> Result<()> {

@@ -5,7 +5,8 @@ use crate::data::bytes::{Reader, Writer};
 use crate::error::{Result, require};
 use crate::kernel::Kernel;
 use crate::methods::centroid::clusters::Clusters;
-use crate::model::predictor::{NewRows, Predictor, load_clusters, save_clusters};
+use crate::methods::centroid::loss::losses_of;
+use crate::model::predictor::{NewRows, Predictor};
 use crate::params::Method;
 use crate::transform::{Loading, Transforms};
 
@@ -18,8 +19,8 @@ impl LinearKernel {
     pub const TAG: &str = "linear_kernel";
 
     pub fn load(reader: &mut Reader, method: Method, loading: &Loading) -> Result<Self> {
-        let nearest = Nearest::checked(load_clusters(reader)?, method, loading)?;
-        let weights = load_clusters(reader)?;
+        let nearest = Nearest::checked(Clusters::load(reader)?, method, loading)?;
+        let weights = Clusters::load(reader)?;
         require!(
             weights.k() == nearest.clusters().k(),
             Format,
@@ -59,8 +60,12 @@ impl Predictor for LinearKernel {
         self.nearest.residuals(new)
     }
 
+    fn losses(&self, new: NewRows, method: Method, out: &mut [f64]) -> Result<()> {
+        self.residuals(new).map(|residuals| losses_of(&residuals, method, out))
+    }
+
     fn save(&self, out: &mut Writer) -> Result<()> {
         self.nearest.save(out)?;
-        save_clusters(&self.weights, out)
+        self.weights.save(out)
     }
 }

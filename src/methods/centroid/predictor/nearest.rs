@@ -2,15 +2,16 @@
 
 use std::sync::OnceLock;
 
-use super::cheapest::{Cheapest, Ranked};
+use super::cheapest::Cheapest;
 use crate::data::bytes::Writer;
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::loss::losses_of;
 use crate::methods::centroid::simd::screen::BATCH;
 use crate::methods::centroid::space::Ties;
 use crate::methods::centroid::space::coordinates::{self, Assigner};
-use crate::model::predictor::{NewRows, Predictor, save_clusters};
+use crate::model::predictor::{NewRows, Predictor, Ranked};
 use crate::numeric::linalg::{Matrix, dot, with_rows};
 use crate::numeric::simd::Isa;
 use crate::params::Method;
@@ -127,7 +128,11 @@ impl Predictor for Nearest {
         Ok(residuals)
     }
 
+    fn losses(&self, new: NewRows, method: Method, out: &mut [f64]) -> Result<()> {
+        self.residuals(new).map(|residuals| losses_of(&residuals, method, out))
+    }
+
     fn save(&self, out: &mut Writer) -> Result<()> {
-        save_clusters(&self.clusters, out)
+        self.clusters.save(out)
     }
 }

@@ -1,11 +1,10 @@
 //! Several runs, of which the best is kept.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::seeding::seed;
 use crate::error::Result;
-use crate::exec::{Worker, lock};
+use crate::exec::{Worker, cheapest};
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::solver::problem::{Problem, Solution, comparable};
 use crate::methods::centroid::solver::{given, solve};
@@ -54,25 +53,4 @@ pub fn best_of(
         Ok((comparable(solution.cost), solution))
     })?;
     Ok(Solution { passes: passes.into_inner(), ..best })
-}
-
-/// Of `count` attempts, the one of lowest rank, and of equals the first, in whatever order they
-/// finish. Given the work of one, they may run side by side; then none may sum across ranks.
-pub fn cheapest<Rank: Ord + Send, T: Send>(
-    count: usize,
-    work_of_one: Option<f64>,
-    worker: Worker,
-    attempt: impl Fn(usize, Worker) -> Result<(Rank, T)> + Sync,
-) -> Result<T> {
-    let (best, turns) = (Mutex::new(None::<((Rank, usize), T)>), worker.turns(count));
-    worker.for_each(work_of_one.unwrap_or(0.0) * count as f64, 0..count, |worker, number| {
-        let (rank, found) = turns.take(worker, |worker| attempt(number, worker))?;
-        let (rank, mut best) = ((rank, number), lock(&best));
-        if best.as_ref().is_none_or(|(best, _)| rank < *best) {
-            *best = Some((rank, found));
-        }
-        Ok(())
-    })?;
-    let (_, best) = lock(&best).take().expect("there was at least one attempt");
-    Ok(best)
 }

@@ -9,7 +9,6 @@ use crate::exec::Worker;
 use crate::exec::memory;
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::solver::problem::comparable;
-use crate::methods::centroid::solver::run::too_few_rows;
 use crate::methods::centroid::space::{Pass, Probe, STRIP, Space, Ties};
 use crate::numeric::linalg::{Matrix, spans};
 use crate::numeric::random::Random;
@@ -26,7 +25,7 @@ pub fn seed(
     worker: Worker,
 ) -> Result<Matrix> {
     let centers = seed_at_most(space, k, greedy, random, worker)?;
-    if centers.n < k { Err(too_few_rows(k, centers.n, space.sample())) } else { Ok(centers) }
+    if centers.n < k { Err(space.sample().too_few_rows(k, centers.n)) } else { Ok(centers) }
 }
 
 /// [`seed`], which stops short if the distinct rows run out.

@@ -11,12 +11,13 @@ use super::transfers::{self, outrun_lloyd};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::settings::Settings;
 use crate::methods::centroid::solver::problem::{Problem, Solution, comparable};
 use crate::methods::centroid::solver::{resume, solve};
 use crate::methods::centroid::space::Space;
 use crate::numeric::linalg::Matrix;
 use crate::numeric::random::{Purpose, Random, stream};
-use crate::params::{Settings, Start};
+use crate::params::Start;
 
 /// From this many clusters on, greedy seeding would take longer than the first stage.
 const SEEDS_IN_ROUNDS: usize = 96;

@@ -7,9 +7,9 @@ use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::expectile::index_lengths;
+use crate::methods::centroid::settings::Settings;
 use crate::numeric::linalg::{Matrix, scale};
 use crate::numeric::random::Random;
-use crate::params::Settings;
 use crate::transform::Transforms;
 
 /// `init_indices` for data of `d` columns, as vectors of the space.

@@ -2,8 +2,9 @@
 
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::settings::Settings;
 use crate::numeric::linalg::{Data, Doubles, Matrix, dot, scale};
-use crate::params::{IndexCallback, IndexCallbacks, Settings};
+use crate::params::{IndexCallback, IndexCallbacks};
 use crate::transform::Transforms;
 
 pub enum Indexing<'a> {

@@ -2,9 +2,9 @@
 
 use super::indexing::Indexing;
 use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::settings::Settings;
 use crate::methods::centroid::space::{Space, Ties};
 use crate::numeric::linalg::Matrix;
-use crate::params::Settings;
 
 /// What is being minimised, and how. A copy with other settings is another problem on the same rows.
 #[derive(Clone, Copy)]
@@ -19,10 +19,16 @@ pub struct Problem<'a> {
     pub runs_at_once: usize,
 }
 
-impl Problem<'_> {
+impl<'a> Problem<'a> {
     /// Runs go side by side, each on one thread, if a pass is less work than this. Above it, sharing
     /// each pass balances the threads better.
     pub const LARGE_PASS: f64 = 1e8;
+
+    /// With no given start, indices that follow the best response, and one run at a time.
+    pub fn plain(space: &'a dyn Space, settings: Settings<'a>) -> Self {
+        let indexing = &Indexing::BestResponse;
+        Self { space, settings, indexing, start: None, start_indices: None, runs_at_once: 1 }
+    }
 
     /// Without a lean, the loop is Lloyd's algorithm.
     pub fn leans(&self) -> bool {

@@ -4,8 +4,7 @@ use rand::RngExt;
 
 use super::indexing::Indexing;
 use super::problem::{Problem, Solution};
-use crate::data::sample::Sample;
-use crate::error::{Error, Result, fault, require};
+use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
 use crate::methods::centroid::clusters::{Clusters, Summary};
@@ -124,7 +123,7 @@ impl<'a> Run<'a> {
             // Only rounding in feature space could take more rounds than clusters.
             let Some(row) = row.filter(|_| round < 2 * settings.k) else {
                 let filled = summary.counts.iter().filter(|&&count| count > 0.0).count();
-                return Err(too_few_rows(settings.k, filled, sample));
+                return Err(sample.too_few_rows(settings.k, filled));
             };
             clusters.centers.row_mut(empty).copy_from_slice(space.points(&[row], worker)?.row(0));
             if matches!(indexing, Indexing::BestResponse) {
@@ -176,10 +175,4 @@ impl<'a> Run<'a> {
         }
         Ok(lone)
     }
-}
-
-pub fn too_few_rows(k: usize, distinct: usize, sample: &Sample) -> Error {
-    let rows = if distinct == 1 { "row" } else { "rows" };
-    let which = if sample.weights.is_some() { " of positive weight" } else { "" };
-    fault!(TooFewRows, "k is {k}, but x has only {distinct} distinct {rows}{which}")
 }

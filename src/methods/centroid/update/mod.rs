@@ -1,7 +1,6 @@
 //! A new model from an old one and a batch: follow the batch, add it to the finer summary, and now
 //! and then look there for better clusters.
 
-mod describe;
 mod follow;
 mod holes;
 mod parts;
@@ -15,15 +14,15 @@ use super::loss::cost;
 use super::predictor::incomplete::Incomplete;
 use super::predictor::nearest::Nearest;
 use super::solver::run::State;
-use super::space::coordinates::{Coordinates, bytes_per_run, work};
+use super::space::coordinates::{Coordinates, bytes_per_run};
 use super::space::observed::{self, Observed};
 use super::space::{Space, Ties};
-use crate::data::checks::check_scale;
 use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::data::trim::OUTLIER;
-use crate::error::{Result, fault, require};
-use crate::exec::{Progress, Team, Worker, memory};
+use crate::error::{Result, fault};
+use crate::exec::{Worker, memory};
+use crate::methods::{Batch, Updated};
 use crate::model::Fitted;
 use crate::model::outcome::Outcome;
 use crate::model::predictor::{NewRows, Predictor};
@@ -37,73 +36,20 @@ use crate::params::Method;
 use follow::{Lean, follow};
 use holes::Cells;
 
-/// About how often an update reads its batch.
-const READINGS: f64 = 8.0;
-
-pub fn update(
-    model: &Fitted,
-    x: Data,
-    weights: Option<&[f64]>,
-    progress: Option<Progress>,
-) -> Result<Fitted> {
-    let team = Team::new(model.serving.threads, progress, None);
-    let worker = team.caller();
-    require!(
-        model.predictor.kernel().is_none(),
-        Unsupported,
-        "a model with an exact kernel cannot be updated: its centres are made of the rows of its fit, and would grow with every batch; fit with n_landmarks"
-    );
-    model.check_form(NewRows { x, diagonal: None }, false)?;
-    let sample = Sample::new(x.shape().0, weights, worker)?;
-    check_scale(0.0, sample.heaviest)?;
-    worker.reserve(bytes_needed(model, sample.n))?;
-    worker.expect(READINGS * work(sample.n, model.d, model.k()));
-    worker.report()?;
-    model.check_values(x, worker)?;
-
-    let mapped = model.transforms.apply(x, worker)?;
-    let (mut updated, reshaped) = match model.method {
-        Method::Mixture => (
-            crate::methods::mixture::update::update(model, (x, mapped.data()), &sample, worker)?,
-            vec![],
-        ),
-        _ => update_centers(model, (x, mapped.data()), &sample, worker)?,
-    };
-    describe::describe(
-        model,
-        (x, &sample),
-        &reshaped,
-        Arc::make_mut(&mut updated.outcome),
-        worker,
-    )?;
-    worker.advance(1.0);
-    worker.report()?;
-    Ok(updated)
-}
-
-fn bytes_needed(model: &Fitted, n: usize) -> f64 {
+pub fn bytes_needed(model: &Fitted, n: usize) -> f64 {
     /// Of the summary and of the centres, at the height of a regrouping.
     const COPIES: (f64, f64) = (3.0, 48.0);
     let (k, width) = (model.k(), model.transforms.width(model.d));
-    let mapped = model.transforms.0.iter().map(|step| step.width()).sum::<usize>();
     let points = k as f64 * (COPIES.0 * Parts::per_cluster(k) as f64 + COPIES.1);
-    let pass = match model.allows_missing() {
+    let pass = match model.allows_missing {
         true => observed::bytes_per_run(n, width, k) + 8.0 * n as f64 * width as f64,
         false => bytes_per_run(n, width, k),
     };
-    8.0 * (n as f64 * (mapped + 6) as f64 + points * (width + 8) as f64)
-        + pass
-        + moments::bytes(n, model.d, k)
+    8.0 * (6.0 * n as f64 + points * (width + 8) as f64) + pass
 }
 
-/// `x` holds the caller's checked rows, and `mapped` the same, transformed. Also returns the
-/// clusters that were reshaped.
-fn update_centers(
-    model: &Fitted,
-    (x, mapped): (Data, Data),
-    sample: &Sample,
-    worker: Worker,
-) -> Result<(Fitted, Vec<usize>)> {
+pub fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {
+    let Batch { x, transformed: mapped, sample } = batch;
     let takes_holes = model.predictor_as::<Incomplete>().is_some();
     let has_holes =
         takes_holes && with_rows!(mapped, x => largest_observed(Isa::current(), x.values).1);
@@ -127,7 +73,7 @@ fn update_centers(
     seen.check(&clusters)
         .map_err(|_| fault!(Numeric, "the sums of all batches overflow; rescale the weights"))?;
 
-    if let Some(threshold) = model.trim_threshold() {
+    if let Some(threshold) = model.trim_threshold {
         let rows = labels.iter_mut().zip(&costs);
         rows.filter(|&(_, cost)| cost * model.method.loss_unit() > threshold)
             .for_each(|(label, _)| *label = OUTLIER);
@@ -141,8 +87,7 @@ fn update_centers(
         ..Outcome::from_rows(model.method, model.k(), labels, costs, sample, worker)?
     };
     if weights.is_some() {
-        let members: f64 = outcome.totals.iter().map(|own| own.rows).sum();
-        outcome.store("n_outliers", &[], vec![sample.n as f64 - members]);
+        outcome.count_outliers(sample);
     }
     if model.method == Method::KMeans {
         let total = match has_holes || weights.is_some() {
@@ -155,7 +100,8 @@ fn update_centers(
     let predictor: Arc<dyn Predictor> =
         if takes_holes { Arc::new(Incomplete(nearest)) } else { Arc::new(nearest) };
     let serving = Serving { slim: false, seen: Some(Arc::new(seen)), ..model.serving.clone() };
-    Ok((Fitted { predictor, outcome: Arc::new(outcome), serving, ..model.clone() }, reshaped))
+    let model = Fitted { predictor, outcome: Arc::new(outcome), serving, ..model.clone() };
+    Ok(Updated { model, reshaped })
 }
 
 /// For a trimmed model, the rows' weights, with 0 for those that it takes for outliers.
@@ -165,7 +111,7 @@ fn weights_without_outliers(
     sample: &Sample,
     worker: Worker,
 ) -> Result<Option<Vec<f64>>> {
-    if model.trim_threshold().is_none() {
+    if model.trim_threshold.is_none() {
         return Ok(None);
     }
     let labels = model.predict(NewRows { x, diagonal: None }, worker)?;

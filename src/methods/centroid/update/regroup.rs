@@ -11,7 +11,7 @@ use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::search::refine::improve;
-use crate::methods::centroid::solver::indexing::Indexing;
+use crate::methods::centroid::settings::Settings;
 use crate::methods::centroid::solver::problem::{Problem, Solution};
 use crate::methods::centroid::solver::{resume, solve};
 use crate::methods::centroid::space::coordinates::{self, Coordinates};
@@ -20,7 +20,6 @@ use crate::methods::centroid::space::{Pass, Space, Ties};
 use crate::model::seen::{Parts, Seen};
 use crate::numeric::linalg::{Matrix, add_scaled, difference, dot};
 use crate::numeric::random::{Purpose, stream};
-use crate::params::{Method, Options, Settings};
 
 /// A search waits until this share of all weight is new, so searches grow rare as rows mount up.
 const FRESH_SHARE: f64 = 0.15;
@@ -203,17 +202,9 @@ impl Search<'_> {
         radius: f64,
         work: impl FnOnce(&Problem) -> Result<T>,
     ) -> Result<T> {
-        let method = if radius > 0.0 { Method::Expectile } else { Method::KMeans };
-        let (options, max_iter) = (Options::new(method, k, None)?, self.passes as usize / 2);
-        let seed = self.seed;
-        work(&Problem {
-            space,
-            settings: Settings { radius, seed, max_iter, rtol: TOLERANCE, ..options.settings()? },
-            indexing: &Indexing::BestResponse,
-            start: None,
-            start_indices: None,
-            runs_at_once: 1,
-        })
+        let (defaults, max_iter) =
+            (Settings::inner(k, radius, self.seed)?, self.passes as usize / 2);
+        work(&Problem::plain(space, Settings { max_iter, rtol: TOLERANCE, ..defaults }))
     }
 
     /// Where a descent from `start` ends, and where moves lead from there.

@@ -12,12 +12,11 @@ use super::em::{Likelihood, State};
 use super::parameters::Mixture;
 use super::pass::{CountedRows, work};
 use super::penalty::{ColumnSpread, Penalty};
+use super::settings::Settings;
 use super::step::{Part, first_mixture};
 use crate::error::{Result, fault};
-use crate::exec::Worker;
-use crate::methods::centroid::search::restarts::cheapest;
+use crate::exec::{Worker, cheapest};
 use crate::numeric::iterate::End;
-use crate::params::Settings;
 use partitions::VIEWS;
 pub use partitions::nearest;
 use pilot::Pilot;
@@ -40,7 +39,7 @@ const TRIAL_SHARE: f64 = 0.7;
 const TRIAL_PASSES: f64 = 40.0;
 
 pub struct Search<'a> {
-    pub settings: &'a Settings<'a>,
+    pub settings: &'a Settings,
     pub rows: CountedRows<'a>,
     pub pilot: &'a Pilot,
     /// The partition of the pilot to start from, if it is settled.
@@ -49,13 +48,13 @@ pub struct Search<'a> {
 
 /// How many starts are tried.
 pub fn starts(settings: &Settings) -> usize {
-    settings.mixture.n_init.unwrap_or(VIEWS.len())
+    settings.n_init.unwrap_or(VIEWS.len())
 }
 
 impl Search<'_> {
     /// Also returns what the penalty adds to the variances of an average cluster.
     pub fn best(&self, k: usize, worker: Worker) -> Result<(End<State>, Vec<f64>)> {
-        let (Self { settings, pilot, rows, .. }, form) = (self, self.settings.mixture.form);
+        let (Self { settings, pilot, rows, .. }, form) = (self, self.settings.form);
         let trying = worker.stage(0.0, TRIAL_SHARE).local();
         let (start, spreads) = match self.labels {
             Some(labels) => {
@@ -66,7 +65,7 @@ impl Search<'_> {
             None => self.best_start(k, trying)?,
         };
         let usual = if rows.total() < MANY_ROWS { TOLERANCE } else { TOLERANCE_OF_MANY };
-        let (tol, rtol) = (settings.mixture.tol.unwrap_or(usual), settings.mixture.rtol);
+        let (tol, rtol) = (settings.tol.unwrap_or(usual), settings.rtol);
         let penalty = Penalty::new(&form, &spreads, start.sizes(rows.total()));
         let floors = penalty.added_variances(rows.total() / k as f64);
         let likelihood =
@@ -76,8 +75,7 @@ impl Search<'_> {
     }
 
     fn first_mixture(&self, spreads: &[ColumnSpread], parts: Vec<Part>) -> Result<Mixture> {
-        let (form, sizes) =
-            (&self.settings.mixture.form, parts.iter().map(|part| part.evidence.rows));
+        let (form, sizes) = (&self.settings.form, parts.iter().map(|part| part.evidence.rows));
         first_mixture(form, &Penalty::new(form, spreads, sizes.collect()), parts).ok_or_else(|| {
             fault!(Numeric, "a cluster's scatter is singular; raise shrinkage or lower k")
         })
@@ -100,7 +98,7 @@ impl Search<'_> {
         let best = cheapest(distinct.len(), Some(run_work), worker, |number, worker| {
             let start = self
                 .first_mixture(&spreads, first::parts(pilot, distinct[number], k, true, worker)?)?;
-            let form = settings.mixture.form;
+            let form = settings.form;
             let penalty = Penalty::new(&form, &spreads, start.sizes(rows.total()));
             let likelihood =
                 Likelihood { rows, form, penalty, follows_shares: true, tol: TOLERANCE, rtol: 0.0 };

@@ -4,13 +4,9 @@ use super::columns::Distribution;
 use super::pilot::Pilot;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::methods::centroid::search::radius;
-use crate::methods::centroid::solver::indexing::Indexing;
-use crate::methods::centroid::solver::problem::Problem;
-use crate::methods::centroid::space::coordinates::Coordinates;
+use crate::methods::centroid::{Effort, Partitioner};
 use crate::numeric::linalg::dense::{product, symmetric_eigen};
 use crate::numeric::linalg::{Matrix, Rows, add_scaled, scale};
-use crate::params::{Given, Method, Options};
 
 /// How the pilot's rows are shown to a hard method. None merges rows that differ.
 #[derive(Clone, Copy)]
@@ -31,7 +27,7 @@ pub const VIEWS: [View; 4] = [View::Ranks, View::Squashed, View::Standard, View:
 /// The hard method's index radius: enough of a lean that it does not cut a tail off.
 const RADIUS: f64 = 0.7;
 /// A start need not be exact: these are the hard method's `n_init` and `rtol`.
-const RESTARTS: i64 = 3;
+const RESTARTS: usize = 3;
 const TOLERANCE: f64 = 1e-4;
 
 /// Past this many columns, eigenvectors would take seconds that cannot be cancelled.
@@ -42,20 +38,8 @@ const FAINT: f64 = 1e-3;
 impl View {
     pub fn labels(self, pilot: &Pilot, k: usize, seed: u64, worker: Worker) -> Result<Vec<u32>> {
         let shown = self.show(pilot, k)?;
-        let mut options = Options::new(Method::Expectile, k, None)?;
-        options.set("index_radius", Given::Double(RADIUS))?;
-        options.set("seed", Given::Int(seed.cast_signed()))?;
-        options.set("n_init", Given::Int(RESTARTS))?;
-        options.set("rtol", Given::Double(TOLERANCE))?;
-        let problem = Problem {
-            space: &Coordinates::new(shown.rows(), pilot.sample()),
-            settings: options.settings()?,
-            indexing: &Indexing::BestResponse,
-            start: None,
-            start_indices: None,
-            runs_at_once: 1,
-        };
-        Ok(radius::search(&problem, worker)?.0.labels)
+        let effort = Effort::Restarts { count: RESTARTS, rtol: TOLERANCE, moves: None };
+        Partitioner { k, radius: RADIUS, seed, effort }.labels(shown.rows(), pilot.sample(), worker)
     }
 
     fn show(self, pilot: &Pilot, k: usize) -> Result<Matrix> {

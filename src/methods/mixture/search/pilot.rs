@@ -12,9 +12,9 @@ use crate::exec::{Worker, memory};
 use crate::methods::mixture::form::Scatter;
 use crate::methods::mixture::frame::Frame;
 use crate::methods::mixture::pass::CountedRows;
+use crate::methods::mixture::settings::Settings;
 use crate::numeric::linalg::{Data, Matrix, with_rows};
 use crate::numeric::random::{Purpose, Random, stream};
-use crate::params::Settings;
 
 /// A sample has at least this many rows, and for each cluster several to a column.
 const LEAST_ROWS: usize = 2048;
@@ -73,7 +73,7 @@ impl Pilot {
                 _ => found,
             })
         })?;
-        let (frame, columns) = frame(columns, settings.mixture.form.scatter, has_one_unit);
+        let (frame, columns) = frame(columns, settings.form.scatter, has_one_unit);
         Ok(Self { x: x_pilot, counts, frame, columns })
     }
 

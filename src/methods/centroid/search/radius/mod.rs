@@ -10,20 +10,14 @@ use super::{refine, staged};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::settings::Settings;
 use crate::methods::centroid::solver::problem::{Problem, Solution};
 use crate::methods::centroid::solver::{resume, solve};
+pub use crate::model::outcome::Trial;
 use crate::numeric::linalg::scale;
 use crate::numeric::random::{Purpose, stream};
-use crate::params::{RadiusRule, Settings};
+use crate::params::RadiusRule;
 use criterion::Criterion;
-
-/// One radius that a rule tried.
-#[derive(Clone, Copy)]
-pub struct Trial {
-    pub radius: f64,
-    pub objective: f64,
-    pub criterion: f64,
-}
 
 impl Trial {
     fn new(problem: &Problem, solution: &Solution, criterion: f64) -> Self {

@@ -54,7 +54,7 @@ impl Partition for Kept<'_> {
         let mut summary = labelled.sum_up(clusters, pass, (&residuals, &moves), worker)?;
         self.all.running = labelled.running;
         summary.moved += changed;
-        self.trim.even_out(&mut summary, self.threshold, &space.sample);
+        self.trim.even_out(&summary.weights, &mut summary.costs, self.threshold, &space.sample);
         Ok(summary)
     }
 

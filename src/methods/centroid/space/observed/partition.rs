@@ -238,7 +238,7 @@ impl Partition for Labelled<'_> {
             Summary { moved, ..sums.leaning_summary(clusters)? }
         };
         if let Some(trim) = self.trim {
-            trim.even_out(&mut summary, self.threshold, &self.space.sample);
+            trim.even_out(&summary.weights, &mut summary.costs, self.threshold, &self.space.sample);
         }
         Ok(summary)
     }

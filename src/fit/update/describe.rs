@@ -1,19 +1,18 @@
 //! Keeps the clusters' means and standard deviations current, in the caller's own columns.
 
 use crate::data::moments::{self, Moment};
-use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::Kernel;
+use crate::methods::Batch;
 use crate::model::Fitted;
 use crate::model::outcome::Outcome;
-use crate::numeric::linalg::Data;
 
 /// Adds a batch, labelled in its `outcome`, to what the `old` model describes. Clusters that were
 /// `reshaped` start again, since their earlier rows are no longer the ones described.
 pub fn describe(
     old: &Fitted,
-    (x, sample): (Data, &Sample),
+    Batch { x, sample, .. }: Batch,
     reshaped: &[usize],
     outcome: &mut Outcome,
     worker: Worker,

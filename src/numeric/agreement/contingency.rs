@@ -1,8 +1,8 @@
 //! The contingency table of two partitions.
 
-use super::groups::Groups;
 use crate::error::Result;
 use crate::exec::memory;
+use crate::numeric::groups::Groups;
 
 #[derive(Clone, Copy)]
 pub struct Cell {

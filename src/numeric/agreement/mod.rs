@@ -1,8 +1,11 @@
 //! How far two partitions of the same rows agree.
 
-pub use super::contingency::Table;
-use super::matching::most_matched;
+mod contingency;
+mod matching;
+
 use crate::error::Result;
+pub use contingency::Table;
+use matching::most_matched;
 
 impl Table {
     pub fn adjusted_rand_index(&self) -> f64 {

@@ -1,0 +1,108 @@
+//! The memory that a fit needs, and what more it may do with any that is left.
+
+use super::settings::Settings;
+use super::solver::anderson;
+use super::solver::problem::Problem;
+use super::space::{coordinates, features, observed};
+use crate::data::sample::Sample;
+use crate::error::Result;
+use crate::exec::Worker;
+use crate::exec::memory::matrix_bytes;
+use crate::kernel::Kernel;
+use crate::methods::{Input, Memory};
+use crate::numeric::linalg::Data;
+use crate::params::{Common, RadiusRule};
+
+pub struct Needs {
+    /// Bytes that all runs share.
+    shared: f64,
+    per_run: f64,
+    /// Doubles in a vector of the space.
+    width: usize,
+    /// Multiply-adds in a pass.
+    work: f64,
+    has_gram: bool,
+}
+
+/// What the spare memory allows a search.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub runs_at_once: usize,
+    /// On every rank.
+    pub samples: bool,
+}
+
+impl Needs {
+    pub fn new(settings: &Settings, common: &Common, x: Data, sample: &Sample) -> Self {
+        let ((n, d), k) = (x.shape(), settings.k);
+        let columns = common.width(d, sample.total_rows);
+        // The best labels so far and the losses that are reported.
+        let mut shared = 12.0 * n as f64;
+        if settings.index_callbacks.is_some() && !matches!(x, Data::Double(_)) {
+            shared += matrix_bytes(n, d);
+        }
+        let (width, mut pass, work) = match common.kernel.filter(|_| common.has_exact_kernel()) {
+            None => (
+                columns,
+                coordinates::bytes_per_run(n, columns, k),
+                coordinates::work(n, columns, k),
+            ),
+            // No Gram matrix: a vector has its coordinates beside its weights, and a pass copies them.
+            Some(Kernel::Linear) => {
+                let copies = matrix_bytes(n, 3) + 4.0 * matrix_bytes(k, d);
+                (n + d, coordinates::bytes_per_run(n, d, k) + copies, coordinates::work(n, d, k))
+            }
+            Some(kernel) => {
+                let gram_and_points = if kernel.is_precomputed() { 2 } else { n + 2 * d };
+                shared += matrix_bytes(n, gram_and_points + 40);
+                (2 * n, features::bytes_per_run(n, k), matrix_bytes(n, n))
+            }
+        };
+        if common.allows_missing || settings.trim > 0.0 {
+            pass += observed::bytes_per_run(n, columns, k);
+        }
+        if settings.radius_rule != RadiusRule::Fixed {
+            // Each row's two lowest costs, and the clusters of each radius.
+            shared += matrix_bytes(n, 2) + 20.0 * matrix_bytes(k, width);
+        }
+        // Copies of the k centres: in the solver's states and sums, and in its history.
+        let copies = 16 + if settings.method.leans() { anderson::COPIES } else { 0 };
+        let per_run = pass + 12.0 * n as f64 + matrix_bytes(k, width + 8) * copies as f64;
+        Self { shared, per_run, width, work, has_gram: common.has_exact_kernel() }
+    }
+
+    pub fn least(&self) -> Memory {
+        let remedy = match self.has_gram {
+            true => {
+                "set n_landmarks (256, say) to use a low-rank factor instead of the whole Gram matrix, or raise max_memory"
+            }
+            false => "raise max_memory or fit fewer rows",
+        };
+        Memory { bytes: self.shared + self.per_run, remedy }
+    }
+
+    pub fn allowance(
+        &self,
+        settings: &Settings,
+        input: &Input,
+        worker: Worker,
+    ) -> Result<Allowance> {
+        let (n, threads) = (input.sample.n, worker.threads());
+        // Half the rows at most, what it takes to draw them, and the lists of single rows' moves.
+        let samples = matrix_bytes(n / 2, self.width) + 40.0 * n as f64;
+        let mut cramped = [f64::from(u8::from(samples > input.spare_bytes))];
+        if settings.samples {
+            worker.sum(&mut cramped)?;
+        }
+        let on_caller = worker.is_distributed() || settings.index_callbacks.is_some();
+        let several = settings.n_init > 1 || settings.n_refine != Some(0);
+        let side_by_side = several
+            && !on_caller
+            && threads > 1
+            && self.work < Problem::LARGE_PASS
+            && self.per_run * (threads - 1) as f64 <= input.spare_bytes
+            && worker.reserve(self.shared + self.per_run * threads as f64).is_ok();
+        let runs_at_once = if side_by_side { threads } else { 1 };
+        Ok(Allowance { runs_at_once, samples: settings.samples && cramped == [0.0] })
+    }
+}

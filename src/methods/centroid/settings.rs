@@ -1,0 +1,143 @@
+//! The options of k-means and expectile clustering, with the defaults filled in and the
+//! combinations checked.
+
+use std::sync::LazyLock;
+
+use crate::error::{Result, require};
+use crate::numeric::linalg::Rows;
+use crate::params::{
+    Common, EmptyCluster, IndexCallbacks, Method, Options, RadiusRule, Sampling, Start, TieBreak,
+};
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub method: Method,
+    pub k: usize,
+    pub published: bool,
+    /// 0 for the k-means methods.
+    pub radius: f64,
+    pub radius_rule: RadiusRule,
+    pub directions: Option<Rows<'a>>,
+    pub index_callbacks: Option<&'a IndexCallbacks>,
+    pub trim: f64,
+    pub start: Start<'a>,
+    pub init_indices: Option<Rows<'a>>,
+    pub n_init: usize,
+    /// Absent if the search may choose.
+    pub n_refine: Option<usize>,
+    /// Whether the search may choose its own effort, and work on samples.
+    pub samples: bool,
+    /// Whether k-means may leave the path of Lloyd's algorithm. Only that search sets it.
+    pub momentum: bool,
+    pub max_iter: usize,
+    pub tol: f64,
+    pub rtol: f64,
+    pub center_lr: f64,
+    pub center_steps: usize,
+    pub tie_break: TieBreak,
+    pub empty_cluster: EmptyCluster,
+    pub seed: u64,
+    pub max_memory: f64,
+}
+
+impl<'a> Settings<'a> {
+    pub fn new(common: &Common<'a>) -> Result<Self> {
+        let Common { options, method, k, start, seed, max_memory, .. } = *common;
+        let (published, index_callbacks) =
+            (options.is_published(), options.index_callbacks.as_ref());
+        let double = |name| options.double(name).unwrap_or(0.0);
+        let settings = Self {
+            method,
+            k,
+            published,
+            radius: if method.leans() { double("index_radius") } else { 0.0 },
+            radius_rule: options.choice("index_radius_rule").unwrap_or(RadiusRule::Fixed),
+            directions: options.matrix("index_directions"),
+            index_callbacks,
+            trim: double("trim"),
+            start,
+            init_indices: options.matrix("init_indices"),
+            n_init: if start.is_given() { 1 } else { options.count("n_init") },
+            n_refine: (options.int("n_refine").map(|moves| moves as usize))
+                .or(start.is_given().then_some(0)),
+            samples: options.choice("sampling") == Some(Sampling::Auto)
+                && !(published || start.is_given() || index_callbacks.is_some())
+                && !(options.is_set("n_init") || options.is_set("n_refine")),
+            momentum: false,
+            max_iter: options.count("max_iter"),
+            tol: double("tol"),
+            rtol: double("rtol"),
+            center_lr: double("center_lr"),
+            center_steps: options.count("center_steps"),
+            tie_break: options.choice("tie_break").unwrap_or(TieBreak::Lowest),
+            empty_cluster: options.choice("empty_cluster").unwrap_or(EmptyCluster::Random),
+            seed,
+            max_memory,
+        };
+        settings.check_combinations(options)?;
+        settings.check_callbacks(options)?;
+        Ok(settings)
+    }
+
+    /// The defaults, for a fit within some other piece of work. At radius 0 that is k-means.
+    pub fn inner(k: usize, radius: f64, seed: u64) -> Result<Self> {
+        static UNSET: LazyLock<Options> = LazyLock::new(|| Options::unset(Method::KMeans, 1, None));
+        let method = if radius > 0.0 { Method::Expectile } else { Method::KMeans };
+        Ok(Self { method, k, radius, seed, ..Self::new(&UNSET.common()?)? })
+    }
+
+    fn check_combinations(&self, options: &Options) -> Result<()> {
+        for name in ["center_lr", "center_steps"] {
+            require!(
+                self.published || !options.is_set(name),
+                Option,
+                "option {name} would be ignored: only solver \"published\" uses it"
+            );
+        }
+        if self.init_indices.is_some() {
+            require!(
+                options.is_set("init_centers"),
+                Option,
+                "option init_indices needs init_centers"
+            );
+            require!(
+                self.directions.is_none() && self.radius_rule == RadiusRule::Fixed,
+                Option,
+                "option init_indices would be ignored: index_directions or index_radius_rule sets the first indices"
+            );
+        }
+        require!(
+            self.radius_rule == RadiusRule::Fixed || !options.is_set("index_radius"),
+            Option,
+            "option index_radius would be ignored: index_radius_rule chooses the radius"
+        );
+        Ok(())
+    }
+
+    fn check_callbacks(&self, options: &Options) -> Result<()> {
+        if self.index_callbacks.is_none() {
+            return Ok(());
+        }
+        require!(
+            self.radius_rule == RadiusRule::Fixed,
+            Option,
+            "index_radius_rule must be \"fixed\" with an index callback, which sets its own lengths"
+        );
+        require!(
+            self.directions.is_none(),
+            Option,
+            "index_directions and an index callback are both set; choose one"
+        );
+        require!(
+            self.trim == 0.0,
+            Option,
+            "option trim must be 0 with an index callback, which would see the outliers as members"
+        );
+        require!(
+            options.ranks.is_none(),
+            Unsupported,
+            "an index callback sees all rows, so it cannot be spread across ranks"
+        );
+        Ok(())
+    }
+}

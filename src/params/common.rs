@@ -1,0 +1,170 @@
+//! The options that every method heeds, with the defaults filled in and the combinations checked.
+
+use std::sync::Arc;
+
+use super::method::Method;
+use super::options::Options;
+use super::table::choices::*;
+use crate::curves::Smoother;
+use crate::error::{Result, require};
+use crate::exec::memory;
+use crate::kernel::Kernel;
+use crate::numeric::linalg::Rows;
+use crate::spectral::Request;
+
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    KMeansPlusPlus,
+    RandomRows,
+    Centers(Rows<'a>),
+    /// Global row numbers.
+    Rows(&'a [usize]),
+}
+
+impl Start<'_> {
+    pub fn is_given(self) -> bool {
+        matches!(self, Self::Centers(_) | Self::Rows(_))
+    }
+}
+
+/// What a fit reads whatever its method: how the rows are prepared, where it starts and what it may use.
+#[derive(Clone, Copy)]
+pub struct Common<'a> {
+    /// From which each method reads its own settings.
+    pub options: &'a Options,
+    pub method: Method,
+    pub k: usize,
+    pub kernel: Option<&'a Kernel>,
+    pub n_landmarks: usize,
+    pub scale: Scale,
+    pub allows_missing: bool,
+    /// 0 for the columns themselves.
+    pub n_components: usize,
+    pub geometry_weights: Option<Rows<'a>>,
+    pub geometry_gram: Option<Rows<'a>>,
+    pub smoother: Option<&'a Arc<Smoother>>,
+    pub start: Start<'a>,
+    pub seed: u64,
+    pub n_threads: usize,
+    pub max_memory: f64,
+}
+
+impl Common<'_> {
+    /// With the neighbour kernel, what it is asked for.
+    pub fn neighbors(&self) -> Option<Request> {
+        let &Kernel::Neighbors { n_neighbors } = self.kernel? else { return None };
+        Some(Request { k: self.k, n_neighbors, n_anchors: self.n_landmarks, seed: self.seed })
+    }
+
+    /// Whether there is a kernel that no transform turns into coordinates.
+    pub fn has_exact_kernel(&self) -> bool {
+        self.kernel.is_some() && self.n_landmarks == 0 && self.neighbors().is_none()
+    }
+
+    /// The columns that a method will see if the data have `d`, or a bound on them.
+    pub fn width(&self, d: usize, total_rows: usize) -> usize {
+        match (self.neighbors(), self.n_landmarks, self.n_components) {
+            (Some(_), ..) => self.k,
+            (_, landmarks @ 1.., _) => landmarks.min(total_rows),
+            (_, _, components @ 1..) => components.min(d),
+            _ => d,
+        }
+    }
+}
+
+impl Options {
+    pub fn common(&self) -> Result<Common<'_>> {
+        let start = match (self.matrix("init_centers"), &self.init_rows, self.choice("init")) {
+            (Some(centers), _, _) => Start::Centers(centers),
+            (_, Some(rows), _) => Start::Rows(rows),
+            (_, _, Some(Init::Random)) => Start::RandomRows,
+            (_, _, None) if self.is_published() && self.kernel.is_none() => Start::RandomRows,
+            _ => Start::KMeansPlusPlus,
+        };
+        let common = Common {
+            options: self,
+            method: self.method,
+            k: self.k,
+            kernel: self.kernel.as_ref(),
+            n_landmarks: self.count("n_landmarks"),
+            scale: self.choice("scale").unwrap_or(Scale::None),
+            allows_missing: self.choice("missing") == Some(Missing::Allow),
+            n_components: self.count("n_components"),
+            geometry_weights: self.matrix("geometry_weights"),
+            geometry_gram: self.matrix("geometry_gram"),
+            smoother: self.smoother.as_ref(),
+            start,
+            seed: self.int("seed").unwrap_or(0) as u64,
+            n_threads: self.count("n_threads"),
+            max_memory: self
+                .int("max_memory")
+                .map_or_else(memory::default_limit, |bytes| bytes as f64),
+        };
+        if start.is_given() {
+            self.check_given_start()?;
+        }
+        self.check_curves()?;
+        check_table_options(&common)?;
+        if self.ranks.is_some() {
+            check_spreadable(&common)?;
+        }
+        Ok(common)
+    }
+
+    fn check_given_start(&self) -> Result<()> {
+        require!(
+            !self.is_set("init_centers") || self.init_rows.is_none(),
+            Option,
+            "init_centers and initial rows are both set; choose one"
+        );
+        require!(!self.is_set("init"), Option, "option init would be ignored: the start is given");
+        require!(
+            !self.is_set("n_init") || self.count("n_init") == 1,
+            Option,
+            "option n_init must be 1 when the start is given: restarts would repeat one fit"
+        );
+        Ok(())
+    }
+}
+
+fn check_table_options(common: &Common) -> Result<()> {
+    let Common { scale, allows_missing, n_components, kernel, .. } = *common;
+    for name in ["geometry_weights", "geometry_gram"] {
+        require!(
+            !kernel.is_some_and(Kernel::is_precomputed) || !common.options.is_set(name),
+            Option,
+            "option {name} would be ignored: the kernel is precomputed"
+        );
+    }
+    require!(
+        !kernel.is_some_and(Kernel::is_precomputed)
+            || (scale == Scale::None && !allows_missing && n_components == 0),
+        Option,
+        "options scale, missing and n_components need the columns, and the kernel is precomputed"
+    );
+    require!(
+        !allows_missing || kernel.is_none() || n_components > 0,
+        Option,
+        "option missing cannot be \"allow\" with a kernel, which needs whole rows; set n_components too, whose scores are whole"
+    );
+    require!(
+        !allows_missing || common.geometry_gram.is_none(),
+        Option,
+        "option missing cannot be \"allow\" with geometry_gram, which mixes every column into every coordinate"
+    );
+    Ok(())
+}
+
+fn check_spreadable(common: &Common) -> Result<()> {
+    require!(
+        !common.kernel.is_some_and(Kernel::is_precomputed),
+        Unsupported,
+        "a precomputed kernel cannot be spread across ranks"
+    );
+    require!(
+        !common.has_exact_kernel(),
+        Unsupported,
+        "an exact kernel cannot be spread across ranks; set n_landmarks"
+    );
+    Ok(())
+}
