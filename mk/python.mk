@@ -2,7 +2,8 @@
 PYTHON_PACKAGE := bindings/python
 PYTHON_VENV := $(BUILD)/python-venv
 PYTHON_DIST := $(BUILD)/python-dist
-PYTHON_TOOLS := numpy scikit-learn pandas pytest build hatchling ruff==0.17.8 mypy==2.5.0
+PYTHON_TOOLS := narwhals numpy scikit-learn pandas polars pyarrow pytest build hatchling \
+    ruff==0.17.8 mypy==2.5.0
 
 # Packs the library that `make lib` built, so that cargo does not run a second time.
 PYTHON_PREBUILT := GEOMEXP_LIBRARY="$(CURDIR)/target/release/libgeomexp.$(if $(filter Darwin,$(shell uname)),dylib,so)"

@@ -1,8 +1,11 @@
 """Threads, signals, forks and exceptions."""
 
+import faulthandler
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -92,3 +95,49 @@ def test_a_forked_worker_can_fit() -> None:
     here = threaded_fit(1)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert_array_equal(pool.apply_async(threaded_fit, [1]).get(60).centers, here.centers)
+
+
+def test_a_fit_leaves_handlers_that_were_set_from_c(tmp_path):
+    """Such as polars' for Ctrl-C. This one writes a traceback, and then calls Python's."""
+    heard = []
+    before = signal.signal(signal.SIGUSR1, lambda *_: heard.append(1))
+    with open(tmp_path / "dump", "w") as dump:
+        faulthandler.register(signal.SIGUSR1, dump, all_threads=False, chain=True)
+        try:
+            KMeans(1, progress=lambda _: signal.raise_signal(signal.SIGUSR1)).fit([[0], [1]])
+            signal.raise_signal(signal.SIGUSR1)
+        finally:
+            faulthandler.unregister(signal.SIGUSR1)
+            signal.signal(signal.SIGUSR1, before)
+    assert (tmp_path / "dump").read_text().count("most recent call first") == len(heard) > 1
+
+
+def test_a_handler_that_is_set_during_a_fit_stays():
+    before = signal.signal(signal.SIGUSR1, print)
+    KMeans(1, progress=lambda _: signal.signal(signal.SIGUSR1, signal.SIG_IGN)).fit([[0], [1]])
+    assert signal.signal(signal.SIGUSR1, before) == signal.SIG_IGN
+
+
+THREADS_STARTED = """
+import os, sys, numpy as np, threadpoolctl, geomexp
+x, counts = np.random.default_rng(1).random((3000, 60)), []
+def count(_=None): counts.append(len(os.listdir("/proc/self/task")))
+def started():
+    counts.clear(), count()
+    geomexp.KMeans(50, n_init=2, n_refine=0, max_iter=5, progress=count).fit(x)
+    geomexp.metrics.silhouette(x, x[:, 0] > 0.5, progress=count)
+    geomexp.smooth_curves(np.where(x < 0.1, np.nan, x)[:500], progress=count)
+    return max(counts) - counts[0]
+with threadpoolctl.threadpool_limits(1):
+    print(started())
+print(started())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.cpu_count() == 1, reason="counts /proc's threads")
+@pytest.mark.parametrize(("variable", "is_free"), [("", True), ("1,1", False)])
+def test_limits_on_threads_hold(variable, is_free):
+    environment = os.environ | {"OMP_NUM_THREADS": variable}
+    printed = subprocess.check_output([sys.executable, "-c", THREADS_STARTED], env=environment)
+    limited, afterwards = map(int, printed.split())
+    assert limited == 0 and (afterwards > 0) == is_free

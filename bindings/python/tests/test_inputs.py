@@ -18,7 +18,7 @@ def test_any_form_gives_the_same_fit(scatter: Array) -> None:
     unaligned = np.frombuffer(b"\0" + x.tobytes(), offset=1).reshape(x.shape)
     forms = [x.tolist(), x.astype(np.int16), x.astype(np.float32), x.astype(">f8"), unaligned]
     forms += [np.asfortranarray(x), np.repeat(x, 2, axis=1)[:, ::2], np.ma.array(x)]
-    forms += [pd.DataFrame(x).astype("Int64"), pd.DataFrame(x).astype("category")]
+    forms += [pd.DataFrame(x).astype("Int64"), pd.DataFrame(x).astype(object)]
     plain = KMeans(4, random_state=1).fit(x)
     for form in forms:
         assert_array_equal(KMeans(4, random_state=1).fit(form).centers, plain.centers)

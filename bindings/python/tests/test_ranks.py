@@ -7,6 +7,7 @@ from threading import Barrier
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -91,3 +92,24 @@ def test_one_failure_reaches_all(options: Any, own: type[Exception], blobs: Arra
 def test_ranks_must_be_a_communicator(blobs: Array) -> None:
     with pytest.raises(ValueError, match="mpi4py"):
         KMeans(3).fit(blobs, ranks=2)  # type: ignore[arg-type]
+
+
+def test_an_intercommunicator_is_refused_before_any_exchange(blobs):
+    class Between(Rank):
+        def Is_inter(self):
+            return True
+
+    with pytest.raises(ValueError, match="intercommunicator"):
+        KMeans(3).fit(blobs, ranks=Between(0, [None] * SIZE, Barrier(SIZE, timeout=1)))
+
+
+def test_the_ranks_columns_are_matched_by_name(blobs):
+    frame = pd.DataFrame(blobs, columns=["a", "b"])
+    parts = [frame[:50], frame[50:100][["b", "a"]], frame[100:]]
+
+    def fit(rank):
+        return KMeans(3, init_rows=[0, 1, 2]).fit(parts[rank.number], ranks=rank)
+
+    whole = KMeans(3, init_rows=[0, 1, 2]).fit(frame)
+    for each in on_each_rank(fit):
+        assert_allclose(each.result().transform(frame), whole.transform(frame))

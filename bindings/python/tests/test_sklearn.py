@@ -13,12 +13,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import (
-    check_dataframe_column_names_consistency,
-    parametrize_with_checks,
-)
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import geomexp
+from geomexp import metrics
 from geomexp._arrays import Array
 from geomexp.kernels import RBFKernel
 from geomexp.storage import METHODS
@@ -37,8 +35,15 @@ def test_check_estimator(estimator: geomexp.Clusterer, check: Any) -> None:
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
-def test_column_names(estimator: geomexp.Clusterer) -> None:
-    check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
+def test_column_names(estimator, blobs):
+    frame = pd.DataFrame(blobs, columns=["a", "b"])
+    fit = clone(estimator).fit(frame)
+    assert fit.feature_names_in_.dtype == object and fit.feature_names_in_.tolist() == ["a", "b"]
+    for method in "predict", "transform", "score", "partial_fit":
+        if hasattr(fit, method):
+            with pytest.raises(ValueError, match='no column "b"'):
+                getattr(fit, method)(frame.rename(columns={"b": "c"}))
+    assert not hasattr(fit.fit(blobs), "feature_names_in_")
 
 
 def test_the_same_script_gives_the_same_numbers(scatter: Array) -> None:
@@ -80,9 +85,62 @@ def test_pickles_and_frames(blobs: Array) -> None:
     pd.testing.assert_frame_equal(copy.transform(frame), distances)
     assert_array_equal(distances.to_numpy().argmin(axis=1), copy.labels_)
     assert fit.score(frame) == pytest.approx(-fit.objective_)
-    with pytest.raises(ValueError, match="same order"):
-        copy.predict(frame[["weight", "höhe"]])
+    assert_array_equal(copy.predict(frame[["weight", "höhe"]]), fit.labels_)
     with pytest.raises(NotFittedError):
         _ = clone(fit).labels_
     with pytest.raises(AttributeError, match="model_from_centers"):
         fit.cluster_centers_ = blobs[:3]
+
+
+def test_weights_may_be_given_by_position():
+    x, weights = [[0], [4], [10]], [1, 0, 100]
+    assert_allclose(geomexp.KMeans(1).fit_transform(x, None, weights)[0], 1000 / 101)
+    fit = geomexp.KMeans(2, init_rows=[0, 2])
+    assert fit.fit_predict(x, None, weights).tolist() == [0, 0, 1] and fit.inertia_ == 0
+    kernel = geomexp.KernelKMeans(1, "linear")
+    assert_allclose(kernel.fit_transform(x, None, weights)[0], 1000 / 101)
+
+
+def test_results_are_read_only(blobs):
+    fit = geomexp.ExpectileMixture(3)
+    fit.fit_predict(blobs)[:] = 7
+    assert fit.labels_.max() == 2
+    for name in "cluster_centers_", "indices_", "labels_", "shares_", "scatters_":
+        with pytest.raises(ValueError, match="read-only"):
+            getattr(fit, name)[:] = 0
+        with pytest.raises(AttributeError, match="cannot be changed"):
+            setattr(fit, name, 0)
+
+
+def test_a_pipeline_is_judged_after_its_earlier_steps(blobs, truth):
+    frame = pd.DataFrame(blobs * [1, 1000], columns=["a", "b"])
+    scaled, last = StandardScaler().fit_transform(frame), geomexp.KMeans(3, random_state=1)
+    pipeline = make_pipeline(StandardScaler(), make_pipeline(last))
+    ours, expected = metrics.sweep_k(frame, pipeline, (2, 3)), metrics.sweep_k(scaled, last, (2, 3))
+    assert_array_equal(list(ours.values()), list(expected.values()))
+    assert metrics.stability(frame, pipeline) == 1 and not hasattr(pipeline[0], "mean_")
+
+    pipeline.fit(frame)
+    assert metrics.adjusted_rand_index(pipeline, truth) == 1
+    for measure in metrics.silhouette, metrics.davies_bouldin, metrics.tail_ratios:
+        assert_array_equal(measure(frame, pipeline), measure(scaled, last))
+    with pytest.raises(ValueError, match="estimator of geomexp"):
+        metrics.sweep_k(frame, sklearn.cluster.KMeans())
+
+
+def test_a_search_cannot_score_a_gram_matrix_without_its_diagonal(blobs):
+    gram, estimator = blobs @ blobs.T, geomexp.KernelKMeans(3, "precomputed", random_state=0)
+    grid = {"n_clusters": [2, 3]}
+    for attempt in GridSearchCV(estimator, grid).fit, clone(estimator).fit(gram).score:
+        with pytest.raises(ValueError, match="diagonal=") as refusal:
+            attempt(gram)
+        assert "geomexp_" not in str(refusal.value)
+
+    plain = GridSearchCV(geomexp.KMeans(random_state=0), grid).fit(blobs)
+    with sklearn.config_context(enable_metadata_routing=True):
+        search = GridSearchCV(clone(estimator).set_score_request(diagonal=True), grid)
+        assert search.fit(gram, diagonal=np.diag(gram)).best_score_ == pytest.approx(
+            plain.best_score_
+        )
+    approximate = GridSearchCV(estimator.set_params(n_landmarks=2), grid).fit(gram)
+    assert approximate.best_score_ == pytest.approx(plain.best_score_)

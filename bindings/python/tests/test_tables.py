@@ -33,7 +33,7 @@ def test_holes() -> None:
     x: Any = pd.DataFrame({"a": [0, 0, None, 6, 6, 6], "b": [0, 2, 1, 8, 10, None]}, dtype="Int64")
     fit = KMeans(2, missing="allow", init_rows=[0, 3]).fit(x)
     assert_allclose(fit.centers, [[0, 1], [6, 9]])
-    assert_allclose(fit.fill_missing(x)[[2, 5]], [[0, 1], [6, 9]])
+    assert_allclose(fit.fill_missing(x).astype(float).iloc[[2, 5]], [[0, 1], [6, 9]])
     with pytest.raises(ValueError, match="missing"):
         KMeans(2).fit(x)
 

@@ -5,9 +5,14 @@ from datetime import date, timedelta
 from numbers import Integral, Real
 from typing import Any, TypeGuard
 
+import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals.dependencies import get_pandas
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from sklearn.utils import check_array, check_random_state
+
+from ._frames import wrapped
 
 Array = NDArray[np.float64]
 Labels = NDArray[np.int32]
@@ -18,29 +23,49 @@ RandomState = int | np.random.RandomState | np.random.Generator | None
 
 INT64_MAX = 2**63 - 1
 _ROW_TYPES = np.dtype(np.float64), np.dtype(np.float32)
-# For scikit-learn's validation. With these it copies no C-ordered array of either type.
-AS_ROWS: dict[str, Any] = {
-    "dtype": list(_ROW_TYPES),
-    "order": "C",
-    "ensure_all_finite": False,
-}
+
+# What NumPy or `float` would turn into a number that nobody meant.
+DATES, DURATIONS = (date, np.datetime64), (timedelta, np.timedelta64)
+_TEXT = str, bytes
+
+
+def _not_numbers(name: str, held: str) -> ValueError:
+    return ValueError(f"{name} holds {held}, not numbers: convert it, or leave it out")
+
+
+def without_na(array: NDArray[Any]) -> NDArray[Any]:
+    """With None for each of pandas' marks of a missing value."""
+    pd = get_pandas()
+    return (
+        np.where(pd.isna(array), np.array(None), array) if pd and array.dtype == object else array
+    )
 
 
 def readable(values: Any, name: str) -> Any:
-    """Deals with what NumPy would read by its raw storage: masks, and times."""
-    frame = hasattr(values, "columns") and hasattr(values, "dtypes")
-    types = zip(values.columns, values.dtypes) if frame else [("", getattr(values, "dtype", None))]
-    for column, dtype in types:
-        if getattr(dtype, "kind", None) in ("M", "m"):
-            where = f"column {column!r} of {name}" if frame else name
-            raise ValueError(f"{where} holds times: convert them to numbers first")
-    if isinstance(values, np.ma.MaskedArray):
-        return np.ma.filled(values.astype(np.float64), np.nan)
-    return values
-
-
-def aligned(values: NDArray[Any]) -> NDArray[Any]:
-    return values if values.flags.aligned else values.copy()
+    """An array with NaN in every kind of hole. Refuses what is only stored as a number."""
+    found = wrapped(values)
+    if isinstance(found, nw.DataFrame):
+        if all(kind.is_integer() or kind.is_float() for kind in found.schema.values()):
+            return readable(found.to_numpy(), name)
+        columns = [
+            doubles(each, f"column {each.name!r} of {name}") for each in found.iter_columns()
+        ]
+        return np.array(columns).T
+    if isinstance(found, nw.Series):
+        if found.dtype in (nw.Categorical, nw.Enum):
+            raise _not_numbers(name, "categories")
+        return readable(found.to_numpy(), name)
+    if issparse(values):
+        return values
+    if isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
+        values = np.ma.array(values)
+    if np.ma.is_masked(values):
+        return np.where(values.mask, np.nan, readable(values.data, name))
+    array = without_na(np.asarray(values))
+    for kind in set(map(type, array.flat)) if array.dtype == object else [array.dtype.type]:
+        if issubclass(kind, _TEXT + DATES + DURATIONS):
+            raise _not_numbers(name, "text" if issubclass(kind, _TEXT) else "times")
+    return array
 
 
 def is_rows(values: Any) -> TypeGuard[Rows]:
@@ -54,14 +79,20 @@ def is_rows(values: Any) -> TypeGuard[Rows]:
     )
 
 
-def rows(values: Any, name: str = "X") -> Rows:
-    return aligned(check_array(readable(values, name), input_name=name, **AS_ROWS))
+def rows(values: Any, name: str = "X", fewest: int = 1) -> Rows:
+    """A C-ordered array of either type is not copied."""
+    # Validation would pass these on as they are, and can take longer than the work itself.
+    if is_rows(values) and values.size and len(values) >= fewest:
+        return values
+    checks = {"ensure_all_finite": False, "ensure_min_samples": fewest, "input_name": name}
+    x = check_array(readable(values, name), dtype=list(_ROW_TYPES), order="C", **checks)
+    return np.require(x, requirements="A")
 
 
 def doubles(values: Any, name: str) -> Array:
+    array = readable(values, name)
     try:
-        array = np.asarray(readable(values, name))
-        if array.dtype.kind in "cSU":
+        if array.dtype.kind == "c":
             raise TypeError(f"its type is {array.dtype}")
         return np.require(array, np.float64, ["C", "A"])
     except (TypeError, ValueError) as failure:
@@ -76,20 +107,22 @@ def shaped(values: ArrayLike | None, name: str, *shape: int) -> Array | None:
     return array
 
 
-def names_of(values: Any) -> list[str] | None:
-    """A frame's columns or a series' index, if those are strings."""
-    is_series = hasattr(values, "iloc") and values.ndim == 1
-    names = list(getattr(values, "index" if is_series else "columns", ()))
-    return names if names and all(isinstance(name, str) for name in names) else None
-
-
-def in_order(values: Any, columns: Any) -> Any:
-    """A frame or a series in the order of `columns`; without names on both sides, as it is."""
-    if columns is None or (given := names_of(values)) is None:
-        return values
-    if absent := [name for name in columns if name not in given]:
-        raise ValueError(f"the columns {absent} are missing among {given}")
-    return values[list(columns)]
+def distinct(values: Any, name: str, noun: str) -> tuple[NDArray[Any], NDArray[np.intp], Labels]:
+    """Labels or ids of any one type: each once, where each first stands, and every entry's code."""
+    array = np.asarray(values)
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be a vector of {noun}s, not of shape {array.shape}")
+    try:
+        if array.dtype.kind in "SU" and not isinstance(values, np.ndarray):
+            # NumPy has made text of every entry, but only those of one type compare.
+            min(np.asarray(values, object))
+        each, first, codes = np.unique(array, return_index=True, return_inverse=True)
+        complete = bool(np.all(each == each)) and None not in each and not np.ma.is_masked(values)
+    except TypeError:
+        complete = False
+    if not complete:
+        raise ValueError(f"{name} has a missing {noun}, or {noun}s of mixed types")
+    return each, first, codes.astype(np.int32)
 
 
 def whole(value: Any, name: str, least: int = 0, most: int = INT64_MAX) -> int:

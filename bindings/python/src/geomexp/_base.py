@@ -1,11 +1,10 @@
 """What the five estimators share."""
 
 import copy
-import os
+import warnings
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import KW_ONLY, dataclass, fields
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -17,31 +16,31 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import _check_sample_weight, validate_data
+from sklearn.utils.validation import _check_sample_weight
 
 from ._arrays import (
-    AS_ROWS,
     Array,
     Labels,
     RandomState,
     Rows,
     Times,
-    aligned,
     doubles,
-    is_rows,
-    readable,
     real,
+    rows,
     seed_of,
     shaped,
     twin,
     whole,
 )
 from ._callbacks import KernelFunction, Progress, guarded, progress_callback
+from ._frames import Names, as_names, frame_of, in_order, names_of, positions, with_columns
 from ._library import Handle
+from ._measurements import listed
 from ._model import Model
 from ._options import configure
-from ._ranks import Communicator, failing_together, join
+from ._ranks import Communicator, failing_together, in_common_order, join
 from ._results import Results
+from ._threads import threads
 from .curves import Curves, Smoother, Source
 from .geometry import Geometry, weights_and_gram
 
@@ -51,19 +50,19 @@ if TYPE_CHECKING:
 Data: TypeAlias = ArrayLike | Curves | Mapping[str, Any]
 
 
-@cache
-def _default_threads() -> int:
-    """joblib starts its workers with OMP_NUM_THREADS, so that they do not each take all cores."""
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(int(limit), os.cpu_count() or 1) if limit.isdecimal() else 0
-
-
 def weights_of(
     sample_weight: ArrayLike | None, x: Rows, *, may_be_zero: bool = False
 ) -> Array | None:
     if sample_weight is None or may_be_zero:
         return shaped(sample_weight, "sample_weight", len(x))
-    return doubles(_check_sample_weight(sample_weight, x, dtype=np.float64), "sample_weight")
+    weights = doubles(sample_weight, "sample_weight")
+    return _check_sample_weight(weights if weights.ndim else weights.item(), x, dtype=np.float64)
+
+
+def own(estimator: object) -> "Clusterer":
+    if not isinstance(estimator, Clusterer):
+        raise ValueError(f"this needs an estimator of geomexp, not {estimator!r}")
+    return estimator
 
 
 @dataclass(repr=False, eq=False)
@@ -87,7 +86,8 @@ class Clusterer(
     tol, rtol : stop once the objective falls by at most `tol + rtol * objective`.
     forgetting : in (0, 1]; each `partial_fit` first multiplies all earlier weight by it.
     random_state : an integer gives the bits that this seed gives in C, R and Julia.
-    n_threads : for fits and predictions. By default OMP_NUM_THREADS, or else all cores.
+    n_threads : for fits and predictions. By default all cores, within `threadpool_limits`
+        and OMP_NUM_THREADS.
     max_memory : the bytes that a fit may take.
     progress : a function of the fraction done. An exception in it stops the fit.
     """
@@ -118,16 +118,18 @@ class Clusterer(
         return tags
 
     def _threads(self) -> int:
-        if self.n_threads is not None:
-            return 0 if self.n_threads == -1 else whole(self.n_threads, "n_threads")
-        return _default_threads()
+        return threads(self.n_threads)
+
+    def _names(self) -> Names:
+        """Those of the fit's columns. scikit-learn's attribute is only for strings."""
+        return vars(self).get("_columns") or as_names(vars(self).get("feature_names_in_"))
 
     def _options(self, d: int) -> dict[str, Any]:
         """The arguments, under the library's names."""
         options = {field.name: getattr(self, field.name) for field in fields(self)}
         del options["forgetting"]
         options["geometry_weights"], options["geometry_gram"] = weights_and_gram(
-            options.pop("geometry"), d, vars(self).get("feature_names_in_")
+            options.pop("geometry"), d, self._names()
         )
         options["seed"] = seed_of(options.pop("random_state"))
         options["n_threads"] = self._threads()
@@ -145,35 +147,45 @@ class Clusterer(
         clusterer = Handle.made_by("clusterer", self._method + "_new", k, *native)
         if isinstance(X, Curves):
             options["smoother"] = X._source.smoother.handle
-        configure(clusterer, options, vars(self).get("feature_names_in_"))
+        configure(clusterer, options, self._names())
         return clusterer, Model(function, *native)
-
-    def _validated(self, X: Data, *, reset: bool, fewest: int = 0) -> Rows:
-        # Validation would pass these on as they are, and can take longer than the work itself.
-        if is_rows(X) and X.size and len(X) >= fewest and "feature_names_in_" not in vars(self):
-            if reset:
-                self.n_features_in_ = X.shape[1]
-            if self.n_features_in_ == X.shape[1]:
-                return X
-        checks = {"reset": reset, "ensure_min_samples": fewest, **AS_ROWS}
-        return aligned(validate_data(self, readable(X, "X"), **checks))
 
     def _training_rows(self, X: Data, *, may_be_empty: bool = False) -> Rows:
         """Also forgets what was known about the data of an earlier fit."""
-        for name in ("_curves", "ids_", "n_features_in_", "feature_names_in_"):
+        for name in ("_curves", "_columns", "ids_", "n_features_in_", "feature_names_in_"):
             self.__dict__.pop(name, None)
-        if not isinstance(X, Curves):
-            return self._validated(X, reset=True, fewest=0 if may_be_empty else self._fewest_rows)
-        self._curves, self.ids_ = X._source, X.ids
-        return X.coefficients
+        if isinstance(X, Curves):
+            self._curves, self.ids_ = X._source, X.ids
+            return X.coefficients
+        x = rows(X, fewest=0 if may_be_empty else self._fewest_rows)
+        self.n_features_in_ = x.shape[1]
+        if (frame := frame_of(X)) is not None:
+            self._columns = names_of(frame)
+            if self._columns == frame.columns:
+                self.feature_names_in_ = np.array(self._columns, object)
+        return x
 
     def _new_rows(self, X: Data) -> Rows:
         self._fitted()
-        if "_curves" in vars(self):
+        if "_curves" in vars(self) or isinstance(X, Curves):
             return self._new_curves(X).coefficients
-        if isinstance(X, Curves):
-            raise ValueError("this estimator was not fitted to what smooth_curves returns")
-        return self._validated(X, reset=False)
+        frame, kind = frame_of(X), type(self).__name__
+        if frame is not None and positions(self._names(), names_of(frame), "X") is not None:
+            return rows(in_order(frame, self._names(), "X"), fewest=0)
+        if "feature_names_in_" in vars(self):
+            message = (
+                f"X does not have valid feature names, but {kind} was fitted with feature names"
+            )
+            warnings.warn(message, stacklevel=3)
+        elif frame is not None and names_of(frame) == frame.columns:
+            message = f"X has feature names, but {kind} was fitted without feature names"
+            warnings.warn(message, stacklevel=3)
+        x, d = rows(X, fewest=0), self.n_features_in_
+        if x.shape[1] != d:
+            raise ValueError(
+                f"X has {x.shape[1]} features, but {kind} is expecting {d} features as input"
+            )
+        return x
 
     def _new_curves(self, X: Data) -> Curves:
         return self._curve_source().curves(X, n_threads=self._threads())
@@ -220,6 +232,8 @@ class Clusterer(
         With a communicator of mpi4py as `ranks`, every rank calls this with its own rows, if any.
         All get the same model, with the labels of their own rows, or all raise.
         """
+        if ranks is not None:
+            X = in_common_order(X, ranks)
         with self._unchanged_on_failure():
             with nullcontext() if ranks is None else failing_together(ranks):
                 x = self._training_rows(X, may_be_empty=ranks is not None)
@@ -228,10 +242,22 @@ class Clusterer(
             if ranks is not None:
                 join(clusterer, ranks, self.random_state)
             guarded(twin("fit", x), clusterer, x, *x.shape, weights, model.handle)
-            if "feature_names_in_" in vars(self):
-                model = model.with_column_names(self.feature_names_in_)
-            self._model = self._with_forgetting(model)
+            self._model = self._with_forgetting(model.with_column_names(self._names()))
         return self
+
+    def fit_predict(
+        self, X: Data, y: object = None, sample_weight: ArrayLike | None = None, **arguments: Any
+    ) -> Labels:
+        """`fit`, and then a copy of `labels_`."""
+        return self.fit(X, y, sample_weight, **arguments).labels_.copy()
+
+    def fit_transform(
+        self, X: Data, y: object = None, sample_weight: ArrayLike | None = None, **arguments: Any
+    ) -> Array:
+        """`fit`, and then `transform`, which a Gram matrix gives its own diagonal."""
+        self.fit(X, y, sample_weight, **arguments)
+        is_gram = self.__sklearn_tags__().input_tags.pairwise
+        return self.transform(X, diagonal=np.diag(rows(X)) if is_gram else None)
 
     def _with_forgetting(self, model: Model) -> Model:
         if self.forgetting is None:
@@ -304,7 +330,9 @@ class Clusterer(
         x = self._new_rows(X)
         if not len(x):
             raise ValueError("X has 0 rows; a score needs at least one")
-        weights = _check_sample_weight(sample_weight, x, dtype=np.float64, ensure_non_negative=True)
+        weights = _check_sample_weight(
+            weights_of(sample_weight, x), x, dtype=np.float64, ensure_non_negative=True
+        )
         return float(self._row_scores(x, diagonal) @ weights), float(weights.sum())
 
     def score(
@@ -323,10 +351,18 @@ class Clusterer(
         """The rows after `scale`, `geometry` and `n_components`, as the clusters see them."""
         return self._serving().transform(self._new_rows(X))
 
-    def fill_missing(self, X: Data) -> Array:
-        """`X` with each NaN replaced by its cluster's mean, for a fit with `missing="allow"`."""
-        x = self._new_rows(X)
-        return self._serving().per_row("fill_missing", x, x.shape[1])
+    def fill_missing(self, X: Data) -> Any:
+        """`X` with each NaN replaced by its cluster's mean, for a fit with `missing="allow"`.
+
+        A frame stays a frame of its kind, and only its columns with holes change.
+        """
+        x, frame = self._new_rows(X), frame_of(X)
+        filled = self._serving().per_row("fill_missing", x, x.shape[1])
+        if frame is None:
+            return filled
+        places = positions(self._names(), names_of(frame), "X") or range(x.shape[1])
+        holed = np.flatnonzero(np.isnan(x).any(axis=0))
+        return with_columns(frame, {places[j]: filled[:, j] for j in holed})
 
     def slim(self) -> "Self":
         """A copy that predicts the same, without the results for each row of the fit."""
@@ -337,13 +373,14 @@ class Clusterer(
 
     def labels_by_id(self, X: Data | None = None) -> dict[Hashable, int]:
         """The cluster of each curve of the fit, or of `X`, under the curve's id."""
-        if X is not None:
-            curves = self._new_curves(X)
-            return dict(zip(curves.ids.tolist(), self.predict(curves).tolist()))
         self._curve_source()
-        labels = self.labels_.tolist()
-        ids = self.ids_.tolist() if "ids_" in vars(self) else range(len(labels))
-        return dict(zip(ids, labels))
+        curves = None if X is None else self._new_curves(X)
+        labels = self.labels_ if curves is None else self.predict(curves)
+        ids = vars(self).get("ids_", np.arange(len(labels))) if curves is None else curves.ids
+        by_id = dict(zip(listed(ids), labels.tolist()))
+        if len(by_id) < len(labels):
+            raise ValueError("several curves have the same id: use labels_ or predict")
+        return by_id
 
     def evaluate(
         self,

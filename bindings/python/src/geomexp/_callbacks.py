@@ -4,6 +4,8 @@ An exception cannot pass through Rust. It is caught at the border, the call is c
 `guarded` raises it once Rust has returned. Callbacks get copies, since Rust's buffers are on loan.
 """
 
+import ctypes
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -50,6 +52,23 @@ class _Call:
 _running = threading.local()
 
 
+# Python cannot see a handler that was set from C, such as polars' or faulthandler's.
+_sigaction = ctypes.CDLL(None).sigaction if os.name == "posix" else lambda *_: 0
+# Room for any system's `struct sigaction`, which is only carried.
+_Action = ctypes.c_uint64 * 64
+
+
+def _swap_handler(number: int, old: object, new: Any) -> None:
+    """Changes what Python calls on a signal, and leaves what the system calls as it is."""
+    if signal.getsignal(number) is old:
+        action = _Action()
+        _sigaction(number, None, action)
+        try:
+            signal.signal(number, new)
+        finally:
+            _sigaction(number, action, None)
+
+
 @contextmanager
 def _holding_signals(running: _Call) -> Iterator[None]:
     """A handler runs on entering a callback, before any `try`, and ctypes would drop its error."""
@@ -57,8 +76,9 @@ def _holding_signals(running: _Call) -> Iterator[None]:
         if threading.current_thread() is threading.main_thread():
             for number in _SIGNALS:
                 if callable(handler := signal.getsignal(number)):
-                    restore.callback(signal.signal, number, handler)
-                    signal.signal(number, partial(running.on_signal, handler))
+                    holding = partial(running.on_signal, handler)
+                    restore.callback(_swap_handler, number, holding, handler)
+                    _swap_handler(number, handler, holding)
         yield
 
 

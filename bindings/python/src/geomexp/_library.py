@@ -27,8 +27,7 @@ EXCEPTIONS = {
 }
 
 
-def _load() -> ctypes.CDLL:
-    path = os.environ.get("GEOMEXP_LIBRARY") or str(Path(__file__).with_name(LIBRARY_FILE))
+def _load(path: str) -> ctypes.CDLL:
     remedy = f"Install the package again, or set GEOMEXP_LIBRARY to {LIBRARY_FILE} {VERSION}."
     try:
         library = ctypes.CDLL(os.path.abspath(path))
@@ -42,7 +41,8 @@ def _load() -> ctypes.CDLL:
     return library
 
 
-_LIBRARY = _load()
+PATH = os.environ.get("GEOMEXP_LIBRARY") or str(Path(__file__).with_name(LIBRARY_FILE))
+_LIBRARY = _load(PATH)
 
 
 def instruction_set() -> str:

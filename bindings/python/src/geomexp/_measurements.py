@@ -10,7 +10,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Array, Labels, Rows, Times, doubles, rows, shaped, twin
+from ._arrays import (
+    DATES,
+    DURATIONS,
+    Array,
+    Labels,
+    Rows,
+    Times,
+    distinct,
+    doubles,
+    rows,
+    shaped,
+    twin,
+    without_na,
+)
+from ._frames import frame_of, index_of
 from ._library import function
 
 # The columns of a long table that hold the id, the time and the value.
@@ -22,23 +36,31 @@ _EPOCH, _DAY = np.datetime64(0, "D"), np.timedelta64(1, "D")
 
 def _naive(time: Any) -> Any:
     if getattr(time, "tzinfo", None) is None:
-        return None if time != time else time
+        return time
     return time.astimezone(datetime.timezone.utc).replace(tzinfo=None)
 
 
 def as_times(times: Any, name: str) -> Array:
     """Dates become days since 1970 in UTC, and durations days, as in every language."""
-    values = np.atleast_1d(np.asarray(times))
-    if values.dtype == object:
-        if any(isinstance(time, datetime.date) for time in values.flat):
-            values = np.array([_naive(time) for time in values], "datetime64[us]")
-        elif any(isinstance(time, datetime.timedelta) for time in values.flat):
-            values = values.astype("timedelta64[us]")
-    if values.dtype.kind in "Mm":
-        values = (values - _EPOCH if values.dtype.kind == "M" else values) / _DAY
+    values = without_na(np.atleast_1d(np.asarray(times)))
     if values.ndim != 1:
         raise ValueError(f"{name} must be a vector, not of shape {values.shape}")
-    return doubles(values, name)
+    if values.dtype == object:
+        present = [time for time in values if time is not None]
+        if all(isinstance(time, DATES) for time in present):
+            values = np.array([_naive(time) for time in values], "datetime64[us]")
+        elif all(isinstance(time, DURATIONS) for time in present):
+            values = values.astype("timedelta64[us]")
+    if values.dtype.kind not in "Mm":
+        return np.atleast_1d(doubles(times, name))
+    days = (values - _EPOCH if values.dtype.kind == "M" else values) / _DAY
+    return np.where(np.ma.getmask(times), np.nan, days)
+
+
+def listed(ids: NDArray[Any]) -> list[Any]:
+    """NumPy would list times in nanoseconds as integers."""
+    is_fine = ids.dtype in ("M8[ns]", "m8[ns]")
+    return (ids.astype(ids.dtype.kind + "8[us]") if is_fine else ids).tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,32 +105,28 @@ class Long:
         return Long(self.ids[curves], curve, self.t[lines], self.value[lines])
 
 
-def _names(table: Any) -> list[Hashable] | None:
-    if isinstance(table, Mapping):
-        return list(table)
-    return list(table.columns) if hasattr(table, "columns") else None
+def _columns_of(table: Any) -> Mapping[Any, Any]:
+    if (frame := frame_of(table)) is not None:
+        return {column.name: column.to_native() for column in frame.iter_columns()}
+    return table if isinstance(table, Mapping) else {}
 
 
 def is_long(table: Any, columns: Columns) -> bool:
-    return all(name in (_names(table) or ()) for name in columns)
+    if (frame := frame_of(table)) is None:
+        return isinstance(table, Mapping)
+    return set(columns) <= set(frame.columns)
 
 
 def read_long(table: Any, columns: Columns) -> Long:
     """Curves come in the order in which their ids first appear."""
-    if not is_long(table, columns):
-        raise ValueError(f"a long table needs the columns {columns}, not {_names(table)}")
+    found = _columns_of(table)
+    if not all(name in found for name in columns):
+        raise ValueError(f"a long table needs the columns {columns}, not {list(found)}")
     id_name, t_name, value_name = columns
-    subjects = np.asarray(table[id_name])
-    try:
-        ids, first, curve = np.unique(subjects, return_index=True, return_inverse=True)
-        complete = bool(np.all(ids == ids))
-    except TypeError:
-        complete = False
-    if not complete:
-        raise ValueError(f"column {id_name!r} has a missing id, or ids of mixed types")
-    t = as_times(table[t_name], f"column {t_name!r}")
-    value = doubles(table[value_name], f"column {value_name!r}")
-    if not subjects.shape == t.shape == value.shape:
+    ids, first, curve = distinct(found[id_name], f"column {id_name!r}", "id")
+    t = as_times(found[t_name], f"column {t_name!r}")
+    value = doubles(found[value_name], f"column {value_name!r}")
+    if not curve.shape == t.shape == value.shape:
         raise ValueError(f"the columns {columns} must be vectors of one length")
     order = np.argsort(first)
     return Long(ids[order], np.argsort(order).astype(np.int32)[curve], t, value)
@@ -116,10 +134,9 @@ def read_long(table: Any, columns: Columns) -> Long:
 
 def read_wide(X: Any, grid: Times | None) -> Wide:
     """A frame's index gives the ids."""
-    x = rows(X)
+    x, index = rows(X), index_of(X)
     times = None if grid is None else shaped(as_times(grid, "grid"), "grid", x.shape[1])
-    named = hasattr(X, "columns") and hasattr(X, "index")
-    return Wide(np.asarray(X.index) if named else np.arange(len(x)), x, times)
+    return Wide(np.arange(len(x)) if index is None else np.asarray(index), x, times)
 
 
 @contextmanager
@@ -132,4 +149,4 @@ def naming_curves(raw: Wide | Long) -> Iterator[None]:
         about_one = function("last_error_cell")(row, column) and row.value < len(raw.ids)
         if not about_one or f"curve {row.value}" not in str(failure):
             raise
-        raise ValueError(f"{failure} (its id is {raw.ids.tolist()[row.value]!r})") from None
+        raise ValueError(f"{failure} (its id is {listed(raw.ids)[row.value]!r})") from None

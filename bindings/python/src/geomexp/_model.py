@@ -1,6 +1,5 @@
 """A native model: its results by name, and the calls that take one."""
 
-from collections.abc import Iterable
 from ctypes import c_char_p, c_int32, c_size_t
 from functools import cached_property
 from itertools import count
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Array, Labels, Rows, shaped, text, twin
 from ._callbacks import KernelFunction, guarded
+from ._frames import Names, is_numbering
 from ._library import Handle, call, sized_bytes
 from .kernels import FunctionKernel
 
@@ -60,7 +60,9 @@ class Model:
             self._limited[n_threads] = self.derived("model_with_threads", n_threads)
         return self._limited.get(n_threads, self)
 
-    def with_column_names(self, names: Iterable[str]) -> "Model":
+    def with_column_names(self, names: Names) -> "Model":
+        if names is None or is_numbering(names):
+            return self
         encoded = [text(name, "a column's name") for name in names]
         listed = (c_char_p * len(encoded))(*encoded)
         return self.derived("model_with_column_names", listed, len(encoded))
@@ -84,9 +86,12 @@ class Model:
         return listed
 
     def __getitem__(self, name: str) -> Any:
-        """Read once. A result that the model lacks gets the library's reason."""
+        """Read once, and read-only as the model is. One that it lacks gets the library's reason."""
         if name not in self._values:
-            self._values[name] = self._labels() if name == "labels" else self._result(name)
+            values = self._labels() if name == "labels" else self._result(name)
+            if isinstance(values, np.ndarray):
+                values.flags.writeable = False
+            self._values[name] = values
         return self._values[name]
 
     def _labels(self) -> Labels:

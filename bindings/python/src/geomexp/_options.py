@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import INT64_MAX, doubles, in_order, real, text, whole
+from ._arrays import INT64_MAX, doubles, real, text, whole
 from ._callbacks import index_callback, progress_callback
+from ._frames import Names, in_order
 from ._library import Handle, call
 
 OPTION_INT, OPTION_DOUBLE, OPTION_STRING = 1, 2, 3
@@ -20,7 +21,7 @@ _SWITCHES = {
 }
 
 
-def configure(clusterer: Handle, options: dict[str, Any], columns: Any) -> None:
+def configure(clusterer: Handle, options: dict[str, Any], columns: Names) -> None:
     """Sets those that are not None. Frames among them are matched to `columns` by name."""
     report = progress_callback(options.pop("progress", None))
     clusterer.kept.append(report)
@@ -38,7 +39,7 @@ def configure(clusterer: Handle, options: dict[str, Any], columns: Any) -> None:
         elif name == "smoother":
             call("clusterer_set_smoother", clusterer, value)
         else:
-            _set(clusterer, name, in_order(value, columns))
+            _set(clusterer, name, in_order(value, columns, name))
 
 
 def _set(clusterer: Handle, name: str, value: Any) -> None:

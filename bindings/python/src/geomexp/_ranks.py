@@ -9,6 +9,7 @@ import numpy as np
 
 from ._arrays import Array, RandomState, seed_of
 from ._callbacks import sum_callback
+from ._frames import in_order, names_of
 from ._library import Handle, call
 
 
@@ -30,8 +31,13 @@ class Communicator(Protocol):
 @contextmanager
 def failing_together(ranks: Communicator) -> Iterator[None]:
     """A rank that failed before it reached the library would leave the others waiting there."""
-    if not isinstance(ranks, Communicator):
+    # MPI.COMM_NULL is false.
+    if not isinstance(ranks, Communicator) or not ranks:
         raise ValueError(f"ranks must be a communicator of mpi4py, not {ranks!r}")
+    if hasattr(ranks, "Is_inter") and ranks.Is_inter():
+        raise ValueError(
+            "ranks is an intercommunicator, whose sums miss a rank's own group: Merge it"
+        )
     try:
         yield
     except BaseException as failure:
@@ -40,6 +46,15 @@ def failing_together(ranks: Communicator) -> Iterator[None]:
     for rank, reason in enumerate(ranks.allgather(None)):
         if reason is not None:
             raise ValueError(f"rank {rank} could not start its fit: {reason}")
+
+
+def in_common_order(X: Any, ranks: Communicator) -> Any:
+    """With its columns in the order of the first rank that has named them."""
+    with failing_together(ranks):
+        own = names_of(X)
+    first = next((names for names in ranks.allgather(own) if names), None)
+    with failing_together(ranks):
+        return in_order(X, first, "X")
 
 
 def join(clusterer: Handle, ranks: Communicator, random_state: RandomState) -> None:

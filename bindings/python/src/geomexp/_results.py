@@ -64,8 +64,10 @@ class Results:
             raise AttributeError(f"{name}: {failure}") from None
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name in ("cluster_centers_", "centers", "indices_"):
-            raise AttributeError(f"a fit's {name} cannot be changed: see model_from_centers")
+        if name in _ALIASES or name.endswith("_"):
+            results = self._model.results if "_model" in vars(self) else ("centers", "indices")
+            if _ALIASES.get(name, name[:-1]) in results:
+                raise AttributeError(f"a fit's {name} cannot be changed: see model_from_centers")
         super().__setattr__(name, value)
 
     def __dir__(self) -> list[str]:

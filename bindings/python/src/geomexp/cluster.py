@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array
-from ._base import Clusterer, Data
+from ._base import Clusterer
 from ._callbacks import KernelFunction
 from ._options import rename
 from .kernels import Kernel, NeighborsKernel, PrecomputedKernel, as_kernel
@@ -60,6 +60,28 @@ class _Leaning(_Hard):
         return np.sqrt(2 * losses)
 
 
+class _ScoreOfKernels:
+    """`score`, refused before a search begins if it could only fail.
+
+    A search turns an error in `score` into NaN and a winner, but first looks the method up.
+    """
+
+    def __get__(self, estimator: "_Kernelized | None", owner: type) -> Any:
+        if (
+            estimator is not None
+            and not estimator.__sklearn_is_fitted__()
+            and estimator._kernel_is(PrecomputedKernel)
+            and not estimator.n_landmarks
+            and not estimator.get_metadata_routing().consumes("score", ["diagonal"])
+        ):
+            raise ValueError(
+                "with a precomputed kernel, score needs diagonal=, each new row's value with "
+                "itself. In a search, route it with set_score_request(diagonal=True), or set "
+                "n_landmarks"
+            )
+        return Clusterer.score.__get__(estimator, owner)
+
+
 @dataclass(repr=False, eq=False)
 class _Kernelized(_Hard):
     # The default kernel takes its width from a pair.
@@ -83,11 +105,7 @@ class _Kernelized(_Hard):
         tags.input_tags.pairwise = self._kernel_is(PrecomputedKernel)
         return tags
 
-    def fit_transform(self, X: Data, y: object = None, **arguments: Any) -> Array:
-        """`fit`, and then `transform`, which a Gram matrix gives its own diagonal."""
-        self.fit(X, y, **arguments)
-        is_gram = self._kernel_is(PrecomputedKernel)
-        return self.transform(X, diagonal=np.diag(np.asarray(X)) if is_gram else None)
+    score = _ScoreOfKernels()
 
     def _can_update(self) -> bool:
         if self.__sklearn_is_fitted__():

@@ -1,6 +1,6 @@
 """Smooth curves from raw measurements."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from ctypes import c_size_t
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Array, Times, doubles, in_order, real, shaped, text, whole
+from ._arrays import Array, Times, doubles, real, shaped, text, whole
 from ._callbacks import Progress, guarded, progress_callback
+from ._frames import as_names, frame_of, in_order, names_of
 from ._library import Handle, call, sized_bytes
 from ._measurements import (
     LONG_COLUMNS,
@@ -24,6 +25,7 @@ from ._measurements import (
     read_wide,
 )
 from ._model import Model
+from ._threads import threads
 
 if TYPE_CHECKING:
     from ._base import Clusterer
@@ -93,7 +95,7 @@ class Source:
 
     smoother: Smoother
     columns: Columns = LONG_COLUMNS
-    wide_columns: list[str] | None = None
+    wide_columns: Sequence[Hashable] | None = None
 
     def curves(
         self,
@@ -108,17 +110,17 @@ class Source:
             if X._source.smoother.saved == self.smoother.saved:
                 return X
             raw = X._raw
-        elif grid is None:
-            raw = _read(
-                X if is_long(X, self.columns) else in_order(X, self.wide_columns), self.columns
-            )
-        else:
+        elif grid is not None:
             raw = read_wide(X, grid)
+        elif self.wide_columns is None or is_long(X, self.columns):
+            raw = _read(X, self.columns)
+        else:
+            raw = read_wide(in_order(X, as_names(self.wide_columns), "X"), None)
         return Curves(self, raw, self.smoother.smooth(raw, n_threads, progress))
 
 
 def _read(X: Any, columns: Columns) -> Wide | Long:
-    narrow = isinstance(X, dict) or (hasattr(X, "columns") and len(X.columns) <= _NARROW_TABLE)
+    narrow = (frame := frame_of(X)) is not None and len(frame.columns) <= _NARROW_TABLE
     return read_long(X, columns) if narrow or is_long(X, columns) else read_wide(X, None)
 
 
@@ -181,7 +183,7 @@ def smooth_curves(
     smoothing: float | None = None,
     time_range: Times | None = None,
     like: "Curves | Clusterer | None" = None,
-    n_threads: int = 0,
+    n_threads: int | None = None,
     progress: Progress | None = None,
 ) -> Curves:
     """Fits penalised B-splines to noisy curves with gaps.
@@ -195,13 +197,13 @@ def smooth_curves(
     time_range : the first and last time, if later curves may reach beyond these.
     like : earlier curves or a fit to them, whose basis and smoothing are then used.
     """
-    columns, threads = (id, t, value), whole(n_threads, "n_threads")
+    columns, n_threads = (id, t, value), threads(n_threads)
     if like is not None:
         if any(given is not None for given in (derivative, n_basis, smoothing, time_range)):
             raise ValueError("like already sets derivative, n_basis, smoothing and time_range")
         known = like._source if isinstance(like, Curves) else like._curve_source()
         source = known if columns == LONG_COLUMNS else Source(known.smoother, columns)
-        return source.curves(X, grid, n_threads=threads, progress=progress)
+        return source.curves(X, grid, n_threads=n_threads, progress=progress)
 
     if columns != LONG_COLUMNS and grid is not None:
         raise ValueError("grid is for a matrix, and id, t and value are for a long table")
@@ -218,7 +220,7 @@ def smooth_curves(
         _FROM_THE_DATA if smoothing is None else float(smoothing),
         shaped(ends, "time_range", 2),
     )
-    smoother, team = Smoother(), (threads, progress_callback(progress), None)
+    smoother, team = Smoother(), (n_threads, progress_callback(progress), None)
     with naming_curves(raw):
         guarded(raw.function("smoother_from"), *raw.arguments(), *settings, *team, smoother.handle)
 
@@ -226,5 +228,7 @@ def smooth_curves(
     if isinstance(raw, Wide):
         # With its own times, it can go to a smoother that was learned on another grid.
         raw = Wide(raw.ids, raw.x, np.arange(1.0, raw.x.shape[1] + 1)) if grid is None else raw
-        wide_columns = list(getattr(X, "columns", ())) or None
-    return Curves(Source(smoother, columns, wide_columns), raw, smoother.smooth(raw, threads, None))
+        wide_columns = names_of(X)
+    return Curves(
+        Source(smoother, columns, wide_columns), raw, smoother.smooth(raw, n_threads, None)
+    )

@@ -2,12 +2,13 @@
 
 from ctypes import c_double
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, doubles, in_order, names_of, rows, shaped
+from ._arrays import Array, doubles, rows, shaped
+from ._frames import Names, as_names, in_order, index_of, names_of, positions
 from ._library import call
 
 
@@ -36,18 +37,21 @@ Geometry: TypeAlias = (
 
 
 def weights_and_gram(
-    geometry: Geometry, d: int, columns: Any = None
+    geometry: Geometry, d: int, columns: Names = None
 ) -> tuple[Array | None, Array | None]:
     """A series of weights, or a frame for the Gram matrix, is matched to `columns` by name."""
     if geometry is None or isinstance(geometry, EuclideanGeometry):
         return None, None
     if isinstance(geometry, WeightedEuclideanGeometry):
-        return shaped(in_order(geometry.weights, columns), "the geometry's weights", d), None
+        name = "the geometry's weights"
+        return shaped(in_order(geometry.weights, columns, name), name, d), None
     if isinstance(geometry, GramGeometry):
-        given: Any = geometry.gram_matrix
-        if (gram := in_order(given, columns)) is not given:
-            gram = np.asarray(gram)[[list(given.columns).index(name) for name in columns]]
-        return None, shaped(gram, "the geometry's Gram matrix", d, d)
+        name, given = "the geometry's Gram matrix", geometry.gram_matrix
+        gram = doubles(in_order(given, columns, name), name)
+        down, across = as_names(index_of(given)), names_of(given)
+        is_indexed = down and across and set(down) == set(across)
+        order = positions(columns or across, down if is_indexed else across, name)
+        return None, shaped(gram if order is None else gram[order], name, d, d)
     kind = GramGeometry if doubles(geometry, "geometry").ndim == 2 else WeightedEuclideanGeometry
     return weights_and_gram(kind(geometry), d, columns)
 
@@ -77,6 +81,9 @@ def expectile_loss(
     x = doubles(rows(X), "X")
     n, d = x.shape
     names, losses = names_of(X), np.empty(n)
-    about = shaped(in_order(center, names), "center", d), shaped(in_order(index, names), "index", d)
+    about = [
+        shaped(in_order(v, names, name), name, d)
+        for name, v in (("center", center), ("index", index))
+    ]
     call("expectile_loss", x, n, d, *about, *weights_and_gram(geometry, d, names), losses, n)
     return losses

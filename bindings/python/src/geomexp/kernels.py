@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from ._arrays import Array, doubles, in_order, names_of, real, rows, whole
+from ._arrays import Array, doubles, real, rows, whole
 from ._callbacks import KernelFunction, guarded, kernel_callback
+from ._frames import in_order, names_of
 from ._library import Handle
 from .geometry import Geometry, weights_and_gram
 
@@ -48,7 +49,7 @@ class Kernel(BaseEstimator):  # type: ignore[misc]
         """The values between the rows of `X` and of `Y`, which defaults to `X`."""
         x = doubles(rows(X), "X")
         columns = names_of(X)
-        y = None if Y is None else doubles(rows(in_order(Y, columns), "Y"), "Y")
+        y = None if Y is None else doubles(rows(in_order(Y, columns, "Y"), "Y"), "Y")
         n, d = x.shape
         if y is not None and y.shape[1] != d:
             raise ValueError(f"X has {d} columns, but Y has {y.shape[1]}")

@@ -8,11 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
-from ._arrays import Array, Labels, doubles, real, rows, seed_of, whole
-from ._base import Clusterer, Data, weights_of
+from ._arrays import Array, Labels, distinct, doubles, real, rows, seed_of, whole
+from ._base import Clusterer, Data, own, weights_of
 from ._callbacks import Progress, guarded, progress_callback
 from ._library import Handle, call
+from ._threads import threads
 
 __all__ = [
     "adjusted_rand_index",
@@ -28,29 +30,32 @@ __all__ = [
     "variation_of_information",
 ]
 
+# A pipeline must end in one of the estimators here, and is judged after its earlier steps.
+Estimator: TypeAlias = Clusterer | Pipeline
 # Labels of any type, or a fitted estimator standing for its own.
-Partition: TypeAlias = ArrayLike | Clusterer
+Partition: TypeAlias = ArrayLike | Estimator
 
 OUTLIER = -1
 MEASURES = ("silhouette", "stability")
 
 
+def _last_step(
+    estimator: Estimator, X: Data | None = None, *, refit: bool = False
+) -> tuple[Clusterer, Any]:
+    """The clusterer, and `X` as it reaches it. With `refit`, from a clone that learns from `X`."""
+    estimator = clone(estimator) if refit else estimator
+    while isinstance(estimator, Pipeline):
+        if X is not None and len(estimator) > 1:
+            X = estimator[:-1].fit_transform(X) if refit else estimator[:-1].transform(X)
+        estimator = estimator[-1]
+    return own(estimator), X
+
+
 def _codes(partition: Partition, name: str) -> Labels:
-    if isinstance(partition, Clusterer):
-        return np.asarray(partition.labels_)
-    labels = np.asarray(partition)
-    if labels.ndim != 1:
-        raise ValueError(f"{name} must be a vector of labels, not of shape {labels.shape}")
-    try:
-        distinct, codes = np.unique(labels, return_inverse=True)
-        complete = bool(np.all(distinct == distinct)) and not np.ma.is_masked(partition)
-    except TypeError:
-        complete = False
-    if not complete:
-        raise ValueError(f"{name} has a missing label, or labels of mixed types")
-    if labels.dtype.kind == "i":
-        codes[labels == OUTLIER] = OUTLIER
-    return codes.astype(np.int32)
+    if isinstance(partition, Clusterer | Pipeline):
+        return _last_step(partition)[0].labels_
+    each, _, codes = distinct(partition, name, "label")
+    return np.where((each == OUTLIER)[codes], OUTLIER, codes)
 
 
 def _compare(metric: str, a: Partition, b: Partition) -> float:
@@ -82,31 +87,32 @@ def misclassification(a: Partition, b: Partition) -> float:
 
 
 def _judged(
-    X: Data, labels: Partition, space: Clusterer | None
+    X: Data, labels: Partition, space: Estimator | None
 ) -> tuple[Handle | None, Array, int, int, Labels]:
-    if space is None and isinstance(labels, Clusterer):
+    if space is None and isinstance(labels, Clusterer | Pipeline):
         space = labels
-    x = doubles(rows(X) if space is None else space._new_rows(X), "X")
+    fit, X = (None, X) if space is None else _last_step(space, X)
+    x = doubles(rows(X) if fit is None else fit._new_rows(X), "X")
     codes = _codes(labels, "labels")
     if len(codes) != len(x):
         raise ValueError(f"there are {len(codes)} labels, but X has {len(x)} rows")
-    if space is not None and space is labels:
-        space._serving().call("model_check_rows", x, *x.shape)
-    return None if space is None else space._fitted().handle, x, len(x), x.shape[1], codes
+    if fit is not None and space is labels:
+        fit._serving().call("model_check_rows", x, *x.shape)
+    return None if fit is None else fit._serving().handle, x, len(x), x.shape[1], codes
 
 
 def _silhouette(
     X: Data,
     labels: Partition,
     *,
-    space: Clusterer | None = None,
+    space: Estimator | None = None,
     sample_weight: ArrayLike | None = None,
-    n_threads: int = 0,
+    n_threads: int | None = None,
     progress: Progress | None = None,
 ) -> tuple[Array, float]:
     judged = _judged(X, labels, space)
     weights, widths, mean = weights_of(sample_weight, judged[1]), np.empty(judged[2]), c_double()
-    team = whole(n_threads, "n_threads"), progress_callback(progress), None
+    team = threads(n_threads), progress_callback(progress), None
     guarded("silhouette_weighted", *judged, weights, *team, widths, widths.size, mean)
     return widths, mean.value
 
@@ -126,30 +132,31 @@ def silhouette(X: Data, labels: Partition, **options: Any) -> float:
     return _silhouette(X, labels, **options)[1]
 
 
-def davies_bouldin(X: Data, labels: Partition, *, space: Clusterer | None = None) -> float:
+def davies_bouldin(X: Data, labels: Partition, *, space: Estimator | None = None) -> float:
     """The Davies-Bouldin index; lower is better. The arguments are as for `silhouette_widths`."""
     index = c_double()
     guarded("davies_bouldin", *_judged(X, labels, space), index)
     return index.value
 
 
-def tail_ratios(X: Data, estimator: Clusterer) -> Array:
+def tail_ratios(X: Data, estimator: Estimator) -> Array:
     """For each cluster, the largest distance from its centre over the median one."""
-    x, ratios = doubles(estimator._new_rows(X), "X"), np.empty(estimator.n_clusters_)
-    estimator._serving().call("model_tail_ratios", x, *x.shape, ratios, ratios.size)
+    fit, X = _last_step(estimator, X)
+    x, ratios = doubles(fit._new_rows(X), "X"), np.empty(fit.n_clusters_)
+    fit._serving().call("model_tail_ratios", x, *x.shape, ratios, ratios.size)
     return ratios
 
 
 def stability(
     X: Data,
-    estimator: Clusterer,
+    estimator: Estimator,
     *,
     n_fits: int = 10,
     fraction: float = 0.8,
     sample_weight: ArrayLike | None = None,
 ) -> float:
     """The mean adjusted Rand index between `n_fits` fits, each to a random `fraction` of `X`."""
-    fresh, agreement = clone(estimator), c_double()
+    (fresh, X), agreement = _last_step(estimator, X, refit=True), c_double()
     x = doubles(fresh._training_rows(X), "X")
     clusterer, _ = fresh._clusterer(X, x.shape[1])
     plan = whole(n_fits, "n_fits"), real(fraction, "fraction")
@@ -173,7 +180,7 @@ def _common_choices(fits: list[Clusterer]) -> dict[str, Any]:
 
 def sweep_k(
     X: Data,
-    estimator: Clusterer,
+    estimator: Estimator,
     ks: Iterable[int] = range(2, 9),
     *,
     measures: Collection[str] = MEASURES,
@@ -191,6 +198,7 @@ def sweep_k(
     if not set(measures) <= set(MEASURES):
         raise ValueError(f"measures must list some of {MEASURES}, not {measures!r}")
     sizes = list(ks)
+    estimator, X = _last_step(estimator, X, refit=True)
     settings: dict[str, Any] = {"random_state": seed_of(estimator.random_state)}
 
     def fit(k: int) -> Any:

@@ -7,9 +7,10 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import doubles, in_order, names_of, rows, shaped
-from ._base import Clusterer
+from ._arrays import doubles, rows, shaped
+from ._base import Clusterer, own
 from ._callbacks import KernelFunction
+from ._frames import in_order, names_of
 from ._library import call
 from ._model import Model
 from .cluster import (
@@ -48,7 +49,7 @@ def save_model(estimator: Clusterer, file: File) -> None:
 
     Unlike a pickle, it leaves out the estimator's arguments, a kernel function and curves' ids.
     """
-    saved = estimator._fitted().save()
+    saved = own(estimator)._fitted().save()
     if isinstance(file, str | os.PathLike):
         Path(file).write_bytes(saved)
     else:
@@ -70,6 +71,6 @@ def model_from_centers(
     """
     x, model = doubles(rows(centers, "centers"), "centers"), Model()
     columns = names_of(centers)
-    leans = shaped(in_order(indices, columns), "indices", *np.shape(x))
+    leans = shaped(in_order(indices, columns, "indices"), "indices", *np.shape(x))
     call("model_from_centers", x, leans, *x.shape, shaped(weights, "weights", len(x)), model.handle)
-    return _estimator(model if columns is None else model.with_column_names(columns))
+    return _estimator(model.with_column_names(columns))

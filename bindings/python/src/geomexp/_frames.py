@@ -1,0 +1,82 @@
+"""Frames and columns of any library, which narwhals reads, and the names along them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from narwhals.dependencies import get_pandas, get_pyarrow
+from numpy.typing import NDArray
+
+Names = Sequence[str] | None
+
+
+def wrapped(values: Any) -> Any:
+    """A frame or a column as narwhals' `DataFrame` or `Series`; anything else as it is."""
+    if isinstance(values, np.ndarray | str | int | float):
+        return values
+    pd, pa = get_pandas(), get_pyarrow()
+    if pd and isinstance(values, pd.Index | pd.api.extensions.ExtensionArray):
+        values = pd.Series(values)
+    elif pa and isinstance(values, pa.Array):
+        values = pa.chunked_array([values])
+    elif pa and isinstance(values, pa.RecordBatch):
+        values = pa.table(values)
+    found = nw.from_native(values, allow_series=True, pass_through=True)
+    if isinstance(found, nw.LazyFrame):
+        raise ValueError("a lazy frame has no rows yet: collect it first")
+    return found
+
+
+def frame_of(values: Any) -> nw.DataFrame[Any] | None:
+    found = wrapped(values)
+    return found if isinstance(found, nw.DataFrame) else None
+
+
+def index_of(values: Any) -> Any:
+    """pandas' labels of the rows, or None."""
+    found = wrapped(values)
+    return nw.maybe_get_index(found) if isinstance(found, nw.DataFrame | nw.Series) else None
+
+
+def as_names(labels: Iterable[object] | None) -> Names:
+    return None if labels is None else [str(label) for label in labels]
+
+
+def names_of(values: Any) -> Names:
+    """A frame's columns or a series' index, as text: the year 2001 is a name too."""
+    frame = frame_of(values)
+    return as_names(index_of(values) if frame is None else frame.columns)
+
+
+def is_numbering(names: Sequence[str]) -> bool:
+    """Whether these are what pandas calls columns that nobody has named."""
+    return all(name == str(position) for position, name in enumerate(names))
+
+
+def positions(wanted: Names, given: Names, what: str) -> list[int] | None:
+    """Where each wanted name stands among those given. None if the columns go by position."""
+    if wanted is None or given is None:
+        return None
+    if (is_numbering(wanted) or is_numbering(given)) and set(wanted).isdisjoint(given):
+        return None
+    for name in wanted:
+        if name not in given:
+            raise ValueError(f'{what} has no column "{name}"')
+    return [given.index(name) for name in wanted]
+
+
+def in_order(values: Any, wanted: Names, what: str) -> Any:
+    """The wanted columns of a frame, or entries of a series; without names, `values` as it is."""
+    given = None if wanted is None else names_of(values)
+    if given == wanted or (order := positions(wanted, given, what)) is None:
+        return values
+    found = wrapped(values)
+    return found[:, order] if isinstance(found, nw.DataFrame) else found[order]
+
+
+def with_columns(frame: nw.DataFrame[Any], columns: dict[int, NDArray[Any]]) -> Any:
+    """A frame of the caller's own kind, with new values at these positions."""
+    names, backend = frame.columns, frame.implementation
+    new = (nw.new_series(names[j], values, backend=backend) for j, values in columns.items())
+    return frame.with_columns(*new).to_native()
