@@ -162,8 +162,11 @@ line_frame <- function(values, x, cluster) {
 gg_curves <- function(curves, scene) {
   lines <- ggplot2::aes(group = .data$line, colour = .data$cluster)
   bold <- line_frame(curves$bold, curves$grid, scene$cluster())
-  gg_start(line_frame(curves$rows, curves$grid, scene$cluster(scene$labels)), curves$axes) +
-    ggplot2::geom_line(lines, alpha = 0.35, na.rm = TRUE) +
+  rows <- line_frame(curves$rows, curves$grid, scene$cluster(scene$labels))
+  rows$x <- curves$times
+  lone <- rows[lone_points(curves), ]
+  gg_start(rows, curves$axes) + ggplot2::geom_line(lines, alpha = 0.35, na.rm = TRUE) +
+    (if (nrow(lone) > 0) ggplot2::geom_point(lines, lone, alpha = 0.35, na.rm = TRUE)) +
     ggplot2::geom_line(ggplot2::aes(group = .data$line), bold, linewidth = 1.8, na.rm = TRUE) +
     ggplot2::geom_line(lines, bold, linewidth = 1.1, na.rm = TRUE) + gg_colours() +
     (if (!is.null(curves$tails)) {

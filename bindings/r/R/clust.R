@@ -32,9 +32,10 @@
 #' @param keep_data Whether the fit refers to `x`, so that [plot()][plot.geomexp_fit] and the
 #'   [measures][silhouette_widths] can find it. This copies nothing, but [saveRDS()] then writes
 #'   the data too.
-#' @param data With a formula, the data frame that holds its variables. `weights` may then be made
-#'   of its columns, as in `w` or `1 / sd`. [predict()][predict.geomexp_fit] applies the formula to
-#'   new data, with what terms such as `scale(a)` learned here.
+#' @param data With a formula, the data frame that holds its variables. `weights`, such as `w` or
+#'   `1 / sd^p`, is then found as by [lm()]. [predict()][predict.geomexp_fit] applies the formula to
+#'   new data, with what terms such as `scale(a)` learned here, and with the same units of time and
+#'   levels of factors.
 #' @param id The name of a column that is not clustered, but names the rows.
 #'
 #' @section Tables as they come:
@@ -151,7 +152,7 @@ expectile_clust <- function(x, k, index_radius = 0.5, ..., weights = NULL, init_
                             id = NULL) {
   fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
     k = if (!missing(k)) k, expectile = TRUE, init_rows = init_rows,
-    weights = weights_column(substitute(weights), data) %||% weights,
+    weights = find_weights(substitute(weights), weights, parent.frame(), data, x),
     options = c(if (!missing(index_radius)) radius_option(index_radius), list(...)),
     index_function = index_function, index_initial = index_initial
   ))
@@ -164,7 +165,8 @@ kmeans_clust <- function(x, k, ..., weights = NULL, init_rows = NULL, seed = NUL
                          id = NULL) {
   fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
     k = if (!missing(k)) k, expectile = FALSE, init_rows = init_rows,
-    weights = weights_column(substitute(weights), data) %||% weights, options = list(...)
+    weights = find_weights(substitute(weights), weights, parent.frame(), data, x),
+    options = list(...)
   ))
 }
 
@@ -176,7 +178,8 @@ kernel_kmeans_clust <- function(x, k, kernel, ..., weights = NULL, init_rows = N
   fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
     k = if (!missing(k)) k, expectile = FALSE, init_rows = init_rows,
     kernel = as_kernel(if (missing(kernel)) implied_kernel(x) else kernel),
-    weights = weights_column(substitute(weights), data) %||% weights, options = list(...)
+    weights = find_weights(substitute(weights), weights, parent.frame(), data, x),
+    options = list(...)
   ))
 }
 
@@ -188,7 +191,7 @@ kernel_expectile_clust <- function(x, k, kernel, index_radius = 0.5, ..., weight
   fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
     k = if (!missing(k)) k, expectile = TRUE, init_rows = init_rows,
     kernel = as_kernel(if (missing(kernel)) implied_kernel(x) else kernel),
-    weights = weights_column(substitute(weights), data) %||% weights,
+    weights = find_weights(substitute(weights), weights, parent.frame(), data, x),
     options = c(if (!missing(index_radius)) radius_option(index_radius), list(...))
   ))
 }

@@ -6,10 +6,12 @@
 #' [predict()][predict.geomexp_fit] then takes raw curves on any times in the range.
 #'
 #' @param x A matrix or data frame with a curve in each row, and `NA` for a hole. Or a long table,
-#'   with a measurement in each row, in any order. Or a formula `value ~ time | id` that names a
-#'   long table's columns. For the methods, smoothed curves.
+#'   with a measurement in each row, in any order. Or a formula `value ~ time | id` of a long
+#'   table's columns, such as `log(y) ~ day / 7 | who`, which is applied to later long tables too.
+#'   For the methods, smoothed curves.
 #' @param grid For a matrix, the time of each column; by default 1, 2 and so on. Times may be
 #'   numbers, dates or date-times. The last two, and a `difftime`, are counted in days.
+#'   Later curves may have other units of time, but not plain numbers for hours, or the reverse.
 #' @param derivative 0, 1 or 2: whether distances compare the curves, their slopes or their
 #'   curvatures.
 #' @param n_basis The number of basis functions; by default from the number of distinct times.
@@ -39,8 +41,10 @@ smooth_curves <- function(x, grid = NULL, derivative = 0, n_basis = NULL, lambda
                           range = NULL, data = NULL, id = NULL, time = NULL, value = NULL,
                           n_threads = 0, progress = interactive()) {
   layout <- learn_layout(x, data, list(id = id, time = time, value = value), grid)
-  raw <- read_measurements(data %||% x, layout, grid, if (is.null(data)) "x" else "data")
-  layout[c("columns", "clock")] <- list(raw[["x"]]$columns, raw$clock)
+  data <- if (is.null(data)) x else with_terms(layout, data)
+  raw <- read_measurements(data, layout, grid, if (is_formula(x)) "data" else "x")
+  units <- list(time = raw$units$time %||% "", value = raw$units$value)
+  layout[c("columns", "clock", "units")] <- list(raw[["x"]]$columns, raw$clock, units)
   if (!is.null(lambda) && as_number(lambda, "lambda") < 0) refuse(lambda, "lambda", "at least 0")
   n_threads <- as_thread_count(n_threads)
   # For the library, 0 and -1 ask for the defaults.
@@ -61,11 +65,16 @@ learn_layout <- function(x, data, named, grid) {
   if (is_formula(x) == is.null(data)) {
     abort("argument", "a formula and `data` go together, as in value ~ time | id, data = d")
   }
-  named <- if (is_formula(x)) formula_layout(x) else Filter(Negate(is.null), named)
-  data <- data %||% x
-  for (role in names(named)) require_columns(data, as_string(named[[role]], role), "x")
-  layout <- complete_layout(named, data)
-  if (is.data.frame(data) && ncol(data) == 3 && is.null(grid) && !is_long_layout(layout, data)) {
+  if (is_formula(x)) {
+    layout <- formula_layout(x, as_frame(data, "data"))
+    columns <- unlist(layout[c("id", "time", "value")])
+    require_columns(data, setdiff(columns, names(layout$terms$code)), "data")
+    return(layout)
+  }
+  named <- Filter(Negate(is.null), named)
+  for (role in names(named)) require_columns(x, as_string(named[[role]], role), "x")
+  layout <- complete_layout(named, x)
+  if (is.data.frame(x) && ncol(x) == 3 && is.null(grid) && !is_long_layout(layout, x)) {
     abort("argument", "`x` may be long or wide: name its `id`, `time` and `value`, or give `grid`")
   }
   layout
@@ -111,15 +120,26 @@ curve_table <- function(fit, data, what, grid = NULL, n_threads = 0) {
   if (is_curves(data) && identical(data$smoother, fit$smoother)) {
     return(matrix_table(data$coefficients))
   }
-  raw <- if (is_curves(data)) {
-    with_own_grid(data)
-  } else {
-    layout <- layout_for(fit, data)
-    if (is.data.frame(data) && is.null(grid)) require_columns(data, layout$value, what)
-    if (!is_long_layout(layout, data)) check_not_long(data, layout, what)
-    read_measurements(data, layout, grid, what)
-  }
+  raw <- raw_curves(fit, data, what, grid)
   matrix_table(apply_smoother(fit$smoother, raw, as_thread_count(n_threads)))
+}
+
+raw_curves <- function(fit, data, what, grid = NULL) {
+  fitted <- layout_of(fit)
+  if (is_curves(data)) {
+    raw <- with_own_grid(data)
+  } else {
+    data <- with_terms(fitted, data, what)
+    layout <- layout_for(fit, data)
+    if (is.data.frame(data) && is.null(grid) && !all(layout$value %in% names(data))) {
+      require_columns(data, c(term_variables(fitted$terms, layout$value), layout$value), what)
+    }
+    if (!is_long_layout(layout, data)) check_not_long(data, layout, what)
+    raw <- read_measurements(data, layout, grid, what)
+  }
+  check_time_unit(raw$units$time, fitted$units$time, what)
+  check_units(raw$units$value, fitted$units$value, fitted$value %||% "value", what)
+  raw
 }
 
 # A loaded model does not know what the columns of its long table were called.
@@ -146,14 +166,21 @@ layout_for <- function(fit, data) {
   c(utils::modifyList(as.list(roles), found), list(columns = layout$columns))
 }
 
-is_long <- function(fit, data) !is_curves(data) && is_long_layout(layout_for(fit, data), data)
-
-curve_ids <- function(fit, data) if (!is_curves(data)) ids_of(data, layout_for(fit, data)$id)
+# For each row of a data frame or matrix its id, if any, and whether the rows are measurements.
+curve_rows <- function(fit, data) {
+  if (is_curves(data)) {
+    return(list(long = FALSE))
+  }
+  data <- with_terms(layout_of(fit), data)
+  layout <- layout_for(fit, data)
+  list(ids = ids_of(data, layout$id), long = is_long_layout(layout, data))
+}
 
 # Each row's curve in the fit. The rows may be curves, measurements, or just facts about subjects.
 curves_in_fit <- function(fit, data) {
-  ids <- curve_ids(fit, data)
-  if (is.null(ids) || is_long(fit, data)) position <- own_rows(fit, data)$position
+  rows <- curve_rows(fit, data)
+  ids <- rows$ids
+  if (is.null(ids) || rows$long) position <- own_rows(fit, data)$position
   if (is.null(ids)) {
     return(position %||% seq_along(fit$cluster))
   }
@@ -181,6 +208,7 @@ dimnames.geomexp_curves <- function(x) dimnames(x$coefficients)
 #' @export
 `[.geomexp_curves` <- function(x, i, j, drop = FALSE) {
   if (!missing(j)) abort("argument", "curves have no columns to choose: use evaluate_curves()")
+  if (!missing(i) && is.factor(i)) i <- as.character(i)
   chosen <- unname(stats::setNames(seq_len(nrow(x)), rownames(x))[i])
   if (anyNA(chosen)) abort("argument", "some of the curves asked for are not there")
   x$coefficients <- x$coefficients[chosen, , drop = FALSE]
@@ -222,6 +250,7 @@ evaluate_curves <- function(x, grid = NULL, what = c("centers", "means", "indice
   }
   what <- as_choice(what, "what", eval(formals()$what))
   if (!is.null(derivative)) derivative <- as_whole(derivative, "derivative", min = 0, max = 2)
+  if (is.object(grid)) check_time_unit(time_unit(grid), layout_of(x)$units$time, "grid")
   curve_values(x, if (is_curves(x)) x$coefficients else cluster_rows(x, what), grid, derivative)
 }
 

@@ -15,7 +15,9 @@ is_mixture <- function(fit) identical(fit$method, "mixture")
 
 is_slim <- function(fit) isTRUE(fit[["slim"]])
 
-is_updated <- function(fit) isTRUE(fit[["n_rows_seen"]] > nobs.geomexp_fit(fit))
+count_rows <- function(fit) sum(fit$size, fit[["n_outliers"]])
+
+is_updated <- function(fit) isTRUE(fit[["n_rows_seen"]] > count_rows(fit))
 
 has_curves <- function(fit) !is.null(fit[["smoother"]])
 
@@ -125,6 +127,33 @@ model_args <- function(fit, ...) {
   list(model = fit$model, kernel = kernel, ...)
 }
 
+# These are copies of what the model holds, so a change to them would not reach a prediction.
+parameters <- c("centers", "indices", "shares", "scatters", "tail_degrees")
+
+note_edits <- function(old, new) {
+  is_edited <- function(name) !identical(as.vector(old[[name]]), as.vector(new[[name]]))
+  attr(new, "edited") <- union(attr(old, "edited"), unlist(Filter(is_edited, as.list(parameters))))
+  new
+}
+
+#' @export
+`$<-.geomexp_fit` <- function(x, name, value) note_edits(x, NextMethod())
+
+#' @export
+`[[<-.geomexp_fit` <- function(x, ..., value) note_edits(x, NextMethod())
+
+#' @export
+`[<-.geomexp_fit` <- function(x, ..., value) note_edits(x, NextMethod())
+
+check_unedited <- function(fit) {
+  if (!is.null(attr(fit, "edited"))) {
+    abort(
+      "argument", "this fit's `", attr(fit, "edited")[1], "` were changed, but its model was not. ",
+      "To use other centres, make one with model_from_centers()"
+    )
+  }
+}
+
 #' Exchange a model with other languages
 #'
 #' Writes and reads the library's own format. It holds the model, its column names and any
@@ -144,6 +173,7 @@ model_args <- function(fit, ...) {
 #' @export
 save_model <- function(fit, file) {
   check_fit(fit)
+  check_unedited(fit)
   # A fit that the first release made has its names outside the model.
   named <- .Call(C_load_model, model_args(fit, columns = fit$columns))
   writeBin(named$bytes, as_string(file, "file"))

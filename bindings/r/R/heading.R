@@ -8,7 +8,7 @@ fit_heading <- function(fit, digits) {
 }
 
 # Whether the model was made from centres, and has seen no row.
-is_unfitted <- function(fit) nobs(fit) == 0
+is_unfitted <- function(fit) count_rows(fit) == 0
 
 title_line <- function(fit) {
   k <- length(fit$size)

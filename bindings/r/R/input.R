@@ -1,7 +1,5 @@
 # From what the user passes to a table. A fit keeps the recipe, to read later data in the same way.
 
-is_formula <- function(x) inherits(x, "formula")
-
 read_input <- function(x, data, id, holes) {
   if (is_formula(x) && is.null(data)) {
     abort("argument", "a formula needs its data by name, as in `data = d`")
@@ -54,7 +52,8 @@ ids_of <- function(data, id) {
 # as.character() would write 100000 as "1e+05".
 id_text <- function(ids) {
   ids <- as_keys(ids)
-  if (is.double(ids) && !is.object(ids)) sprintf("%.16g", ids) else as.character(ids)
+  text <- if (is.double(ids) && !is.object(ids)) sprintf("%.16g", ids) else as.character(ids)
+  replace(text, is.na(ids), NA)
 }
 
 as_frame <- function(data, what) {
@@ -70,58 +69,6 @@ as_frame <- function(data, what) {
 plain_frame <- function(data) {
   rows <- .row_names_info(data, 0L)
   structure(lapply(data, without_class), class = "data.frame", row.names = rows)
-}
-
-learn_formula <- function(formula, data, id) {
-  terms <- stats::terms(formula, data = plain_frame(data)[setdiff(names(data), id)])
-  labels <- attr(terms, "term.labels")
-  if (attr(terms, "response") != 0 || !is.null(attr(terms, "offset")) || length(labels) == 0) {
-    abort("argument", "the formula must list columns on its right alone, as in ~ a + log(b)")
-  }
-  if (any(attr(terms, "order") > 1)) {
-    abort("argument", "the formula has an interaction: for a product, write I(a * b)")
-  }
-  # Written afresh, so that new data need no column that was only subtracted.
-  formula <- stats::reformulate(labels, env = environment(formula))
-  variables <- Filter(function(name) {
-    outside <- get0(name, environment(formula))
-    name %in% names(data) || is.null(outside) || NROW(outside) == max(nrow(data), 2)
-  }, all.vars(formula))
-  environment(formula) <- own_environment(formula, variables)
-  recipe <- list(id = id, terms = formula, variables = variables)
-  recipe$terms <- attr(apply_formula(recipe, data, "data"), "terms")
-  c(recipe, list(units = vapply(as.list(data)[variables], unit_of, "")))
-}
-
-# Only the constants and local functions that the formula names, as they are now. Its own
-# environment may hold the data, which a slim model must not save, and may change before predict().
-own_environment <- function(formula, variables) {
-  outer <- environment(formula)
-  top <- topenv(outer)
-  names <- setdiff(all.names(formula), variables)
-  values <- mget(names, outer, ifnotfound = list(NULL), inherits = TRUE)
-  functions <- mget(names, outer, mode = "function", ifnotfound = list(NULL), inherits = TRUE)
-  is_local <- function(name) !identical(functions[[name]], get0(name, top, mode = "function"))
-  constants <- Filter(function(value) !is.null(value) && !is.function(value), values)
-  constants <- constants[names(constants) %in% all.vars(formula)]
-  list2env(constants, parent = list2env(functions[Filter(is_local, names)], parent = top))
-}
-
-apply_formula <- function(recipe, data, what) {
-  variables <- recipe$variables
-  require_columns(data, variables, what)
-  check_units(vapply(as.list(data)[variables], unit_of, ""), recipe$units, variables, what)
-  stats::model.frame(recipe$terms, plain_frame(data)[variables], na.action = stats::na.pass)
-}
-
-# As in lm(), `w` or `1 / sd` is first looked for among the columns of `data`; NULL if it is not
-# there. The result carries the expression, so that update() can apply it to other data.
-weights_column <- function(expression, data) {
-  wanted <- all.vars(expression)
-  if (is.list(data) && length(wanted) > 0 && all(wanted %in% names(data))) {
-    weights <- eval(expression, lapply(as.list(data)[wanted], without_class), globalenv())
-    structure(weights, weighting = expression)
-  }
 }
 
 # For a function that has just fitted `x`, the `data` argument of its next step.

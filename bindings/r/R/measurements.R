@@ -1,6 +1,7 @@
 # Raw curves in either form, as the C glue reads them: the table `x` on its `grid`, or the long
 # vectors `curve` (from 0), `times` and `values`. A layout says how the user holds them: the names
-# of the `id`, `time` and `value` columns, the `columns` of a wide table, and the `clock`.
+# of the `id`, `time` and `value` columns, any `terms` that make those, the `columns` of a wide
+# table, the `clock`, and the `units` of times and values.
 
 seconds_in_day <- 86400
 
@@ -38,15 +39,55 @@ on_clock <- function(days, clock) {
   }
 }
 
-formula_layout <- function(formula) {
+# "" for plain numbers.
+time_unit <- function(times) {
+  if (inherits(times, "difftime")) {
+    return(units(times))
+  }
+  if (is.null(clock_of(times))) unit_of(times) else "days"
+}
+
+# Durations become days, but nobody knows what plain numbers count.
+check_time_unit <- function(given, fitted, what) {
+  units <- c(given, fitted)
+  converted <- units %in% c("secs", "mins", "hours", "weeks")
+  agree <- all(converted | units == "days") || (any(units == "") && !any(converted))
+  if (length(unique(units)) == 2 && !agree) {
+    told <- ifelse(nzchar(units), paste("in", encodeString(units, quote = "\"")), "plain numbers")
+    abort("argument", "the times of `", what, "` are ", told[1], ", but the fit's were ", told[2])
+  }
+}
+
+formula_layout <- function(formula, data) {
   right <- formula[[length(formula)]]
-  parts <- if (length(formula) == 3 && is.call(right) && identical(right[[1]], quote(`|`))) {
-    list(value = formula[[2]], time = right[[2]], id = right[[3]])
+  if (length(formula) != 3 || !is.call(right) || !identical(right[[1]], quote(`|`))) {
+    abort("argument", "the formula must have three parts, as in value ~ time | id")
   }
-  if (is.null(parts) || !all(vapply(parts, is.name, NA))) {
-    abort("argument", "the formula must name three columns, as in value ~ time | id")
+  parts <- list(value = formula[[2]], time = right[[2]], id = right[[3]])
+  layout <- lapply(parts, deparse1)
+  made <- Filter(Negate(is.name), stats::setNames(parts, layout))
+  if (length(made) > 0) {
+    terms <- learn_variables(as.call(c(quote(list), made)), data, environment(formula))
+    frame <- read_variables(terms, data, "data")
+    as_learned <- function(code) stats::makepredictcall(eval(code, frame, terms$outside), code)
+    layout$terms <- c(terms, list(code = lapply(made, as_learned)))
   }
-  lapply(parts, as.character)
+  layout
+}
+
+term_variables <- function(terms, name) intersect(variables_in(terms$code[[name]]), terms$variables)
+
+# The data, with a column for each term that they have the variables of.
+with_terms <- function(layout, data, what = "data") {
+  for (name in names(layout$terms$code)) {
+    variables <- term_variables(layout$terms, name)
+    if (all(variables %in% (colnames(data) %||% names(data)))) {
+      data <- as_frame(data, what)
+      frame <- read_variables(layout$terms, data, what, variables)
+      data[[name]] <- eval(layout$terms$code[[name]], frame, layout$terms$outside)
+    }
+  }
+  data
 }
 
 # Fills in the usual names, where the data have them.
@@ -72,14 +113,19 @@ read_long <- function(data, layout, what) {
     require_columns(data, layout[[role]], what)
   }
   keys <- as_keys(data[[layout$id]])
-  if (anyNA(keys)) abort("not_finite", "`", what, "` has no id in row ", which(is.na(keys))[1])
+  require_ids(keys, what)
   first <- which(!duplicated(keys))
   times <- data[[layout$time]]
   list(
     curve = match(keys, keys[first]) - 1L, times = as_times(times, layout$time),
     values = as_numbers(data[[layout$value]], layout$value), n = length(first),
-    ids = id_text(keys[first]), clock = clock_of(times)
+    ids = id_text(keys[first]), clock = clock_of(times),
+    units = list(time = time_unit(times), value = unit_of(data[[layout$value]]))
   )
+}
+
+require_ids <- function(ids, what) {
+  if (anyNA(ids)) abort("not_finite", "`", what, "` has no id in row ", which(is.na(ids))[1])
 }
 
 has_repeated_ids <- function(data, ids) {
@@ -99,6 +145,7 @@ check_one_row_each <- function(data, ids, what) {
 read_wide <- function(data, layout, grid, what) {
   if (is.null(dim(data)) && is_plain(without_class(data))) data <- t(without_class(data))
   ids <- ids_of(data, layout$id)
+  require_ids(ids, what)
   check_one_row_each(data, ids, what)
   by_name <- is.null(grid) && !is.null(layout$columns) && !is.null(colnames(data))
   like <- if (by_name) list(columns = layout$columns, n_columns = length(layout$columns))
@@ -106,10 +153,23 @@ read_wide <- function(data, layout, grid, what) {
   if (!is.null(grid) && length(grid) != table$n_columns) {
     abort("shape", "`grid` has ", length(grid), " times, for ", table$n_columns, " columns")
   }
+  unit <- Find(nzchar, table$units) %||% ""
+  check_units(table$units, rep(unit, table$n_columns), table$columns, what)
   list(
     x = table, grid = if (!is.null(grid)) as_times(grid, "grid"), n = table$n, ids = table$rows,
-    clock = clock_of(grid)
+    clock = clock_of(grid), units = list(time = if (!is.null(grid)) time_unit(grid), value = unit)
   )
+}
+
+# The first and last time at which each curve has a value, as two columns.
+observed_spans <- function(raw, smoother) {
+  if (is.null(raw$curve)) {
+    values <- table_matrix(raw$x)
+    grid <- raw$grid %||% smoother_result("grid", smoother)
+    raw <- list(curve = row(values), times = grid[col(values)], values = values)
+  }
+  seen <- !is.na(raw$values)
+  t(vapply(split(raw$times[seen], raw$curve[seen]), range, double(2)))
 }
 
 some_measurements <- function(raw, chosen) {

@@ -49,8 +49,8 @@ mixture_clust <- function(x, k = 1:9, ..., weights = NULL, init_rows = NULL, see
                           id = NULL) {
   fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
     k = if (!missing(k) || is.null(list(...)[["centers"]])) k, expectile = FALSE, mixture = TRUE,
-    init_rows = init_rows, weights = weights_column(substitute(weights), data) %||% weights,
-    options = list(...)
+    init_rows = init_rows, options = list(...),
+    weights = find_weights(substitute(weights), weights, parent.frame(), data, x)
   ))
 }
 

@@ -4,14 +4,21 @@ plot_curves <- function(curves, scene, ...) {
   open_plot(curves$grid, c(curves$rows, curves$bold, curves$tails), curves$axes, ...)
   grid <- as.double(curves$grid)
   faint <- grDevices::adjustcolor(colours_of(scene$labels, scene), alpha.f = 0.3)
-  graphics::matlines(grid, t(curves$rows), col = faint, lty = 1)
+  draw_curves(curves, faint)
   if (!is.null(curves$tails)) {
     graphics::matlines(grid, t(curves$tails), col = darker(scene$col), lty = 2, lwd = 2)
     if (scene$keyed) draw_key(tail_key)
   }
   graphics::matlines(grid, t(curves$bold), col = "black", lty = 1, lwd = 5)
   graphics::matlines(grid, t(curves$bold), col = scene$col, lty = 1, lwd = 3)
-  cbind(rep(grid, each = nrow(curves$rows)), c(curves$rows))
+  cbind(as.double(curves$times), c(curves$rows))
+}
+
+draw_curves <- function(curves, col) {
+  times <- matrix(as.double(curves$times), nrow(curves$rows))
+  graphics::matlines(t(times), t(curves$rows), col = col, lty = 1)
+  lone <- lone_points(curves)
+  graphics::points(times[lone], curves$rows[lone], pch = 20, col = rep_len(col, nrow(times))[lone])
 }
 
 darker <- function(col) grDevices::adjustcolor(col, red.f = 0.7, green.f = 0.7, blue.f = 0.7)

@@ -17,6 +17,7 @@
 #' * `"profiles"`: each cluster's mean in each column, in standard deviations from the overall mean.
 #' * `"curves"`: each row as a curve, the centres in bold, and a dashed curve toward each tail. For
 #'   a kernel fit, the bold curve is the row with the least loss, or the mean of smoothed curves.
+#'   A smoothed curve is drawn from its first measurement to its last.
 #' * `"radius"`: the criterion at each radius that `index_radius = "auto"` or `"skewness"` tried,
 #'   with the chosen one dashed.
 #' * `"density"`: for a mixture, the points and contours of its density. Beyond two columns those
@@ -91,9 +92,9 @@ label_titles <- function(labels) ifelse(is.na(labels) | labels == outlier_label,
 #' @param col The colour of the curves.
 #' @export
 plot.geomexp_curves <- function(x, col = grDevices::adjustcolor("black", 0.35), ...) {
-  curves <- smooth_lines(x, list(rows = x$coefficients), NULL)
+  curves <- smooth_lines(x, list(rows = x$coefficients), NULL, observed_spans(x$raw, x$smoother))
   open_plot(curves$grid, curves$rows, curves$axes, ...)
-  graphics::matlines(as.double(curves$grid), t(curves$rows), col = col, lty = 1)
+  draw_curves(curves, col)
   invisible(x)
 }
 

@@ -23,7 +23,7 @@
 #'   and an outlier's is 0.
 #' * `predict_top()`: the matrices `labels` and `losses`, with each row's cheapest cluster first.
 #' * `fitted()`, `residuals()`: each row's centre, and the row less that; `NA` for an outlier.
-#' * `nobs()`: the number of rows.
+#' * `nobs()`: the number of rows. A mixture's weights count rows, so there it is their sum.
 #' @examples
 #' fit <- expectile_clust(iris[1:4], 3, seed = 1)
 #' predict(fit, iris[c(1, 51, 101), 5:1])
@@ -66,11 +66,11 @@ predict_top <- function(object, newdata = NULL, m = 2, diagonal = NULL, grid = N
 }
 
 new_rows <- function(fit, newdata, diagonal = NULL, grid = NULL, n_threads = 0) {
-  if (!is.null(grid)) {
-    if (!has_curves(fit) || is.null(newdata)) {
-      abort("argument", "`grid` is for a matrix of new curves, given to a fit of smooth_curves()")
-    }
+  check_unedited(fit)
+  if (has_curves(fit) && !is.null(newdata)) {
     table <- curve_table(fit, newdata, "newdata", grid, n_threads)
+  } else if (!is.null(grid)) {
+    abort("argument", "`grid` is for a matrix of new curves, given to a fit of smooth_curves()")
   } else if (is.null(newdata)) {
     table <- own_rows(fit, NULL, "newdata")
     if (is_precomputed(fit)) diagonal <- diag(table_matrix(table))
@@ -144,4 +144,4 @@ residuals.geomexp_fit <- function(object, data = NULL, ...) {
 #' @rdname predict.geomexp_fit
 #' @importFrom stats nobs
 #' @export
-nobs.geomexp_fit <- function(object, ...) sum(object$size, object[["n_outliers"]])
+nobs.geomexp_fit <- function(object, ...) object[["n_observations"]] %||% count_rows(object)

@@ -28,6 +28,9 @@ scene_of <- function(fit, data, type = "points") {
   if (type == "uncertainty") {
     scene$uncertainty <- uncertainty_of(predict_probabilities(fit, matrix_table(scene$rows)))
   }
+  if (type == "curves" && has_curves(fit)) {
+    scene$spans <- observed_spans(raw_curves(fit, data %||% fit$data, "data"), fit$smoother)
+  }
   if (anyNA(scene$rows) && !type %in% c("curves", "profiles")) {
     scene$rows[] <- filled_rows(fit, matrix_table(scene$rows))
   }
@@ -157,7 +160,8 @@ regions_of <- function(fit, x, y) {
 curves_of <- function(fit, scene, grid) {
   if (has_curves(fit)) {
     bold <- if (has_kernel(fit)) fit$cluster_means else fit$centers
-    return(smooth_lines(fit, list(rows = scene$rows, bold = bold, tails = tail_points(fit)), grid))
+    lines <- list(rows = scene$rows, bold = bold, tails = tail_points(fit))
+    return(smooth_lines(fit, lines, grid, scene$spans))
   }
   rows <- scene$rows
   bold <- fit$centers
@@ -165,20 +169,39 @@ curves_of <- function(fit, scene, grid) {
     by_loss <- order(scene$losses)
     bold <- rows[by_loss[match(seq_along(fit$size), scene$labels[by_loss])], , drop = FALSE]
   }
+  grid <- as_numbers(grid %||% seq_len(ncol(rows)), "grid", ncol(rows))
   list(
-    grid = as_numbers(grid %||% seq_len(ncol(rows)), "grid", ncol(rows)), rows = rows, bold = bold,
-    tails = tail_points(fit), axes = list(xlab = "Position", ylab = "Value")
+    grid = grid, rows = rows, times = grid[col(rows)], bold = bold, tails = tail_points(fit),
+    axes = list(xlab = "Position", ylab = "Value")
   )
 }
 
 # Matrices of coefficients as lines. `x` is smoothed curves or a fit of them.
-smooth_lines <- function(x, coefficients, grid) {
+smooth_lines <- function(x, coefficients, grid, spans) {
   layout <- layout_of(x)
   grid <- grid %||% on_clock(even_grid(x), layout$clock)
   lines <- lapply(Filter(Negate(is.null), coefficients), curve_values, x = x, grid = grid)
   kind <- c("", "Slope of ", "Curvature of ")[1 + smoother_result("derivative", x$smoother)]
   axes <- list(xlab = layout$time %||% "Time", ylab = paste0(kind, layout$value %||% "value"))
-  c(lines, list(grid = attr(lines$rows, "grid"), axes = axes))
+  grid <- attr(lines$rows, "grid")
+  cut <- cut_to_spans(lines$rows, as_times(grid, "grid"), spans)
+  lines$rows <- cut$values
+  c(lines, list(grid = grid, times = on_clock(cut$times, clock_of(grid)), axes = axes))
+}
+
+# Each line only where its curve was observed: points beyond that move to the nearer end.
+cut_to_spans <- function(values, grid, spans) {
+  times <- matrix(pmin(pmax(grid[col(values)], spans[, 1]), spans[, 2]), nrow(values))
+  for (i in which(spans[, 1] > min(grid) | spans[, 2] < max(grid))) {
+    values[i, ] <- if (length(grid) < 2) NA else stats::approx(grid, values[i, ], times[i, ])$y
+  }
+  list(times = c(times), values = values)
+}
+
+# The rows whose line is one point, and so would not show.
+lone_points <- function(curves) {
+  times <- matrix(as.double(curves$times), nrow(curves$rows))
+  which(times[, 1] == times[, ncol(times)])
 }
 
 # Each cluster's mean in each column, in standard deviations from the mean of all the rows drawn.

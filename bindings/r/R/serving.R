@@ -33,7 +33,7 @@ update_model <- function(fit, newdata, weights = NULL, forgetting = NULL, grid =
   check_fit(fit)
   if (is.null(newdata)) refuse(newdata, "newdata", "a batch of rows")
   batch <- new_rows(fit, newdata, grid = grid, n_threads = n_threads)
-  weights <- weights_column(substitute(weights), newdata) %||% weights
+  weights <- find_weights(substitute(weights), weights, parent.frame(), newdata)
   weighting <- attr(weights, "weighting")
   if (!is.null(weights)) weights <- as_row_values(weights, "weights", batch$x)
   if (!is.null(forgetting)) forgetting <- as_number(forgetting, "forgetting")
@@ -50,6 +50,7 @@ update_model <- function(fit, newdata, weights = NULL, forgetting = NULL, grid =
 #' @export
 slim_model <- function(fit) {
   check_fit(fit)
+  check_unedited(fit)
   successor(fit, .Call(C_slim_model, model_args(fit, columns = fit$columns)))
 }
 

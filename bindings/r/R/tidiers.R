@@ -8,7 +8,9 @@
 #' @param data The rows of the fit, with any other columns; by default the data that it keeps. Their
 #'   order may differ if both have row names. Columns that the fit saw must have the same values, or
 #'   those that they had before [scale()].
-#' @param what Whether `tidy()` gives each cluster's centre, means or standard deviations.
+#' @param what Whether `tidy()` gives each cluster's centre, means or standard deviations. By
+#'   default it is what `print()` shows: the centres, or the means of a mixture, whose centres are
+#'   its modes.
 #' @param newdata,new_data Other rows, to label in place of `data`.
 #' @param ... For `augment()` with `newdata`, passed to [predict.geomexp_fit()].
 #' @return Where a name below is taken by a column that was clustered, it gains a dot in front.
@@ -27,14 +29,15 @@
 #' @method tidy geomexp_fit
 #' @rawNamespace S3method(generics::tidy, geomexp_fit)
 tidy.geomexp_fit <- function(x, ..., what = c("centers", "means", "sds")) {
-  what <- as_choice(what, "what", eval(formals()$what))
+  as_printed <- is_mixture(x) && missing(what)
+  what <- if (as_printed) "means" else as_choice(what, "what", eval(formals()$what))
   clusters <- cluster_table(x)
   if (has_kernel(x) && what == "centers") {
     return(clusters)
   }
   columns <- make.unique(column_titles(x))
   centers <- stats::setNames(as.data.frame(unname(cluster_rows(x, what))), columns)
-  leans <- what == "centers" && (has_indices(x) || is_mixture(x))
+  leans <- (as_printed || what == "centers") && (has_indices(x) || is_mixture(x))
   after <- c(
     if (leans) stats::setNames(as.data.frame(x$indices), paste0("index_", columns)),
     if (!is.null(x$withinss)) list(withinss = x$withinss)
@@ -95,7 +98,8 @@ augment.geomexp_fit <- function(x, data = NULL, newdata = NULL, ..., new_data = 
     is_row <- is.null(dim(newdata)) && x$n_columns > 1
     data <- if (is_row) t(without_class(newdata)) else newdata
     added <- predicted_columns(x, data, ...)
-    if (has_curves(x) && is_long(x, data)) added <- lapply(added, `[`, curve_ids(x, data))
+    rows <- if (has_curves(x)) curve_rows(x, data)
+    if (isTRUE(rows$long)) added <- lapply(added, `[`, rows$ids)
   }
   added$.cluster <- as_cluster(added$.cluster, x)
   added <- give_way(added, c(x$columns, x$recipe$variables, x$recipe$id))

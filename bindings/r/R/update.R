@@ -4,9 +4,9 @@
 #' drops the old start, and `NULL` restores an option's default.
 #'
 #' @param object A fit from [expectile_clust()] or its siblings.
-#' @param x Other data, or a formula in which `.` stands for the present columns.
+#' @param formula.,x A formula in which `.` stands for the present columns, or other data.
 #' @param ... Arguments of the function that made the fit.
-#' @param data Other data, as `x`.
+#' @param data Other data.
 #' @param weights Other weights, or `NULL` for none. Otherwise, with other data, weights from a
 #'   column are read again, and the rest follow their rows by name, or else by position.
 #' @return A new fit.
@@ -17,7 +17,9 @@
 #' update(fit, ~ . + log(Petal.Width))$centers
 #' @importFrom stats update
 #' @export
-update.geomexp_fit <- function(object, x = NULL, ..., data = NULL, weights) {
+update.geomexp_fit <- function(object, formula. = NULL, # nolint: object_name_linter. R names it.
+                               ..., x = NULL, data = NULL, weights) {
+  if (!is.null(formula.) && !is.null(x)) refuse_both("formula.", "x")
   check_settings(object)
   changes <- list(...)
   if (any(c("newdata", "new_data") %in% names(changes))) {
@@ -25,10 +27,10 @@ update.geomexp_fit <- function(object, x = NULL, ..., data = NULL, weights) {
   }
   args <- fit_arguments(object)
   args <- args[!names(args) %in% c(names(changes), superseded_by(names(changes)))]
-  source <- updated_source(object, x, data)
+  source <- updated_source(object, formula. %||% x, data)
   rows <- source$data %||% source$x
   if (!missing(weights)) {
-    args$weights <- weights_column(substitute(weights), source$data) %||% weights
+    args$weights <- find_weights(substitute(weights), weights, parent.frame(), source$data)
   } else if (!is.null(args$weights)) {
     args$weights <- carried_weights(object, rows)
   }
@@ -38,9 +40,7 @@ update.geomexp_fit <- function(object, x = NULL, ..., data = NULL, weights) {
 carried_weights <- function(fit, data) {
   weighting <- fit$settings$weighting
   if (!is.null(weighting)) {
-    data <- as_frame(data, "data")
-    require_columns(data, all.vars(weighting), "data")
-    return(weights_column(weighting, data))
+    return(weigh_rows(weighting, as_frame(data, "data")))
   }
   weights <- fit$settings$weights
   names(weights) <- names(fit$cluster) %||% seq_along(weights)
@@ -92,14 +92,4 @@ updated_source <- function(fit, x, data) {
     data <- fit$data
   }
   if (is.null(formula)) list(x = data) else list(x = formula, data = data)
-}
-
-# The old terms keep their constants and functions, and the new ones find theirs.
-extend_formula <- function(old, new) {
-  kept <- environment(old)
-  unless_named <- function(values) values[setdiff(names(values), all.names(new))]
-  functions <- list2env(unless_named(as.list(parent.env(kept))), parent = environment(new))
-  formula <- stats::update.formula(old, new)
-  environment(formula) <- list2env(unless_named(as.list(kept)), parent = functions)
-  formula
 }

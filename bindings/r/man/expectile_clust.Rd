@@ -104,9 +104,10 @@ with the fraction done, and can stop the work by raising an error.}
 \link[=silhouette_widths]{measures} can find it. This copies nothing, but \code{\link[=saveRDS]{saveRDS()}} then writes
 the data too.}
 
-\item{data}{With a formula, the data frame that holds its variables. \code{weights} may then be made
-of its columns, as in \code{w} or \code{1 / sd}. \link[=predict.geomexp_fit]{predict()} applies the formula to
-new data, with what terms such as \code{scale(a)} learned here.}
+\item{data}{With a formula, the data frame that holds its variables. \code{weights}, such as \code{w} or
+\code{1 / sd^p}, is then found as by \code{\link[=lm]{lm()}}. \link[=predict.geomexp_fit]{predict()} applies the formula to
+new data, with what terms such as \code{scale(a)} learned here, and with the same units of time and
+levels of factors.}
 
 \item{id}{The name of a column that is not clustered, but names the rows.}
 

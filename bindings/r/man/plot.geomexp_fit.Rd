@@ -39,6 +39,7 @@ fit has only points.
 \item \code{"profiles"}: each cluster's mean in each column, in standard deviations from the overall mean.
 \item \code{"curves"}: each row as a curve, the centres in bold, and a dashed curve toward each tail. For
 a kernel fit, the bold curve is the row with the least loss, or the mean of smoothed curves.
+A smoothed curve is drawn from its first measurement to its last.
 \item \code{"radius"}: the criterion at each radius that \code{index_radius = "auto"} or \code{"skewness"} tried,
 with the chosen one dashed.
 \item \code{"density"}: for a mixture, the points and contours of its density. Beyond two columns those

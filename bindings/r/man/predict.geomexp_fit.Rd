@@ -71,7 +71,7 @@ A kernel fit has only the latter.}
 and an outlier's is 0.
 \item \code{predict_top()}: the matrices \code{labels} and \code{losses}, with each row's cheapest cluster first.
 \item \code{fitted()}, \code{residuals()}: each row's centre, and the row less that; \code{NA} for an outlier.
-\item \code{nobs()}: the number of rows.
+\item \code{nobs()}: the number of rows. A mixture's weights count rows, so there it is their sum.
 }
 }
 \description{

@@ -24,11 +24,13 @@ smooth_curves(
 }
 \arguments{
 \item{x}{A matrix or data frame with a curve in each row, and \code{NA} for a hole. Or a long table,
-with a measurement in each row, in any order. Or a formula \code{value ~ time | id} that names a
-long table's columns. For the methods, smoothed curves.}
+with a measurement in each row, in any order. Or a formula \code{value ~ time | id} of a long
+table's columns, such as \code{log(y) ~ day / 7 | who}, which is applied to later long tables too.
+For the methods, smoothed curves.}
 
 \item{grid}{For a matrix, the time of each column; by default 1, 2 and so on. Times may be
-numbers, dates or date-times. The last two, and a \code{difftime}, are counted in days.}
+numbers, dates or date-times. The last two, and a \code{difftime}, are counted in days.
+Later curves may have other units of time, but not plain numbers for hours, or the reverse.}
 
 \item{derivative}{0, 1 or 2: whether distances compare the curves, their slopes or their
 curvatures.}

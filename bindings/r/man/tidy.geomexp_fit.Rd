@@ -17,7 +17,9 @@
 
 \item{...}{For \code{augment()} with \code{newdata}, passed to \code{\link[=predict.geomexp_fit]{predict.geomexp_fit()}}.}
 
-\item{what}{Whether \code{tidy()} gives each cluster's centre, means or standard deviations.}
+\item{what}{Whether \code{tidy()} gives each cluster's centre, means or standard deviations. By
+default it is what \code{print()} shows: the centres, or the means of a mixture, whose centres are
+its modes.}
 
 \item{data}{The rows of the fit, with any other columns; by default the data that it keeps. Their
 order may differ if both have row names. Columns that the fit saw must have the same values, or

@@ -4,16 +4,16 @@
 \alias{update.geomexp_fit}
 \title{Fit again with some arguments changed}
 \usage{
-\method{update}{geomexp_fit}(object, x = NULL, ..., data = NULL, weights)
+\method{update}{geomexp_fit}(object, formula. = NULL, ..., x = NULL, data = NULL, weights)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=expectile_clust]{expectile_clust()}} or its siblings.}
 
-\item{x}{Other data, or a formula in which \code{.} stands for the present columns.}
+\item{formula., x}{A formula in which \code{.} stands for the present columns, or other data.}
 
 \item{...}{Arguments of the function that made the fit.}
 
-\item{data}{Other data, as \code{x}.}
+\item{data}{Other data.}
 
 \item{weights}{Other weights, or \code{NULL} for none. Otherwise, with other data, weights from a
 column are read again, and the rest follow their rows by name, or else by position.}

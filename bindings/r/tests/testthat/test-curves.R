@@ -124,3 +124,48 @@ test_that("a sweep compares its fits on one number of components", {
   objective_at <- function(k) mixture_clust(chicks, k, n_components = 3, seed = 1)$objective
   expect_equal(sweep$objective, vapply(1:3, objective_at, 0))
 })
+
+test_that("a formula of curves may transform its columns, and does so for new data", {
+  scale_of_time <- 2
+  shifted <- transform(long, value = exp(value), t = scale_of_time * t)
+  logged <- smooth_curves(log(value) ~ t / scale_of_time | toupper(id), data = shifted)
+  expect_equal(unname(logged$coefficients), unname(curves$coefficients), tolerance = 1e-6)
+  again <- expectile_clust(logged, 2, seed = 1)
+  scale_of_time <- 100
+  expect_equal(predict(again, shifted, "losses"), predict(again, logged, "losses"))
+  expect_identical(augment.geomexp_fit(again, shifted)$.cluster, factor(rep(unname(again$cluster), 21)))
+  expect_refusal(predict(again, shifted[c("id", "t")]), "shape", "no column \"value\"")
+
+  standard <- kmeans_clust(smooth_curves(scale(value) ~ t | id, data = long), 2)
+  expect_equal(predict(standard, long[long$id == "s1", ], "losses"),
+               predict(standard, long, "losses")[1, , drop = FALSE])
+})
+
+test_that("times and values in other units are converted, or refused", {
+  timed <- function(t) replace(long, "t", list(t))
+  hours <- kmeans_clust(smooth_curves(timed(as.difftime(long$t, units = "hours"))), 2)
+  expect_equal(predict(hours, timed(as.difftime(60 * long$t, units = "mins")), "losses"),
+               predict(hours, type = "losses"))
+  expect_refusal(predict(hours, timed(long$t / 100)), "argument", "hours")
+  expect_refusal(predict(fit, timed(as.difftime(long$t, units = "hours"))), "argument", "hours")
+  expect_refusal(predict(fit, wide, grid = as.difftime(times, units = "mins")), "argument", "mins")
+
+  in_units <- function(data, column, unit) {
+    replace(data, column, list(structure(data[[column]], units = unit, class = "units")))
+  }
+  for (column in c("t", "value")) {
+    measured <- kmeans_clust(smooth_curves(in_units(long, column, "h")), 2)
+    expect_refusal(predict(measured, in_units(long, column, "s")), "argument", "\"s\"")
+  }
+  frame <- as.data.frame(wide)
+  measured <- kmeans_clust(smooth_curves(in_units(frame, "V2", "kg")), 2)
+  expect_refusal(predict(measured, in_units(frame, "V2", "g")), "argument", "\"kg\"")
+})
+
+test_that("ids are ids, whatever their type, and none may be missing", {
+  expect_identical(rownames(curves[factor(c("s7", "s3"))]), c("s7", "s3"))
+  expect_refusal(smooth_curves(data.frame(id = c(1:19, NA), unname(wide))), "not_finite", "row 20")
+  years <- `colnames<-`(wide, 2001:2021)
+  by_year <- kmeans_clust(smooth_curves(years), 2)
+  expect_equal(predict(by_year, years[, 21:1], "losses"), predict(by_year, type = "losses"))
+})

@@ -140,3 +140,83 @@ test_that("weights stay with their rows through update", {
   named <- kmeans_clust(data["a"], 1, weights = data$w)
   expect_refusal(update(named, c(x = 1, y = 2, z = 3)), "argument", "other rows")
 })
+
+test_that("weights are found where lm finds them", {
+  d <- data.frame(a = c(0, 1, 10), w = c(1, 1, 8))
+  w <- c(1, 1, 1)
+  p <- 2
+  options <- list(p = 2)
+  square <- function(values) values^2
+  center <- function(fit) c(fit$centers)
+  expected <- unname(coef(lm(a ~ 1, d, weights = w^p)))
+  fits <- list(
+    kmeans_clust(~a, data = d, k = 1, weights = w^p),
+    kmeans_clust(~a, data = as.matrix(d), k = 1, weights = square(w)),
+    expectile_clust(~a, data = d, k = 1, index_radius = 0, weights = w^options$p),
+    update(kmeans_clust(~a, data = d, k = 1), weights = square(w))
+  )
+  p <- 5
+  for (fit in fits) {
+    expect_equal(center(fit), expected)
+    expect_equal(center(update(fit, data = data.frame(a = c(0, 10), w = c(1, 3), p = 0))), 9)
+  }
+  expect_equal(center(update_model(model_from_centers(cbind(a = 0)), d, weights = square(w))),
+               expected)
+  swept <- sweep_k(~a, 1, kmeans_clust, data = d, weights = square(w))
+  expect_equal(swept$objective, fits[[1]]$objective)
+
+  formula <- local({
+    hidden <- c(1, 1, 64)
+    ~a
+  })
+  expect_equal(center(kmeans_clust(formula, data = d, k = 1, weights = hidden)), expected)
+  inside <- function(rows, power) {
+    list(
+      kmeans_clust(formula, data = rows, k = 1, weights = w^power),
+      kmeans_clust(formula, data = rows, k = 1, weights = rows$w^2),
+      kmeans_clust(formula, data = rows, k = 1, weights = w * rows[, "w"])
+    )
+  }
+  for (fit in inside(d, 2)) {
+    expect_equal(center(fit), expected)
+    expect_equal(center(update(fit, data = d[3:1, ])), expected)
+  }
+})
+
+test_that("update takes its formula as other models do", {
+  fit <- kmeans_clust(~Petal.Width, data = iris, k = 3)
+  wider <- list(
+    update(fit, formula. = ~ . + Sepal.Width), update(fit, formula = ~ . + Sepal.Width),
+    update(fit, . ~ . + Sepal.Width), update(fit, x = ~ . + Sepal.Width)
+  )
+  for (fit in wider) expect_identical(colnames(fit$centers), c("Petal.Width", "Sepal.Width"))
+})
+
+test_that("a formula reads new dates, durations and factors as it read the fit's", {
+  data <- data.frame(
+    wait = as.difftime(c(60, 120, 600), units = "mins"), day = as.Date("2020-01-01") + c(0, 1, 9),
+    size = factor(c("small", "middle", "large"), c("small", "middle", "large"))
+  )
+  fit <- kmeans_clust(~ as.numeric(wait) + as.numeric(day) + as.numeric(size), data = data, k = 2)
+  other <- data.frame(
+    wait = as.difftime(c(1, 2, 10), units = "hours"), day = as.POSIXct(format(data$day), tz = "UTC"),
+    size = factor(as.character(data$size))
+  )
+  expect_equal(predict(fit, other, "coordinates"), predict(fit, data, "coordinates"))
+})
+
+test_that("a fit whose centres were changed does not predict from the old ones", {
+  fit <- kmeans_clust(geyser, 2)
+  renamed <- fit
+  rownames(renamed$centers) <- c("short", "long")
+  renamed$note <- "mine"
+  expect_identical(predict(renamed, geyser), fit$cluster)
+  moved <- list(fit, fit, fit)
+  moved[[1]]$centers[1, ] <- 0
+  moved[[2]][["centers"]] <- fit$centers[2:1, ]
+  moved[[3]]["centers"] <- list(2 * fit$centers)
+  for (fit in moved) {
+    expect_refusal(predict(fit, geyser), "argument", "model_from_centers()")
+    expect_refusal(save_model(fit, tempfile()), "argument", "`centers`")
+  }
+})

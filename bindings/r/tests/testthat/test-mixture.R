@@ -74,3 +74,17 @@ test_that("other fits have no likelihood", {
   }
   expect_identical(predict(hard, type = "lo"), predict(hard, type = "losses"))
 })
+
+test_that("tidy gives the numbers that print shows", {
+  means <- as.matrix(tidy.geomexp_fit(fit)[names(faithful)])
+  rownames(means) <- 1:2
+  expect_identical(tail(capture.output(fit), 3), capture.output(print(means, digits = 4)))
+  expect_equal(tidy.geomexp_fit(fit, what = "centers")$waiting, unname(fit$centers[, 2]))
+})
+
+test_that("a mixture has one number of observations, in which weights count", {
+  twice <- mixture_clust(faithful, 2, weights = rep(2, 272), seed = 1)
+  expect_equal(c(nobs(twice), nobs(logLik(twice)), glance.geomexp_fit(twice)$nobs), rep(544, 3))
+  half <- mixture_clust(faithful, 2, weights = rep(0.5, 272), seed = 1)
+  expect_false(any(grepl("Rows seen", capture.output(half))))
+})

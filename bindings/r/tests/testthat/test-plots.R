@@ -230,3 +230,23 @@ test_that("regions with a flat loss are drawn without a word", {
   drawn(plot(fit, type = "regions"))
   expect_silent(ggplot2::ggplot_build(ggplot2::autoplot(fit, type = "regions")))
 })
+
+test_that("a curve is drawn only from its first measurement to its last", {
+  chicks <- as.data.frame(ChickWeight)
+  chicks <- chicks[chicks$Time >= ifelse(chicks$Chick == 2, 6, 0), ]
+  chicks <- chicks[chicks$Chick != 3 | chicks$Time == 8, ]
+  spans <- unname(sapply(split(chicks$Time, chicks$Chick)[as.character(unique(chicks$Chick))], range))
+  curves <- smooth_curves(weight ~ Time | Chick, data = chicks)
+  fit <- kmeans_clust(curves, 2)
+  for (calls in list(drawn(plot(curves)), drawn(plot(fit)), drawn(plot(fit, chicks)))) {
+    lines <- lapply(calls[names(calls) == "C_plotXY"][1 + 1:50], `[[`, 1)
+    expect_equal(unname(sapply(lines, function(line) range(line$x[!is.na(line$y)]))), spans)
+  }
+  early <- smooth_curves(replace(matrix(sin(1:40), 4), cbind(2, 7:10), NA))
+  calls <- drawn(plot(early))
+  expect_equal(range(calls[names(calls) == "C_plotXY"][[3]][[1]]$x), c(1, 6))
+
+  skip_if_not_installed("ggplot2")
+  lines <- ggplot2::layer_data(ggplot2::autoplot(fit), 1)
+  expect_equal(unname(sapply(split(lines$x, lines$group), range)), spans)
+})
