@@ -30,9 +30,22 @@ function mixture(model::Model)::Model
 end
 
 StatsAPI.loglikelihood(model::Model) = mixture(model).log_likelihood
-StatsAPI.loglikelihood(model::Model, ::Colon) = mixture(model).row_log_densities
+
+"Each point's log density times its weight."
+function StatsAPI.loglikelihood(model::Model, ::Colon)
+    parts = mixture(model).row_log_densities .* get(model.handle.notes, :weights, 1)
+    isapprox(sum(parts), model.log_likelihood; atol = 1e-8 * sum(abs, parts)) || throw(ArgumentError(
+        "this model lacks the weights of its points, or the points of other ranks: " *
+        "multiply model.row_log_densities by the weights"))
+    return parts
+end
+
+"Whole numbers pick points of the fit, and anything else is new points."
+StatsAPI.loglikelihood(model::Model, points::Union{Integer,AbstractVector{<:Integer}}) =
+    sum(StatsAPI.loglikelihood(model, :)[points])
 StatsAPI.loglikelihood(model::Model, X; keywords...) =
     sum(GeomExp.predict_log_density(mixture(model), X; keywords...))
+
 StatsAPI.deviance(model::Model) = -2StatsAPI.loglikelihood(model)
 StatsAPI.dof(model::Model) = mixture(model).n_parameters
 StatsAPI.bic(model::Model) = mixture(model).bic

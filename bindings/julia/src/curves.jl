@@ -10,8 +10,9 @@ const CHOSEN_BASIS, CHOSEN_LAMBDA, OWN_DERIVATIVE = 0, -1.0, -1
     smooth_curves(table; id = :id, t = :t, value = :value, keywords...)
 
 Fit penalised B-splines to noisy curves with gaps. `X` has a curve in each column, measured at
-`grid`, or is a table with a curve in each row; a long table has a line for each measurement, in any
-order. `missing` and `NaN` are gaps, and times may be dates.
+`grid`, or is a table with a curve in each row and perhaps a column `id`; a long table has a line for
+each measurement, in any order. `missing` and `NaN` are gaps. Times may be dates or periods, which
+count as days. Later curves may have other periods, but not plain numbers for hours, or the reverse.
 
 Every fitting function takes the result in place of a matrix. Its model then takes raw curves in
 either form, at any times in the range: predictions have the keyword `grid` for a matrix on other
@@ -30,35 +31,45 @@ function smooth_curves(
     derivative = nothing, n_basis = nothing, lambda = nothing, range = nothing,
     like::Union{Curves,Model,Nothing} = nothing, n_threads::Integer = 0, progress = false,
 )::Curves
-    data, named = as_data(X, "X"), any(!isnothing, (id, t, value))
+    data = as_data(X, "X")
     known = like === nothing ? LONG_COLUMNS : long_columns(like)
     columns = map((name, default) -> string(something(name, default)), (id, t, value), known)
-    named && (grid !== nothing || !is_long(data, columns)) && throw(ArgumentError(
-        "id, t and value are for a long table with the columns $(join(columns, ", ")), and no grid"))
+    long = grid === nothing && is_long(data, columns)
+    long || all(isnothing, (t, value)) || throw(ArgumentError(
+        "t and value are for a long table with the columns $(join(columns, ", ")), and no grid"))
+    id === nothing || columns[1] in column_names(data) ||
+        throw(ArgumentError("X has no column named $(repr(columns[1]))"))
     # The lines of a long table are not points, so it keeps the usual layout.
-    usual = like !== nothing ? like.dims : is_long(data, columns) ? 2 : default_dims(data)
-    layout = checked_dims(something(dims, usual))
-    if like !== nothing && grid === nothing && !is_long(data, columns)
-        data = matched(data, grid_columns(like), "X")
+    layout = checked_dims(something(dims, like !== nothing ? like.dims : long ? 2 : default_dims(data)))
+    if data isa Curves
+        grid === nothing || throw(ArgumentError("smoothed curves need no grid"))
+        raw, ids, unit = data.raw, data.ids, data.smoother.unit
+    else
+        wanted = like === nothing || grid !== nothing || long ? String[] : grid_columns(like)
+        data, ids = long || columns[1] in wanted ? (data, nothing) : split_ids(data, columns[1])
+        raw = measurements(matched(data, wanted, "X"), grid, columns, layout)
+        times = long ? only(matched(data, [columns[2]], "X").columns) : grid
+        unit = times === nothing && like !== nothing ? nothing : time_unit(times)
     end
-    data isa Curves && grid !== nothing && throw(ArgumentError("smoothed curves need no grid"))
-    raw = data isa Curves ? data.raw : measurements(data, grid, columns, layout)
+    like === nothing || check_time_unit(unit, smoother_of(like).unit)
     threads = checked_count(n_threads, "n_threads", 0)
     like === nothing || all(isnothing, (derivative, n_basis, lambda, range)) ||
         throw(ArgumentError("like already sets derivative, n_basis, lambda and range"))
 
     return with_progress(progress) do report
-        like === nothing || return Curves(smoother_of(like), raw, columns, layout, threads, report)
-        smoother = learn(raw, derivative, n_basis, lambda, range, threads, report)
+        like === nothing ||
+            return Curves(smoother_of(like), raw, ids, columns, layout, threads, report)
+        smoother = learn!(Smoother(unit), raw, derivative, n_basis, lambda, range, threads, report)
         # With its own times, it can go to a smoother that was learned on another grid.
         timed = raw isa Wide && raw.grid === nothing ?
                 Wide(raw.data, raw.dims, smoother_result(smoother, :grid)) : raw
-        Curves(smoother, timed, columns, layout, threads, Callback(identity))
+        Curves(smoother, timed, ids, columns, layout, threads, Callback(identity))
     end
 end
 
-function learn(
-    raw::Union{Wide,Long}, derivative, n_basis, lambda, range, n_threads::Int, report::Callback,
+function learn!(
+    smoother::Smoother, raw::Union{Wide,Long}, derivative, n_basis, lambda, range, n_threads::Int,
+    report::Callback,
 )::Smoother
     lambda === nothing || lambda isa Real && lambda >= 0 ||
         throw(ArgumentError("lambda must be a number from 0, not $(brief(lambda))"))
@@ -70,7 +81,6 @@ function learn(
         Float64(something(lambda, CHOSEN_LAMBDA)),
         one_each(ends, "range", 2, "ends"),
     )
-    smoother = Smoother()
     on_measurements(raw) do form, _, arguments...
         LEARN[form](arguments..., settings..., n_threads, progress_pointer(), report, smoother)
     end
@@ -79,7 +89,7 @@ end
 
 function model_smoother(model::Model)::Union{Smoother,Nothing}
     return remembered(model.handle, Symbol("the smoother")) do
-        smoother = Smoother()
+        smoother = Smoother(get(model.handle.notes, :time_unit, nothing))
         check(Raw.geomexp_model_smoother(model.handle, smoother))
         smoother.pointer == C_NULL ? nothing : smoother
     end
@@ -97,10 +107,16 @@ grid_columns(curves::Curves)::Vector{String} =
     curves.raw isa Wide && curves.raw.grid == curves.grid ? column_names(curves.raw.data) : String[]
 grid_columns(model::Model)::Vector{String} = get(model.handle.notes, :grid_columns, String[])
 
-note_curves!(::ModelHandle, _)::Nothing = nothing
-function note_curves!(handle::ModelHandle, curves::Curves)::Nothing
-    handle.notes[:ids], handle.notes[:columns] = curves.ids, curves.columns
-    get!(handle.notes, :grid_columns, grid_columns(curves))
+"Keep what the library does not of the data `source` and their `weights`."
+function take_notes!(handle::ModelHandle, source, weights::Points{Float64})::Nothing
+    delete!(handle.notes, :weights)
+    if weights !== ABSENT && has_result(handle, :log_likelihood)
+        handle.notes[:weights] = copy(weights.owner)
+    end
+    source isa Curves || return nothing
+    handle.notes[:ids], handle.notes[:columns] = source.ids, source.columns
+    get!(handle.notes, :grid_columns, grid_columns(source))
+    get!(handle.notes, :time_unit, source.smoother.unit)
     return nothing
 end
 
@@ -141,6 +157,7 @@ function evaluate(
 )::Matrix{Float64}
     derivative === nothing || derivative in 0:2 ||
         throw(ArgumentError("derivative must be 0, 1 or 2, not $(brief(derivative))"))
+    isempty(time_unit(times)) || check_time_unit(time_unit(times), smoother.unit)
     t, order = read_times(times, "times"), something(derivative, OWN_DERIVATIVE)
     values = Matrix{Float64}(undef, length(t), x.n)
     check(Raw.geomexp_smoother_evaluate(

@@ -120,6 +120,6 @@ function fit(job::Job{T}, k::Integer, progress::Callback)::Model where {T}
         call = T === Float32 ? Raw.geomexp_fit_f32 : Raw.geomexp_fit
         guarded(() -> call(clusterer, x, x.n, x.d, weights, handle), x, weights)
     end
-    note_curves!(handle, x.source)
+    take_notes!(handle, x.source, weights)
     return Model(with_column_names(handle, column_names(x.source)), job.dims)
 end

@@ -8,7 +8,7 @@ mutable struct ModelHandle
     "What has been read from the model: see `remembered`."
     const results::Dict{Symbol,Any}
     const lock::ReentrantLock
-    "What the library does not keep: the `ids` of curves, and the names of the columns that they came in."
+    "What the library does not keep: see `take_notes!`."
     const notes::Dict{Symbol,Any}
 
     function ModelHandle(source::Union{Callback,Nothing})

@@ -13,6 +13,21 @@ function read_times(times, name::String)::Vector{Float64}
     return packed_copy(Float64, numbers)
 end
 
+"The type of `Period` that times are in: `Day` for dates, and none for plain numbers."
+time_unit(times::Union{AbstractVector,Tuple})::String = isempty(times) ? "" : time_unit(first(times))
+time_unit(time::Dates.Period)::String = string(nameof(typeof(time)))
+time_unit(::Union{Dates.Date,Dates.DateTime})::String = "Day"
+time_unit(::Dates.Time)::String = "Time"
+time_unit(_)::String = ""
+
+"Periods become days, but nobody knows what plain numbers count. `nothing` is an unknown unit."
+function check_time_unit(given::Union{String,Nothing}, learned::Union{String,Nothing})::Nothing
+    units = (given, learned)
+    "" in units && !(units ⊆ ("", "Day", nothing)) || return nothing
+    told = map(unit -> isempty(unit) ? "plain numbers" : "of type $unit", units)
+    throw(ArgumentError("these times are $(told[1]), but those of the first curves were $(told[2])"))
+end
+
 "The columns of a long table that hold the id, the time and the value."
 const LongColumns = NTuple{3,String}
 const LONG_COLUMNS = ("id", "t", "value")
@@ -49,6 +64,15 @@ function Long(id::AbstractVector, t::AbstractVector, value::AbstractVector, name
 end
 
 is_long(data, columns::LongColumns)::Bool = data isa Table && columns ⊆ data.names
+
+"A wide table without its column `id`, and that column or `nothing`."
+function split_ids(data, id::String)::Tuple{Any,Union{AbstractVector,Nothing}}
+    data isa Table && id in data.names || return data, nothing
+    ids, others = only(matched(data, [id], "X").columns), data.names .!= id
+    allunique(label_codes(ids, id)) || throw(ArgumentError(
+        "the ids in column $id repeat: name a long table's columns with the keywords id, t and value"))
+    return Table(data.names[others], data.columns[others], "X"), collect(ids)
+end
 
 function measurements(data, grid, columns::LongColumns, dims::Integer)::Union{Wide,Long}
     if grid === nothing && data isa Table

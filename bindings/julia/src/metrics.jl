@@ -9,7 +9,7 @@ function label_codes(labels::AbstractVector, name::String)::Vector{Int32}
     codes = Dict{eltype(labels),Int32}()
     coded = sizehint!(Int32[], length(labels))
     for (position, label) in pairs(labels)
-        (ismissing(label) || label isa Real && isnan(label)) &&
+        (label isa Union{Missing,Nothing} || label isa Real && isnan(label)) &&
             throw(ArgumentError("$name[$position] is $label, but every point needs a label"))
         # A dictionary tells -0.0 from 0.0, which are one label.
         key = label isa AbstractFloat ? label + zero(label) : label

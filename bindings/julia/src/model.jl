@@ -1,8 +1,9 @@
 """
     GeomExp.Model
 
-A finished fit of `k` clusters to `n` points of `d` values. It is never changed, so tasks may share
-it, and `serialize`, `deepcopy` and Distributed carry it whole.
+A finished fit of `k` clusters to `n` points of `d` values. Tasks may share it, and `serialize`,
+`deepcopy` and Distributed carry it whole. It refuses to predict once its centres have been overwritten:
+for other centres, see [`model_from_centers`](@ref).
 
 | Field | Meaning |
 | :-- | :-- |
@@ -78,7 +79,7 @@ wcounts(model::Model)::Vector{Float64} = model.wcounts
 
 The number of clusters.
 """
-nclusters(model::Model)::Int = read_value(Raw.geomexp_model_n_clusters, model.handle, Csize_t)
+nclusters(model::Model)::Int = length(model.counts)
 
 const METHOD_NAMES = Dict(
     Raw.GEOMEXP_METHOD_KMEANS => :kmeans,
@@ -90,49 +91,33 @@ const METHOD_NAMES = Dict(
 
 is_expectile(method::Symbol)::Bool = method in (:expectile, :kernel_expectile)
 
-function read_value(accessor::F, handle::ModelHandle, ::Type{T})::T where {F,T}
-    value = Ref{T}()
-    check(accessor(handle, value))
-    return value[]
-end
-
-function read_array(accessor::F, handle::ModelHandle, ::Type{T}, size::Int...) where {F,T}
-    values = Array{T}(undef, size)
-    isempty(values) || check(accessor(handle, values, length(values)))
-    return values
-end
-
 function Model(handle::ModelHandle, dims::Int)
-    count(accessor) = Int(read_value(accessor, handle, Csize_t))
-    number(accessor) = read_value(accessor, handle, Float64)
-    numbers(accessor, size...) = read_array(accessor, handle, Float64, size...)
-    sizes(accessor, size) = Vector{Int}(read_array(accessor, handle, Csize_t, size))
+    numbers(name, size...) = read_numbers(handle, name, size...)
+    number(name) = only(numbers(name))
+    count(name) = Int(number(name))
 
-    n, k = count(Raw.geomexp_model_n_rows), count(Raw.geomexp_model_n_clusters)
-    width = count(Raw.geomexp_model_center_width)
-    method = METHOD_NAMES[read_value(Raw.geomexp_model_method, handle, Int32)]
-    objective = number(Raw.geomexp_model_objective)
-    cluster_costs = numbers(Raw.geomexp_model_cluster_losses, k)
-    profile = numbers(Raw.geomexp_model_radius_profile, 3, count(Raw.geomexp_model_n_radii))
+    n, k, width = count(:n_rows), count(:n_clusters), count(:center_width)
+    method, objective = METHOD_NAMES[count(:method)], number(:objective)
+    cluster_costs, profile = numbers(:cluster_losses, k), numbers(:radius_profile, 3, count(:n_radii))
     return Model(
         method,
-        oriented(numbers(Raw.geomexp_model_centers, width, k), dims),
-        oriented(numbers(Raw.geomexp_model_indices, width, k), dims),
-        read_array(Raw.geomexp_model_labels, handle, Int32, n) .+ 1,
-        numbers(Raw.geomexp_model_row_losses, n),
-        sizes(Raw.geomexp_model_sizes, k),
-        numbers(Raw.geomexp_model_cluster_weights, k),
+        oriented(numbers(:centers, width, k), dims),
+        oriented(numbers(:indices, width, k), dims),
+        Int.(numbers(:labels, n)) .+ 1,
+        numbers(:row_losses, n),
+        numbers(:sizes, k),
+        numbers(:cluster_weights, k),
         cluster_costs,
         method in (:kmeans, :kernel_kmeans) ? objective : sum(cluster_costs),
         objective,
-        count(Raw.geomexp_model_n_iter),
-        read_value(Raw.geomexp_model_converged, handle, Int32) != 0,
-        number(Raw.geomexp_model_index_radius),
+        count(:n_iter),
+        count(:converged) != 0,
+        number(:index_radius),
         (radius = profile[1, :], objective = profile[2, :], criterion = profile[3, :]),
-        number(Raw.geomexp_model_bandwidth),
-        sizes(Raw.geomexp_model_landmark_rows, count(Raw.geomexp_model_n_landmarks)) .+ 1,
-        number(Raw.geomexp_model_approximation_error),
-        count(Raw.geomexp_model_n_columns),
+        number(:bandwidth),
+        numbers(:landmark_rows, count(:n_landmarks)) .+ 1,
+        number(:approximation_error),
+        count(:n_columns),
         dims,
         handle,
     )
@@ -146,6 +131,7 @@ model_points(::Type{T}, model::Model, X, dims::Integer, grid = nothing, n_thread
 function model_points(
     choose_type::F, model::Model, X, dims::Integer, grid = nothing, n_threads = 0,
 ) where {F<:Function}
+    require_unedited(model)
     data = as_data(X, "X")
     if model_smoother(model) !== nothing
         curves = curves_like(model, data, dims, grid, n_threads)

@@ -46,3 +46,22 @@ function further_result(model::Model, name::Symbol)
         read_result(handle, listed[position], model.dims)
     end
 end
+
+"These are copies of what the library's model holds, so a change to them would not reach a prediction."
+const PARAMETERS = (:centers, :indices, :shares, :scatters)
+
+function require_unedited(model::Model)::Nothing
+    (; handle, dims) = model
+    originals = remembered(handle, Symbol("the parameters")) do
+        Pair{Symbol,Array{Float64}}[
+            info.name => read_result(handle, info, dims)
+            for info in list_results(handle) if info.name in PARAMETERS]
+    end::Vector{Pair{Symbol,Array{Float64}}}
+    for (name, original) in originals
+        shown = getproperty(model, name)
+        # What a later release works out of a serialized model may differ in its last digits.
+        shown == original || isapprox(shown, original; rtol = 1e-12) || throw(ArgumentError(
+            "model.$name was changed, but the fit was not: for other centres, use model_from_centers"))
+    end
+    return nothing
+end

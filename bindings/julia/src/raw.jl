@@ -1,5 +1,5 @@
 """
-The C interface, function for function as `include/geomexp.h` documents it.
+The functions of `include/geomexp.h` that the package calls.
 Matrices are row-major, labels count from 0, and nothing here checks a status.
 """
 module Raw
@@ -28,37 +28,28 @@ macro bind(declaration::Expr)
 end
 
 const GEOMEXP_OK = Int32(0)
-const GEOMEXP_ERROR_NULL = Int32(1)
 const GEOMEXP_ERROR_ARGUMENT = Int32(2)
 const GEOMEXP_ERROR_SHAPE = Int32(3)
 const GEOMEXP_ERROR_NOT_FINITE = Int32(4)
-const GEOMEXP_ERROR_BUFFER = Int32(5)
 const GEOMEXP_ERROR_OPTION = Int32(6)
 const GEOMEXP_ERROR_TOO_FEW_ROWS = Int32(7)
 const GEOMEXP_ERROR_NUMERIC = Int32(8)
 const GEOMEXP_ERROR_CALLBACK = Int32(9)
-const GEOMEXP_ERROR_CANCELLED = Int32(10)
-const GEOMEXP_ERROR_MEMORY = Int32(11)
 const GEOMEXP_ERROR_FORMAT = Int32(12)
 const GEOMEXP_ERROR_UNSUPPORTED = Int32(13)
-const GEOMEXP_ERROR_PANIC = Int32(14)
 const GEOMEXP_OPTION_INT = Int32(1)
 const GEOMEXP_OPTION_DOUBLE = Int32(2)
 const GEOMEXP_OPTION_STRING = Int32(3)
-const GEOMEXP_OPTION_MATRIX = Int32(4)
 const GEOMEXP_METHOD_KMEANS = Int32(1)
 const GEOMEXP_METHOD_EXPECTILE = Int32(2)
 const GEOMEXP_METHOD_KERNEL_KMEANS = Int32(3)
 const GEOMEXP_METHOD_KERNEL_EXPECTILE = Int32(4)
 const GEOMEXP_METHOD_MIXTURE = Int32(5)
-const GEOMEXP_RESULT_REAL = Int32(1)
 const GEOMEXP_RESULT_COUNT = Int32(2)
 const GEOMEXP_RESULT_FLAG = Int32(3)
 const GEOMEXP_RESULT_POSITION = Int32(4)
 
 # The library
-@bind geomexp_version()::Cstring
-@bind geomexp_last_error()::Cstring
 @bind geomexp_last_error_from_one()::Cstring
 @bind geomexp_last_error_cell(row::Ptr{Csize_t}, column::Ptr{Csize_t})::Int32
 @bind geomexp_instruction_set()::Cstring
@@ -69,9 +60,6 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_kernel_polynomial(degree::Int32, coef0::Float64, out::Ptr{Ptr{Kernel}})::Status
 @bind geomexp_kernel_matern(nu::Float64, lengthscale::Float64, out::Ptr{Ptr{Kernel}})::Status
 @bind geomexp_kernel_precomputed(out::Ptr{Ptr{Kernel}})::Status
-@bind geomexp_kernel_matrix(
-    kernel::Ptr{Kernel}, x::Ptr{Float64}, n_x::Csize_t, y::Ptr{Float64}, n_y::Csize_t, d::Csize_t,
-    out::Ptr{Float64}, len::Csize_t)::Status
 @bind geomexp_kernel_free(kernel::Ptr{Kernel})::Cvoid
 @bind geomexp_kernel_callback(kernel::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Kernel}})::Status
 @bind geomexp_kernel_rbf_median(out::Ptr{Ptr{Kernel}})::Status
@@ -171,32 +159,10 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
     len::Csize_t)::Status
 
 # Models
-@bind geomexp_model_labels(model::Ptr{Model}, out::Ptr{Int32}, len::Csize_t)::Status
-@bind geomexp_model_centers(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_model_indices(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_model_objective(model::Ptr{Model}, out::Ptr{Float64})::Status
-@bind geomexp_model_index_radius(model::Ptr{Model}, out::Ptr{Float64})::Status
-@bind geomexp_model_n_iter(model::Ptr{Model}, out::Ptr{Csize_t})::Status
-@bind geomexp_model_converged(model::Ptr{Model}, out::Ptr{Int32})::Status
 @bind geomexp_model_save(
     model::Ptr{Model}, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
 @bind geomexp_model_load(bytes::Ptr{UInt8}, len::Csize_t, out::Ptr{Ptr{Model}})::Status
 @bind geomexp_model_free(model::Ptr{Model})::Cvoid
-@bind geomexp_model_method(model::Ptr{Model}, out::Ptr{Int32})::Status
-@bind geomexp_model_n_rows(model::Ptr{Model}, out::Ptr{Csize_t})::Status
-@bind geomexp_model_n_columns(model::Ptr{Model}, out::Ptr{Csize_t})::Status
-@bind geomexp_model_n_clusters(model::Ptr{Model}, out::Ptr{Csize_t})::Status
-@bind geomexp_model_center_width(model::Ptr{Model}, out::Ptr{Csize_t})::Status
-@bind geomexp_model_sizes(model::Ptr{Model}, out::Ptr{Csize_t}, len::Csize_t)::Status
-@bind geomexp_model_cluster_weights(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_model_cluster_losses(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_model_row_losses(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_model_n_landmarks(model::Ptr{Model}, out::Ptr{Csize_t})::Status
-@bind geomexp_model_landmark_rows(model::Ptr{Model}, out::Ptr{Csize_t}, len::Csize_t)::Status
-@bind geomexp_model_approximation_error(model::Ptr{Model}, out::Ptr{Float64})::Status
-@bind geomexp_model_bandwidth(model::Ptr{Model}, out::Ptr{Float64})::Status
-@bind geomexp_model_n_radii(model::Ptr{Model}, out::Ptr{Csize_t})::Status
-@bind geomexp_model_radius_profile(model::Ptr{Model}, out::Ptr{Float64}, len::Csize_t)::Status
 @bind geomexp_model_load_with_kernel(
     bytes::Ptr{UInt8}, len::Csize_t, kernel::Ptr{Kernel}, out::Ptr{Ptr{Model}})::Status
 @bind geomexp_model_tail_ratios(
@@ -206,9 +172,6 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
     model::Ptr{Model}, names::Ptr{Cstring}, count::Csize_t, out::Ptr{Ptr{Model}})::Status
 @bind geomexp_model_column_names(
     model::Ptr{Model}, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
-@bind geomexp_model_match_columns(
-    model::Ptr{Model}, names::Ptr{Cstring}, count::Csize_t, positions::Ptr{Csize_t},
-    len::Csize_t)::Status
 @bind geomexp_model_result_info(
     model::Ptr{Model}, position::Csize_t, name::Ptr{Cstring}, type::Ptr{Int32}, axes::Ptr{Cstring},
     shape::Ptr{Csize_t})::Status
@@ -221,12 +184,6 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
     model::Ptr{Model}, factor::Float64, out::Ptr{Ptr{Model}})::Status
 @bind geomexp_model_from_centers(
     centers::Ptr{Float64}, indices::Ptr{Float64}, k::Csize_t, d::Csize_t, weights::Ptr{Float64},
-    out::Ptr{Ptr{Model}})::Status
-@bind geomexp_model_update(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
-    out::Ptr{Ptr{Model}})::Status
-@bind geomexp_model_update_f32(
-    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
     out::Ptr{Ptr{Model}})::Status
 @bind geomexp_model_update_with_progress(
     model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
@@ -300,10 +257,6 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_variation_of_information(
     a::Ptr{Int32}, b::Ptr{Int32}, n::Csize_t, out::Ptr{Float64})::Status
 @bind geomexp_misclassification(a::Ptr{Int32}, b::Ptr{Int32}, n::Csize_t, out::Ptr{Float64})::Status
-@bind geomexp_silhouette(
-    space::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
-    n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid}, rows::Ptr{Float64}, len::Csize_t,
-    mean::Ptr{Float64})::Status
 @bind geomexp_davies_bouldin(
     space::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
     out::Ptr{Float64})::Status

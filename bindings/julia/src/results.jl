@@ -29,11 +29,15 @@ function read_result_list(handle::ModelHandle)::Vector{ResultInfo}
     end
 end
 
+function read_numbers(handle::ModelHandle, name::Symbol, size::Vararg{Int,N})::Array{Float64,N} where {N}
+    values = Array{Float64}(undef, size)
+    isempty(values) || check(Raw.geomexp_model_result(handle, String(name), values, length(values)))
+    return values
+end
+
 "A result as a Julia value. Like `centers`, a matrix has a column for each of the library's rows."
 function read_result(handle::ModelHandle, info::ResultInfo, dims::Int)
-    values = Array{Float64}(undef, reverse(info.shape)...)
-    isempty(values) ||
-        check(Raw.geomexp_model_result(handle, String(info.name), values, length(values)))
+    values = read_numbers(handle, info.name, reverse(info.shape)...)
     typed = info.type == Raw.GEOMEXP_RESULT_COUNT ? map(Int, values) :
             info.type == Raw.GEOMEXP_RESULT_FLAG ? map(!iszero, values) :
             info.type == Raw.GEOMEXP_RESULT_POSITION ? map(value -> Int(value) + 1, values) : values

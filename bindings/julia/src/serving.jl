@@ -7,8 +7,9 @@ A model that predicts the same, without the results for each point of its fit. I
 depend on those points, unless its kernel needs them.
 """
 function slim_model(model::Model)::Model
+    require_unedited(model)
     handle = derived(made -> Raw.geomexp_model_slim(model.handle, made), model.handle)
-    delete!(handle.notes, :ids)
+    delete!(delete!(handle.notes, :ids), :weights)
     return Model(handle, model.dims)
 end
 
@@ -58,6 +59,6 @@ function update_model(
     end
     # The limit on threads was for this call alone.
     handle = derived(made -> Raw.geomexp_model_with_threads(updated, 0, made), updated)
-    note_curves!(handle, x.source)
+    take_notes!(handle, x.source, masses)
     return Model(handle, model.dims)
 end

@@ -3,8 +3,10 @@
 "Owns a native smoother: the basis and the smoothing that were learned from some curves."
 mutable struct Smoother
     pointer::Ptr{Raw.Smoother}
+    "The `time_unit` of those curves, if it is known. The library does not keep it."
+    const unit::Union{String,Nothing}
 
-    Smoother() = finalizer(release, new(C_NULL))
+    Smoother(unit::Union{String,Nothing}) = finalizer(release, new(C_NULL, unit))
 end
 
 function release(smoother::Smoother)::Nothing
@@ -20,21 +22,24 @@ Base.unsafe_convert(::Type{Ptr{Ptr{Raw.Smoother}}}, smoother::Smoother) =
 saved_bytes(smoother::Smoother)::Vector{UInt8} =
     read_sized(UInt8, Raw.geomexp_smoother_save, smoother)
 
-function Smoother(bytes::Vector{UInt8})
-    smoother = Smoother()
+function Smoother(bytes::Vector{UInt8}, unit::Union{String,Nothing} = nothing)
+    smoother = Smoother(unit)
     check(Raw.geomexp_smoother_load(bytes, length(bytes), smoother))
     return smoother
 end
 
 function Serialization.serialize(serializer::AbstractSerializer, smoother::Smoother)
     Serialization.serialize_type(serializer, Smoother)
-    return Serialization.serialize(serializer, saved_bytes(smoother))
+    return Serialization.serialize(serializer, (saved_bytes(smoother), smoother.unit))
 end
 
-Serialization.deserialize(serializer::AbstractSerializer, ::Type{Smoother}) =
-    Smoother(Serialization.deserialize(serializer))
+function Serialization.deserialize(serializer::AbstractSerializer, ::Type{Smoother})
+    saved = Serialization.deserialize(serializer)
+    # Format 2 has the bytes alone.
+    return saved isa Tuple ? Smoother(saved...) : Smoother(saved)
+end
 
-Base.deepcopy_internal(smoother::Smoother, ::IdDict) = Smoother(saved_bytes(smoother))
+Base.deepcopy_internal(smoother::Smoother, ::IdDict) = Smoother(saved_bytes(smoother), smoother.unit)
 
 smoother_result(smoother::Smoother, name::Symbol)::Vector{Float64} =
     read_sized(Float64, Raw.geomexp_smoother_result, smoother, String(name))
@@ -95,7 +100,7 @@ end
 const SMOOTH = (Raw.geomexp_smooth_grid, Raw.geomexp_smooth_grid_f32, Raw.geomexp_smooth_long)
 
 function Curves(
-    smoother::Smoother, raw::Union{Wide,Long}, columns::LongColumns, dims::Int, n_threads::Int,
+    smoother::Smoother, raw::Union{Wide,Long}, ids, columns::LongColumns, dims::Int, n_threads::Int,
     report::Callback,
 )
     n_basis, out = Int(only(smoother_result(smoother, :n_basis))), Ref{Matrix{Float64}}()
@@ -104,5 +109,6 @@ function Curves(
         SMOOTH[form](
             smoother, arguments..., n_threads, progress_pointer(), report, out[], length(out[]))
     end
-    return Curves(smoother, out[], raw isa Long ? raw.ids : axes(out[], 2), raw, columns, dims)
+    named = raw isa Long ? raw.ids : something(ids, axes(out[], 2))
+    return Curves(smoother, out[], named, raw, columns, dims)
 end

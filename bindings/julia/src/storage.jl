@@ -7,6 +7,7 @@ Write `model` to a path or an `IO`, in the format that C, R, Python and later re
 [`FunctionKernel`](@ref) is left out: give it again to [`load_model`](@ref).
 """
 function save_model(file::Union{AbstractString,IO}, model::Model)::Nothing
+    require_unedited(model)
     write(file, saved_bytes(model.handle))
     return nothing
 end

@@ -86,3 +86,28 @@ end
     @refuses ArgumentError predict(kmeans_clust(X, 2), curves) "not fitted to"
     @refuses ArgumentError silhouette_widths(curves, truth) "model"
 end
+
+@testset "a wide table's ids are no measurements" begin
+    table = (; (Symbol(2000 + i) => X[i, :] for i in 1:3:30)...)
+    curves = smooth_curves((; id = 101:120, table...))
+    @test curves.coefficients == smooth_curves(table).coefficients && curves.ids == 101:120
+    model = kmeans_clust(smooth_curves((; table..., who = 101:120); id = :who), 2; init = 1:2)
+    @test labels_by_id(model) == Dict(zip(101:120, truth))
+    @test labels_by_id(model, (; who = 1:20, reverse(table)...)) == Dict(zip(1:20, truth))
+    @test labels_by_id(model, smooth_curves((; id = 101:120, table...); n_basis = 5)) == labels_by_id(model)
+    @refuses ArgumentError smooth_curves((; id = truth, table...)) "repeat"
+    @refuses ArgumentError smooth_curves((; id = [1:19; missing], table...)) "id[20]"
+end
+
+@testset "times in other units are converted, or refused" begin
+    hours = kmeans_clust(smooth_curves(X; grid = Hour.(1:30)), 2)
+    for model in (hours, deepcopy(hours), through_stream(serialize, deserialize, hours))
+        @test predict_losses(model, X; grid = Minute.(60:60:1800)) ≈ predict_losses(hours, X)
+        @refuses ArgumentError predict(model, X[1:2, :]; grid = [0.5, 1]) "Hour" "plain numbers"
+    end
+    plain = through_stream(serialize, deserialize, smooth_curves(X; grid))
+    @refuses ArgumentError smooth_curves(X; grid = Minute.(1:30), like = plain) "Minute"
+    @refuses ArgumentError evaluate_curves(plain, Hour(1)) "Hour"
+    @refuses ArgumentError predict(kmeans_clust(plain, 2), smooth_curves(X; grid = Minute.(1:30))) "Minute"
+    @refuses ArgumentError predict(kmeans_clust(plain, 2), (id = [1], t = [Hour(1)], value = [0])) "Hour"
+end

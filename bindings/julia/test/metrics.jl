@@ -113,3 +113,7 @@ end
     sweep = sweep_k([repeat(1:4, 25); 9], 2:5; method = kmeans_clust, seed = 1)
     @test sweep.objective[end] == 0 && all(isfinite, sweep.stability)
 end
+
+@testset "nothing is no label" begin
+    @refuses ArgumentError adjusted_rand_index(["a", "a", nothing, "b"], [1, 1, 2, 3]) "a[3]"
+end

@@ -78,11 +78,20 @@ end
     @refuses ArgumentError model.centres "centres" "propertynames"
 end
 
-@testset "results are the caller's own" begin
+@testset "a model whose results were changed does not predict from the old ones" begin
+    X, _ = blobs()
+    for (model, name) in ((kmeans_clust(X, 3), :centers), (expectile_clust(X', 3; dims = 1), :indices),
+                          (mixture_clust(X, 3), :shares))
+        getproperty(model, name)[1] += 0.1
+        @refuses ArgumentError predict(model, X; dims = 2) "model.$name" "model_from_centers"
+        @refuses ArgumentError save_model(IOBuffer(), model) "model.$name"
+    end
+end
+
+@testset "a model keeps no reference to its data" begin
     X = copy(CORNERS)
     model = kernel_kmeans_clust(X, 2, LinearKernel(); init_rows = [1, 3])
     X .= 0
-    model.centers .= 0
     @test predict(model, CORNERS) == [1, 1, 2, 2]
     @test predict.(model, [[0, 0], [6, 1]]) == [[1], [2]]
 end

@@ -20,3 +20,23 @@ likelihood, dof = sum(predict_log_density(mixture, X)), StatsAPI.dof(mixture)
 @test StatsAPI.bic(mixture) ≈ dof * log(StatsAPI.nobs(mixture)) - 2likelihood
 @test StatsAPI.aicc(mixture) > StatsAPI.aic(mixture) ≈ 2dof - 2likelihood
 @refuses ArgumentError StatsAPI.bic(model) "mixture"
+
+@testset "observations contribute to the likelihood by their weights" begin
+    weights = 1 .+ (1:60) .% 3
+    weighted = mixture_clust(X, 3; weights, seed = 1)
+    parts = weights .* predict_log_density(weighted, X)
+    for model in (weighted, through_stream(serialize, deserialize, weighted))
+        @test StatsAPI.loglikelihood(model, :) ≈ parts
+        @test StatsAPI.loglikelihood(model) ≈ sum(parts)
+        @test StatsAPI.loglikelihood(model, 2) ≈ parts[2]
+        @test StatsAPI.loglikelihood(model, 1:2) ≈ sum(parts[1:2])
+        @test StatsAPI.loglikelihood(model, [3, 1, 2]) ≈ sum(parts[1:3])
+        @test StatsAPI.nobs(model) == 120
+    end
+    for updated in (update_model(weighted, X), update_model(mixture, X; weights))
+        @test sum(StatsAPI.loglikelihood(updated, :)) ≈ StatsAPI.loglikelihood(updated)
+    end
+    loaded(model) = through_stream(save_model, load_model, model)
+    @refuses ArgumentError StatsAPI.loglikelihood(loaded(weighted), :) "weights"
+    @test StatsAPI.loglikelihood(loaded(mixture), :) ≈ mixture.row_log_densities
+end
