@@ -87,11 +87,35 @@
 #define GEOMEXP_RESULT_POSITION 4
 
 /**
+ * A sweep measures the mean silhouette, whose time grows as n^2.
+ */
+#define GEOMEXP_MEASURE_SILHOUETTE 1
+
+/**
+ * A sweep measures the stability.
+ */
+#define GEOMEXP_MEASURE_STABILITY 2
+
+/**
+ * The columns of a sweep: k, objective, silhouette, stability, index_radius and criterion.
+ */
+#define GEOMEXP_SWEEP_COLUMNS 6
+
+/**
  * A method and its options. Any number of threads may fit with one at once, but none while
  * another sets an option. A fit works from its own copy, so its callbacks may change or free the
  * clusterer. Models do not refer to it.
  */
 typedef struct geomexp_clusterer geomexp_clusterer;
+
+/**
+ * A view of rows in any element type and layout, with whatever else is known of them. It alone
+ * points at the caller's arrays after the call that gave them: they must last, unchanged during each
+ * call, for as long as it is used. Each call that uses it checks them. Row-major doubles and floats are
+ * read in place, and anything else is copied once for each call. Any number of threads may use one at
+ * once, but none while another changes it.
+ */
+typedef struct geomexp_data geomexp_data;
 
 /**
  * A kernel. Immutable, so any number of threads may use one. Clusterers and models keep copies,
@@ -449,26 +473,11 @@ geomexp_status geomexp_clusterer_set_ranks(geomexp_clusterer *clusterer,
 void geomexp_clusterer_free(geomexp_clusterer *clusterer);
 
 /**
- * Clusters the n x d matrix `x`. `weights` is NULL, or has n entries that are not negative; a row of
- * weight 0 gets a label and moves nothing. Reaching `max_iter` is a success, with `converged` 0.
+ * `geomexp_fit` on a view. The model keeps its names of the columns.
  */
-geomexp_status geomexp_fit(const geomexp_clusterer *clusterer,
-                           const double *x,
-                           size_t n,
-                           size_t d,
-                           const double *weights,
-                           geomexp_model **out);
-
-/**
- * `geomexp_fit` on floats, with the result that the same values give as doubles. Without a geometry,
- * a kernel or an index callback they are read in place.
- */
-geomexp_status geomexp_fit_f32(const geomexp_clusterer *clusterer,
-                               const float *x,
-                               size_t n,
-                               size_t d,
-                               const double *weights,
-                               geomexp_model **out);
+geomexp_status geomexp_fit_data(const geomexp_clusterer *clusterer,
+                                const geomexp_data *data,
+                                geomexp_model **out);
 
 /**
  * A new model that also has these d names for its columns, in UTF-8, and keeps them when it is saved.
@@ -489,9 +498,21 @@ geomexp_status geomexp_model_column_names(const geomexp_model *model,
                                           size_t *size);
 
 /**
- * For each of the model's d columns, writes its position among `names`, which may have others too. A
- * name that is missing or repeated is an error, unless the names are the model's own in its order. A
- * model without names takes any d, in their order.
+ * For each of the names `wanted`, writes its position among `names`, the columns of some table, which may have
+ * others too. Use it to put a table of centres or of weights for columns in the order of the data. A wanted name
+ * that is missing, repeated or empty is an error, whose message calls the table `what`. But equal lists match in
+ * their order, and so does a list whose names are all empty.
+ */
+geomexp_status geomexp_match_columns(const char *const *wanted,
+                                     size_t n_wanted,
+                                     const char *const *names,
+                                     size_t count,
+                                     const char *what,
+                                     size_t *positions,
+                                     size_t len);
+
+/**
+ * `geomexp_match_columns` for the model's d columns. A model without names takes any d, in their order.
  */
 geomexp_status geomexp_model_match_columns(const geomexp_model *model,
                                            const char *const *names,
@@ -500,41 +521,29 @@ geomexp_status geomexp_model_match_columns(const geomexp_model *model,
                                            size_t len);
 
 /**
- * Learns a smoother from n curves on one grid of d times, in any order; NULL stands for 1 to d.
- * NaN in `x` is a hole. Distances will measure `derivative`: 0, 1 or 2. The data decide the size of
- * the basis if `n_basis` is 0, the penalty if `lambda` is negative, and the first and last time if
- * `range` (2 values) is NULL. `n_threads` 0 is all cores. `progress` may be NULL.
- *
- * An error about one curve gives it as the row of `geomexp_last_error_cell`.
+ * Writes, as `geomexp_model_column_names` does, a text for each thing that may have spoiled the fit: a column
+ * that drowns the others, or a kernel that is too narrow. `language` is "c", "c++", "rust", "r", "julia" or
+ * "python", and decides how the remedy is spelled and whether columns count from 0 or 1.
  */
-geomexp_status geomexp_smoother_from_grid(const double *x,
-                                          size_t n,
-                                          size_t d,
-                                          const double *grid,
-                                          int32_t derivative,
-                                          size_t n_basis,
-                                          double lambda,
-                                          const double *range,
-                                          size_t n_threads,
-                                          geomexp_progress_fn progress,
-                                          void *user,
-                                          geomexp_smoother **out);
+geomexp_status geomexp_model_advice(const geomexp_model *model,
+                                    const char *language,
+                                    char *out,
+                                    size_t len,
+                                    size_t *size);
 
 /**
- * `geomexp_smoother_from_grid` on floats, which are read in place.
+ * `geomexp_smoother_from_grid` on a view, whose weights have no part in it.
  */
-geomexp_status geomexp_smoother_from_grid_f32(const float *x,
-                                              size_t n,
-                                              size_t d,
-                                              const double *grid,
-                                              int32_t derivative,
-                                              size_t n_basis,
-                                              double lambda,
-                                              const double *range,
-                                              size_t n_threads,
-                                              geomexp_progress_fn progress,
-                                              void *user,
-                                              geomexp_smoother **out);
+geomexp_status geomexp_smoother_from_grid_data(const geomexp_data *data,
+                                               const double *grid,
+                                               int32_t derivative,
+                                               size_t n_basis,
+                                               double lambda,
+                                               const double *range,
+                                               size_t n_threads,
+                                               geomexp_progress_fn progress,
+                                               void *user,
+                                               geomexp_smoother **out);
 
 /**
  * `geomexp_smoother_from_grid` for a long table of `count` lines in any order. Each says that a
@@ -555,34 +564,16 @@ geomexp_status geomexp_smoother_from_long(const int32_t *curve,
                                           geomexp_smoother **out);
 
 /**
- * Writes the n x n_basis coefficients of n curves, old or new, at any times in the smoother's
- * range. They are those of the curves themselves, whatever the derivative. With `grid` NULL, the
- * times are those that the smoother was learned on. n may be 0.
+ * `geomexp_smooth_grid` on a view.
  */
-geomexp_status geomexp_smooth_grid(const geomexp_smoother *smoother,
-                                   const double *x,
-                                   size_t n,
-                                   size_t d,
-                                   const double *grid,
-                                   size_t n_threads,
-                                   geomexp_progress_fn progress,
-                                   void *user,
-                                   double *out,
-                                   size_t len);
-
-/**
- * `geomexp_smooth_grid` on floats, which are read in place.
- */
-geomexp_status geomexp_smooth_grid_f32(const geomexp_smoother *smoother,
-                                       const float *x,
-                                       size_t n,
-                                       size_t d,
-                                       const double *grid,
-                                       size_t n_threads,
-                                       geomexp_progress_fn progress,
-                                       void *user,
-                                       double *out,
-                                       size_t len);
+geomexp_status geomexp_smooth_grid_data(const geomexp_smoother *smoother,
+                                        const geomexp_data *data,
+                                        const double *grid,
+                                        size_t n_threads,
+                                        geomexp_progress_fn progress,
+                                        void *user,
+                                        double *out,
+                                        size_t len);
 
 /**
  * `geomexp_smooth_grid` for a long table, as in `geomexp_smoother_from_long`.
@@ -658,25 +649,52 @@ geomexp_status geomexp_clusterer_set_smoother(geomexp_clusterer *clusterer,
 geomexp_status geomexp_model_smoother(const geomexp_model *model, geomexp_smoother **out);
 
 /**
- * Writes the n x d rows with each NaN replaced by that column's mean in the row's cluster; for an
- * outlier, in its cheapest one. The model must have been fitted with `missing` set to `allow`.
+ * A view of n rows of d columns. The cell (i, j) is `values[i * row_stride + j * column_stride]`:
+ * the strides are d and 1 for a row-major matrix, and 1 and n for a column-major one. `element` is
+ * "f64", "f32", "i64", "i32", "u8", or "i32_na", in which INT32_MIN stands for NaN. The same values
+ * give the same result in any. `values` may be NULL if there are no rows, or each column is set apart.
  */
-geomexp_status geomexp_fill_missing(const geomexp_model *model,
-                                    const double *x,
-                                    size_t n,
-                                    size_t d,
-                                    double *out,
-                                    size_t len);
+geomexp_status geomexp_data_new(const void *values,
+                                const char *element,
+                                size_t n,
+                                size_t d,
+                                size_t row_stride,
+                                size_t column_stride,
+                                geomexp_data **out);
 
 /**
- * `geomexp_fill_missing` on floats.
+ * Gives a view that was made with `values` NULL the n adjacent values of one column, as a data frame
+ * holds them. Each column may have its own `element`.
  */
-geomexp_status geomexp_fill_missing_f32(const geomexp_model *model,
-                                        const float *x,
-                                        size_t n,
-                                        size_t d,
-                                        double *out,
-                                        size_t len);
+geomexp_status geomexp_data_set_column(geomexp_data *data,
+                                       size_t column,
+                                       const void *values,
+                                       const char *element);
+
+/**
+ * Attaches an array of `len` values, one for each row, or with `values` NULL takes it off.
+ *
+ * "weights" are not negative; a row of weight 0 gets a label and moves nothing. Predictions have no use
+ * for them. "diagonal" is k(x, x) of each new row, for predictions with a precomputed kernel.
+ */
+geomexp_status geomexp_data_set_array(geomexp_data *data,
+                                      const char *name,
+                                      const void *values,
+                                      const char *element,
+                                      size_t len);
+
+/**
+ * Copies the d names of the columns, in UTF-8. A fit keeps them, a model that has names picks its columns
+ * by them as `geomexp_match_columns` does, and an error about a cell or a column names it.
+ */
+geomexp_status geomexp_data_set_column_names(geomexp_data *data,
+                                             const char *const *names,
+                                             size_t count);
+
+/**
+ * Frees a view, and none of the arrays. NULL is fine.
+ */
+void geomexp_data_free(geomexp_data *data);
 
 /**
  * Writes each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center`. `center` and `index`
@@ -841,10 +859,343 @@ geomexp_status geomexp_misclassification(const int32_t *a,
                                          double *out);
 
 /**
+ * `geomexp_silhouette_weighted` on a view.
+ */
+geomexp_status geomexp_silhouette_data(const geomexp_model *model,
+                                       const geomexp_data *data,
+                                       const int32_t *labels,
+                                       size_t n_threads,
+                                       geomexp_progress_fn progress,
+                                       void *user,
+                                       double *widths,
+                                       size_t len,
+                                       double *mean);
+
+/**
+ * `geomexp_davies_bouldin` on a view without weights.
+ */
+geomexp_status geomexp_davies_bouldin_data(const geomexp_model *model,
+                                           const geomexp_data *data,
+                                           const int32_t *labels,
+                                           double *out);
+
+/**
+ * `geomexp_model_tail_ratios` on a view without weights.
+ */
+geomexp_status geomexp_model_tail_ratios_data(const geomexp_model *model,
+                                              const geomexp_data *data,
+                                              double *out,
+                                              size_t len);
+
+/**
+ * `geomexp_model_check_rows` on a view.
+ */
+geomexp_status geomexp_model_check_rows_data(const geomexp_model *model, const geomexp_data *data);
+
+/**
+ * The expectile mixture: each cluster has a share, a centre, a scatter matrix and a lean.
+ */
+geomexp_status geomexp_mixture_new(size_t k, geomexp_clusterer **out);
+
+/**
+ * Draws n random rows from a mixture into `x` (n x d), and the cluster that each came from into
+ * `labels`, which may be NULL.
+ */
+geomexp_status geomexp_model_draw(const geomexp_model *model,
+                                  size_t n,
+                                  uint64_t seed,
+                                  double *x,
+                                  size_t x_len,
+                                  int32_t *labels,
+                                  size_t labels_len);
+
+/**
+ * Writes the model as bytes that any platform and any later version can load, and their number to
+ * `size`. With `out` NULL, only reports the size needed. A callback kernel is not saved: see
+ * `geomexp_model_load_with_kernel`.
+ */
+geomexp_status geomexp_model_save(const geomexp_model *model,
+                                  uint8_t *out,
+                                  size_t len,
+                                  size_t *size);
+
+/**
+ * Rebuilds a model from exactly the bytes that `geomexp_model_save` wrote.
+ */
+geomexp_status geomexp_model_load(const uint8_t *bytes, size_t len, geomexp_model **out);
+
+/**
+ * Loads a model that was fitted with a callback kernel, and gives it that kernel again. Loaded
+ * without it, the model reports all its results but cannot predict.
+ */
+geomexp_status geomexp_model_load_with_kernel(const uint8_t *bytes,
+                                              size_t len,
+                                              const geomexp_kernel *kernel,
+                                              geomexp_model **out);
+
+/**
+ * Frees a model. NULL is fine.
+ */
+void geomexp_model_free(geomexp_model *model);
+
+/**
+ * `geomexp_predict` on a view.
+ */
+geomexp_status geomexp_predict_data(const geomexp_model *model,
+                                    const geomexp_data *data,
+                                    int32_t *labels,
+                                    size_t len);
+
+/**
+ * `geomexp_predict_top` on a view.
+ */
+geomexp_status geomexp_predict_top_data(const geomexp_model *model,
+                                        const geomexp_data *data,
+                                        size_t m,
+                                        int32_t *labels,
+                                        double *losses,
+                                        size_t len);
+
+/**
+ * Writes n x `width` numbers for the rows of a view. `name` is "losses", "probabilities", "log_density",
+ * "filled" or "transform": what `geomexp_predict_losses`, `geomexp_predict_probabilities`,
+ * `geomexp_predict_log_density`, `geomexp_fill_missing` or `geomexp_model_transform` gives. With `out`
+ * NULL, only reports the width; otherwise `width` may be NULL.
+ */
+geomexp_status geomexp_predict_values(const geomexp_model *model,
+                                      const geomexp_data *data,
+                                      const char *name,
+                                      double *out,
+                                      size_t len,
+                                      size_t *width);
+
+/**
+ * `geomexp_model_update_with_progress` on a view.
+ */
+geomexp_status geomexp_model_update_data(const geomexp_model *model,
+                                         const geomexp_data *data,
+                                         geomexp_progress_fn progress,
+                                         void *user,
+                                         geomexp_model **out);
+
+/**
+ * Lists the results that this model has: ask for `position` 0, 1 and so on, until `*name` is NULL.
+ *
+ * `*type` is a `GEOMEXP_RESULT_` code. `*axes` has a letter for each dimension: n for the rows of the
+ * fit, k for the clusters, d for the columns, and m for anything else; so "" is one number. `shape`
+ * gets 3 lengths, of which those beyond the axes are 1. The texts are static.
+ */
+geomexp_status geomexp_model_result_info(const geomexp_model *model,
+                                         size_t position,
+                                         const char **name,
+                                         int32_t *type,
+                                         const char **axes,
+                                         size_t *shape);
+
+/**
+ * Writes the result `name` as doubles, row-major. docs/c-interface.md says what each one is.
+ */
+geomexp_status geomexp_model_result(const geomexp_model *model,
+                                    const char *name,
+                                    double *out,
+                                    size_t len);
+
+/**
+ * Clusters the n x d matrix `x`. `weights` is NULL, or has n entries that are not negative; a row of
+ * weight 0 gets a label and moves nothing. Reaching `max_iter` is a success, with `converged` 0.
+ */
+geomexp_status geomexp_fit(const geomexp_clusterer *clusterer,
+                           const double *x,
+                           size_t n,
+                           size_t d,
+                           const double *weights,
+                           geomexp_model **out);
+
+/**
+ * Gives each of n rows the cluster where its loss is lowest; of equals, the first. Large batches use
+ * all cores, or those of `geomexp_model_with_threads`, and small ones start no thread. Here and
+ * below n may be 0, and then `x` NULL.
+ */
+geomexp_status geomexp_predict(const geomexp_model *model,
+                               const double *x,
+                               size_t n,
+                               size_t d,
+                               int32_t *labels,
+                               size_t len);
+
+/**
+ * The n x k losses of n rows in every cluster. For the k-means methods, squared distances.
+ */
+geomexp_status geomexp_predict_losses(const geomexp_model *model,
+                                      const double *x,
+                                      size_t n,
+                                      size_t d,
+                                      double *out,
+                                      size_t len);
+
+/**
+ * Each row's m cheapest clusters, cheapest first, and its losses there; m is from 1 to k. Both
+ * outputs are n x m, and `len` counts one of them. `losses` may be NULL.
+ */
+geomexp_status geomexp_predict_top(const geomexp_model *model,
+                                   const double *x,
+                                   size_t n,
+                                   size_t d,
+                                   size_t m,
+                                   int32_t *labels,
+                                   double *losses,
+                                   size_t len);
+
+/**
+ * `geomexp_predict` for a precomputed kernel. `cross` (n x n_train) holds the kernel's values between
+ * the new rows and all the rows of the fit, in their order. `diagonal` (n) holds k(x, x) for each
+ * new row. Kernel k-means and models with landmarks do not need it: there it may be NULL, and
+ * `geomexp_predict` on `cross` does the same.
+ */
+geomexp_status geomexp_predict_precomputed(const geomexp_model *model,
+                                           const double *cross,
+                                           size_t n,
+                                           size_t n_train,
+                                           const double *diagonal,
+                                           int32_t *labels,
+                                           size_t len);
+
+/**
+ * `geomexp_predict_losses` for a precomputed kernel. Only models with landmarks can do without
+ * `diagonal`.
+ */
+geomexp_status geomexp_predict_losses_precomputed(const geomexp_model *model,
+                                                  const double *cross,
+                                                  size_t n,
+                                                  size_t n_train,
+                                                  const double *diagonal,
+                                                  double *out,
+                                                  size_t len);
+
+/**
+ * `geomexp_predict_top` for a precomputed kernel. Only models with landmarks can do without
+ * `diagonal`.
+ */
+geomexp_status geomexp_predict_top_precomputed(const geomexp_model *model,
+                                               const double *cross,
+                                               size_t n,
+                                               size_t n_train,
+                                               const double *diagonal,
+                                               size_t m,
+                                               int32_t *labels,
+                                               double *losses,
+                                               size_t len);
+
+/**
+ * A mixture's n x k probabilities that each row is from each cluster. Each row sums to 1.
+ */
+geomexp_status geomexp_predict_probabilities(const geomexp_model *model,
+                                             const double *x,
+                                             size_t n,
+                                             size_t d,
+                                             double *out,
+                                             size_t len);
+
+/**
+ * The log of a mixture's density at each of n rows, in the units of `x`. It is always finite.
+ */
+geomexp_status geomexp_predict_log_density(const geomexp_model *model,
+                                           const double *x,
+                                           size_t n,
+                                           size_t d,
+                                           double *out,
+                                           size_t len);
+
+/**
+ * Writes the n x d rows with each NaN replaced by that column's mean in the row's cluster; for an
+ * outlier, in its cheapest one. The model must have been fitted with `missing` set to `allow`.
+ */
+geomexp_status geomexp_fill_missing(const geomexp_model *model,
+                                    const double *x,
+                                    size_t n,
+                                    size_t d,
+                                    double *out,
+                                    size_t len);
+
+/**
+ * Writes the n x `width` rows after the model's transforms, up to any kernel: there, plain distances
+ * are the model's. With `out` NULL, only reports the width.
+ */
+geomexp_status geomexp_model_transform(const geomexp_model *model,
+                                       const double *x,
+                                       size_t n,
+                                       size_t d,
+                                       double *out,
+                                       size_t len,
+                                       size_t *width);
+
+/**
+ * A new model that has also seen this batch of one or more rows; `weights` (n) may be NULL. Its
+ * labels, sizes, losses and objective are the batch's. The old model stays as it is, and is still
+ * to be freed. docs/serving.md says which models can be updated.
+ */
+geomexp_status geomexp_model_update(const geomexp_model *model,
+                                    const double *x,
+                                    size_t n,
+                                    size_t d,
+                                    const double *weights,
+                                    geomexp_model **out);
+
+/**
+ * `geomexp_model_update` that reports to `progress`, which may be NULL, and can be cancelled.
+ */
+geomexp_status geomexp_model_update_with_progress(const geomexp_model *model,
+                                                  const double *x,
+                                                  size_t n,
+                                                  size_t d,
+                                                  const double *weights,
+                                                  geomexp_progress_fn progress,
+                                                  void *user,
+                                                  geomexp_model **out);
+
+/**
+ * Learns a smoother from n curves on one grid of d times, in any order; NULL stands for 1 to d.
+ * NaN in `x` is a hole. Distances will measure `derivative`: 0, 1 or 2. The data decide the size of
+ * the basis if `n_basis` is 0, the penalty if `lambda` is negative, and the first and last time if
+ * `range` (2 values) is NULL. `n_threads` 0 is all cores. `progress` may be NULL.
+ *
+ * An error about one curve gives it as the row of `geomexp_last_error_cell`.
+ */
+geomexp_status geomexp_smoother_from_grid(const double *x,
+                                          size_t n,
+                                          size_t d,
+                                          const double *grid,
+                                          int32_t derivative,
+                                          size_t n_basis,
+                                          double lambda,
+                                          const double *range,
+                                          size_t n_threads,
+                                          geomexp_progress_fn progress,
+                                          void *user,
+                                          geomexp_smoother **out);
+
+/**
+ * Writes the n x n_basis coefficients of n curves, old or new, at any times in the smoother's
+ * range. They are those of the curves themselves, whatever the derivative. With `grid` NULL, the
+ * times are those that the smoother was learned on. n may be 0.
+ */
+geomexp_status geomexp_smooth_grid(const geomexp_smoother *smoother,
+                                   const double *x,
+                                   size_t n,
+                                   size_t d,
+                                   const double *grid,
+                                   size_t n_threads,
+                                   geomexp_progress_fn progress,
+                                   void *user,
+                                   double *out,
+                                   size_t len);
+
+/**
  * The silhouette of n rows with n `labels`, of which at least two differ. Writes each row's width to
  * `widths` and their mean to `mean`; either may be NULL. A cluster of one row has width 0.
  *
- * Distances are those of `model`'s geometry, kernel or landmarks, or Euclidean if it is NULL. With an
+ * Distances are those of `model`'s geometry, kernel or landmarks, or Euclidean if it is NULL. A mixture
+ * measures each column in its spread within the clusters, so that units do not count. With an
  * exact precomputed kernel, `x` is the Gram matrix of the fit. The time grows as n^2, the memory as n.
  * `n_threads` 0 is all cores. `progress` may be NULL. If `model` left rows out as outliers, rows labelled
  * -1 are left out here too, and have width NaN.
@@ -926,102 +1277,15 @@ geomexp_status geomexp_stability(const geomexp_clusterer *clusterer,
                                  double *out);
 
 /**
- * The expectile mixture: each cluster has a share, a centre, a scatter matrix and a lean.
+ * `geomexp_fit` on floats, with the result that the same values give as doubles. Without a geometry,
+ * a kernel or an index callback they are read in place.
  */
-geomexp_status geomexp_mixture_new(size_t k, geomexp_clusterer **out);
-
-/**
- * A mixture's n x k probabilities that each row is from each cluster. Each row sums to 1.
- */
-geomexp_status geomexp_predict_probabilities(const geomexp_model *model,
-                                             const double *x,
-                                             size_t n,
-                                             size_t d,
-                                             double *out,
-                                             size_t len);
-
-/**
- * `geomexp_predict_probabilities` on floats.
- */
-geomexp_status geomexp_predict_probabilities_f32(const geomexp_model *model,
-                                                 const float *x,
-                                                 size_t n,
-                                                 size_t d,
-                                                 double *out,
-                                                 size_t len);
-
-/**
- * The log of a mixture's density at each of n rows, in the units of `x`. It is always finite.
- */
-geomexp_status geomexp_predict_log_density(const geomexp_model *model,
-                                           const double *x,
-                                           size_t n,
-                                           size_t d,
-                                           double *out,
-                                           size_t len);
-
-/**
- * `geomexp_predict_log_density` on floats.
- */
-geomexp_status geomexp_predict_log_density_f32(const geomexp_model *model,
-                                               const float *x,
-                                               size_t n,
-                                               size_t d,
-                                               double *out,
-                                               size_t len);
-
-/**
- * Draws n random rows from a mixture into `x` (n x d), and the cluster that each came from into
- * `labels`, which may be NULL.
- */
-geomexp_status geomexp_model_draw(const geomexp_model *model,
-                                  size_t n,
-                                  uint64_t seed,
-                                  double *x,
-                                  size_t x_len,
-                                  int32_t *labels,
-                                  size_t labels_len);
-
-/**
- * Writes the model as bytes that any platform and any later version can load, and their number to
- * `size`. With `out` NULL, only reports the size needed. A callback kernel is not saved: see
- * `geomexp_model_load_with_kernel`.
- */
-geomexp_status geomexp_model_save(const geomexp_model *model,
-                                  uint8_t *out,
-                                  size_t len,
-                                  size_t *size);
-
-/**
- * Rebuilds a model from exactly the bytes that `geomexp_model_save` wrote.
- */
-geomexp_status geomexp_model_load(const uint8_t *bytes, size_t len, geomexp_model **out);
-
-/**
- * Loads a model that was fitted with a callback kernel, and gives it that kernel again. Loaded
- * without it, the model reports all its results but cannot predict.
- */
-geomexp_status geomexp_model_load_with_kernel(const uint8_t *bytes,
-                                              size_t len,
-                                              const geomexp_kernel *kernel,
-                                              geomexp_model **out);
-
-/**
- * Frees a model. NULL is fine.
- */
-void geomexp_model_free(geomexp_model *model);
-
-/**
- * Gives each of n rows the cluster where its loss is lowest; of equals, the first. Large batches use
- * all cores, or those of `geomexp_model_with_threads`, and small ones start no thread. Here and
- * below n may be 0, and then `x` NULL.
- */
-geomexp_status geomexp_predict(const geomexp_model *model,
-                               const double *x,
+geomexp_status geomexp_fit_f32(const geomexp_clusterer *clusterer,
+                               const float *x,
                                size_t n,
                                size_t d,
-                               int32_t *labels,
-                               size_t len);
+                               const double *weights,
+                               geomexp_model **out);
 
 /**
  * `geomexp_predict` on floats, which are read in place.
@@ -1034,16 +1298,6 @@ geomexp_status geomexp_predict_f32(const geomexp_model *model,
                                    size_t len);
 
 /**
- * The n x k losses of n rows in every cluster. For the k-means methods, squared distances.
- */
-geomexp_status geomexp_predict_losses(const geomexp_model *model,
-                                      const double *x,
-                                      size_t n,
-                                      size_t d,
-                                      double *out,
-                                      size_t len);
-
-/**
  * `geomexp_predict_losses` on floats.
  */
 geomexp_status geomexp_predict_losses_f32(const geomexp_model *model,
@@ -1052,67 +1306,6 @@ geomexp_status geomexp_predict_losses_f32(const geomexp_model *model,
                                           size_t d,
                                           double *out,
                                           size_t len);
-
-/**
- * `geomexp_predict` for a precomputed kernel. `cross` (n x n_train) holds the kernel's values between
- * the new rows and all the rows of the fit, in their order. `diagonal` (n) holds k(x, x) for each
- * new row. Kernel k-means and models with landmarks do not need it: there it may be NULL, and
- * `geomexp_predict` on `cross` does the same.
- */
-geomexp_status geomexp_predict_precomputed(const geomexp_model *model,
-                                           const double *cross,
-                                           size_t n,
-                                           size_t n_train,
-                                           const double *diagonal,
-                                           int32_t *labels,
-                                           size_t len);
-
-/**
- * `geomexp_predict_precomputed` on floats.
- */
-geomexp_status geomexp_predict_precomputed_f32(const geomexp_model *model,
-                                               const float *cross,
-                                               size_t n,
-                                               size_t n_train,
-                                               const double *diagonal,
-                                               int32_t *labels,
-                                               size_t len);
-
-/**
- * `geomexp_predict_losses` for a precomputed kernel. Only models with landmarks can do without
- * `diagonal`.
- */
-geomexp_status geomexp_predict_losses_precomputed(const geomexp_model *model,
-                                                  const double *cross,
-                                                  size_t n,
-                                                  size_t n_train,
-                                                  const double *diagonal,
-                                                  double *out,
-                                                  size_t len);
-
-/**
- * `geomexp_predict_losses_precomputed` on floats.
- */
-geomexp_status geomexp_predict_losses_precomputed_f32(const geomexp_model *model,
-                                                      const float *cross,
-                                                      size_t n,
-                                                      size_t n_train,
-                                                      const double *diagonal,
-                                                      double *out,
-                                                      size_t len);
-
-/**
- * Each row's m cheapest clusters, cheapest first, and its losses there; m is from 1 to k. Both
- * outputs are n x m, and `len` counts one of them. `losses` may be NULL.
- */
-geomexp_status geomexp_predict_top(const geomexp_model *model,
-                                   const double *x,
-                                   size_t n,
-                                   size_t d,
-                                   size_t m,
-                                   int32_t *labels,
-                                   double *losses,
-                                   size_t len);
 
 /**
  * `geomexp_predict_top` on floats.
@@ -1127,18 +1320,26 @@ geomexp_status geomexp_predict_top_f32(const geomexp_model *model,
                                        size_t len);
 
 /**
- * `geomexp_predict_top` for a precomputed kernel. Only models with landmarks can do without
- * `diagonal`.
+ * `geomexp_predict_precomputed` on floats.
  */
-geomexp_status geomexp_predict_top_precomputed(const geomexp_model *model,
-                                               const double *cross,
+geomexp_status geomexp_predict_precomputed_f32(const geomexp_model *model,
+                                               const float *cross,
                                                size_t n,
                                                size_t n_train,
                                                const double *diagonal,
-                                               size_t m,
                                                int32_t *labels,
-                                               double *losses,
                                                size_t len);
+
+/**
+ * `geomexp_predict_losses_precomputed` on floats.
+ */
+geomexp_status geomexp_predict_losses_precomputed_f32(const geomexp_model *model,
+                                                      const float *cross,
+                                                      size_t n,
+                                                      size_t n_train,
+                                                      const double *diagonal,
+                                                      double *out,
+                                                      size_t len);
 
 /**
  * `geomexp_predict_top_precomputed` on floats.
@@ -1154,26 +1355,136 @@ geomexp_status geomexp_predict_top_precomputed_f32(const geomexp_model *model,
                                                    size_t len);
 
 /**
- * Lists the results that this model has: ask for `position` 0, 1 and so on, until `*name` is NULL.
- *
- * `*type` is a `GEOMEXP_RESULT_` code. `*axes` has a letter for each dimension: n for the rows of the
- * fit, k for the clusters, d for the columns, and m for anything else; so "" is one number. `shape`
- * gets 3 lengths, of which those beyond the axes are 1. The texts are static.
+ * `geomexp_predict_probabilities` on floats.
  */
-geomexp_status geomexp_model_result_info(const geomexp_model *model,
-                                         size_t position,
-                                         const char **name,
-                                         int32_t *type,
-                                         const char **axes,
-                                         size_t *shape);
+geomexp_status geomexp_predict_probabilities_f32(const geomexp_model *model,
+                                                 const float *x,
+                                                 size_t n,
+                                                 size_t d,
+                                                 double *out,
+                                                 size_t len);
 
 /**
- * Writes the result `name` as doubles, row-major. docs/c-interface.md says what each one is.
+ * `geomexp_predict_log_density` on floats.
  */
-geomexp_status geomexp_model_result(const geomexp_model *model,
-                                    const char *name,
-                                    double *out,
-                                    size_t len);
+geomexp_status geomexp_predict_log_density_f32(const geomexp_model *model,
+                                               const float *x,
+                                               size_t n,
+                                               size_t d,
+                                               double *out,
+                                               size_t len);
+
+/**
+ * `geomexp_fill_missing` on floats.
+ */
+geomexp_status geomexp_fill_missing_f32(const geomexp_model *model,
+                                        const float *x,
+                                        size_t n,
+                                        size_t d,
+                                        double *out,
+                                        size_t len);
+
+/**
+ * `geomexp_model_transform` on floats.
+ */
+geomexp_status geomexp_model_transform_f32(const geomexp_model *model,
+                                           const float *x,
+                                           size_t n,
+                                           size_t d,
+                                           double *out,
+                                           size_t len,
+                                           size_t *width);
+
+/**
+ * `geomexp_model_update` on floats.
+ */
+geomexp_status geomexp_model_update_f32(const geomexp_model *model,
+                                        const float *x,
+                                        size_t n,
+                                        size_t d,
+                                        const double *weights,
+                                        geomexp_model **out);
+
+/**
+ * `geomexp_model_update_with_progress` on floats.
+ */
+geomexp_status geomexp_model_update_with_progress_f32(const geomexp_model *model,
+                                                      const float *x,
+                                                      size_t n,
+                                                      size_t d,
+                                                      const double *weights,
+                                                      geomexp_progress_fn progress,
+                                                      void *user,
+                                                      geomexp_model **out);
+
+/**
+ * `geomexp_smoother_from_grid` on floats, which are read in place.
+ */
+geomexp_status geomexp_smoother_from_grid_f32(const float *x,
+                                              size_t n,
+                                              size_t d,
+                                              const double *grid,
+                                              int32_t derivative,
+                                              size_t n_basis,
+                                              double lambda,
+                                              const double *range,
+                                              size_t n_threads,
+                                              geomexp_progress_fn progress,
+                                              void *user,
+                                              geomexp_smoother **out);
+
+/**
+ * `geomexp_smooth_grid` on floats, which are read in place.
+ */
+geomexp_status geomexp_smooth_grid_f32(const geomexp_smoother *smoother,
+                                       const float *x,
+                                       size_t n,
+                                       size_t d,
+                                       const double *grid,
+                                       size_t n_threads,
+                                       geomexp_progress_fn progress,
+                                       void *user,
+                                       double *out,
+                                       size_t len);
+
+/**
+ * `geomexp_stability` on a view.
+ */
+geomexp_status geomexp_stability_data(const geomexp_clusterer *clusterer,
+                                      const geomexp_data *data,
+                                      size_t n_fits,
+                                      double fraction,
+                                      double *out);
+
+/**
+ * Fits each of `count` numbers of clusters in place of the clusterer's own, from its seed, and writes a row
+ * of `GEOMEXP_SWEEP_COLUMNS` for each. `measures` is a sum of `GEOMEXP_MEASURE_` codes; `n_fits` and `fraction`
+ * are as for `geomexp_stability`. The criterion is the one that a mixture chooses its k by. NaN stands for what
+ * was not measured, and fills the row of a k that has too few distinct rows, unless all have.
+ *
+ * Where a fit would choose its radius, or its components of curves, every k gets the lower median of the
+ * choices, so that the rows compare. The clusterer's progress callback follows the whole sweep.
+ */
+geomexp_status geomexp_sweep_k(const geomexp_clusterer *clusterer,
+                               const geomexp_data *data,
+                               const size_t *ks,
+                               size_t count,
+                               int32_t measures,
+                               size_t n_fits,
+                               double fraction,
+                               double *table,
+                               size_t len);
+
+/**
+ * The k that `count` rows of a sweep favour. `*rule` is static text, and the first of these that they have:
+ * the lowest "criterion"; the highest "silhouette"; the highest "stability", of equals the largest k; or the
+ * "elbow", where the objective lies furthest below the line between its ends. That needs three values of k:
+ * with fewer, the status is `GEOMEXP_ERROR_UNSUPPORTED`.
+ */
+geomexp_status geomexp_suggested_k(const double *table,
+                                   size_t count,
+                                   size_t *k,
+                                   const char **rule);
 
 /**
  * A model that predicts the same, without the results for each row: it has 0 rows, and asking for
@@ -1237,75 +1548,6 @@ const char *geomexp_last_error_from_one(void);
  * returns 1. Otherwise, or if a pointer is NULL, returns 0.
  */
 int32_t geomexp_last_error_cell(size_t *row, size_t *column);
-
-/**
- * Writes the n x `width` rows after the model's transforms, up to any kernel: there, plain distances
- * are the model's. With `out` NULL, only reports the width.
- */
-geomexp_status geomexp_model_transform(const geomexp_model *model,
-                                       const double *x,
-                                       size_t n,
-                                       size_t d,
-                                       double *out,
-                                       size_t len,
-                                       size_t *width);
-
-/**
- * `geomexp_model_transform` on floats.
- */
-geomexp_status geomexp_model_transform_f32(const geomexp_model *model,
-                                           const float *x,
-                                           size_t n,
-                                           size_t d,
-                                           double *out,
-                                           size_t len,
-                                           size_t *width);
-
-/**
- * A new model that has also seen this batch of one or more rows; `weights` (n) may be NULL. Its
- * labels, sizes, losses and objective are the batch's. The old model stays as it is, and is still
- * to be freed. docs/serving.md says which models can be updated.
- */
-geomexp_status geomexp_model_update(const geomexp_model *model,
-                                    const double *x,
-                                    size_t n,
-                                    size_t d,
-                                    const double *weights,
-                                    geomexp_model **out);
-
-/**
- * `geomexp_model_update` on floats.
- */
-geomexp_status geomexp_model_update_f32(const geomexp_model *model,
-                                        const float *x,
-                                        size_t n,
-                                        size_t d,
-                                        const double *weights,
-                                        geomexp_model **out);
-
-/**
- * `geomexp_model_update` that reports to `progress`, which may be NULL, and can be cancelled.
- */
-geomexp_status geomexp_model_update_with_progress(const geomexp_model *model,
-                                                  const double *x,
-                                                  size_t n,
-                                                  size_t d,
-                                                  const double *weights,
-                                                  geomexp_progress_fn progress,
-                                                  void *user,
-                                                  geomexp_model **out);
-
-/**
- * `geomexp_model_update_with_progress` on floats.
- */
-geomexp_status geomexp_model_update_with_progress_f32(const geomexp_model *model,
-                                                      const float *x,
-                                                      size_t n,
-                                                      size_t d,
-                                                      const double *weights,
-                                                      geomexp_progress_fn progress,
-                                                      void *user,
-                                                      geomexp_model **out);
 
 #ifdef __cplusplus
 }  // extern "C"

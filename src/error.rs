@@ -62,6 +62,8 @@ pub struct Error {
     /// The message with positions counted from 0, and from 1.
     pub(crate) messages: [String; 2],
     pub(crate) cell: Option<(usize, usize)>,
+    /// The column of the data that the messages give by number, if it is at fault as a whole.
+    pub(crate) column: Option<usize>,
 }
 
 impl Error {
@@ -81,7 +83,13 @@ impl Error {
 
     /// An error that names positions: `message` gets the number of the first row.
     pub(crate) fn positioned(kind: ErrorKind, message: impl Fn(usize) -> String) -> Self {
-        Self { kind, messages: [message(0), message(1)], cell: None }
+        Self { kind, messages: [message(0), message(1)], cell: None, column: None }
+    }
+
+    /// An error that says `what` of a whole column of the data.
+    pub(crate) fn in_column(kind: ErrorKind, column: usize, what: &str) -> Self {
+        let error = Self::positioned(kind, |base| format!("column {} of x {what}", column + base));
+        Self { column: Some(column), ..error }
     }
 
     /// With a hint at the end of the message.

@@ -59,6 +59,11 @@ fn c_fits_with_every_method() {
 }
 
 #[test]
+fn c_views_its_data_and_sweeps_k() {
+    passes("tests/c/views.c");
+}
+
+#[test]
 fn c_gets_a_status_for_bad_input() {
     passes("tests/c/errors.c");
 }

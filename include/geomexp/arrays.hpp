@@ -27,9 +27,6 @@ constexpr bool is_read_into() {
     else return holds<X, T>() || converts<X, T>();
 }
 
-// Floats convert to Rows too. An overload on Rows is a template of this, so that one on FloatRows wins.
-using AfterFloats = void;
-
 } // namespace detail
 
 // A list: any contiguous container, an Eigen or mdspan vector, a braced list, or a pointer and a count.

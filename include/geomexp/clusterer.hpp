@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "model.hpp"
+#include "sweep.hpp"
 
 namespace geomexp {
 
@@ -110,24 +111,34 @@ public:
         return std::move(set_ranks(rank, size, std::move(sum)));
     }
 
-    template <class = detail::AfterFloats>
-    Model fit(Rows x) const {
-        return fit_with(geomexp_fit, x, nullptr);
+    Model fit(const Dataset &x) const {
+        const Callbacks running = callbacks_;
+        return {detail::value<geomexp_model *>(geomexp_fit_data, handle(), x.handle().get()), running.kernel};
     }
-    template <class = detail::AfterFloats>
-    Model fit(Rows x, Values weights) const {
-        return fit_with(geomexp_fit, x, &weights);
-    }
-    Model fit(FloatRows x) const { return fit_with(geomexp_fit_f32, x, nullptr); }
-    Model fit(FloatRows x, Values weights) const { return fit_with(geomexp_fit_f32, x, &weights); }
+    Model fit(const Dataset &x, Values weights) const { return fit(x.weights(weights)); }
 
     // The mean agreement of n_fits fits, each to that fraction of the rows.
-    double stability(Rows x, std::size_t n_fits, double fraction) const {
-        return stability_with(x, nullptr, n_fits, fraction);
+    double stability(const Dataset &x, std::size_t n_fits, double fraction) const {
+        const Callbacks running = callbacks_;
+        return detail::value<double>(geomexp_stability_data, handle(), x.handle().get(), n_fits, fraction);
     }
-    double stability(Rows x, Values weights, std::size_t n_fits, double fraction) const {
-        detail::require_size("the count of weights", weights.size(), x.rows());
-        return stability_with(x, weights.data(), n_fits, fraction);
+    double stability(const Dataset &x, Values weights, std::size_t n_fits, double fraction) const {
+        return stability(x.weights(weights), n_fits, fraction);
+    }
+
+    // Fits each of `ks` in place of this clusterer's own k. suggested_k reads the result.
+    std::vector<SweepRow> sweep_k(const Dataset &x, Span<const std::size_t> ks, Measures measures = {}) const {
+        const Callbacks running = callbacks_;
+        const std::int32_t codes = (measures.silhouette ? GEOMEXP_MEASURE_SILHOUETTE : 0) +
+                                   (measures.stability ? GEOMEXP_MEASURE_STABILITY : 0);
+        const Matrix table = detail::matrix(ks.size(), GEOMEXP_SWEEP_COLUMNS, geomexp_sweep_k, handle(),
+                                            x.handle().get(), ks.data(), ks.size(), codes, measures.n_fits,
+                                            measures.fraction);
+        std::vector<SweepRow> rows;
+        for (std::size_t i = 0; i < table.rows(); i++)
+            rows.push_back({static_cast<std::size_t>(table(i, 0)), table(i, 1), table(i, 2), table(i, 3),
+                            table(i, 4), table(i, 5)});
+        return rows;
     }
 
     geomexp_clusterer *handle() noexcept { return handle_.get(); }
@@ -160,29 +171,6 @@ private:
     Clusterer &apply(Function function, Arguments... arguments) {
         detail::call(function, handle(), arguments...);
         return *this;
-    }
-
-    template <class Function, class T>
-    Model fit_with(Function function, const MatrixSpan<T> &x, const Values *weights) const {
-        const Callbacks running = callbacks_;
-        if (weights && weights->size() != x.rows()) {
-            // Other ranks may be waiting in this fit, so fail it for them too before throwing.
-            geomexp_model *none = nullptr;
-            try {
-                detail::call(function, handle(), nullptr, std::size_t{1}, x.columns(), nullptr, &none);
-            } catch (const Error &) {
-            }
-            detail::require_size("the count of weights", weights->size(), x.rows());
-        }
-        return {detail::value<geomexp_model *>(function, handle(), x.data(), x.rows(), x.columns(),
-                                               weights ? weights->data() : nullptr),
-                running.kernel};
-    }
-
-    double stability_with(const Rows &x, const double *weights, std::size_t n_fits, double fraction) const {
-        const Callbacks running = callbacks_;
-        return detail::value<double>(geomexp_stability, handle(), x.data(), x.rows(), x.columns(), weights,
-                                     n_fits, fraction);
     }
 
     Callbacks callbacks_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "callbacks.hpp"
+#include "dataset.hpp"
 
 namespace geomexp {
 
@@ -33,16 +34,10 @@ struct Measurements {
 class Smoother {
 public:
     // A curve to a row. With no grid, the times are 1 to d.
-    template <class = detail::AfterFloats>
-    static Smoother learn(Rows x, Values grid = {}, const Smoothing &smoothing = {}, std::size_t n_threads = 0,
-                          Progress progress = {}) {
-        return make(geomexp_smoother_from_grid, smoothing, n_threads, progress, x.data(), x.rows(), x.columns(),
+    static Smoother learn(const Dataset &x, Values grid = {}, const Smoothing &smoothing = {},
+                          std::size_t n_threads = 0, Progress progress = {}) {
+        return make(geomexp_smoother_from_grid_data, smoothing, n_threads, progress, x.handle().get(),
                     detail::optional("the grid's length", grid, x.columns()));
-    }
-    static Smoother learn(FloatRows x, Values grid = {}, const Smoothing &smoothing = {}, std::size_t n_threads = 0,
-                          Progress progress = {}) {
-        return make(geomexp_smoother_from_grid_f32, smoothing, n_threads, progress, x.data(), x.rows(),
-                    x.columns(), detail::optional("the grid's length", grid, x.columns()));
     }
     static Smoother learn_long(const Measurements &x, const Smoothing &smoothing = {}, std::size_t n_threads = 0,
                                Progress progress = {}) {
@@ -55,13 +50,8 @@ public:
     std::vector<std::uint8_t> save() const { return detail::sized<std::uint8_t>(geomexp_smoother_save, handle()); }
 
     // The coefficients of these or other curves. With no grid, the times are those that it learned from.
-    template <class = detail::AfterFloats>
-    Matrix smooth(Rows x, Values grid = {}, std::size_t n_threads = 0, Progress progress = {}) const {
-        return apply(geomexp_smooth_grid, x.rows(), n_threads, progress, x.data(), x.rows(), x.columns(),
-                     detail::optional("the grid's length", grid, x.columns()));
-    }
-    Matrix smooth(FloatRows x, Values grid = {}, std::size_t n_threads = 0, Progress progress = {}) const {
-        return apply(geomexp_smooth_grid_f32, x.rows(), n_threads, progress, x.data(), x.rows(), x.columns(),
+    Matrix smooth(const Dataset &x, Values grid = {}, std::size_t n_threads = 0, Progress progress = {}) const {
+        return apply(geomexp_smooth_grid_data, x.rows(), n_threads, progress, x.handle().get(),
                      detail::optional("the grid's length", grid, x.columns()));
     }
     Matrix smooth_long(const Measurements &x, std::size_t n_threads = 0, Progress progress = {}) const {
@@ -93,9 +83,9 @@ private:
         return x.curves.size();
     }
 
-    template <class Function, class... Data>
+    template <class Function, class... Curves>
     static Smoother make(Function function, const Smoothing &smoothing, std::size_t n_threads, Progress &progress,
-                         Data... data) {
+                         Curves... data) {
         // To C, a negative lambda means none.
         if (smoothing.lambda && *smoothing.lambda < 0)
             throw Error(GEOMEXP_ERROR_ARGUMENT, "lambda is negative; it must be at least 0, or unset");
@@ -105,8 +95,8 @@ private:
             progress ? detail::run_progress : nullptr, &progress));
     }
 
-    template <class Function, class... Data>
-    Matrix apply(Function function, std::size_t n, std::size_t n_threads, Progress &progress, Data... data) const {
+    template <class Function, class... Curves>
+    Matrix apply(Function function, std::size_t n, std::size_t n_threads, Progress &progress, Curves... data) const {
         return detail::matrix(n, n_basis(), function, handle(), data..., n_threads,
                               progress ? detail::run_progress : nullptr, &progress);
     }

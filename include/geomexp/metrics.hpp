@@ -35,30 +35,18 @@ private:
     std::optional<Model> model_;
 };
 
-inline Silhouette silhouette(const Space &space, Rows x, Labels labels, std::size_t n_threads,
+inline Silhouette silhouette(const Space &space, const Dataset &x, Labels labels, std::size_t n_threads,
                              Progress &progress) {
     require_size("the count of labels", labels.size(), x.rows());
     Silhouette out{std::vector<double>(x.rows()), 0};
-    call(geomexp_silhouette, space.handle(), x.data(), x.rows(), x.columns(), labels.data(), n_threads,
+    call(geomexp_silhouette_data, space.handle(), x.handle().get(), labels.data(), n_threads,
          progress ? run_progress : nullptr, &progress, out.rows.data(), out.rows.size(), &out.mean);
     return out;
 }
 
-inline Silhouette silhouette_weighted(const Space &space, Rows x, Labels labels, Values weights,
-                                      std::size_t n_threads, Progress &progress) {
+inline double davies_bouldin(const Space &space, const Dataset &x, Labels labels) {
     require_size("the count of labels", labels.size(), x.rows());
-    require_size("the count of weights", weights.size(), x.rows());
-    Silhouette out{std::vector<double>(x.rows()), 0};
-    call(geomexp_silhouette_weighted, space.handle(), x.data(), x.rows(), x.columns(), labels.data(),
-         weights.data(), n_threads, progress ? run_progress : nullptr, &progress, out.rows.data(),
-         out.rows.size(), &out.mean);
-    return out;
-}
-
-inline double davies_bouldin(const Space &space, Rows x, Labels labels) {
-    require_size("the count of labels", labels.size(), x.rows());
-    return value<double>(geomexp_davies_bouldin, space.handle(), x.data(), x.rows(), x.columns(),
-                         labels.data());
+    return value<double>(geomexp_davies_bouldin_data, space.handle(), x.handle().get(), labels.data());
 }
 
 } // namespace detail
@@ -77,23 +65,23 @@ inline double misclassification(Labels a, Labels b) {
 }
 
 // Distances are Euclidean, or those of the geometry or kernel of `space`. 0 threads means all.
-inline Silhouette silhouette(Rows x, Labels labels, std::size_t n_threads = 0, Progress progress = {}) {
+inline Silhouette silhouette(const Dataset &x, Labels labels, std::size_t n_threads = 0, Progress progress = {}) {
     return detail::silhouette({}, x, labels, n_threads, progress);
 }
-inline Silhouette silhouette(const Model &space, Rows x, Labels labels, std::size_t n_threads = 0,
+inline Silhouette silhouette(const Model &space, const Dataset &x, Labels labels, std::size_t n_threads = 0,
                              Progress progress = {}) {
     return detail::silhouette(detail::Space(space), x, labels, n_threads, progress);
 }
-inline Silhouette silhouette_weighted(Rows x, Labels labels, Values weights, std::size_t n_threads = 0,
+inline Silhouette silhouette_weighted(const Dataset &x, Labels labels, Values weights, std::size_t n_threads = 0,
                                       Progress progress = {}) {
-    return detail::silhouette_weighted({}, x, labels, weights, n_threads, progress);
+    return detail::silhouette({}, x.weights(weights), labels, n_threads, progress);
 }
-inline Silhouette silhouette_weighted(const Model &space, Rows x, Labels labels, Values weights,
+inline Silhouette silhouette_weighted(const Model &space, const Dataset &x, Labels labels, Values weights,
                                       std::size_t n_threads = 0, Progress progress = {}) {
-    return detail::silhouette_weighted(detail::Space(space), x, labels, weights, n_threads, progress);
+    return detail::silhouette(detail::Space(space), x.weights(weights), labels, n_threads, progress);
 }
-inline double davies_bouldin(Rows x, Labels labels) { return detail::davies_bouldin({}, x, labels); }
-inline double davies_bouldin(const Model &space, Rows x, Labels labels) {
+inline double davies_bouldin(const Dataset &x, Labels labels) { return detail::davies_bouldin({}, x, labels); }
+inline double davies_bouldin(const Model &space, const Dataset &x, Labels labels) {
     return detail::davies_bouldin(detail::Space(space), x, labels);
 }
 

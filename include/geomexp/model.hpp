@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "curves.hpp"
+#include "dataset.hpp"
 #include "kernel.hpp"
 #include "results.hpp"
 
@@ -50,24 +51,13 @@ public:
     Model with_threads(std::size_t n_threads) const { return derive(geomexp_model_with_threads, n_threads); }
     Model with_forgetting(double factor) const { return derive(geomexp_model_with_forgetting, factor); }
     Model with_column_names(const std::vector<std::string> &names) const {
-        return derive(geomexp_model_with_column_names, texts(names).data(), names.size());
+        return derive(geomexp_model_with_column_names, detail::texts(names).data(), names.size());
     }
     // A new model that has also seen this batch.
-    template <class = detail::AfterFloats>
-    Model update(Rows x, Values weights = {}) const {
-        return derive(geomexp_model_update, x.data(), x.rows(), x.columns(), weights_for(x, weights));
-    }
-    Model update(FloatRows x, Values weights = {}) const {
-        return derive(geomexp_model_update_f32, x.data(), x.rows(), x.columns(), weights_for(x, weights));
-    }
-    Model update(FloatRows x, Values weights, Progress progress) const {
-        return derive(geomexp_model_update_with_progress_f32, x.data(), x.rows(), x.columns(),
-                      weights_for(x, weights), progress ? detail::run_progress : nullptr, &progress);
-    }
-    template <class = detail::AfterFloats>
-    Model update(Rows x, Values weights, Progress progress) const {
-        return derive(geomexp_model_update_with_progress, x.data(), x.rows(), x.columns(),
-                      weights_for(x, weights), progress ? detail::run_progress : nullptr, &progress);
+    Model update(const Dataset &x, Values weights = {}, Progress progress = {}) const {
+        const Dataset batch = weights.size() ? x.weights(weights) : x;
+        return derive(geomexp_model_update_data, batch.handle().get(), progress ? detail::run_progress : nullptr,
+                      &progress);
     }
 
     std::vector<ResultInfo> results() const { return detail::list_results(handle()); }
@@ -87,16 +77,13 @@ public:
     }
 
     // Empty if it has none.
-    std::vector<std::string> column_names() const {
-        const std::vector<char> bytes = detail::sized<char>(geomexp_model_column_names, handle());
-        std::vector<std::string> names;
-        for (std::size_t at = 0; at < bytes.size(); at += names.back().size() + 1) names.emplace_back(&bytes[at]);
-        return names;
-    }
+    std::vector<std::string> column_names() const { return detail::list_texts(geomexp_model_column_names, handle()); }
     // For each of the model's columns, its position among `names`.
     std::vector<std::size_t> match_columns(const std::vector<std::string> &names) const {
-        return list<std::size_t>(n_columns(), geomexp_model_match_columns, texts(names).data(), names.size());
+        return list<std::size_t>(n_columns(), geomexp_model_match_columns, detail::texts(names).data(), names.size());
     }
+    // A text for each thing that may have spoiled the fit, with its remedy.
+    std::vector<std::string> advice() const { return detail::list_texts(geomexp_model_advice, handle(), "c++"); }
     // A model of curves has one.
     std::optional<Smoother> smoother() const {
         geomexp_smoother *kept = get<geomexp_smoother *>(geomexp_model_smoother);
@@ -135,65 +122,31 @@ public:
         return table(get<std::size_t>(geomexp_model_n_radii), 3, geomexp_model_radius_profile);
     }
     // x is the data of the fit.
-    std::vector<double> tail_ratios(Rows x) const {
-        return list<double>(n_clusters(), geomexp_model_tail_ratios, x.data(), x.rows(), x.columns());
+    std::vector<double> tail_ratios(const Dataset &x) const {
+        return list<double>(n_clusters(), geomexp_model_tail_ratios_data, x.handle().get());
     }
     // Throws unless x could be the data of the fit, in its order.
-    void check_rows(Rows x) const { run(geomexp_model_check_rows, x.data(), x.rows(), x.columns()); }
+    void check_rows(const Dataset &x) const { run(geomexp_model_check_rows_data, x.handle().get()); }
 
-    template <class = detail::AfterFloats>
-    std::vector<std::int32_t> predict(Rows x) const {
-        return list<std::int32_t>(x.rows(), geomexp_predict, x.data(), x.rows(), x.columns());
+    std::vector<std::int32_t> predict(const Dataset &x) const {
+        return list<std::int32_t>(x.rows(), geomexp_predict_data, x.handle().get());
     }
-    std::vector<std::int32_t> predict(FloatRows x) const {
-        return list<std::int32_t>(x.rows(), geomexp_predict_f32, x.data(), x.rows(), x.columns());
-    }
-    template <class = detail::AfterFloats>
-    Matrix predict_losses(Rows x) const {
-        return table(x.rows(), n_clusters(), geomexp_predict_losses, x.data(), x.rows(), x.columns());
-    }
-    Matrix predict_losses(FloatRows x) const {
-        return table(x.rows(), n_clusters(), geomexp_predict_losses_f32, x.data(), x.rows(), x.columns());
-    }
-    template <class = detail::AfterFloats>
-    Top predict_top(Rows x, std::size_t m) const {
-        return top(x.rows(), m, geomexp_predict_top, x.data(), x.rows(), x.columns());
-    }
-    Top predict_top(FloatRows x, std::size_t m) const {
-        return top(x.rows(), m, geomexp_predict_top_f32, x.data(), x.rows(), x.columns());
+    Matrix predict_losses(const Dataset &x) const { return values(x, "losses"); }
+    Top predict_top(const Dataset &x, std::size_t m) const {
+        const std::size_t n = x.rows();
+        // The library refuses an m above k, which must not be allocated first.
+        std::vector<std::int32_t> labels(detail::product(n, (std::min)(m, n_clusters())));
+        auto losses = list<double>(labels.size(), geomexp_predict_top_data, x.handle().get(), m, labels.data());
+        return {std::move(labels), {std::move(losses), n, m}};
     }
     // The rows where plain distances are the model's, up to any kernel.
-    template <class = detail::AfterFloats>
-    Matrix transform(Rows x) const {
-        return transformed(geomexp_model_transform, x);
-    }
-    Matrix transform(FloatRows x) const {
-        return transformed(geomexp_model_transform_f32, x);
-    }
+    Matrix transform(const Dataset &x) const { return values(x, "transform"); }
     // x with each NaN replaced by its cluster's mean.
-    template <class = detail::AfterFloats>
-    Matrix fill_missing(Rows x) const {
-        return table(x.rows(), x.columns(), geomexp_fill_missing, x.data(), x.rows(), x.columns());
-    }
-    Matrix fill_missing(FloatRows x) const {
-        return table(x.rows(), x.columns(), geomexp_fill_missing_f32, x.data(), x.rows(), x.columns());
-    }
+    Matrix fill_missing(const Dataset &x) const { return values(x, "filled"); }
 
     // For a mixture.
-    template <class = detail::AfterFloats>
-    Matrix predict_probabilities(Rows x) const {
-        return table(x.rows(), n_clusters(), geomexp_predict_probabilities, x.data(), x.rows(), x.columns());
-    }
-    Matrix predict_probabilities(FloatRows x) const {
-        return table(x.rows(), n_clusters(), geomexp_predict_probabilities_f32, x.data(), x.rows(), x.columns());
-    }
-    template <class = detail::AfterFloats>
-    std::vector<double> predict_log_density(Rows x) const {
-        return list<double>(x.rows(), geomexp_predict_log_density, x.data(), x.rows(), x.columns());
-    }
-    std::vector<double> predict_log_density(FloatRows x) const {
-        return list<double>(x.rows(), geomexp_predict_log_density_f32, x.data(), x.rows(), x.columns());
-    }
+    Matrix predict_probabilities(const Dataset &x) const { return values(x, "probabilities"); }
+    std::vector<double> predict_log_density(const Dataset &x) const { return values(x, "log_density").values(); }
     Draws draw(std::size_t n, std::uint64_t seed = 0) const {
         std::vector<double> x(detail::product(n, n_columns()));
         auto labels = list<std::int32_t>(n, geomexp_model_draw, n, seed, x.data(), x.size());
@@ -202,32 +155,14 @@ public:
 
     // `cross` holds the kernel of each new row with each row of the fit; `diagonal`, with itself.
     // Leave it out where geomexp.h allows NULL.
-    template <class = detail::AfterFloats>
-    std::vector<std::int32_t> predict_precomputed(Rows cross, Values diagonal = {}) const {
-        return list<std::int32_t>(cross.rows(), geomexp_predict_precomputed, cross.data(), cross.rows(),
-                                  cross.columns(), diagonal_for(cross, diagonal));
+    std::vector<std::int32_t> predict_precomputed(const Dataset &cross, Values diagonal = {}) const {
+        return predict(with_any(cross, diagonal));
     }
-    std::vector<std::int32_t> predict_precomputed(FloatRows cross, Values diagonal = {}) const {
-        return list<std::int32_t>(cross.rows(), geomexp_predict_precomputed_f32, cross.data(), cross.rows(),
-                                  cross.columns(), diagonal_for(cross, diagonal));
+    Matrix predict_losses_precomputed(const Dataset &cross, Values diagonal = {}) const {
+        return predict_losses(with_any(cross, diagonal));
     }
-    template <class = detail::AfterFloats>
-    Matrix predict_losses_precomputed(Rows cross, Values diagonal = {}) const {
-        return table(cross.rows(), n_clusters(), geomexp_predict_losses_precomputed, cross.data(),
-                     cross.rows(), cross.columns(), diagonal_for(cross, diagonal));
-    }
-    Matrix predict_losses_precomputed(FloatRows cross, Values diagonal = {}) const {
-        return table(cross.rows(), n_clusters(), geomexp_predict_losses_precomputed_f32, cross.data(),
-                     cross.rows(), cross.columns(), diagonal_for(cross, diagonal));
-    }
-    template <class = detail::AfterFloats>
-    Top predict_top_precomputed(Rows cross, Values diagonal, std::size_t m) const {
-        return top(cross.rows(), m, geomexp_predict_top_precomputed, cross.data(), cross.rows(),
-                   cross.columns(), diagonal_for(cross, diagonal));
-    }
-    Top predict_top_precomputed(FloatRows cross, Values diagonal, std::size_t m) const {
-        return top(cross.rows(), m, geomexp_predict_top_precomputed_f32, cross.data(), cross.rows(),
-                   cross.columns(), diagonal_for(cross, diagonal));
+    Top predict_top_precomputed(const Dataset &cross, Values diagonal, std::size_t m) const {
+        return predict_top(with_any(cross, diagonal), m);
     }
 
     const geomexp_model *handle() const noexcept { return handle_.get(); }
@@ -239,23 +174,13 @@ private:
         : kernel_function_(std::move(kernel_function)), handle_(handle, geomexp_model_free) {}
 
     static Model given(const Rows &centers, const double *indices, const Values &weights) {
+        const double *counts = detail::optional("the count of weights", weights, centers.rows());
         return {detail::value<geomexp_model *>(geomexp_model_from_centers, centers.data(), indices, centers.rows(),
-                                               centers.columns(), weights_for(centers, weights)),
+                                               centers.columns(), counts),
                 nullptr};
     }
-
-    template <class T>
-    static const double *diagonal_for(const MatrixSpan<T> &cross, const Values &diagonal) {
-        return detail::optional("the diagonal's length", diagonal, cross.rows());
-    }
-    template <class T>
-    static const double *weights_for(const MatrixSpan<T> &x, const Values &weights) {
-        return detail::optional("the count of weights", weights, x.rows());
-    }
-    static std::vector<const char *> texts(const std::vector<std::string> &names) {
-        std::vector<const char *> out;
-        for (const std::string &name : names) out.push_back(detail::text(name, GEOMEXP_ERROR_ARGUMENT));
-        return out;
+    static Dataset with_any(const Dataset &cross, const Values &diagonal) {
+        return diagonal.size() ? cross.diagonal(diagonal) : cross;
     }
 
     std::optional<ResultInfo> info(const std::string &name) const {
@@ -275,19 +200,13 @@ private:
         geomexp_model *made = get<geomexp_model *>(function, arguments...);
         return {made, std::move(running)};
     }
-    template <class Function, class... Arguments>
-    Top top(std::size_t n, std::size_t m, Function function, Arguments... arguments) const {
-        // The library refuses an m above k, which must not be allocated first.
-        std::vector<std::int32_t> labels(detail::product(n, (std::min)(m, n_clusters())));
-        auto losses = list<double>(labels.size(), function, arguments..., m, labels.data());
-        return {std::move(labels), {std::move(losses), n, m}};
-    }
-    template <class Function, class T>
-    Matrix transformed(Function function, const MatrixSpan<T> &x) const {
-        auto width = get<std::size_t>(function, x.data(), x.rows(), x.columns(), nullptr, std::size_t{0});
-        std::vector<double> out(detail::product(x.rows(), width));
-        run(function, x.data(), x.rows(), x.columns(), out.data(), out.size(), &width);
-        return {std::move(out), x.rows(), width};
+    Matrix values(const Dataset &x, const char *name) const {
+        const std::size_t n = x.rows();
+        const auto width = get<std::size_t>(geomexp_predict_values, nullptr, name, nullptr, std::size_t{0});
+        const auto write = [&](const geomexp_model *model, const geomexp_data *view, double *out, std::size_t len) {
+            return geomexp_predict_values(model, view, name, out, len, nullptr);
+        };
+        return table(n, width, write, x.handle().get());
     }
     template <class T, class Function, class... Arguments>
     T get(Function function, Arguments... arguments) const {

@@ -1,19 +1,20 @@
 //! From parameters to a fit.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use ndarray::{ArrayView2, ArrayViewMut2, AsArray, Ix1, Ix2};
+use ndarray::{ArrayView2, ArrayViewMut2, AsArray, Ix1};
 
 use super::kernel::Kernel;
 use super::model::Model;
-use crate::data::arrays::{RowMajor, one_for_each_row, view_of, view_of_mut};
-use crate::data::checks::check_shape;
-use crate::error::Result;
-use crate::exec::{Link, Ranks};
-use crate::numeric::linalg::Element;
+use crate::data::arrays::{view_of, view_of_mut};
+use crate::data::dataset::{Dataset, IntoDataset};
+use crate::data::packed::Packed;
+use crate::error::{Result, require};
+use crate::exec::{Link, Ranks, Team};
+use crate::model::Fitted;
 use crate::params::{IndexCallback, IndexCallbacks, Method, Options, Params};
 use crate::select::stability::stability;
+use crate::select::sweep::{Measures, SweepRow, sweep_k};
 
 /// What an index callback is shown, in the caller's coordinates.
 #[non_exhaustive]
@@ -114,55 +115,79 @@ impl Params {
 pub struct Clusterer(pub(crate) Options);
 
 impl Clusterer {
-    /// Clusters the rows of `x`. A row-major array is read in place, and any other is copied once.
-    pub fn fit<'a, T: Element>(&self, x: impl AsArray<'a, T, Ix2>) -> Result<Model> {
-        self.fit_rows(x.into(), None)
+    /// Clusters the rows of an array or a [`Dataset`].
+    pub fn fit<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<Model> {
+        fitted(&self.0, Ok(x.into_dataset())).map(Model)
     }
 
     /// [`Self::fit`] with a weight for each row. A row of weight 0 gets a label and moves nothing.
-    pub fn fit_weighted<'a, 'w, T: Element>(
+    pub fn fit_weighted<'a, 'w, T>(
         &self,
-        x: impl AsArray<'a, T, Ix2>,
+        x: impl IntoDataset<'a, T>,
         weights: impl AsArray<'w, f64, Ix1>,
     ) -> Result<Model> {
-        self.fit_rows(x.into(), Some(weights.into()))
-    }
-
-    fn fit_rows<T: Element>(
-        &self,
-        x: ArrayView2<T>,
-        weights: Option<ndarray::ArrayView1<f64>>,
-    ) -> Result<Model> {
-        // The checks are in here, so that the other ranks hear of a fault.
-        let fit = |link: Option<&Link>| {
-            if link.is_none() {
-                check_shape("x", x.nrows(), x.ncols())?;
-            }
-            let weights = weights
-                .map(|weights| one_for_each_row("weights", weights, x.nrows()))
-                .transpose()?;
-            crate::fit::fit(&self.0, RowMajor::new("x", x)?.data(), weights.as_deref(), link)
-        };
-        let fitted = match &self.0.ranks {
-            Some(ranks) => ranks.together(|link| fit(Some(link))),
-            None => fit(None),
-        };
-        fitted.map(Model)
+        self.fit(x.into_dataset().weights(weights.into()))
     }
 
     /// The mean adjusted Rand index between `n_fits` fits to random subsamples, each a `fraction`
     /// of the rows, on the rows that a pair shares.
-    pub fn stability<'a>(
+    pub fn stability<'a, T>(
         &self,
-        x: impl AsArray<'a, f64, Ix2>,
+        x: impl IntoDataset<'a, T>,
         weights: Option<&[f64]>,
         n_fits: usize,
         fraction: f64,
     ) -> Result<f64> {
-        let x = RowMajor::not_empty("x", x.into())?;
-        let weights: Option<Cow<[f64]>> = weights
-            .map(|weights| one_for_each_row("weights", weights.into(), x.rows().n))
-            .transpose()?;
-        stability(&self.0, x.rows(), weights.as_deref(), n_fits, fraction)
+        let x = weights.into_iter().fold(x.into_dataset(), Dataset::weights);
+        let packed = Packed::not_empty(&x, None)?;
+        packed.in_doubles(|x| stability(&self.0, x, packed.weights(), n_fits, fraction))
     }
+
+    /// Fits each of `ks` in place of this clusterer's own k, from its seed, and measures the fits for
+    /// [`suggested_k`](crate::suggested_k). A k that has too few distinct rows gets NaN, unless all have.
+    ///
+    /// Where a fit would choose its radius, or its components of curves, every k gets the lower median
+    /// of the choices, so that the rows compare.
+    pub fn sweep_k<'a, T>(
+        &self,
+        x: impl IntoDataset<'a, T>,
+        ks: &[usize],
+        measures: Measures,
+    ) -> Result<Vec<SweepRow>> {
+        let x = x.into_dataset();
+        let packed = Packed::not_empty(&x, None)?;
+        packed.in_doubles(|x| sweep_k(&self.0, x, packed.weights(), ks, measures))
+    }
+}
+
+/// A fit for Rust or C. A fault in `x` is raised within it, so that the other ranks hear of it.
+pub fn fitted(options: &Options, x: Result<Dataset>) -> Result<Fitted> {
+    let fit = |link: Option<&Link>| {
+        let x = x?;
+        let packed =
+            if link.is_some() { Packed::new(&x, None) } else { Packed::not_empty(&x, None) }?;
+        link.map(|link| check_same_names(x.names.as_deref(), link)).transpose()?;
+        let model = crate::fit::fit(options, packed.x(), packed.weights(), link)
+            .map_err(|error| packed.in_callers_terms(error))?;
+        Ok(Fitted { column_names: x.names.clone(), ..model })
+    };
+    match &options.ranks {
+        Some(ranks) => ranks.together(|link| fit(Some(link))),
+        None => fit(None),
+    }
+}
+
+/// Among the ranks that name their columns.
+fn check_same_names(names: Option<&[String]>, link: &Link) -> Result<()> {
+    const NO_NAMES: f64 = -1.0;
+    let own = names.map_or(NO_NAMES, |names| crc32fast::hash(names.join("\0").as_bytes()).into());
+    let all = Team::new(1, None, Some(link)).caller().gather(&[own])?;
+    let first = all.iter().position(|&digest| digest != NO_NAMES).unwrap_or(0);
+    require!(
+        own == NO_NAMES || own == all[first],
+        Option,
+        "ranks {} and {first} disagree on the names of the columns, or their order",
+        link.position().0
+    );
+    Ok(())
 }

@@ -7,9 +7,10 @@ use ndarray::{Array2, AsArray, Ix2};
 use super::model::Model;
 use crate::curves::{self, Choices, Measurements, learn};
 use crate::data::arrays::{RowMajor, array_of};
+use crate::data::dataset::IntoDataset;
+use crate::data::packed::Packed;
 use crate::error::Result;
 use crate::exec::{MAX_THREADS, Team};
-use crate::numeric::linalg::Element;
 use crate::params::Params;
 use crate::transform::curves::Curves;
 
@@ -89,13 +90,14 @@ impl Smoothing {
     }
 
     /// Learns from the rows of `x`, in which NaN is a hole. Without a grid the times are 1, 2 and so on.
-    pub fn learn_grid<'a, T: Element>(
+    pub fn learn_grid<'a, T>(
         self,
-        x: impl AsArray<'a, T, Ix2>,
+        x: impl IntoDataset<'a, T>,
         grid: Option<&[f64]>,
     ) -> Result<Smoother> {
-        let (x, team) = (RowMajor::new("x", x.into())?, Team::new(self.n_threads, None, None));
-        self.learn(&Measurements::grid(x.data(), grid, team.caller())?, &team)
+        let (x, team) = (x.into_dataset(), Team::new(self.n_threads, None, None));
+        let packed = Packed::new(&x, None)?;
+        self.learn(&Measurements::grid(packed.x(), grid, team.caller())?, &team)
     }
 
     /// Learns from a long table.
@@ -125,14 +127,15 @@ impl Smoother {
     }
 
     /// The coefficients of each row of `x`. Without a grid the times are those learned on.
-    pub fn smooth_grid<'a, T: Element>(
+    pub fn smooth_grid<'a, T>(
         &self,
-        x: impl AsArray<'a, T, Ix2>,
+        x: impl IntoDataset<'a, T>,
         grid: Option<&[f64]>,
     ) -> Result<Array2<f64>> {
-        let (x, team) = (RowMajor::new("x", x.into())?, Team::new(self.n_threads, None, None));
-        let grid = self.inner.grid_or(grid, x.rows().d)?;
-        let measured = Measurements::grid(x.data(), Some(grid), team.caller())?;
+        let (x, team) = (x.into_dataset(), Team::new(self.n_threads, None, None));
+        let packed = Packed::new(&x, None)?;
+        let grid = self.inner.grid_or(grid, packed.x().shape().1)?;
+        let measured = Measurements::grid(packed.x(), Some(grid), team.caller())?;
         self.inner.smooth(&measured, team.caller()).map(array_of)
     }
 

@@ -2,12 +2,15 @@
 
 use ndarray::{Array1, AsArray, Axis, Ix1, Ix2};
 
+use super::judging;
 use super::model::Model;
-use crate::data::arrays::{RowMajor, one_for_each_row};
+use crate::data::arrays::RowMajor;
 use crate::data::checks::check_shape;
+use crate::data::dataset::IntoDataset;
+use crate::data::names;
 use crate::error::{Result, require};
 use crate::exec::Team;
-use crate::metrics::{loss, pairwise, separation};
+use crate::metrics::{loss, pairwise};
 use crate::numeric::agreement::Table;
 use crate::numeric::simd::Isa;
 use crate::transform::{Transforms, geometry};
@@ -44,52 +47,36 @@ pub fn misclassification(a: &[i32], b: &[i32]) -> Result<f64> {
     table(a, b)?.misclassification()
 }
 
-fn labelled<'a>(x: impl AsArray<'a, f64, Ix2>, labels: &[i32]) -> Result<RowMajor<'a>> {
-    let x = RowMajor::not_empty("x", x.into())?;
-    require!(
-        labels.len() == x.rows().n,
-        Shape,
-        "labels has {} entries; it must have one for each of the {} rows of x",
-        labels.len(),
-        x.rows().n
-    );
-    Ok(x)
-}
-
 /// Each row's silhouette width, by the distances of a model's `space` or else Euclidean ones.
-pub fn silhouette<'a>(
-    x: impl AsArray<'a, f64, Ix2>,
+pub fn silhouette<'a, T>(
+    x: impl IntoDataset<'a, T>,
     labels: &[i32],
     space: Option<&Model>,
 ) -> Result<Array1<f64>> {
-    let (x, team) = (labelled(x, labels)?, Team::new(0, None, None));
-    separation::silhouette(space.map(|model| &model.0), x.rows(), labels, None, team.caller())
-        .map(|found| found.widths.into())
+    let space = space.map(|model| &model.0);
+    Ok(judging::silhouette(space, &x.into_dataset(), labels, &judging::team(space))?.widths.into())
 }
 
 /// The widths of [`silhouette`] and their weighted mean, where a row of whole weight counts as
 /// that many equal rows.
-pub fn silhouette_weighted<'a, 'w>(
-    x: impl AsArray<'a, f64, Ix2>,
+pub fn silhouette_weighted<'a, 'w, T>(
+    x: impl IntoDataset<'a, T>,
     labels: &[i32],
     weights: impl AsArray<'w, f64, Ix1>,
     space: Option<&Model>,
 ) -> Result<(Array1<f64>, f64)> {
-    let (x, team) = (labelled(x, labels)?, Team::new(0, None, None));
-    let weights = one_for_each_row("weights", weights.into(), labels.len())?;
-    let space = space.map(|model| &model.0);
-    separation::silhouette(space, x.rows(), labels, Some(&weights), team.caller())
-        .map(|found| (found.widths.into(), found.mean))
+    let (x, space) = (x.into_dataset().weights(weights.into()), space.map(|model| &model.0));
+    let found = judging::silhouette(space, &x, labels, &judging::team(space))?;
+    Ok((found.widths.into(), found.mean))
 }
 
 /// The Davies-Bouldin index, by the distances of a model's `space` or else Euclidean ones.
-pub fn davies_bouldin<'a>(
-    x: impl AsArray<'a, f64, Ix2>,
+pub fn davies_bouldin<'a, T>(
+    x: impl IntoDataset<'a, T>,
     labels: &[i32],
     space: Option<&Model>,
 ) -> Result<f64> {
-    let (x, team) = (labelled(x, labels)?, Team::new(0, None, None));
-    separation::davies_bouldin(space.map(|model| &model.0), x.rows(), labels, team.caller())
+    judging::davies_bouldin(space.map(|model| &model.0), &x.into_dataset(), labels)
 }
 
 /// Each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center`.
@@ -122,6 +109,17 @@ pub fn median_distance<'a>(x: impl AsArray<'a, f64, Ix2>) -> Result<f64> {
 /// The trapezoid rule's weights on a strictly rising grid, for the option `geometry_weights`.
 pub fn quadrature_weights(grid: &[f64]) -> Result<Array1<f64>> {
     geometry::quadrature_weights(grid).map(Array1::from)
+}
+
+/// For each of the names `wanted`, its position among `names`, which may have others too: what `select`
+/// needs to put a table of centres in the order of the data. A name that is missing, repeated or empty
+/// is an error, unless the lists are equal.
+pub fn match_columns(wanted: &[&str], names: &[&str]) -> Result<Vec<usize>> {
+    names::match_columns(&owned(wanted), &owned(names), "the table")
+}
+
+pub(super) fn owned(names: &[&str]) -> Vec<String> {
+    names.iter().map(ToString::to_string).collect()
 }
 
 /// The vector instructions in use: "avx512", "avx2", "neon" or "plain". One seed gives the same bits

@@ -2,8 +2,8 @@
 
 mod clusterer;
 mod curves;
-mod filling;
 mod functions;
+pub(crate) mod judging;
 mod kernel;
 mod mixture;
 mod model;
@@ -15,3 +15,8 @@ pub use curves::{LongTable, Smoother, Smoothing};
 pub use functions::*;
 pub use kernel::Kernel;
 pub use model::Model;
+pub(crate) use {clusterer::fitted, update::updated};
+
+pub use crate::data::dataset::{Dataset, IntoDataset, Number};
+pub use crate::select::suggestion::{SuggestedBy, suggested_k};
+pub use crate::select::sweep::{Measures, SweepRow};

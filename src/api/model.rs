@@ -1,17 +1,19 @@
 //! Fitted models.
 
-use ndarray::{Array1, Array2, ArrayD, ArrayView1, ArrayView2, AsArray, Ix1, Ix2};
+use ndarray::{Array1, Array2, ArrayD, AsArray, Ix1};
 
+use super::functions::owned;
+use super::judging;
 use super::kernel::Kernel;
-use crate::data::arrays::{RowMajor, array_of, one_for_each_row};
+use crate::data::arrays::array_of;
+use crate::data::dataset::IntoDataset;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
-use crate::metrics::own_rows::check_rows;
-use crate::metrics::tails::tail_ratios;
 use crate::model::Fitted;
+use crate::model::advice::Language;
 use crate::model::predictor::NewRows;
 use crate::model::results::Spec;
-use crate::numeric::linalg::{Element, Matrix};
+use crate::numeric::linalg::Matrix;
 use crate::params::Method;
 use crate::storage;
 
@@ -85,36 +87,38 @@ impl Model {
         Ok(ArrayD::from_shape_vec(shape, numbers).expect("the other dimensions have length 1"))
     }
 
-    /// The cluster where each row's loss is lowest; of equals, the first.
-    pub fn predict<'a, T: Element>(&self, x: impl AsArray<'a, T, Ix2>) -> Result<Vec<i32>> {
-        self.on_rows(x.into(), None, |new, worker| self.labels_of(new, worker))
+    /// The cluster where each row's loss is lowest; of equals, the first. Here and below, `x` is an
+    /// array or a [`Dataset`](crate::Dataset).
+    pub fn predict<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<Vec<i32>> {
+        self.0.on_rows(&x.into_dataset(), |new, worker| self.labels_of(new, worker))
     }
 
     /// The n x k losses of the rows in every cluster.
-    pub fn predict_losses<'a, T: Element>(
-        &self,
-        x: impl AsArray<'a, T, Ix2>,
-    ) -> Result<Array2<f64>> {
-        self.on_rows(x.into(), None, |new, worker| self.losses_of(new, worker))
+    pub fn predict_losses<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<Array2<f64>> {
+        self.0.on_rows(&x.into_dataset(), |new, worker| self.losses_of(new, worker))
     }
 
     /// [`Self::predict`] for a precomputed kernel, from its values between the new rows and those
     /// of the fit, and each new row's value with itself.
-    pub fn predict_precomputed<'a, 'b, T: Element>(
+    pub fn predict_precomputed<'a, 'b, T>(
         &self,
-        cross: impl AsArray<'a, T, Ix2>,
+        cross: impl IntoDataset<'a, T>,
         diagonal: impl AsArray<'b, f64, Ix1>,
     ) -> Result<Vec<i32>> {
-        self.on_rows(cross.into(), Some(diagonal.into()), |new, worker| self.labels_of(new, worker))
+        self.0.on_rows(&cross.into_dataset().diagonal(diagonal.into()), |new, worker| {
+            self.labels_of(new, worker)
+        })
     }
 
     /// [`Self::predict_losses`] for a precomputed kernel.
-    pub fn predict_losses_precomputed<'a, 'b, T: Element>(
+    pub fn predict_losses_precomputed<'a, 'b, T>(
         &self,
-        cross: impl AsArray<'a, T, Ix2>,
+        cross: impl IntoDataset<'a, T>,
         diagonal: impl AsArray<'b, f64, Ix1>,
     ) -> Result<Array2<f64>> {
-        self.on_rows(cross.into(), Some(diagonal.into()), |new, worker| self.losses_of(new, worker))
+        self.0.on_rows(&cross.into_dataset().diagonal(diagonal.into()), |new, worker| {
+            self.losses_of(new, worker)
+        })
     }
 
     fn labels_of(&self, new: NewRows, worker: Worker) -> Result<Vec<i32>> {
@@ -130,20 +134,26 @@ impl Model {
     }
 
     /// The rows after the model's transforms, up to any kernel: there, plain distances are the model's.
-    pub fn transform<'a, T: Element>(&self, x: impl AsArray<'a, T, Ix2>) -> Result<Array2<f64>> {
-        self.on_rows(x.into(), None, |new, worker| self.0.coordinates(new.x, worker).map(array_of))
+    pub fn transform<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<Array2<f64>> {
+        self.0.on_rows(&x.into_dataset(), |new, worker| {
+            self.0.coordinates(new.x, worker).map(array_of)
+        })
+    }
+
+    /// `x` with each NaN replaced by that column's mean in the row's cluster. The model must have
+    /// been fitted with [`Missing::Allow`](crate::Missing::Allow).
+    pub fn fill_missing<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<Array2<f64>> {
+        self.0.on_rows(&x.into_dataset(), |new, worker| self.0.filled(new.x, worker).map(array_of))
     }
 
     /// For each cluster, the largest distance of its rows of `x` from the centre over the median one.
-    pub fn tail_ratios<'a>(&self, x: impl AsArray<'a, f64, Ix2>) -> Result<Array1<f64>> {
-        let x = RowMajor::not_empty("x", x.into())?;
-        tail_ratios(&self.0, x.rows(), self.0.team().caller()).map(Array1::from)
+    pub fn tail_ratios<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<Array1<f64>> {
+        judging::tail_ratios(&self.0, &x.into_dataset()).map(Array1::from)
     }
 
     /// Fails unless each row of `x` has the label and loss of the fit's row in its place.
-    pub fn check_rows<'a>(&self, x: impl AsArray<'a, f64, Ix2>) -> Result<()> {
-        let x = RowMajor::not_empty("x", x.into())?;
-        check_rows(&self.0, x.rows(), self.0.team().caller())
+    pub fn check_rows<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<()> {
+        judging::check_rows(&self.0, &x.into_dataset())
     }
 
     /// The same model with a name for each column, which it keeps when it is saved.
@@ -162,7 +172,13 @@ impl Model {
     /// For each of the model's columns, its position among `names`: what `select` needs to put
     /// other data in the model's order.
     pub fn match_columns(&self, names: &[&str]) -> Result<Vec<usize>> {
-        self.0.match_columns(names)
+        self.0.match_columns(&owned(names))
+    }
+
+    /// A text for each thing that may have spoiled the fit, with its remedy: a column that drowns
+    /// the others, or a kernel that is too narrow.
+    pub fn advice(&self) -> Vec<String> {
+        self.0.advice(Language::named("rust").expect("it is in the table"))
     }
 
     /// Bytes that any platform, any language and any later version can load.
@@ -180,18 +196,5 @@ impl Model {
     /// Loads a model that was fitted with a callback kernel, and gives it that kernel again.
     pub fn load_with_kernel(bytes: &[u8], kernel: &Kernel) -> Result<Self> {
         storage::load(bytes, Some(&kernel.0)).map(Self)
-    }
-
-    /// Runs a query on new rows, with the model's threads at hand.
-    pub(super) fn on_rows<T: Element, R>(
-        &self,
-        x: ArrayView2<T>,
-        diagonal: Option<ArrayView1<f64>>,
-        query: impl FnOnce(NewRows, Worker) -> Result<R>,
-    ) -> Result<R> {
-        let diagonal =
-            diagonal.map(|own| one_for_each_row("diagonal", own, x.nrows())).transpose()?;
-        let x = RowMajor::new("x", x)?;
-        query(NewRows { x: x.data(), diagonal: diagonal.as_deref() }, self.0.team().caller())
     }
 }

@@ -4,11 +4,11 @@ use ndarray::{Array2, ArrayView1, ArrayView2, AsArray, Ix1, Ix2};
 
 use super::model::Model;
 use crate::data::arrays::{RowMajor, in_order};
+use crate::data::dataset::IntoDataset;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
-use crate::numeric::linalg::Element;
 
 impl Model {
     /// A slim model with these k x d centres: of k-means or, with `indices`, of expectile
@@ -44,22 +44,24 @@ impl Model {
     }
 
     /// Each row's `m` cheapest clusters, cheapest first, and its losses there. Both are n x m.
-    pub fn predict_top<'a, T: Element>(
+    pub fn predict_top<'a, T>(
         &self,
-        x: impl AsArray<'a, T, Ix2>,
+        x: impl IntoDataset<'a, T>,
         m: usize,
     ) -> Result<(Array2<i32>, Array2<f64>)> {
-        self.on_rows(x.into(), None, |new, worker| self.top_of(new, m, worker))
+        self.0.on_rows(&x.into_dataset(), |new, worker| self.top_of(new, m, worker))
     }
 
     /// [`Self::predict_top`] for a precomputed kernel.
-    pub fn predict_top_precomputed<'a, 'b, T: Element>(
+    pub fn predict_top_precomputed<'a, 'b, T>(
         &self,
-        cross: impl AsArray<'a, T, Ix2>,
+        cross: impl IntoDataset<'a, T>,
         diagonal: impl AsArray<'b, f64, Ix1>,
         m: usize,
     ) -> Result<(Array2<i32>, Array2<f64>)> {
-        self.on_rows(cross.into(), Some(diagonal.into()), |new, worker| self.top_of(new, m, worker))
+        self.0.on_rows(&cross.into_dataset().diagonal(diagonal.into()), |new, worker| {
+            self.top_of(new, m, worker)
+        })
     }
 
     fn top_of(&self, new: NewRows, m: usize, worker: Worker) -> Result<(Array2<i32>, Array2<f64>)> {

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use ndarray::{Array2, ArrayView, ArrayView1, ArrayView2, ArrayViewMut2, Dimension};
+use ndarray::{Array2, ArrayView, ArrayView2, ArrayViewMut2, Dimension};
 
 use super::checks::{check_shape, check_width};
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::exec::memory;
-use crate::numeric::linalg::{Data, Element, Matrix, Rows};
+use crate::numeric::linalg::{Matrix, Rows};
 
 /// A view's values in row-major order, copied only if they do not lie so already.
-pub fn in_order<T: Element, D: Dimension>(view: ArrayView<'_, T, D>) -> Result<Cow<'_, [T]>> {
+pub fn in_order<D: Dimension>(view: ArrayView<'_, f64, D>) -> Result<Cow<'_, [f64]>> {
     if let Some(values) = view.to_slice() {
         return Ok(Cow::Borrowed(values));
     }
@@ -19,44 +19,26 @@ pub fn in_order<T: Element, D: Dimension>(view: ArrayView<'_, T, D>) -> Result<C
     Ok(Cow::Owned(values))
 }
 
-pub fn one_for_each_row<'a>(
-    name: &str,
-    view: ArrayView1<'a, f64>,
-    n: usize,
-) -> Result<Cow<'a, [f64]>> {
-    require!(
-        view.len() == n,
-        Shape,
-        "{name} has {} entries; it must have one for each of the {n} rows of x",
-        view.len()
-    );
-    in_order(view)
-}
-
 /// A two-dimensional view in row-major order. It may have no rows.
-pub struct RowMajor<'a, T: Element = f64> {
-    values: Cow<'a, [T]>,
+pub struct RowMajor<'a> {
+    values: Cow<'a, [f64]>,
     d: usize,
 }
 
-impl<'a, T: Element> RowMajor<'a, T> {
-    pub fn new(name: &str, view: ArrayView2<'a, T>) -> Result<Self> {
+impl<'a> RowMajor<'a> {
+    pub fn new(name: &str, view: ArrayView2<'a, f64>) -> Result<Self> {
         let (n, d) = view.dim();
         check_width(name, n, d)?;
         Ok(Self { values: in_order(view)?, d })
     }
 
-    pub fn not_empty(name: &str, view: ArrayView2<'a, T>) -> Result<Self> {
+    pub fn not_empty(name: &str, view: ArrayView2<'a, f64>) -> Result<Self> {
         check_shape(name, view.nrows(), view.ncols())?;
         Self::new(name, view)
     }
 
-    pub fn rows(&self) -> Rows<'_, T> {
+    pub fn rows(&self) -> Rows<'_> {
         Rows::new(&self.values, self.d)
-    }
-
-    pub fn data(&self) -> Data<'_> {
-        T::data(self.rows())
     }
 }
 

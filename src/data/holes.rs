@@ -68,7 +68,9 @@ fn check_columns<T: Element>(x: Rows<T>, sample: &Sample, worker: Worker) -> Res
     worker.sum(&mut ranks_with)?;
     let Some(column) = ranks_with.iter().position(|&ranks| ranks == 0.0) else { return Ok(()) };
     let which = if sample.weights.is_some() { " in a row of positive weight" } else { "" };
-    Err(Error::positioned(ErrorKind::NotFinite, |base| {
-        format!("column {} of x has no value{which}; leave it out", column + base)
-    }))
+    Err(Error::in_column(
+        ErrorKind::NotFinite,
+        column,
+        &format!("has no value{which}; leave it out"),
+    ))
 }

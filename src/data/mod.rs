@@ -3,7 +3,10 @@
 pub mod arrays;
 pub mod bytes;
 pub mod checks;
+pub mod dataset;
 pub mod holes;
 pub mod moments;
+pub mod names;
+pub mod packed;
 pub mod sample;
 pub mod trim;

@@ -4,6 +4,8 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use super::geomexp_status;
+use crate::error::{Result, require};
+use crate::exec::{MAX_THREADS, Team};
 use crate::exec::{Progress, SumCallback};
 use crate::kernel::KernelCallback;
 use crate::params::IndexCallback;
@@ -112,4 +114,18 @@ pub(super) fn sum_closure(callback: geomexp_sum_fn, user: *mut c_void) -> Option
     let (callback, user) = (callback?, User(user));
     // SAFETY: the caller vouches for the function, and the array has the size it is told.
     Some(Arc::new(move |values| unsafe { callback(user.get(), values.as_mut_ptr(), values.len()) }))
+}
+
+/// The team for a call that takes its threads and its progress callback as arguments.
+pub(super) fn team(
+    n_threads: usize,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+) -> Result<Team<'static>> {
+    require!(
+        n_threads <= MAX_THREADS,
+        Argument,
+        "n_threads is {n_threads}; the limit is {MAX_THREADS}"
+    );
+    Ok(Team::new(n_threads, progress_closure(progress, user), None))
 }

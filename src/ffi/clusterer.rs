@@ -2,16 +2,15 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::pointers::{
-    create, destroy, handle, handle_mut, new_rows, optional, rows, slice, slot, text,
-};
+use super::data::dataset;
+use super::pointers::{create, destroy, handle, handle_mut, rows, slice, slot, text};
 use super::{
-    geomexp_index_fn, geomexp_kernel, geomexp_model, geomexp_progress_fn, geomexp_status,
-    geomexp_sum_fn, guard, index_closure, progress_closure, sum_closure,
+    geomexp_data, geomexp_index_fn, geomexp_kernel, geomexp_model, geomexp_progress_fn,
+    geomexp_status, geomexp_sum_fn, guard, index_closure, progress_closure, sum_closure,
 };
+use crate::api::fitted;
 use crate::error::{Result, require};
-use crate::exec::{Link, Ranks};
-use crate::numeric::linalg::Element;
+use crate::exec::Ranks;
 use crate::params::{Given, IndexCallbacks, Kind, Method, Options, kind_of};
 
 /// A method and its options. Any number of threads may fit with one at once, but none while
@@ -48,33 +47,6 @@ unsafe fn change(
 ) -> geomexp_status {
     // SAFETY: passed on from the caller.
     guard(|| edit(unsafe { &mut handle_mut("clusterer", clusterer)?.0 }))
-}
-
-unsafe fn fit<T: Element>(
-    clusterer: *const geomexp_clusterer,
-    (x, n, d): (*const T, usize, usize),
-    weights: *const f64,
-    out: *mut *mut geomexp_model,
-) -> Result<()> {
-    // SAFETY: passed on from the caller.
-    let options = unsafe { handle("clusterer", clusterer)?.0 };
-    // Even a NULL pointer is found in here, so that the other ranks hear of it.
-    let fit = |link: Option<&Link>| {
-        // SAFETY: passed on from the caller.
-        let (x, weights) = unsafe {
-            slot("out", out)?;
-            let x =
-                if link.is_some() { new_rows("x", x, n, d)? } else { T::data(rows("x", x, n, d)?) };
-            (x, optional("weights", weights, n)?)
-        };
-        crate::fit::fit(&options, x, weights, link)
-    };
-    let model = match &options.ranks {
-        Some(ranks) => ranks.together(|link| fit(Some(link)))?,
-        None => fit(None)?,
-    };
-    // SAFETY: passed on from the caller.
-    unsafe { create(out, || Ok(geomexp_model::new(model))) }
 }
 
 /// k-means.
@@ -279,32 +251,18 @@ pub unsafe extern "C" fn geomexp_clusterer_free(clusterer: *mut geomexp_clustere
     unsafe { destroy(clusterer) }
 }
 
-/// Clusters the n x d matrix `x`. `weights` is NULL, or has n entries that are not negative; a row of
-/// weight 0 gets a label and moves nothing. Reaching `max_iter` is a success, with `converged` 0.
+/// `geomexp_fit` on a view. The model keeps its names of the columns.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_fit(
+pub unsafe extern "C" fn geomexp_fit_data(
     clusterer: *const geomexp_clusterer,
-    x: *const f64,
-    n: usize,
-    d: usize,
-    weights: *const f64,
+    data: *const geomexp_data,
     out: *mut *mut geomexp_model,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { fit(clusterer, (x, n, d), weights, out) })
-}
-
-/// `geomexp_fit` on floats, with the result that the same values give as doubles. Without a geometry,
-/// a kernel or an index callback they are read in place.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_fit_f32(
-    clusterer: *const geomexp_clusterer,
-    x: *const f32,
-    n: usize,
-    d: usize,
-    weights: *const f64,
-    out: *mut *mut geomexp_model,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { fit(clusterer, (x, n, d), weights, out) })
+    guard(|| unsafe {
+        // Even a NULL pointer is found within the fit, so that the other ranks hear of it.
+        let x = slot("out", out).and_then(|_| dataset(data));
+        let model = fitted(&handle("clusterer", clusterer)?.0, x)?;
+        create(out, || Ok(geomexp_model::new(model)))
+    })
 }

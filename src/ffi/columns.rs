@@ -1,19 +1,29 @@
-//! The names of a model's columns.
+//! The names of columns, and a model's other texts.
 
-use std::borrow::Cow;
 use std::ffi::c_char;
 
-use super::pointers::{create, handle, output, slice, slot, text};
+use super::pointers::{create, handle, output, slot, text, texts};
 use super::{geomexp_model, geomexp_status, guard};
-use crate::data::checks::check_shape;
+use crate::data::names::match_columns;
 use crate::error::Result;
+use crate::model::advice::Language;
 
-unsafe fn texts<'a>(names: *const *const c_char, count: usize) -> Result<Vec<Cow<'a, str>>> {
-    check_shape("names", 1, count)?;
+/// Each text and a zero byte, if `out` is not NULL, and the number of bytes.
+unsafe fn write_texts(
+    texts: &[String],
+    out: *mut c_char,
+    len: usize,
+    size: *mut usize,
+) -> Result<()> {
+    let bytes = texts.iter().flat_map(|text| text.bytes().chain([0]));
+    let needed = bytes.clone().count();
     // SAFETY: passed on from the caller.
     unsafe {
-        slice("names", names, count)?.iter().map(|&name| text("a name in names", name)).collect()
+        let size = slot("size", size)?;
+        output("out", out.cast::<u8>(), len, if out.is_null() { 0 } else { needed })?.fill(bytes);
+        size.set(needed);
     }
+    Ok(())
 }
 
 /// A new model that also has these d names for its columns, in UTF-8, and keeps them when it is saved.
@@ -29,7 +39,7 @@ pub unsafe extern "C" fn geomexp_model_with_column_names(
     guard(|| unsafe {
         let model = handle("model", model)?.0;
         model.check_name_count(count)?;
-        let names = texts(names, count)?.into_iter().map(Cow::into_owned).collect();
+        let names = texts("names", names, count)?;
         create(out, || model.with_column_names(names).map(geomexp_model::new))
     })
 }
@@ -45,21 +55,35 @@ pub unsafe extern "C" fn geomexp_model_column_names(
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        let (model, size) = (handle("model", model)?.0, slot("size", size)?);
-        let names = model.column_names.as_deref().unwrap_or_default();
-        let bytes = names.iter().flat_map(|name| name.bytes().chain([0]));
-        let needed = bytes.clone().count();
-        if !out.is_null() {
-            output("out", out.cast::<u8>(), len, needed)?.fill(bytes);
-        }
-        size.set(needed);
+        let model = handle("model", model)?.0;
+        write_texts(model.column_names.as_deref().unwrap_or_default(), out, len, size)
+    })
+}
+
+/// For each of the names `wanted`, writes its position among `names`, the columns of some table, which may have
+/// others too. Use it to put a table of centres or of weights for columns in the order of the data. A wanted name
+/// that is missing, repeated or empty is an error, whose message calls the table `what`. But equal lists match in
+/// their order, and so does a list whose names are all empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_match_columns(
+    wanted: *const *const c_char,
+    n_wanted: usize,
+    names: *const *const c_char,
+    count: usize,
+    what: *const c_char,
+    positions: *mut usize,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let (wanted, names) = (texts("wanted", wanted, n_wanted)?, texts("names", names, count)?);
+        let positions = output("positions", positions, len, n_wanted)?;
+        positions.fill(match_columns(&wanted, &names, &text("what", what)?)?);
         Ok(())
     })
 }
 
-/// For each of the model's d columns, writes its position among `names`, which may have others too. A
-/// name that is missing or repeated is an error, unless the names are the model's own in its order. A
-/// model without names takes any d, in their order.
+/// `geomexp_match_columns` for the model's d columns. A model without names takes any d, in their order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_model_match_columns(
     model: *const geomexp_model,
@@ -70,9 +94,26 @@ pub unsafe extern "C" fn geomexp_model_match_columns(
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        let (model, names) = (handle("model", model)?.0, texts(names, count)?);
-        let positions = output("positions", positions, len, model.d)?;
-        positions.fill(model.match_columns(&Vec::from_iter(names.iter().map(|name| &**name)))?);
+        let (model, names) = (handle("model", model)?.0, texts("names", names, count)?);
+        output("positions", positions, len, model.d)?.fill(model.match_columns(&names)?);
         Ok(())
+    })
+}
+
+/// Writes, as `geomexp_model_column_names` does, a text for each thing that may have spoiled the fit: a column
+/// that drowns the others, or a kernel that is too narrow. `language` is "c", "c++", "rust", "r", "julia" or
+/// "python", and decides how the remedy is spelled and whether columns count from 0 or 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_model_advice(
+    model: *const geomexp_model,
+    language: *const c_char,
+    out: *mut c_char,
+    len: usize,
+    size: *mut usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let language = Language::named(&text("language", language)?)?;
+        write_texts(&handle("model", model)?.0.advice(language), out, len, size)
     })
 }

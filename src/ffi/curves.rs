@@ -3,34 +3,25 @@
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
+use super::callbacks::team;
+use super::data::dataset;
 use super::pointers::{
     create, destroy, handle, handle_mut, new_rows, optional, output, slice, slot, text,
 };
 use super::{
-    geomexp_clusterer, geomexp_model, geomexp_progress_fn, geomexp_status, guard, progress_closure,
+    geomexp_clusterer, geomexp_data, geomexp_model, geomexp_progress_fn, geomexp_status, guard,
 };
 use crate::curves::{Choices, Measurements, Smoother, learn};
-use crate::error::{Result, fault, require};
-use crate::exec::{MAX_THREADS, Team};
-use crate::numeric::linalg::{Doubles, Element};
+use crate::data::packed::Packed;
+use crate::error::{Result, fault};
+use crate::exec::Team;
+use crate::numeric::linalg::Doubles;
 use crate::transform::curves::Curves;
 
 /// Turns raw curves into the coefficients of penalised cubic B-splines: see docs/curves.md.
 /// Immutable, so any number of threads may use one. Clusterers and models keep their own share.
 #[derive(Clone)]
 pub struct geomexp_smoother(Arc<Smoother>);
-
-/// The threads, the progress callback and its user pointer.
-type Running = (usize, geomexp_progress_fn, *mut c_void);
-
-fn team((n_threads, progress, user): Running) -> Result<Team<'static>> {
-    require!(
-        n_threads <= MAX_THREADS,
-        Argument,
-        "n_threads is {n_threads}; the limit is {MAX_THREADS}"
-    );
-    Ok(Team::new(n_threads, progress_closure(progress, user), None))
-}
 
 fn order_of(derivative: i32) -> Result<usize> {
     usize::try_from(derivative)
@@ -64,84 +55,31 @@ unsafe fn long_table<'a>(
     Measurements::long(curve, t, value, n, team.caller())
 }
 
-unsafe fn from_grid<T: Element>(
-    (x, n, d, grid): (*const T, usize, usize, *const f64),
-    chosen: (i32, usize, f64, *const f64),
-    running: Running,
+/// `geomexp_smoother_from_grid` on a view, whose weights have no part in it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_smoother_from_grid_data(
+    data: *const geomexp_data,
+    grid: *const f64,
+    derivative: i32,
+    n_basis: usize,
+    lambda: f64,
+    range: *const f64,
+    n_threads: usize,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
     out: *mut *mut geomexp_smoother,
 ) -> geomexp_status {
-    // SAFETY: passed on from the caller.
+    // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
         create(out, || {
-            let (choices, team, x) = (choices(chosen)?, team(running)?, new_rows("x", x, n, d)?);
-            let measured = Measurements::grid(x, optional("grid", grid, d)?, team.caller())?;
+            let choices = choices((derivative, n_basis, lambda, range))?;
+            let (team, x) = (team(n_threads, progress, user)?, dataset(data)?);
+            let packed = Packed::new(&x, None)?;
+            let grid = optional("grid", grid, packed.x().shape().1)?;
+            let measured = Measurements::grid(packed.x(), grid, team.caller())?;
             Ok(geomexp_smoother(Arc::new(learn(&choices, &measured, team.caller())?)))
         })
     })
-}
-
-unsafe fn smooth_grid<T: Element>(
-    smoother: *const geomexp_smoother,
-    (x, n, d, grid): (*const T, usize, usize, *const f64),
-    running: Running,
-    (out, len): (*mut f64, usize),
-) -> geomexp_status {
-    // SAFETY: passed on from the caller.
-    guard(|| unsafe {
-        let (smoother, x) = (handle("smoother", smoother)?.0, new_rows("x", x, n, d)?);
-        let out = output("out", out, len, n.saturating_mul(smoother.n_basis()))?;
-        let (grid, team) = (smoother.grid_or(optional("grid", grid, d)?, d)?, team(running)?);
-        let measured = Measurements::grid(x, Some(grid), team.caller())?;
-        out.fill(smoother.smooth(&measured, team.caller())?.values);
-        Ok(())
-    })
-}
-
-/// Learns a smoother from n curves on one grid of d times, in any order; NULL stands for 1 to d.
-/// NaN in `x` is a hole. Distances will measure `derivative`: 0, 1 or 2. The data decide the size of
-/// the basis if `n_basis` is 0, the penalty if `lambda` is negative, and the first and last time if
-/// `range` (2 values) is NULL. `n_threads` 0 is all cores. `progress` may be NULL.
-///
-/// An error about one curve gives it as the row of `geomexp_last_error_cell`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_smoother_from_grid(
-    x: *const f64,
-    n: usize,
-    d: usize,
-    grid: *const f64,
-    derivative: i32,
-    n_basis: usize,
-    lambda: f64,
-    range: *const f64,
-    n_threads: usize,
-    progress: geomexp_progress_fn,
-    user: *mut c_void,
-    out: *mut *mut geomexp_smoother,
-) -> geomexp_status {
-    let chosen = (derivative, n_basis, lambda, range);
-    // SAFETY: the caller keeps the header's rules for pointers.
-    unsafe { from_grid((x, n, d, grid), chosen, (n_threads, progress, user), out) }
-}
-
-/// `geomexp_smoother_from_grid` on floats, which are read in place.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_smoother_from_grid_f32(
-    x: *const f32,
-    n: usize,
-    d: usize,
-    grid: *const f64,
-    derivative: i32,
-    n_basis: usize,
-    lambda: f64,
-    range: *const f64,
-    n_threads: usize,
-    progress: geomexp_progress_fn,
-    user: *mut c_void,
-    out: *mut *mut geomexp_smoother,
-) -> geomexp_status {
-    let chosen = (derivative, n_basis, lambda, range);
-    // SAFETY: the caller keeps the header's rules for pointers.
-    unsafe { from_grid((x, n, d, grid), chosen, (n_threads, progress, user), out) }
 }
 
 /// `geomexp_smoother_from_grid` for a long table of `count` lines in any order. Each says that a
@@ -166,22 +104,18 @@ pub unsafe extern "C" fn geomexp_smoother_from_long(
     guard(|| unsafe {
         create(out, || {
             let choices = choices((derivative, n_basis, lambda, range))?;
-            let team = team((n_threads, progress, user))?;
+            let team = team(n_threads, progress, user)?;
             let measured = long_table((curve, t, value), (count, n), &team)?;
             Ok(geomexp_smoother(Arc::new(learn(&choices, &measured, team.caller())?)))
         })
     })
 }
 
-/// Writes the n x n_basis coefficients of n curves, old or new, at any times in the smoother's
-/// range. They are those of the curves themselves, whatever the derivative. With `grid` NULL, the
-/// times are those that the smoother was learned on. n may be 0.
+/// `geomexp_smooth_grid` on a view.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_smooth_grid(
+pub unsafe extern "C" fn geomexp_smooth_grid_data(
     smoother: *const geomexp_smoother,
-    x: *const f64,
-    n: usize,
-    d: usize,
+    data: *const geomexp_data,
     grid: *const f64,
     n_threads: usize,
     progress: geomexp_progress_fn,
@@ -190,25 +124,16 @@ pub unsafe extern "C" fn geomexp_smooth_grid(
     len: usize,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    unsafe { smooth_grid(smoother, (x, n, d, grid), (n_threads, progress, user), (out, len)) }
-}
-
-/// `geomexp_smooth_grid` on floats, which are read in place.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_smooth_grid_f32(
-    smoother: *const geomexp_smoother,
-    x: *const f32,
-    n: usize,
-    d: usize,
-    grid: *const f64,
-    n_threads: usize,
-    progress: geomexp_progress_fn,
-    user: *mut c_void,
-    out: *mut f64,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    unsafe { smooth_grid(smoother, (x, n, d, grid), (n_threads, progress, user), (out, len)) }
+    guard(|| unsafe {
+        let (smoother, x) = (handle("smoother", smoother)?.0, dataset(data)?);
+        let out = output("out", out, len, x.n_rows().saturating_mul(smoother.n_basis()))?;
+        let (packed, team) = (Packed::new(&x, None)?, team(n_threads, progress, user)?);
+        let d = packed.x().shape().1;
+        let grid = smoother.grid_or(optional("grid", grid, d)?, d)?;
+        let measured = Measurements::grid(packed.x(), Some(grid), team.caller())?;
+        out.fill(smoother.smooth(&measured, team.caller())?.values);
+        Ok(())
+    })
 }
 
 /// `geomexp_smooth_grid` for a long table, as in `geomexp_smoother_from_long`.
@@ -228,8 +153,7 @@ pub unsafe extern "C" fn geomexp_smooth_long(
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        let (smoother, team) =
-            (handle("smoother", smoother)?.0, team((n_threads, progress, user))?);
+        let (smoother, team) = (handle("smoother", smoother)?.0, team(n_threads, progress, user)?);
         let out = output("out", out, len, n.saturating_mul(smoother.n_basis()))?;
         let measured = long_table((curve, t, value), (count, n), &team)?;
         out.fill(smoother.smooth(&measured, team.caller())?.values);

@@ -3,18 +3,15 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::callbacks::progress_closure;
-use super::pointers::{handle, optional, output, rows, slice, slot};
-use super::{geomexp_clusterer, geomexp_model, geomexp_progress_fn, geomexp_status, guard};
+use super::callbacks::team;
+use super::data::dataset;
+use super::pointers::{handle, output, slice, slot};
+use super::{geomexp_data, geomexp_model, geomexp_progress_fn, geomexp_status, guard};
+use crate::api::judging;
 use crate::data::checks::check_shape;
 use crate::error::{Result, require};
-use crate::exec::{MAX_THREADS, Team};
-use crate::metrics::own_rows::check_rows;
-use crate::metrics::separation::{davies_bouldin, silhouette};
-use crate::metrics::tails::tail_ratios;
 use crate::model::Fitted;
 use crate::numeric::agreement::Table;
-use crate::select::stability::stability;
 
 unsafe fn compare(
     a: *const i32,
@@ -87,46 +84,12 @@ pub unsafe extern "C" fn geomexp_misclassification(
     unsafe { compare(a, b, n, out, Table::misclassification) }
 }
 
-/// The silhouette of n rows with n `labels`, of which at least two differ. Writes each row's width to
-/// `widths` and their mean to `mean`; either may be NULL. A cluster of one row has width 0.
-///
-/// Distances are those of `model`'s geometry, kernel or landmarks, or Euclidean if it is NULL. With an
-/// exact precomputed kernel, `x` is the Gram matrix of the fit. The time grows as n^2, the memory as n.
-/// `n_threads` 0 is all cores. `progress` may be NULL. If `model` left rows out as outliers, rows labelled
-/// -1 are left out here too, and have width NaN.
+/// `geomexp_silhouette_weighted` on a view.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_silhouette(
+pub unsafe extern "C" fn geomexp_silhouette_data(
     model: *const geomexp_model,
-    x: *const f64,
-    n: usize,
-    d: usize,
+    data: *const geomexp_data,
     labels: *const i32,
-    n_threads: usize,
-    progress: geomexp_progress_fn,
-    user: *mut c_void,
-    widths: *mut f64,
-    len: usize,
-    mean: *mut f64,
-) -> geomexp_status {
-    let weights = std::ptr::null();
-    // SAFETY: the caller keeps the header's rules for pointers.
-    unsafe {
-        geomexp_silhouette_weighted(
-            model, x, n, d, labels, weights, n_threads, progress, user, widths, len, mean,
-        )
-    }
-}
-
-/// `geomexp_silhouette` with n `weights`, or NULL. A row of whole weight counts as that many equal rows: its
-/// distances within its cluster are averaged over the cluster's weight less min(its own, 1). `mean` is weighted.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_silhouette_weighted(
-    model: *const geomexp_model,
-    x: *const f64,
-    n: usize,
-    d: usize,
-    labels: *const i32,
-    weights: *const f64,
     n_threads: usize,
     progress: geomexp_progress_fn,
     user: *mut c_void,
@@ -136,103 +99,58 @@ pub unsafe extern "C" fn geomexp_silhouette_weighted(
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        let (model, x, labels) = (space(model)?, rows("x", x, n, d)?, slice("labels", labels, n)?);
+        let (model, x) = (space(model)?, dataset(data)?);
+        let labels = slice("labels", labels, x.n_rows())?;
         require!(!widths.is_null() || !mean.is_null(), Null, "widths and mean are both NULL");
-        let widths = output("widths", widths, len, if widths.is_null() { 0 } else { n })?;
-        let mean = (!mean.is_null()).then(|| slot("mean", mean)).transpose()?;
-        require!(
-            n_threads <= MAX_THREADS,
-            Argument,
-            "n_threads is {n_threads}; the limit is {MAX_THREADS}"
-        );
-        let team = Team::new(n_threads, progress_closure(progress, user), None);
-        let weights = optional("weights", weights, n)?;
-        let found = silhouette(model.as_deref(), x, labels, weights, team.caller())?;
+        let widths = output("widths", widths, len, if widths.is_null() { 0 } else { x.n_rows() })?;
+        let mean = output("mean", mean, 1, usize::from(!mean.is_null()))?;
+        let team = team(n_threads, progress, user)?;
+        let found = judging::silhouette(model.as_deref(), &x, labels, &team)?;
         widths.fill(found.widths);
-        if let Some(mean) = mean {
-            mean.set(found.mean);
-        }
+        mean.set(found.mean);
         Ok(())
     })
 }
 
-/// The Davies-Bouldin index, about the means of the labelled groups; lower is better. Two groups with
-/// the same mean are not compared. `model`, `x` and `labels` are as for `geomexp_silhouette`.
+/// `geomexp_davies_bouldin` on a view without weights.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_davies_bouldin(
+pub unsafe extern "C" fn geomexp_davies_bouldin_data(
     model: *const geomexp_model,
-    x: *const f64,
-    n: usize,
-    d: usize,
+    data: *const geomexp_data,
     labels: *const i32,
     out: *mut f64,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        let (model, x, labels) = (space(model)?, rows("x", x, n, d)?, slice("labels", labels, n)?);
-        let out = slot("out", out)?;
-        out.set(davies_bouldin(model.as_deref(), x, labels, Team::new(0, None, None).caller())?);
+        let (model, x, out) = (space(model)?, dataset(data)?, slot("out", out)?);
+        let labels = slice("labels", labels, x.n_rows())?;
+        out.set(judging::davies_bouldin(model.as_deref(), &x, labels)?);
         Ok(())
     })
 }
 
-/// Assigns the rows of `x` as `geomexp_predict` does, and writes k ratios: each cluster's largest
-/// distance from its centre over the median one. That is 1 if all its rows lie on the centre, infinite
-/// if only most do, and NaN if it has none. `x` is as for `geomexp_silhouette`.
+/// `geomexp_model_tail_ratios` on a view without weights.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_model_tail_ratios(
+pub unsafe extern "C" fn geomexp_model_tail_ratios_data(
     model: *const geomexp_model,
-    x: *const f64,
-    n: usize,
-    d: usize,
+    data: *const geomexp_data,
     out: *mut f64,
     len: usize,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        let (model, x) = (&handle("model", model)?.0, rows("x", x, n, d)?);
-        let out = output("out", out, len, model.k())?;
-        out.fill(tail_ratios(model, x, Team::new(0, None, None).caller())?);
+        let (model, x) = (handle("model", model)?.0, dataset(data)?);
+        output("out", out, len, model.k())?.fill(judging::tail_ratios(&model, &x)?);
         Ok(())
     })
 }
 
-/// Succeeds if `x` could be the rows of the fit in their order: each has its label's cluster as its cheapest,
-/// at the loss that the model keeps. Otherwise the message of `GEOMEXP_ERROR_ARGUMENT` names the first that
-/// has not. Call it before pairing the model's labels with data. `x` is as for `geomexp_silhouette`.
+/// `geomexp_model_check_rows` on a view.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_model_check_rows(
+pub unsafe extern "C" fn geomexp_model_check_rows_data(
     model: *const geomexp_model,
-    x: *const f64,
-    n: usize,
-    d: usize,
+    data: *const geomexp_data,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        let (model, x) = (&handle("model", model)?.0, rows("x", x, n, d)?);
-        check_rows(model, x, Team::new(0, None, None).caller())
-    })
-}
-
-/// Fits `n_fits` (2 to 1000) random subsamples, each a `fraction` of the rows of positive weight, and
-/// writes the mean adjusted Rand index of each pair on the rows they share. Each is a `geomexp_fit` of
-/// all of `x`, with weight 0 for the rows left out and a seed drawn from the clusterer's.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_stability(
-    clusterer: *const geomexp_clusterer,
-    x: *const f64,
-    n: usize,
-    d: usize,
-    weights: *const f64,
-    n_fits: usize,
-    fraction: f64,
-    out: *mut f64,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        let (clusterer, x) = (&handle("clusterer", clusterer)?.0, rows("x", x, n, d)?);
-        let (weights, out) = (optional("weights", weights, n)?, slot("out", out)?);
-        out.set(stability(clusterer, x, weights, n_fits, fraction)?);
-        Ok(())
-    })
+    guard(|| unsafe { judging::check_rows(&handle("model", model)?.0, &dataset(data)?) })
 }

@@ -15,7 +15,7 @@ use crate::numeric::linalg::{Data, Element, Rows};
 use crate::transform::Transforms;
 use crate::transform::geometry::Geometry;
 
-fn check<T>(name: &str, pointer: *const T) -> Result<()> {
+pub fn check<T>(name: &str, pointer: *const T) -> Result<()> {
     require!(!pointer.is_null(), Null, "{name} is NULL");
     require!(pointer.is_aligned(), Null, "{name} is not aligned to {} bytes", align_of::<T>());
     Ok(())
@@ -158,6 +158,23 @@ pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<Cow<'a, str
     check(name, pointer)?;
     // SAFETY: checked above, and terminated by the header's rule.
     Ok(unsafe { CStr::from_ptr(pointer) }.to_string_lossy())
+}
+
+/// Copies of `count` names.
+pub unsafe fn texts(
+    name: &str,
+    pointer: *const *const c_char,
+    count: usize,
+) -> Result<Vec<String>> {
+    if count == 0 {
+        return Ok(Vec::new());
+    }
+    check_shape(name, 1, count)?;
+    let each = format!("a name in {name}");
+    // SAFETY: passed on from the caller.
+    unsafe {
+        slice(name, pointer, count)?.iter().map(|&own| Ok(text(&each, own)?.into())).collect()
+    }
 }
 
 /// The geometry of `d` columns from a function's two optional arguments.

@@ -1,209 +1,103 @@
-//! Labels and losses for new rows.
+//! What a model makes of new rows.
 
-use super::pointers::{handle, new_rows, optional, output};
-use super::{geomexp_model, geomexp_status, guard};
-use crate::error::Result;
+use std::ffi::{c_char, c_void};
+
+use super::data::dataset;
+use super::pointers::{create, handle, output, text};
+use super::{
+    geomexp_data, geomexp_model, geomexp_progress_fn, geomexp_status, guard, progress_closure,
+};
+use crate::api::updated;
+use crate::data::dataset::Dataset;
+use crate::error::{Result, fault, quoted};
+use crate::exec::Worker;
+use crate::model::Fitted;
 use crate::model::predictor::NewRows;
-use crate::numeric::linalg::Data;
 
-unsafe fn write_labels(
-    model: *const geomexp_model,
-    x: Data,
-    diagonal: *const f64,
-    labels: *mut i32,
-    len: usize,
-) -> Result<()> {
-    let n = x.shape().0;
-    // SAFETY: passed on from the caller.
-    let (model, diagonal, out) = unsafe {
-        (
-            &handle("model", model)?.0,
-            optional("diagonal", diagonal, n)?,
-            output("labels", labels, len, n)?,
-        )
-    };
-    let labels = model.predict(NewRows { x, diagonal }, model.team().caller())?;
-    out.fill(labels.into_iter().map(u32::cast_signed));
-    Ok(())
+/// Numbers that a model has for each new row.
+struct Query {
+    name: &'static str,
+    width: fn(&Fitted) -> usize,
+    answer: fn(&Fitted, NewRows, Worker) -> Result<Vec<f64>>,
 }
 
-unsafe fn write_losses(
-    model: *const geomexp_model,
-    x: Data,
-    diagonal: *const f64,
-    out: *mut f64,
-    len: usize,
-) -> Result<()> {
-    let n = x.shape().0;
-    // SAFETY: passed on from the caller.
-    let (model, diagonal) =
-        unsafe { (&handle("model", model)?.0, optional("diagonal", diagonal, n)?) };
-    // SAFETY: passed on from the caller.
-    let out = unsafe { output("out", out, len, n.saturating_mul(model.k()))? };
-    out.fill(model.losses(NewRows { x, diagonal }, model.team().caller())?);
-    Ok(())
-}
+static QUERIES: [Query; 5] = [
+    Query { name: "losses", width: Fitted::k, answer: Fitted::losses },
+    Query {
+        name: "probabilities",
+        width: Fitted::k,
+        answer: |model, new, worker| model.probabilities(new.x, worker),
+    },
+    Query {
+        name: "log_density",
+        width: |_| 1,
+        answer: |model, new, worker| model.log_densities(new.x, worker),
+    },
+    Query {
+        name: "filled",
+        width: |model| model.d,
+        answer: |model, new, worker| Ok(model.filled(new.x, worker)?.values),
+    },
+    Query {
+        name: "transform",
+        width: |model| model.transforms.before_kernel().width(model.d),
+        answer: |model, new, worker| Ok(model.coordinates(new.x, worker)?.values),
+    },
+];
 
-unsafe fn write_top(
-    model: *const geomexp_model,
-    (x, diagonal): (Data, *const f64),
-    m: usize,
-    (labels, losses): (*mut i32, *mut f64),
-    len: usize,
-) -> Result<()> {
-    let n = x.shape().0;
-    // SAFETY: passed on from the caller.
-    let (model, diagonal) =
-        unsafe { (&handle("model", model)?.0, optional("diagonal", diagonal, n)?) };
-    model.check_top_count(m)?;
-    let needed = n.saturating_mul(m);
-    // SAFETY: passed on from the caller.
-    let (labels, losses) = unsafe {
-        let losses = (!losses.is_null()).then(|| output("losses", losses, len, needed));
-        (output("labels", labels, len, needed)?, losses.transpose()?)
-    };
-    let top = model.top(NewRows { x, diagonal }, m, model.team().caller())?;
-    labels.fill(top.iter().map(|ranked| ranked.1.cast_signed()));
-    if let Some(losses) = losses {
-        losses.fill(top.iter().map(|ranked| ranked.0));
+impl Query {
+    fn named(name: &str) -> Result<&'static Self> {
+        QUERIES.iter().find(|query| query.name == name).ok_or_else(|| {
+            let names = QUERIES.each_ref().map(|query| query.name).join(", ");
+            fault!(Argument, "name is {}; it must be one of {names}", quoted(name))
+        })
     }
-    Ok(())
+
+    unsafe fn write(&self, model: &Fitted, x: &Dataset, out: *mut f64, len: usize) -> Result<()> {
+        let needed = x.n_rows().saturating_mul((self.width)(model));
+        // SAFETY: passed on from the caller.
+        let out = unsafe { output("out", out, len, needed)? };
+        out.fill(model.on_rows(x, |new, worker| (self.answer)(model, new, worker))?);
+        Ok(())
+    }
 }
 
-/// Gives each of n rows the cluster where its loss is lowest; of equals, the first. Large batches use
-/// all cores, or those of `geomexp_model_with_threads`, and small ones start no thread. Here and
-/// below n may be 0, and then `x` NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict(
+/// `geomexp_predict_values` for a caller who knows the width, and so must give a buffer.
+pub(super) unsafe fn values(
     model: *const geomexp_model,
-    x: *const f64,
-    n: usize,
-    d: usize,
-    labels: *mut i32,
-    len: usize,
+    data: &geomexp_data,
+    name: &str,
+    (out, len): (*mut f64, usize),
 ) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { write_labels(model, new_rows("x", x, n, d)?, std::ptr::null(), labels, len) })
+    // SAFETY: passed on from the caller.
+    guard(|| unsafe {
+        Query::named(name)?.write(&handle("model", model)?.0, &dataset(data)?, out, len)
+    })
 }
 
-/// `geomexp_predict` on floats, which are read in place.
+/// `geomexp_predict` on a view.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_f32(
+pub unsafe extern "C" fn geomexp_predict_data(
     model: *const geomexp_model,
-    x: *const f32,
-    n: usize,
-    d: usize,
-    labels: *mut i32,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { write_labels(model, new_rows("x", x, n, d)?, std::ptr::null(), labels, len) })
-}
-
-/// The n x k losses of n rows in every cluster. For the k-means methods, squared distances.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_losses(
-    model: *const geomexp_model,
-    x: *const f64,
-    n: usize,
-    d: usize,
-    out: *mut f64,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { write_losses(model, new_rows("x", x, n, d)?, std::ptr::null(), out, len) })
-}
-
-/// `geomexp_predict_losses` on floats.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_losses_f32(
-    model: *const geomexp_model,
-    x: *const f32,
-    n: usize,
-    d: usize,
-    out: *mut f64,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { write_losses(model, new_rows("x", x, n, d)?, std::ptr::null(), out, len) })
-}
-
-/// `geomexp_predict` for a precomputed kernel. `cross` (n x n_train) holds the kernel's values between
-/// the new rows and all the rows of the fit, in their order. `diagonal` (n) holds k(x, x) for each
-/// new row. Kernel k-means and models with landmarks do not need it: there it may be NULL, and
-/// `geomexp_predict` on `cross` does the same.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_precomputed(
-    model: *const geomexp_model,
-    cross: *const f64,
-    n: usize,
-    n_train: usize,
-    diagonal: *const f64,
+    data: *const geomexp_data,
     labels: *mut i32,
     len: usize,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        write_labels(model, new_rows("x", cross, n, n_train)?, diagonal, labels, len)
+        let (model, x) = (handle("model", model)?.0, dataset(data)?);
+        let out = output("labels", labels, len, x.n_rows())?;
+        let labels = model.on_rows(&x, |new, worker| model.predict(new, worker))?;
+        out.fill(labels.into_iter().map(u32::cast_signed));
+        Ok(())
     })
 }
 
-/// `geomexp_predict_precomputed` on floats.
+/// `geomexp_predict_top` on a view.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_precomputed_f32(
+pub unsafe extern "C" fn geomexp_predict_top_data(
     model: *const geomexp_model,
-    cross: *const f32,
-    n: usize,
-    n_train: usize,
-    diagonal: *const f64,
-    labels: *mut i32,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        write_labels(model, new_rows("x", cross, n, n_train)?, diagonal, labels, len)
-    })
-}
-
-/// `geomexp_predict_losses` for a precomputed kernel. Only models with landmarks can do without
-/// `diagonal`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_losses_precomputed(
-    model: *const geomexp_model,
-    cross: *const f64,
-    n: usize,
-    n_train: usize,
-    diagonal: *const f64,
-    out: *mut f64,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { write_losses(model, new_rows("x", cross, n, n_train)?, diagonal, out, len) })
-}
-
-/// `geomexp_predict_losses_precomputed` on floats.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_losses_precomputed_f32(
-    model: *const geomexp_model,
-    cross: *const f32,
-    n: usize,
-    n_train: usize,
-    diagonal: *const f64,
-    out: *mut f64,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe { write_losses(model, new_rows("x", cross, n, n_train)?, diagonal, out, len) })
-}
-
-/// Each row's m cheapest clusters, cheapest first, and its losses there; m is from 1 to k. Both
-/// outputs are n x m, and `len` counts one of them. `losses` may be NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_top(
-    model: *const geomexp_model,
-    x: *const f64,
-    n: usize,
-    d: usize,
+    data: *const geomexp_data,
     m: usize,
     labels: *mut i32,
     losses: *mut f64,
@@ -211,63 +105,57 @@ pub unsafe extern "C" fn geomexp_predict_top(
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        write_top(model, (new_rows("x", x, n, d)?, std::ptr::null()), m, (labels, losses), len)
+        let (model, x) = (handle("model", model)?.0, dataset(data)?);
+        model.check_top_count(m)?;
+        let needed = x.n_rows().saturating_mul(m);
+        let labels = output("labels", labels, len, needed)?;
+        let losses = output("losses", losses, len, if losses.is_null() { 0 } else { needed })?;
+        let top = model.on_rows(&x, |new, worker| model.top(new, m, worker))?;
+        labels.fill(top.iter().map(|ranked| ranked.1.cast_signed()));
+        losses.fill(top.iter().map(|ranked| ranked.0));
+        Ok(())
     })
 }
 
-/// `geomexp_predict_top` on floats.
+/// Writes n x `width` numbers for the rows of a view. `name` is "losses", "probabilities", "log_density",
+/// "filled" or "transform": what `geomexp_predict_losses`, `geomexp_predict_probabilities`,
+/// `geomexp_predict_log_density`, `geomexp_fill_missing` or `geomexp_model_transform` gives. With `out`
+/// NULL, only reports the width; otherwise `width` may be NULL.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_top_f32(
+pub unsafe extern "C" fn geomexp_predict_values(
     model: *const geomexp_model,
-    x: *const f32,
-    n: usize,
-    d: usize,
-    m: usize,
-    labels: *mut i32,
-    losses: *mut f64,
+    data: *const geomexp_data,
+    name: *const c_char,
+    out: *mut f64,
     len: usize,
+    width: *mut usize,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        write_top(model, (new_rows("x", x, n, d)?, std::ptr::null()), m, (labels, losses), len)
+        let (model, query) = (handle("model", model)?.0, Query::named(&text("name", name)?)?);
+        let width = output("width", width, 1, usize::from(out.is_null() || !width.is_null()))?;
+        if !out.is_null() {
+            query.write(&model, &dataset(data)?, out, len)?;
+        }
+        width.set((query.width)(&model));
+        Ok(())
     })
 }
 
-/// `geomexp_predict_top` for a precomputed kernel. Only models with landmarks can do without
-/// `diagonal`.
+/// `geomexp_model_update_with_progress` on a view.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_top_precomputed(
+pub unsafe extern "C" fn geomexp_model_update_data(
     model: *const geomexp_model,
-    cross: *const f64,
-    n: usize,
-    n_train: usize,
-    diagonal: *const f64,
-    m: usize,
-    labels: *mut i32,
-    losses: *mut f64,
-    len: usize,
+    data: *const geomexp_data,
+    progress: geomexp_progress_fn,
+    user: *mut c_void,
+    out: *mut *mut geomexp_model,
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        write_top(model, (new_rows("x", cross, n, n_train)?, diagonal), m, (labels, losses), len)
-    })
-}
-
-/// `geomexp_predict_top_precomputed` on floats.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_predict_top_precomputed_f32(
-    model: *const geomexp_model,
-    cross: *const f32,
-    n: usize,
-    n_train: usize,
-    diagonal: *const f64,
-    m: usize,
-    labels: *mut i32,
-    losses: *mut f64,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        write_top(model, (new_rows("x", cross, n, n_train)?, diagonal), m, (labels, losses), len)
+        let (model, x) = (handle("model", model)?.0, dataset(data)?);
+        create(out, || {
+            updated(&model, &x, progress_closure(progress, user)).map(geomexp_model::new)
+        })
     })
 }

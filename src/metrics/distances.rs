@@ -15,7 +15,8 @@ use crate::numeric::linalg::{Data, Doubles, Matrix, Rows, dot, spans};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::elementwise::sum_of_roots;
 use crate::numeric::simd::panel::{Measure, Panel, STRIP};
-use crate::transform::Mapped;
+use crate::params::Method;
+use crate::transform::{Mapped, Transforms};
 
 /// Checked rows, and the kernel that measures them if their own distance does not.
 pub struct Points<'a> {
@@ -45,8 +46,32 @@ impl<'a> Points<'a> {
             false => Mapped::Borrowed(Data::Double(x)),
         };
         let mapped = model.transforms.0.iter().try_fold(x, |x, step| x.through(&**step, worker))?;
-        Ok(Self { x: mapped.into_doubles()?, kernel })
+        let x = mapped.into_doubles()?;
+        match model.method {
+            Method::Mixture => Ok(Self { x: Doubles::Owned(without_units(model, x)?), kernel }),
+            _ => Ok(Self { x, kernel }),
+        }
     }
+}
+
+/// A mixture learns the units of its columns, so each is measured in its spread within the clusters.
+fn without_units(model: &Fitted, x: Doubles) -> Result<Matrix> {
+    let mut x = match x {
+        Doubles::Borrowed(rows) => rows.to_matrix()?,
+        Doubles::Owned(matrix) => matrix,
+    };
+    let scatters = model.mixture("scatters")?.scatters(&Transforms::default())?;
+    let shares = model.numbers("shares").unwrap_or_default();
+    let factor = |column: usize| {
+        let own = |(j, share): (usize, &f64)| share * scatters.row(j * x.d + column)[column];
+        let variance: f64 = shares.iter().enumerate().map(own).sum();
+        if variance > 0.0 { variance.sqrt().recip() } else { 0.0 }
+    };
+    let factors = Vec::from_iter((0..x.d).map(factor));
+    for row in x.values.chunks_mut(x.d) {
+        row.iter_mut().zip(&factors).for_each(|(value, factor)| *value *= factor);
+    }
+    Ok(x)
 }
 
 /// What a prediction needs beside `x`, if that is the Gram matrix of an exact precomputed kernel.

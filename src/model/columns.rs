@@ -1,18 +1,17 @@
-//! The names of a model's columns, and finding them among a caller's.
-
-use std::collections::HashMap;
+//! A model's columns: their names, and picking them from the caller's data.
 
 use super::Fitted;
-use crate::error::{Result, fault, quoted, require};
+use super::predictor::NewRows;
+use crate::data::dataset::Dataset;
+use crate::data::names::{check_names, match_columns};
+use crate::data::packed::Packed;
+use crate::error::{Result, require};
+use crate::exec::Worker;
 
 impl Fitted {
     pub fn with_column_names(&self, names: Vec<String>) -> Result<Self> {
         self.check_name_count(names.len())?;
-        require!(
-            !names.iter().any(|name| name.contains('\0')),
-            Argument,
-            "a column's name has a zero byte"
-        );
+        check_names(&names)?;
         Ok(Self { column_names: Some(names.into()), ..self.clone() })
     }
 
@@ -27,35 +26,21 @@ impl Fitted {
     }
 
     /// For each of the model's columns, its position among `names`.
-    pub fn match_columns(&self, names: &[&str]) -> Result<Vec<usize>> {
-        let Some(own) = self.column_names.as_deref().filter(|&own| own != names) else {
-            self.check_name_count(names.len())?;
-            return Ok((0..self.d).collect());
-        };
-        let (given, fitted) =
-            (positions(names.iter().copied()), positions(own.iter().map(String::as_str)));
-        let find = |name: &String| match (given.get(name.as_str()), fitted[name.as_str()]) {
-            (Some(&Some(position)), Some(_)) => Ok(position),
-            (None, _) => Err(fault!(
-                Argument,
-                "the data has no column {}, which the model was fitted on",
-                quoted(name)
-            )),
-            _ => Err(fault!(
-                Argument,
-                "more than one column is named {}, so the columns must be those of the fit, in its order",
-                quoted(name)
-            )),
-        };
-        own.iter().map(find).collect()
+    pub fn match_columns(&self, names: &[String]) -> Result<Vec<usize>> {
+        match &self.column_names {
+            Some(own) => match_columns(own, names, "the data"),
+            None => self.check_name_count(names.len()).map(|()| (0..self.d).collect()),
+        }
     }
-}
 
-/// Each name's position, or none if it is repeated.
-fn positions<'a>(names: impl Iterator<Item = &'a str>) -> HashMap<&'a str, Option<usize>> {
-    let mut positions = HashMap::new();
-    for (position, name) in names.enumerate() {
-        positions.entry(name).and_modify(|earlier| *earlier = None).or_insert(Some(position));
+    /// Runs a query on the model's columns of `x`, with its threads at hand.
+    pub fn on_rows<R>(
+        &self,
+        x: &Dataset,
+        query: impl FnOnce(NewRows, Worker) -> Result<R>,
+    ) -> Result<R> {
+        let packed = Packed::new(x, self.column_names.as_deref())?;
+        query(NewRows { x: packed.x(), diagonal: packed.diagonal() }, self.team().caller())
+            .map_err(|error| packed.in_callers_terms(error))
     }
-    positions
 }

@@ -1,5 +1,6 @@
 //! A finished fit: its results, its predictions and its bytes.
 
+pub mod advice;
 pub mod clusters;
 pub mod columns;
 mod filling;

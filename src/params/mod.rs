@@ -7,6 +7,7 @@ mod kinds;
 mod method;
 mod mixture;
 mod options;
+mod sweep;
 mod table;
 
 pub use builder::Params;

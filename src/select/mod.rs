@@ -1,3 +1,5 @@
 //! Questions that take many fits.
 
 pub mod stability;
+pub mod suggestion;
+pub mod sweep;

@@ -18,15 +18,7 @@ const LEFT_OUT: u32 = 0;
 const OUTLIER: u32 = 1;
 const FIRST_CLUSTER: u32 = OUTLIER + 1;
 
-/// The mean adjusted Rand index, on the rows they share, between fits to random subsamples. The
-/// rows left out get weight 0, so every option keeps its meaning and `x` is not copied.
-pub fn stability(
-    clusterer: &Options,
-    x: Rows,
-    weights: Option<&[f64]>,
-    n_fits: usize,
-    fraction: f64,
-) -> Result<f64> {
+pub fn check_plan(n_fits: usize, fraction: f64) -> Result<()> {
     require!(
         (2..=MAX_FITS).contains(&n_fits),
         Argument,
@@ -37,6 +29,19 @@ pub fn stability(
         Argument,
         "fraction is {fraction:?}; it must be above 0 and at most 1"
     );
+    Ok(())
+}
+
+/// The mean adjusted Rand index, on the rows they share, between fits to random subsamples. The
+/// rows left out get weight 0, so every option keeps its meaning and `x` is not copied.
+pub fn stability(
+    clusterer: &Options,
+    x: Rows,
+    weights: Option<&[f64]>,
+    n_fits: usize,
+    fraction: f64,
+) -> Result<f64> {
+    check_plan(n_fits, fraction)?;
     require!(clusterer.ranks.is_none(), Unsupported, "stability cannot be spread across ranks");
     let settings = clusterer.settings()?;
     let team = Team::new(settings.n_threads, clusterer.progress.clone(), None);

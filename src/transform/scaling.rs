@@ -81,13 +81,11 @@ impl Scaling {
         for (j, [center, spread]) in columns.enumerate() {
             let size = center.abs().max(spread);
             if size > 0.0 && size < 1.0 / LARGEST_VALUE {
-                return Err(Error::positioned(ErrorKind::Numeric, |base| {
-                    format!(
-                        "column {} of x has values near {size:e}; squares underflow below {:e}, so rescale it",
-                        j + base,
-                        1.0 / LARGEST_VALUE
-                    )
-                }));
+                let what = format!(
+                    "has values near {size:e}; squares underflow below {:e}, so rescale it",
+                    1.0 / LARGEST_VALUE
+                );
+                return Err(Error::in_column(ErrorKind::Numeric, j, &what));
             }
             centers.push(center);
             spreads.push(if is_spread(center, spread) { spread } else { 0.0 });

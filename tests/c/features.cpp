@@ -34,8 +34,15 @@ static void column_names() {
     CHECK(fit_to_pairs().column_names().empty());
     const Model model = Model::load(fit_to_pairs().with_column_names({"x", ""}).save());
     CHECK(model.column_names() == Names{"x", ""});
-    CHECK(model.match_columns({"", "id", "x"}) == std::vector<size_t>{2, 0});
-    THROWS(GEOMEXP_ERROR_ARGUMENT, "no column", model.match_columns({"id", "x"}));
+    CHECK(model.match_columns({"x", ""}) == std::vector<size_t>{0, 1});
+    THROWS(GEOMEXP_ERROR_ARGUMENT, "column 1 has no name", model.match_columns({"", "id", "x"}));
+    THROWS(GEOMEXP_ERROR_ARGUMENT, "no column", model.match_columns({"id", "y"}));
+    CHECK(match_columns({"x", "y"}, {"y", "id", "x"}) == std::vector<size_t>{2, 0});
+
+    const Model named = Clusterer::kmeans(2).set_init_rows({0, 2}).fit(Dataset(pairs).column_names({"x", "y"}));
+    const Dataset frame = Dataset::from_columns({{6, 0, 1}, {9, 9, 9}, {0, 6, 5}}).column_names({"y", "id", "x"});
+    CHECK(named.predict(frame) == Ints{0, 1, 1});
+    CHECK(named.advice().size() == 1 && named.advice()[0].find("Column \"x\" holds 97.3%") == 0);
     THROWS(GEOMEXP_ERROR_ARGUMENT, "NUL", model.with_column_names({"x", std::string("a\0b", 3)}));
 }
 
@@ -47,6 +54,15 @@ static void own_rows_and_weights() {
     CLOSE(silhouette_weighted(x, {1, 1, 3}, {2, 1, 1}).mean, silhouette(repeated, {1, 1, 1, 3}).mean);
     CLOSE(silhouette_weighted(Clusterer::kmeans(1).fit(x), x, {1, 1, 3}, {2, 1, 1}).rows[0], 8.0 / 9);
     THROWS(GEOMEXP_ERROR_SHAPE, "weights", silhouette_weighted(x, {1, 1, 3}, {2, 1}));
+}
+
+static void sweep() {
+    const Matrix x({0, 2, 10, 12}, 4, 1);
+    const auto rows = Clusterer::kmeans(1).sweep_k(Dataset(floats(x)).weights({2, 2, 2, 2}), {1, 2, 3});
+    CHECK(rows.size() == 3 && rows[1].k == 2 && std::isnan(rows[0].silhouette) && rows[1].stability == 1);
+    CLOSE(rows[1].objective, 8);
+    const Suggestion elbow = suggested_k(Clusterer::kmeans(1).sweep_k(x, {1, 2, 3, 4}, {false, false}));
+    CHECK(elbow.k == 2 && elbow.rule == "elbow");
 }
 
 static void mixture() {
@@ -174,6 +190,7 @@ int main() {
     results_by_name();
     column_names();
     own_rows_and_weights();
+    sweep();
     mixture();
     neighbours();
     tables();

@@ -21,11 +21,13 @@ case $(uname) in
 esac
 ever_listed=$(git -C "$here" log --format= --patch -- symbols.txt | sed -n 's/^+geomexp_/geomexp_/p')
 wrapped=$(cat "$here"/../../include/geomexp/*.hpp | grep -ow 'geomexp_[a-z0-9_]*')
+# C++ goes through views, so it has no use for the short forms on row-major matrices.
+short_forms=$(sed -n 's/.* fn \(geomexp_[a-z0-9_]*\).*/\1/p' "$here"/../../src/ffi/row_major*.rs)
 
 refuse "Exported without the prefix geomexp_" "$(echo "$exported" | grep -v '^geomexp_')"
 refuse "Listed but not exported, which breaks programs that use it" "$(grep -vxF "$exported" "$list")"
 refuse "Exported but not listed; add to $list" "$(echo "$exported" | grep -vxFf "$list")"
 refuse "Taken off the list, which may only grow" "$(echo "$ever_listed" | grep -vxFf "$list")"
-refuse "Not wrapped by geomexp.hpp" "$(grep -vxF "$wrapped" "$list")"
+refuse "Not wrapped by geomexp.hpp" "$(grep -vxF -e "$wrapped" -e "$short_forms" "$list")"
 
 [ $status = 0 ] && echo "$1 exports the $(grep -c . "$list") listed symbols and no others"

@@ -14,10 +14,17 @@ int main() {
         clusterer.set_progress([](double) -> bool { throw geomexp::Error(-1, "my own"); });
         THROWS(-1, "my own", clusterer.fit(pair));
     } else {
-        THROWS(GEOMEXP_ERROR_NULL, naming(size - 1), clusterer.fit(pair, {1, 1}));
+        THROWS(GEOMEXP_ERROR_SHAPE, naming(size - 1), clusterer.fit(pair, {1, 1}));
         THROWS(GEOMEXP_ERROR_CANCELLED, naming(size - 1), clusterer.fit(pair));
     }
     CLOSE(clusterer.set_progress({}).fit(pair).objective(), 2 * size);
+
+    const geomexp::Dataset wide = geomexp::Matrix({0, 100.0 * rank, 2, 100.0 * rank}, 2, 2);
+    CHECK(clusterer.fit(wide.column_names({"a", "b"})).column_names().size() == 2);
+    if (size > 1)
+        THROWS(GEOMEXP_ERROR_OPTION, "names of the columns",
+               clusterer.fit(guilty ? wide.column_names({"b", "a"}) : wide.column_names({"a", "b"})));
+    THROWS(GEOMEXP_ERROR_UNSUPPORTED, "across ranks", clusterer.sweep_k(pair, {1, 2}));
 
     // The last rank has no rows, and the sum is a lambda.
     auto by_lambda = geomexp::Clusterer::kmeans(1);

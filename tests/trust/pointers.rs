@@ -368,6 +368,110 @@ fn null_is_refused_by_calls_that_make_a_model_from_another() {
 }
 
 #[test]
+fn null_and_short_buffers_are_refused_by_calls_on_views() {
+    let (x, clusterer) = (rows(), Clusterer::kmeans(2));
+    let (model, view, apart) = (clusterer.fit(&x), View::of(&x), View::of(&x));
+    let (own, fitted, data, labels) = (clusterer.raw, model.raw, view.raw, model.labels());
+    let (names, f64s) = ([c"a".as_ptr(), c"b".as_ptr(), c"c".as_ptr()], c"f64".as_ptr());
+    let (mut ints, mut sizes, mut numbers) = ([0; 20], [0; 3], [0.0; 60]);
+    let (ints, sizes, out) = (ints.as_mut_ptr(), sizes.as_mut_ptr(), numbers.as_mut_ptr());
+    let ks = [2, 3];
+    let (labels, names, ks, none) = (labels.as_ptr(), names.as_ptr(), ks.as_ptr(), null_mut());
+    let makes = |call: &dyn Fn(&Pointers, *mut *mut geomexp_model) -> i32| {
+        assert_nulls_refused(|p| status_of(Model::from_call(|out| call(p, p.to(out)))))
+    };
+    // SAFETY: each pointer is valid for its stated size, or is the NULL under test.
+    unsafe {
+        geomexp_data_free(null_mut());
+        assert_nulls_refused(|p| {
+            let made = handle(|out| geomexp_data_new(null(), p.of(f64s), 1, 1, 1, 1, p.to(out)));
+            status_of(made.map(|data| geomexp_data_free(data)))
+        });
+        let weights = c"weights".as_ptr();
+        assert_nulls_refused(|p| {
+            geomexp_data_set_array(p.to(data), p.of(weights), null(), p.of(f64s), 0)
+        });
+        assert_nulls_refused(|p| geomexp_data_set_column_names(p.to(apart.raw), p.of(names), 3));
+        let frame = handle(|out| geomexp_data_new(null(), f64s, 20, 3, 0, 0, out)).unwrap();
+        for column in 0..3 {
+            assert_refused(
+                check(geomexp_predict_data(fitted, frame, ints, 20)),
+                GEOMEXP_ERROR_NULL,
+                &["x"],
+            );
+            assert_nulls_refused(|p| {
+                geomexp_data_set_column(p.to(frame), column, x.ptr().cast(), p.of(f64s))
+            });
+        }
+        check(geomexp_predict_data(fitted, frame, ints, 20)).unwrap();
+        geomexp_data_free(frame);
+
+        makes(&|p, out| geomexp_fit_data(p.of(own), p.of(data), out));
+        makes(&|p, out| geomexp_model_update_data(p.of(fitted), p.of(data), None, none, out));
+        assert_nulls_refused(|p| geomexp_predict_data(p.of(fitted), p.of(data), p.to(ints), 20));
+        assert_nulls_refused(|p| {
+            geomexp_predict_top_data(p.of(fitted), p.of(data), 1, p.to(ints), out, 20)
+        });
+        let losses = c"losses".as_ptr();
+        let values = |model, data, name, out, len| {
+            geomexp_predict_values(model, data, name, out, len, null_mut())
+        };
+        assert_nulls_refused(|p| values(p.of(fitted), p.of(data), p.of(losses), p.to(out), 40));
+        assert_needs(40, |out, len| values(fitted, data, losses, out, len));
+        assert_nulls_refused(|p| {
+            geomexp_silhouette_data(
+                fitted,
+                p.of(data),
+                p.of(labels),
+                1,
+                None,
+                none,
+                p.to(out),
+                20,
+                null_mut(),
+            )
+        });
+        assert_nulls_refused(|p| {
+            geomexp_davies_bouldin_data(fitted, p.of(data), p.of(labels), p.to(out))
+        });
+        assert_nulls_refused(|p| {
+            geomexp_model_tail_ratios_data(p.of(fitted), p.of(data), p.to(out), 2)
+        });
+        assert_nulls_refused(|p| geomexp_model_check_rows_data(p.of(fitted), p.of(data)));
+        assert_nulls_refused(|p| geomexp_stability_data(p.of(own), p.of(data), 2, 0.8, p.to(out)));
+
+        let sweep =
+            |own, data, ks, out, len| geomexp_sweep_k(own, data, ks, 2, 1, 0, 0.0, out, len);
+        assert_nulls_refused(|p| sweep(p.of(own), p.of(data), p.of(ks), p.to(out), 12));
+        assert_needs(12, |out, len| sweep(own, data, ks, out, len));
+        assert_nulls_refused(|p| geomexp_suggested_k(p.of(out), 2, p.to(sizes), p.to(&mut null())));
+
+        let matches = |wanted, names, what, out, len| {
+            geomexp_match_columns(wanted, 2, names, 3, what, out, len)
+        };
+        assert_nulls_refused(|p| matches(p.of(names), p.of(names), p.of(losses), p.to(sizes), 2));
+        assert_needs(2, |out, len| matches(names, names, losses, out, len));
+        let python = c"python".as_ptr();
+        assert_nulls_refused(|p| {
+            geomexp_model_advice(p.of(fitted), p.of(python), null_mut(), 0, p.to(sizes))
+        });
+    }
+}
+
+#[test]
+fn a_view_whose_sizes_overflow_is_refused_before_it_is_read() {
+    let (clusterer, huge) = (Clusterer::kmeans(1), usize::MAX);
+    for (shape, strides) in [((2, 2), (huge, 1)), ((1, 3), (1, huge / 16)), ((huge, 1), (0, 0))] {
+        // SAFETY: these sizes are refused.
+        let refused = unsafe {
+            let view = View::strided(&[0.0], shape, strides);
+            Model::from_call(|out| geomexp_fit_data(clusterer.raw, view.raw, out))
+        };
+        assert_refused(refused, GEOMEXP_ERROR_SHAPE, &["x has"]);
+    }
+}
+
+#[test]
 fn a_call_that_fails_on_its_last_row_writes_nothing() {
     let (kernel, zero) = (Kernel::polynomial(2, 1.0), [0.0; 3]);
     let models: Vec<_> =

@@ -2,7 +2,7 @@
 
 use super::{ODD_INTEGERS, ODD_NUMBERS, exercise, fuzz, odd_matrix, tolerate};
 use crate::common::*;
-use geomexp::ffi::GEOMEXP_METHOD_MIXTURE;
+use geomexp::ffi::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -114,6 +114,35 @@ fn assert_consistent(model: &Model, x: &Matrix, random_ties: bool) {
     assert!(labels.unwrap() == model.labels() || random_ties, "{answers}");
 }
 
+/// Sweeps a column-major view of `x` with odd names, and predicts it.
+fn through_a_view(clusterer: &Clusterer, model: &Model, x: &Matrix, random: &mut Random) {
+    let by_columns = x.transposed();
+    let names = Vec::from_iter((0..x.d).map(|_| random.pick(&[c"", c"a", c"b", c"{}"]).as_ptr()));
+    let ks = Vec::from_iter((0..random.below(4)).map(|_| random.pick(&[0, 1, 2, 2, 3, 255])));
+    let (measures, n_fits, fraction) =
+        (random.below(5) as i32, 1 + random.below(3), number(random));
+    // SAFETY: the handles are live, and each array comes with its own size.
+    unsafe {
+        let view = View::strided(&by_columns.values, (x.n, x.d), (1, x.n));
+        check(geomexp_data_set_column_names(view.raw, names.as_ptr(), x.d)).unwrap();
+        let labels = filled(x.n, |out, len| geomexp_predict_data(model.raw, view.raw, out, len));
+        assert_eq!(tolerate(labels), tolerate(model.try_predict(x)));
+        tolerate(scalar(|size| {
+            geomexp_model_advice(model.raw, c"r".as_ptr(), std::ptr::null_mut(), 0, size)
+        }));
+        let (own, count) = (clusterer.raw, ks.len());
+        let table = filled(count * GEOMEXP_SWEEP_COLUMNS, |out, len| {
+            geomexp_sweep_k(own, view.raw, ks.as_ptr(), count, measures, n_fits, fraction, out, len)
+        });
+        let suggested = tolerate(table).and_then(|table| {
+            tolerate(scalar(|k| {
+                geomexp_suggested_k(table.as_ptr(), count, k, &mut std::ptr::null())
+            }))
+        });
+        assert!(suggested.is_none_or(|k| ks.contains(&k)));
+    }
+}
+
 fn odd_calls(random: &mut Random) -> Option<()> {
     let (n, d, k) = (
         random.pick(&[1, 2, 3, 5, 5, 9, 9, 17, 17, 40, 40, 70, 150]),
@@ -159,6 +188,10 @@ fn odd_calls(random: &mut Random) -> Option<()> {
         };
         assert_consistent(&model, &x, random_ties);
         exercise(&model, random);
+        if random.one_in(4) {
+            calls.store(0, Relaxed);
+            through_a_view(&clusterer, &model, &x, random);
+        }
         fitted = Some(());
     }
     fitted

@@ -19,6 +19,7 @@ pub mod plain;
 #[path = "../../common/process.rs"]
 pub mod process;
 mod status;
+mod view;
 
 pub use assertions::*;
 pub use clusterer::*;
@@ -28,3 +29,4 @@ pub use matrix::*;
 pub use method::*;
 pub use model::*;
 pub use status::*;
+pub use view::*;

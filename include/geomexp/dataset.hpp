@@ -1,0 +1,125 @@
+// The rows that a call works on, with whatever else is known of them.
+#ifndef GEOMEXP_DATASET_HPP
+#define GEOMEXP_DATASET_HPP
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "arrays.hpp"
+
+namespace geomexp {
+
+namespace detail {
+
+inline std::vector<const char *> texts(const std::vector<std::string> &names) {
+    std::vector<const char *> out;
+    for (const std::string &name : names) out.push_back(text(name, GEOMEXP_ERROR_ARGUMENT));
+    return out;
+}
+
+// The texts of a function that ends each with a zero byte.
+template <class Function, class... Arguments>
+std::vector<std::string> list_texts(Function function, Arguments... arguments) {
+    const std::vector<char> bytes = sized<char>(function, arguments...);
+    std::vector<std::string> out;
+    for (std::size_t at = 0; at < bytes.size(); at += out.back().size() + 1) out.emplace_back(&bytes[at]);
+    return out;
+}
+
+// Floats stay floats, and all else is read as doubles.
+template <class... Arguments>
+using RowsFrom = std::conditional_t<std::is_constructible_v<FloatRows, Arguments...>, FloatRows, Rows>;
+
+} // namespace detail
+
+// For each of `wanted`, its position among `names`.
+inline std::vector<std::size_t> match_columns(const std::vector<std::string> &wanted, const std::vector<std::string> &names) {
+    return detail::values<std::size_t>(wanted.size(), geomexp_match_columns, detail::texts(wanted).data(),
+                                       wanted.size(), detail::texts(names).data(), names.size(), "the table");
+}
+
+// Whatever makes Rows or FloatRows makes one of these, and is borrowed or kept as they would.
+class Dataset {
+public:
+    template <class X, class = std::enable_if_t<std::is_convertible_v<X, Rows> || std::is_convertible_v<X, FloatRows>>>
+    Dataset(X &&x) {
+        const std::conditional_t<std::is_convertible_v<X, FloatRows>, FloatRows, Rows> rows = std::forward<X>(x);
+        keep(rows);
+    }
+    template <class X, class View = detail::RowsFrom<X, std::size_t, std::size_t>,
+              class = std::enable_if_t<std::is_constructible_v<View, X, std::size_t, std::size_t>>>
+    Dataset(X &&x, std::size_t rows, std::size_t columns) {
+        keep(View(std::forward<X>(x), rows, columns));
+    }
+    // Columns that lie apart, as in a data frame.
+    static Dataset from_columns(std::vector<Values> columns) {
+        Dataset data(nullptr, columns.empty() ? 0 : columns[0].size(), columns.size(), 0);
+        for (const Values &column : columns) detail::require_size("a column's length", column.size(), data.rows_);
+        data.apart_ = std::move(columns);
+        return data;
+    }
+
+    // Each of these gives a new view. A fit keeps the names, and a model with names picks its columns by them.
+    Dataset column_names(std::vector<std::string> names) const {
+        detail::require_size("the count of names", names.size(), columns_);
+        Dataset data = *this;
+        data.names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
+        return data;
+    }
+    Dataset weights(const Values &values) const { return with(&Dataset::weights_, values); }
+    // For a precomputed kernel, each new row's value with itself.
+    Dataset diagonal(const Values &values) const { return with(&Dataset::diagonal_, values); }
+
+    std::size_t rows() const noexcept { return rows_; }
+    std::size_t columns() const noexcept { return columns_; }
+
+    // A view for C, which must not outlive this.
+    std::shared_ptr<const geomexp_data> handle() const {
+        const std::shared_ptr<geomexp_data> view(
+            detail::value<geomexp_data *>(geomexp_data_new, values_, element_, rows_, columns_, columns_, std::size_t{1}),
+            geomexp_data_free);
+        for (std::size_t j = 0; j < apart_.size(); j++)
+            check(geomexp_data_set_column(view.get(), j, apart_[j].data(), "f64"));
+        if (names_) check(geomexp_data_set_column_names(view.get(), detail::texts(*names_).data(), columns_));
+        attach(view.get(), "weights", weights_);
+        attach(view.get(), "diagonal", diagonal_);
+        return view;
+    }
+
+private:
+    Dataset(std::nullptr_t, std::size_t rows, std::size_t columns, int) : rows_(rows), columns_(columns) {}
+
+    template <class T>
+    void keep(const MatrixSpan<const T> &x) {
+        owner_ = std::make_shared<MatrixSpan<const T>>(x);
+        values_ = x.data();
+        element_ = std::is_same_v<T, float> ? "f32" : "f64";
+        rows_ = x.rows();
+        columns_ = x.columns();
+    }
+    Dataset with(std::optional<Values> Dataset::*array, const Values &values) const {
+        Dataset data = *this;
+        data.*array = values;
+        return data;
+    }
+    static void attach(geomexp_data *view, const char *name, const std::optional<Values> &values) {
+        // C would take an empty list's null pointer for no list.
+        static const double none = 0;
+        if (values) check(geomexp_data_set_array(view, name, values->size() ? values->data() : &none, "f64", values->size()));
+    }
+
+    std::shared_ptr<const void> owner_;
+    const void *values_ = nullptr;
+    const char *element_ = "f64";
+    std::size_t rows_ = 0, columns_ = 0;
+    std::vector<Values> apart_;
+    std::shared_ptr<const std::vector<std::string>> names_;
+    std::optional<Values> weights_, diagonal_;
+};
+
+} // namespace geomexp
+
+#endif

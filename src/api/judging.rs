@@ -1,0 +1,52 @@
+//! The measures of a partition's shape, on a dataset. Rust and C both come through here.
+
+use crate::data::dataset::Dataset;
+use crate::data::packed::Packed;
+use crate::error::{Result, require};
+use crate::exec::Team;
+use crate::metrics::separation::{self, Silhouette};
+use crate::metrics::{own_rows, tails};
+use crate::model::Fitted;
+
+fn pack<'a>(model: Option<&Fitted>, x: &'a Dataset, labels: Option<&[i32]>) -> Result<Packed<'a>> {
+    let packed = Packed::not_empty(x, model.and_then(|model| model.column_names.as_deref()))?;
+    let (n, count) = (x.n_rows(), labels.map_or(x.n_rows(), <[i32]>::len));
+    require!(
+        count == n,
+        Shape,
+        "labels has {count} entries; it must have one for each of the {n} rows of x"
+    );
+    Ok(packed)
+}
+
+/// The model's threads, or else all cores.
+pub fn team(model: Option<&Fitted>) -> Team<'_> {
+    model.map_or_else(|| Team::new(0, None, None), Fitted::team)
+}
+
+pub fn silhouette(
+    model: Option<&Fitted>,
+    x: &Dataset,
+    labels: &[i32],
+    team: &Team,
+) -> Result<Silhouette> {
+    let packed = pack(model, x, Some(labels))?;
+    packed.in_doubles(|x| separation::silhouette(model, x, labels, packed.weights(), team.caller()))
+}
+
+pub fn davies_bouldin(model: Option<&Fitted>, x: &Dataset, labels: &[i32]) -> Result<f64> {
+    require!(x.weights.is_none(), Unsupported, "the Davies-Bouldin index takes no weights");
+    let team = team(model);
+    pack(model, x, Some(labels))?
+        .in_doubles(|x| separation::davies_bouldin(model, x, labels, team.caller()))
+}
+
+pub fn tail_ratios(model: &Fitted, x: &Dataset) -> Result<Vec<f64>> {
+    require!(x.weights.is_none(), Unsupported, "tail ratios take no weights");
+    pack(Some(model), x, None)?.in_doubles(|x| tails::tail_ratios(model, x, model.team().caller()))
+}
+
+pub fn check_rows(model: &Fitted, x: &Dataset) -> Result<()> {
+    pack(Some(model), x, None)?
+        .in_doubles(|x| own_rows::check_rows(model, x, model.team().caller()))
+}

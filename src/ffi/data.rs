@@ -1,0 +1,228 @@
+//! Views of the caller's data.
+
+use std::collections::BTreeMap;
+use std::ffi::{c_char, c_void};
+use std::sync::Arc;
+
+use ndarray::{ArrayView2, ShapeBuilder};
+
+use super::pointers::{check, create, destroy, handle, handle_mut, text, texts};
+use super::{geomexp_status, guard};
+use crate::data::checks::check_width;
+use crate::data::dataset::{Block, Dataset, Number};
+use crate::error::{Result, fault, quoted, require};
+
+/// A view of rows in any element type and layout, with whatever else is known of them. It alone
+/// points at the caller's arrays after the call that gave them: they must last, unchanged during each
+/// call, for as long as it is used. Each call that uses it checks them. Row-major doubles and floats are
+/// read in place, and anything else is copied once for each call. Any number of threads may use one at
+/// once, but none while another changes it.
+#[derive(Clone)]
+pub struct geomexp_data {
+    shape: (usize, usize),
+    matrix: Buffer,
+    strides: (usize, usize),
+    columns: BTreeMap<usize, Buffer>,
+    weights: Option<(Buffer, usize)>,
+    diagonal: Option<(Buffer, usize)>,
+    names: Option<Arc<[String]>>,
+}
+
+/// [`view`] of one element type.
+type View =
+    unsafe fn(&str, *const c_void, (usize, usize), (usize, usize)) -> Result<Block<'static>>;
+
+#[derive(Clone, Copy)]
+struct Buffer(*const c_void, View);
+
+/// An integer as R keeps it.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct IntegerOrMissing(i32);
+
+impl Number for IntegerOrMissing {
+    fn to_double(self) -> f64 {
+        if self.0 == i32::MIN { f64::NAN } else { self.0.into() }
+    }
+}
+
+const ELEMENTS: [(&str, View); 6] = [
+    ("f64", view::<f64>),
+    ("f32", view::<f32>),
+    ("i64", view::<i64>),
+    ("i32", view::<i32>),
+    ("i32_na", view::<IntegerOrMissing>),
+    ("u8", view::<u8>),
+];
+
+/// The result must not outlive the call that asked for it.
+unsafe fn view<T: Number>(
+    name: &str,
+    pointer: *const c_void,
+    (n, d): (usize, usize),
+    (down, across): (usize, usize),
+) -> Result<Block<'static>> {
+    check_width(name, n, d)?;
+    if n == 0 {
+        return Ok(Arc::new(ArrayView2::<T>::from_shape((0, d), &[]).expect("it is empty")));
+    }
+    check(name, pointer.cast::<T>())?;
+    let reach = (n - 1).saturating_mul(down).saturating_add((d - 1).saturating_mul(across));
+    require!(
+        reach.max(down).max(across) < isize::MAX as usize / size_of::<T>(),
+        Shape,
+        "{name} has strides of {down} and {across}, which overflow"
+    );
+    let shape = (n, d).strides((down, across));
+    // SAFETY: the pointer is aligned and no offset overflows, as checked above. Each cell is valid,
+    // and nothing writes to it, by the header's rule.
+    Ok(Arc::new(unsafe { ArrayView2::from_shape_ptr(shape, pointer.cast::<T>()) }))
+}
+
+unsafe fn buffer(values: *const c_void, element: *const c_char) -> Result<Buffer> {
+    // SAFETY: passed on from the caller.
+    let element = unsafe { text("element", element)? };
+    let found = ELEMENTS.iter().find(|(name, _)| *name == element);
+    found.map(|&(_, view)| Buffer(values, view)).ok_or_else(|| {
+        let names = ELEMENTS.map(|(name, _)| name).join(", ");
+        fault!(Argument, "element is {}; it must be one of {names}", quoted(&element))
+    })
+}
+
+impl geomexp_data {
+    fn new(matrix: Buffer, shape: (usize, usize), strides: (usize, usize)) -> Self {
+        let columns = BTreeMap::new();
+        Self { shape, matrix, strides, columns, weights: None, diagonal: None, names: None }
+    }
+
+    /// This and the next take a double for each row, or NULL.
+    pub(super) fn weighted(self, weights: *const f64) -> Self {
+        Self { weights: self.for_each_row(weights), ..self }
+    }
+
+    pub(super) fn with_diagonal(self, diagonal: *const f64) -> Self {
+        Self { diagonal: self.for_each_row(diagonal), ..self }
+    }
+
+    fn for_each_row(&self, values: *const f64) -> Option<(Buffer, usize)> {
+        (!values.is_null()).then_some((Buffer(values.cast(), view::<f64>), self.shape.0))
+    }
+}
+
+pub(super) fn row_major<T: Number>(x: *const T, n: usize, d: usize) -> geomexp_data {
+    geomexp_data::new(Buffer(x.cast(), view::<T>), (n, d), (d, 1))
+}
+
+/// What a view describes, for the length of this call.
+pub(super) unsafe fn dataset<'a>(data: *const geomexp_data) -> Result<Dataset<'a>> {
+    // SAFETY: passed on from the caller, here and below.
+    let geomexp_data { shape, matrix, strides, columns, weights, diagonal, names } =
+        unsafe { handle("data", data)? };
+    // SAFETY: as above.
+    let list = |name, (Buffer(values, view), n)| unsafe { view(name, values, (n, 1), (1, 1)) };
+    let blocks = if columns.is_empty() {
+        // SAFETY: as above.
+        vec![unsafe { matrix.1("x", matrix.0, shape, strides)? }]
+    } else {
+        if let Some(unset) = (0..shape.1).find(|column| !columns.contains_key(column)) {
+            return Err(fault!(Null, "column {unset} of x is NULL: it has not been set"));
+        }
+        let column = |buffer| list("a column of x", (buffer, shape.0));
+        columns.into_values().map(column).collect::<Result<_>>()?
+    };
+    let weights = weights.map(|own| list("weights", own)).transpose()?;
+    let diagonal = diagonal.map(|own| list("diagonal", own)).transpose()?;
+    Ok(Dataset { blocks, weights, diagonal, names })
+}
+
+/// A view of n rows of d columns. The cell (i, j) is `values[i * row_stride + j * column_stride]`:
+/// the strides are d and 1 for a row-major matrix, and 1 and n for a column-major one. `element` is
+/// "f64", "f32", "i64", "i32", "u8", or "i32_na", in which INT32_MIN stands for NaN. The same values
+/// give the same result in any. `values` may be NULL if there are no rows, or each column is set apart.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_data_new(
+    values: *const c_void,
+    element: *const c_char,
+    n: usize,
+    d: usize,
+    row_stride: usize,
+    column_stride: usize,
+    out: *mut *mut geomexp_data,
+) -> geomexp_status {
+    let strides = (row_stride, column_stride);
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        create(out, || Ok(geomexp_data::new(buffer(values, element)?, (n, d), strides)))
+    })
+}
+
+/// Gives a view that was made with `values` NULL the n adjacent values of one column, as a data frame
+/// holds them. Each column may have its own `element`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_data_set_column(
+    data: *mut geomexp_data,
+    column: usize,
+    values: *const c_void,
+    element: *const c_char,
+) -> geomexp_status {
+    guard(|| {
+        // SAFETY: the caller keeps the header's rules for pointers.
+        let (data, buffer) = unsafe { (handle_mut("data", data)?, buffer(values, element)?) };
+        let d = data.shape.1;
+        require!(column < d, Shape, "column is {column}; it must be below d = {d}");
+        require!(data.matrix.0.is_null(), Argument, "this view has its columns in a matrix");
+        data.columns.insert(column, buffer);
+        Ok(())
+    })
+}
+
+/// Attaches an array of `len` values, one for each row, or with `values` NULL takes it off.
+///
+/// "weights" are not negative; a row of weight 0 gets a label and moves nothing. Predictions have no use
+/// for them. "diagonal" is k(x, x) of each new row, for predictions with a precomputed kernel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_data_set_array(
+    data: *mut geomexp_data,
+    name: *const c_char,
+    values: *const c_void,
+    element: *const c_char,
+    len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let (data, buffer) = (handle_mut("data", data)?, buffer(values, element)?);
+        let array = match &*text("name", name)? {
+            "weights" => &mut data.weights,
+            "diagonal" => &mut data.diagonal,
+            name => {
+                Err(fault!(Argument, "name is {}; it must be weights or diagonal", quoted(name)))?
+            }
+        };
+        *array = (!values.is_null()).then_some((buffer, len));
+        Ok(())
+    })
+}
+
+/// Copies the d names of the columns, in UTF-8. A fit keeps them, a model that has names picks its columns
+/// by them as `geomexp_match_columns` does, and an error about a cell or a column names it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_data_set_column_names(
+    data: *mut geomexp_data,
+    names: *const *const c_char,
+    count: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let data = handle_mut("data", data)?;
+        require!(count == data.shape.1, Shape, "x has {} columns, but {count} names", data.shape.1);
+        data.names = Some(texts("names", names, count)?.into());
+        Ok(())
+    })
+}
+
+/// Frees a view, and none of the arrays. NULL is fine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_data_free(data: *mut geomexp_data) {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { destroy(data) }
+}
