@@ -4,7 +4,7 @@ use super::checks::locate_among;
 use super::sample::Sample;
 use crate::error::{Error, ErrorKind, Result};
 use crate::exec::Worker;
-use crate::numeric::linalg::{Element, Rows, spans};
+use crate::numeric::linalg::{Data, Element, Rows, spans, with_rows};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::columns::largest_observed;
 
@@ -13,6 +13,19 @@ pub const IN_CURVES: &str = "x has NaN, but the coefficients of smoothed curves 
 
 /// Values to a task.
 const BLOCK_VALUES: usize = 1 << 15;
+
+/// The largest size of a value that is no hole.
+pub fn largest_value(x: Data) -> f64 {
+    survey(x).0
+}
+
+pub fn has_holes(x: Data) -> bool {
+    survey(x).1
+}
+
+fn survey(x: Data) -> (f64, bool) {
+    with_rows!(x, x => largest_observed(Isa::current(), x.values))
+}
 
 /// Checks that every value is a hole or no larger than `limit`, and that each row has a value.
 /// Returns the largest size, and whether there is a hole.

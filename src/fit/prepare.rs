@@ -2,13 +2,12 @@
 
 use super::low_rank;
 use crate::data::checks::check_scale;
+use crate::data::holes::largest_value;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::{Kernel, bandwidth, gram};
 use crate::methods::{Input, Prepared};
-use crate::numeric::linalg::{Data, Doubles, with_rows};
-use crate::numeric::simd::Isa;
-use crate::numeric::simd::columns::largest_observed;
+use crate::numeric::linalg::{Data, Doubles};
 use crate::params::Scale;
 use crate::spectral::{self as neighbors, Neighbors};
 use crate::transform::components::Components;
@@ -41,12 +40,12 @@ pub fn transform<'a, 'w>(
     }
     if let Some(curves) = curves {
         x = transforms.push(curves, x, worker)?;
-        largest = with_rows!(x.data(), x => largest_observed(Isa::current(), x.values).0);
+        largest = largest_value(x.data());
     }
     if let Some(geometry) = Geometry::new(d, common.geometry_weights, common.geometry_gram, worker)?
     {
         x = transforms.push(geometry, x, worker)?;
-        largest = with_rows!(x.data(), x => largest_observed(Isa::current(), x.values).0);
+        largest = largest_value(x.data());
     }
     // Sums of squares must keep their digits.
     let largest = worker.gather(&[largest])?.into_iter().fold(0.0, f64::max);

@@ -7,7 +7,6 @@ use crate::exec::Worker;
 use crate::kernel::reach::Reach;
 use crate::methods::Input;
 use crate::model::Fitted;
-use crate::numeric::linalg::with_rows;
 use crate::numeric::random::{Purpose, stream};
 
 /// The pairs among this many rows show a share of one in a thousand.
@@ -23,7 +22,7 @@ pub fn report(input: &Input, model: &mut Fitted, worker: Worker) -> Result<()> {
     rows.sort_unstable();
     rows.dedup();
     let drawn =
-        with_rows!(input.x, x => sample.fetch(&rows, x.d, |i, out| x.copy_row(i, out), worker))?;
+        sample.fetch(&rows, input.x.shape().1, |i, out| input.x.copy_row(i, out), worker)?;
     let points = model.transforms.before_kernel().map(drawn.rows())?;
     if let Some(reach) = Reach::among(kernel, points, worker)? {
         let outcome = Arc::make_mut(&mut model.outcome);

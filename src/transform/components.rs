@@ -14,7 +14,7 @@ use crate::data::sample::Sample;
 use crate::error::{Result, fault, require};
 use crate::exec::Worker;
 use crate::numeric::linalg::dense::product;
-use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, scale, spans, with_rows};
+use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, scale, spans};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::elementwise::largest_magnitude;
 use crate::numeric::simd::panel::{Measure, Panel};
@@ -67,7 +67,7 @@ impl Components {
             let tiles = spans(0..n, TILE).zip(filled.values.chunks_mut(TILE * d));
             worker.for_each(components.work(n * count), tiles, |worker, (rows, out)| {
                 for (i, out) in rows.zip(out.chunks_mut(d)) {
-                    with_rows!(x, x => x.copy_row(i, out));
+                    x.copy_row(i, out);
                     components.center(out)?;
                     add_scaled(out, 1.0, &components.means);
                 }

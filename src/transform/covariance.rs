@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::exec::Worker;
 use crate::numeric::linalg::dense::{product, symmetric_eigen};
 use crate::numeric::linalg::leading::{basis_size, leading_eigen};
-use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, spans, with_rows};
+use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, spans};
 use crate::numeric::random::{Purpose, stream};
 
 /// Up to this many columns, forming the covariance takes less than the products that would stand in
@@ -105,7 +105,7 @@ impl Covariance<'_> {
     /// Writes the vector whose outer product is row `i`'s part of the matrix.
     fn center(&self, i: usize, out: &mut [f64]) {
         let factor = (self.sample.weight(i) / self.sample.total_weight / self.trace).sqrt();
-        with_rows!(self.x, x => x.copy_row(i, out));
+        self.x.copy_row(i, out);
         for (value, mean) in out.iter_mut().zip(self.means) {
             *value = if value.is_nan() { 0.0 } else { (*value - mean) * factor };
         }

@@ -75,14 +75,14 @@ impl<'a, T: Element> Rows<'a, T> {
     }
 }
 
-/// The caller's data, in either precision.
+/// Rows as the passes read them. Every other element type and layout is packed into one of these.
 #[derive(Clone, Copy)]
 pub enum Data<'a> {
     Double(Rows<'a, f64>),
     Single(Rows<'a, f32>),
 }
 
-/// Evaluates an expression that is generic over the precision of some [`Data`].
+/// Evaluates an inner loop that is generic over the precision of some [`Data`]. All else uses its methods.
 macro_rules! with_rows {
     ($data:expr, $rows:ident => $body:expr) => {
         match $data {
@@ -103,6 +103,19 @@ impl Data<'_> {
             Self::Double(rows) => Self::Double(rows.slice(range)),
             Self::Single(rows) => Self::Single(rows.slice(range)),
         }
+    }
+
+    #[inline]
+    pub fn copy_row(self, i: usize, out: &mut [f64]) {
+        with_rows!(self, rows => rows.copy_row(i, out))
+    }
+
+    pub fn select(self, chosen: impl ExactSizeIterator<Item = usize>) -> Result<Matrix> {
+        with_rows!(self, rows => rows.select(chosen))
+    }
+
+    pub fn to_matrix(self) -> Result<Matrix> {
+        self.select(0..self.shape().0)
     }
 }
 

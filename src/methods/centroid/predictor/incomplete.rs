@@ -2,6 +2,7 @@
 
 use super::nearest::Nearest;
 use crate::data::bytes::Writer;
+use crate::data::holes::has_holes;
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::methods::centroid::clusters::Clusters;
@@ -10,9 +11,6 @@ use crate::methods::centroid::loss::losses_of;
 use crate::methods::centroid::space::Ties;
 use crate::methods::centroid::space::observed::{Assigner, residuals};
 use crate::model::predictor::{NewRows, Predictor, Ranked, rank};
-use crate::numeric::linalg::with_rows;
-use crate::numeric::simd::Isa;
-use crate::numeric::simd::columns::largest_observed;
 use crate::params::Method;
 
 /// Whole rows go to the predictor within, which gives them the same bits faster.
@@ -23,7 +21,7 @@ impl Incomplete {
 }
 
 fn is_whole(new: NewRows) -> bool {
-    !with_rows!(new.x, x => largest_observed(Isa::current(), x.values).1)
+    !has_holes(new.x)
 }
 
 impl Predictor for Incomplete {

@@ -103,7 +103,7 @@ impl<'a> Span<'a> {
                 lifted.indices.row_mut(j)[lead..][columns.clone()].copy_from_slice(part.row(k + j));
             }
         }
-        let origin = with_rows!(self.x, x => x.select(self.rows[..1].iter().copied()))?;
+        let origin = self.x.select(self.rows[..1].iter().copied())?;
         for j in 0..k {
             if lead > 0 {
                 self.weigh_rows(mix.row(j), 1.0, lifted.centers.row_mut(j));

@@ -92,22 +92,22 @@ impl<S: Space> Space for Linear<'_, S> {
     }
 
     fn partition(&self, ties: Ties) -> Result<Box<dyn Partition + '_>> {
-        Ok(Box::new(Labelled { space: self, inner: self.0.partition(ties)? }))
+        Ok(Box::new(LinearPartition { space: self, inner: self.0.partition(ties)? }))
     }
 }
 
 impl<S: Trimmable> Trimmable for Linear<'_, S> {
     fn trimmed_partition(&self, ties: Ties, trim: Trim) -> Result<Box<dyn Partition + '_>> {
-        Ok(Box::new(Labelled { space: self, inner: self.0.trimmed_partition(ties, trim)? }))
+        Ok(Box::new(LinearPartition { space: self, inner: self.0.trimmed_partition(ties, trim)? }))
     }
 }
 
-struct Labelled<'a, S> {
+struct LinearPartition<'a, S> {
     space: &'a Linear<'a, S>,
     inner: Box<dyn Partition + 'a>,
 }
 
-impl<S: Space> Labelled<'_, S> {
+impl<S: Space> LinearPartition<'_, S> {
     /// 0 for an outlier.
     fn weight(&self, row: usize) -> f64 {
         if self.leaves_out(row) { 0.0 } else { self.space.sample().weight(row) }
@@ -148,7 +148,7 @@ impl<S: Space> Labelled<'_, S> {
     }
 }
 
-impl<S: Space> Partition for Labelled<'_, S> {
+impl<S: Space> Partition for LinearPartition<'_, S> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (space, plain) = (self.space, self.space.coordinates(clusters)?);
         let mut sums = self.inner.pass(&plain, pass, worker)?;

@@ -86,16 +86,16 @@ impl Space for Shells<'_> {
     }
 
     fn partition(&self, _: Ties) -> Result<Box<dyn Partition + '_>> {
-        Ok(Box::new(Labelled { space: self, labels: memory::zeroed(self.means.n)? }))
+        Ok(Box::new(ShellPartition { space: self, labels: memory::zeroed(self.means.n)? }))
     }
 }
 
-struct Labelled<'a> {
+struct ShellPartition<'a> {
     space: &'a Shells<'a>,
     labels: Vec<u32>,
 }
 
-impl Partition for Labelled<'_> {
+impl Partition for ShellPartition<'_> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (space, k, d) = (self.space, clusters.k(), clusters.centers.d);
         let packed = Packed::new(&clusters.centers, Some(&clusters.indices))?;

@@ -4,7 +4,7 @@ use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::numeric::linalg::{Data, Matrix, with_rows};
+use crate::numeric::linalg::{Data, Matrix};
 
 /// A batch, beside the `k` x `d` shares of the earlier weight that had each column.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl Cells<'_> {
 
 /// `x` with each hole at its row's centre, where it changes no cost.
 pub fn at_centers(x: Data, centers: &Matrix, labels: &[u32]) -> Result<Matrix> {
-    let mut filled = with_rows!(x, x => x.to_matrix())?;
+    let mut filled = x.to_matrix()?;
     for (row, &label) in filled.values.chunks_mut(centers.d).zip(labels) {
         let cells = row.iter_mut().zip(centers.row(label as usize));
         cells.filter(|(value, _)| value.is_nan()).for_each(|(hole, center)| *hole = *center);

@@ -17,6 +17,7 @@ use super::solver::run::State;
 use super::space::coordinates::{Coordinates, bytes_per_run};
 use super::space::observed::{self, Observed};
 use super::space::{Space, Ties};
+use crate::data::holes::has_holes;
 use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::data::trim::OUTLIER;
@@ -30,8 +31,6 @@ use crate::model::seen::{Parts, Seen};
 use crate::model::serving::Serving;
 use crate::numeric::iterate::End;
 use crate::numeric::linalg::{Data, Matrix, scale, with_rows};
-use crate::numeric::simd::Isa;
-use crate::numeric::simd::columns::largest_observed;
 use crate::params::Method;
 use follow::{Lean, follow};
 use holes::Cells;
@@ -51,8 +50,7 @@ pub fn bytes_needed(model: &Fitted, n: usize) -> f64 {
 pub fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {
     let Batch { x, transformed: mapped, sample } = batch;
     let takes_holes = model.predictor_as::<Incomplete>().is_some();
-    let has_holes =
-        takes_holes && with_rows!(mapped, x => largest_observed(Isa::current(), x.values).1);
+    let has_holes = takes_holes && has_holes(mapped);
     let weights = weights_without_outliers(model, x, sample, worker)?;
     let kept = weights.as_deref().map_or(*sample, |weights| Sample {
         weights: Some(weights),

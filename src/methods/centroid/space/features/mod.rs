@@ -222,7 +222,7 @@ impl Space for Features<'_> {
     }
 
     fn partition(&self, ties: Ties) -> Result<Box<dyn Partition + '_>> {
-        Ok(Box::new(Labelled {
+        Ok(Box::new(FeaturePartition {
             space: self,
             ties,
             labels: memory::zeroed(self.gram.n)?,
@@ -234,7 +234,7 @@ impl Space for Features<'_> {
 /// A row that changed cluster, and the cluster that it left.
 type Move = (usize, usize);
 
-struct Labelled<'a> {
+struct FeaturePartition<'a> {
     space: &'a Features<'a>,
     ties: Ties,
     labels: Vec<u32>,
@@ -248,7 +248,7 @@ struct Running {
     turnover: Vec<f64>,
 }
 
-impl Labelled<'_> {
+impl FeaturePartition<'_> {
     /// Returns each row's `[d^2, p]` in its cluster, and the moves.
     fn assign(&mut self, clusters: &Clusters, pass: Pass) -> Result<(Vec<[f64; 2]>, Vec<Move>)> {
         let (space, norms) = (self.space, self.space.norms(clusters));
@@ -377,7 +377,7 @@ impl Labelled<'_> {
     }
 }
 
-impl Partition for Labelled<'_> {
+impl Partition for FeaturePartition<'_> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (residuals, moves) = self.assign(clusters, pass)?;
         self.sum_up(clusters, pass, (&residuals, &moves), worker)

@@ -1,6 +1,6 @@
 //! Passes in feature space that leave out the outliers, by giving them no weight.
 
-use super::{Features, Labelled};
+use super::{FeaturePartition, Features};
 use crate::data::sample::Sample;
 use crate::data::trim::Trim;
 use crate::error::Result;
@@ -12,7 +12,7 @@ use crate::methods::centroid::space::{Partition, Pass, Ties};
 
 struct Kept<'a> {
     /// Assigns all rows. Its running sums are those of the kept ones.
-    all: Labelled<'a>,
+    all: FeaturePartition<'a>,
     trim: Trim,
     threshold: f64,
     /// 0 for an outlier.
@@ -22,7 +22,7 @@ struct Kept<'a> {
 impl Trimmable for Features<'_> {
     fn trimmed_partition(&self, ties: Ties, trim: Trim) -> Result<Box<dyn Partition + '_>> {
         let n = self.gram.n;
-        let all = Labelled { space: self, ties, labels: memory::zeroed(n)?, running: None };
+        let all = FeaturePartition { space: self, ties, labels: memory::zeroed(n)?, running: None };
         Ok(Box::new(Kept { all, trim, threshold: 0.0, weights: memory::zeroed(n)? }))
     }
 }
@@ -30,7 +30,7 @@ impl Trimmable for Features<'_> {
 impl Partition for Kept<'_> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (residuals, mut moves) = self.all.assign(clusters, pass)?;
-        let Labelled { space, ties, .. } = self.all;
+        let FeaturePartition { space, ties, .. } = self.all;
         let mut changed = 0.0;
         if pass != Pass::Held {
             let price = |&[square, p]: &[f64; 2]| {
@@ -50,7 +50,7 @@ impl Partition for Kept<'_> {
         let kept = Features { sample, diagonal, lengths, ..*space };
         let running = self.all.running.take().filter(|_| changed == 0.0);
         let labels = memory::copied(&self.all.labels)?;
-        let mut labelled = Labelled { space: &kept, ties, labels, running };
+        let mut labelled = FeaturePartition { space: &kept, ties, labels, running };
         let mut summary = labelled.sum_up(clusters, pass, (&residuals, &moves), worker)?;
         self.all.running = labelled.running;
         summary.moved += changed;

@@ -50,7 +50,7 @@ impl<'a> Observed<'a> {
         sample: Sample,
         body: impl FnOnce(&Observed) -> Result<()>,
     ) -> Result<()> {
-        let selected = with_rows!(self.x, x => x.select(rows.iter().copied()))?;
+        let selected = self.x.select(rows.iter().copied())?;
         body(&Observed::new(Data::Double(selected.rows()), sample, self.fillers))
     }
 }
@@ -84,7 +84,7 @@ impl Space for Observed<'_> {
 
     fn points(&self, rows: &[usize], worker: Worker) -> Result<Matrix> {
         let copy = |i: usize, out: &mut [f64]| {
-            with_rows!(self.x, x => x.copy_row(i, out));
+            self.x.copy_row(i, out);
             let cells = out.iter_mut().zip(self.fillers.unwrap_or_default());
             cells.filter(|(value, _)| value.is_nan()).for_each(|(hole, filler)| *hole = *filler);
         };
@@ -130,7 +130,7 @@ impl Space for Observed<'_> {
     }
 
     fn partition(&self, ties: Ties) -> Result<Box<dyn Partition + '_>> {
-        Ok(Box::new(partition::Labelled::new(self, ties, None)?))
+        Ok(Box::new(partition::ObservedPartition::new(self, ties, None)?))
     }
 
     fn has_subsets(&self) -> bool {
@@ -144,7 +144,7 @@ impl Space for Observed<'_> {
 
 impl Trimmable for Observed<'_> {
     fn trimmed_partition(&self, ties: Ties, trim: Trim) -> Result<Box<dyn Partition + '_>> {
-        Ok(Box::new(partition::Labelled::new(self, ties, Some(trim))?))
+        Ok(Box::new(partition::ObservedPartition::new(self, ties, Some(trim))?))
     }
 
     fn on_trimmed_subset(

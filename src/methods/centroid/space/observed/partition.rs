@@ -32,7 +32,7 @@ pub fn bytes_per_run(n: usize, d: usize, k: usize) -> f64 {
     64.0 * n as f64 + (n.div_ceil(block_rows(n, k)) + 4) as f64 * Sums::bytes(k, d)
 }
 
-pub struct Labelled<'a> {
+pub struct ObservedPartition<'a> {
     space: &'a Observed<'a>,
     ties: Ties,
     trim: Option<Trim>,
@@ -57,7 +57,7 @@ struct Adding<'a> {
     moves: bool,
 }
 
-impl<'a> Labelled<'a> {
+impl<'a> ObservedPartition<'a> {
     pub fn new(space: &'a Observed<'a>, ties: Ties, trim: Option<Trim>) -> Result<Self> {
         let n = space.sample.n;
         Ok(Self {
@@ -222,7 +222,7 @@ impl<'a> Labelled<'a> {
     }
 }
 
-impl Partition for Labelled<'_> {
+impl Partition for ObservedPartition<'_> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let assigned = match pass {
             Pass::Held => Vec::new(),
