@@ -34,19 +34,25 @@ end
 RBFKernel(; gamma = 1) = RBFKernel(gamma)
 
 """
-    PolynomialKernel(degree, coef0 = 1)
-    PolynomialKernel(; degree = 3, coef0 = 1)
+    PolynomialKernel(degree, coef0 = 1, gamma = 1)
+    PolynomialKernel(; degree = 3, coef0 = 1, gamma = 1)
 
-`(⟨x, y⟩ + coef0)^degree`.
+`(gamma * ⟨x, y⟩ + coef0)^degree`. `gamma = :auto` is 1 over the number of features.
 """
 struct PolynomialKernel <: Kernel
     degree::Int
     coef0::Float64
-    PolynomialKernel(degree::Real, coef0::Real = 1) =
-        validated(new(whole_number(Int32, degree, "degree"), coef0))
+    gamma::Union{Float64,Symbol}
+    function PolynomialKernel(degree::Real, coef0::Real = 1, gamma = 1)
+        gamma === :auto || gamma isa Real && gamma > 0 ||
+            throw(ArgumentError("gamma must be a positive number or :auto, not $(brief(gamma))"))
+        scale = gamma === :auto ? gamma : Float64(gamma)
+        return validated(new(whole_number(Int32, degree, "degree"), coef0, scale))
+    end
 end
 
-PolynomialKernel(; degree::Real = 3, coef0::Real = 1) = PolynomialKernel(degree, coef0)
+PolynomialKernel(; degree::Real = 3, coef0::Real = 1, gamma = 1) =
+    PolynomialKernel(degree, coef0, gamma)
 
 """
     MaternKernel(nu, lengthscale = 1)
@@ -182,8 +188,8 @@ new_kernel(::FunctionKernel, user::Callback, out::Ref) =
     Raw.geomexp_kernel_callback(kernel_pointer(), user, out)
 new_kernel(kernel::NeighborsKernel, ::Callback, out::Ref) =
     Raw.geomexp_kernel_neighbors(something(kernel.n_neighbors, 0), out)
-new_kernel(kernel::PolynomialKernel, ::Callback, out::Ref) =
-    Raw.geomexp_kernel_polynomial(kernel.degree, kernel.coef0, out)
+new_kernel(kernel::PolynomialKernel, ::Callback, out::Ref) = Raw.geomexp_kernel_polynomial_scaled(
+    kernel.degree, kernel.gamma === :auto ? 0 : kernel.gamma, kernel.coef0, out)
 new_kernel(kernel::RBFKernel, ::Callback, out::Ref) =
     kernel.gamma === :median ? Raw.geomexp_kernel_rbf_median(out) :
     Raw.geomexp_kernel_rbf(kernel.gamma, out)

@@ -37,7 +37,7 @@ end
 function further_result(model::Model, name::Symbol)
     handle = getfield(model, :handle)
     return remembered(handle, name) do
-        name === :column_names && return read_column_names(handle)
+        name === :column_names && return read_texts(Raw.geomexp_model_column_names, handle)
         listed = further_results(model)
         position = findfirst(info -> info.name === name, listed)
         position === nothing && throw(ArgumentError(

@@ -57,7 +57,8 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 # Kernels and geometry
 @bind geomexp_kernel_linear(out::Ptr{Ptr{Kernel}})::Status
 @bind geomexp_kernel_rbf(gamma::Float64, out::Ptr{Ptr{Kernel}})::Status
-@bind geomexp_kernel_polynomial(degree::Int32, coef0::Float64, out::Ptr{Ptr{Kernel}})::Status
+@bind geomexp_kernel_polynomial_scaled(
+    degree::Int32, gamma::Float64, coef0::Float64, out::Ptr{Ptr{Kernel}})::Status
 @bind geomexp_kernel_matern(nu::Float64, lengthscale::Float64, out::Ptr{Ptr{Kernel}})::Status
 @bind geomexp_kernel_precomputed(out::Ptr{Ptr{Kernel}})::Status
 @bind geomexp_kernel_free(kernel::Ptr{Kernel})::Cvoid
@@ -172,6 +173,11 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
     model::Ptr{Model}, names::Ptr{Cstring}, count::Csize_t, out::Ptr{Ptr{Model}})::Status
 @bind geomexp_model_column_names(
     model::Ptr{Model}, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
+@bind geomexp_match_columns(
+    wanted::Ptr{Cstring}, n_wanted::Csize_t, names::Ptr{Cstring}, count::Csize_t, what::Cstring,
+    positions::Ptr{Csize_t}, len::Csize_t)::Status
+@bind geomexp_model_advice(
+    model::Ptr{Model}, language::Cstring, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
 @bind geomexp_model_result_info(
     model::Ptr{Model}, position::Csize_t, name::Ptr{Cstring}, type::Ptr{Int32}, axes::Ptr{Cstring},
     shape::Ptr{Csize_t})::Status

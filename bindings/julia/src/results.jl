@@ -60,8 +60,9 @@ function read_sized(::Type{T}, write::F, arguments...)::Vector{T} where {T,F}
     return values
 end
 
-read_column_names(handle::ModelHandle)::Vector{String} =
-    split(String(read_sized(UInt8, Raw.geomexp_model_column_names, handle)), '\0')[1:end-1]
+"The same for texts, each of which ends in a zero byte."
+read_texts(write::F, arguments...) where {F} =
+    Vector{String}(split(String(read_sized(UInt8, write, arguments...)), '\0')[1:end-1])
 
 "A model like that of `handle`, made by `call(new_handle)`."
 function derived(call::F, handle::ModelHandle, inputs::Points...)::ModelHandle where {F}

@@ -45,18 +45,9 @@ function Base.show(io::IO, ::MIME"text/plain", model::Model)
     has(:k_profile) && length(model.k_profile.k) > 1 &&
         line("k", "chosen from ", join(extrema(model.k_profile.k), " to "))
     has(:eigenvalues) && line("eigenvalues", brief(model.eigenvalues))
-
-    if has(:dominant_column)
-        names, column = model.column_names, model.dominant_column
-        print(io, "\n  ", isempty(names) ? "Feature $column" : "Column $(repr(names[column]))",
-              " holds ", percent(model.dominant_share),
-              " of the variance; scale = :standard gives the others a say.")
+    for advice in read_texts(Raw.geomexp_model_advice, model.handle, "julia")
+        print(io, "\n  ", advice)
     end
-    has(:kernel_degenerate) && model.kernel_degenerate && print(
-        io, "\n  The kernel is too narrow for these data: only ", percent(model.kernel_reach),
-        " of its values are above 0.001, so the clusters mean little.\n  Scale the features ",
-        "(scale = :standard), take the width from the data (RBFKernel(:median)), or use ",
-        "neighbors_kernel().")
     return nothing
 end
 

@@ -39,14 +39,10 @@ matched(data, ::Vector{String}, ::String) = data
 
 function matched(table::Table, wanted::Vector{String}, name::String)::Table
     (isempty(wanted) || table.names == wanted) && return table
-    columns = map(wanted) do column
-        found = findall(==(column), table.names)
-        isempty(found) && throw(ArgumentError("$name has no column named $(repr(column))"))
-        length(found) == count(==(column), wanted) == 1 ||
-            throw(ArgumentError("more than one column is named $(repr(column))"))
-        table.columns[only(found)]
-    end
-    return Table(wanted, columns, name)
+    found = Vector{Csize_t}(undef, length(wanted))
+    check(Raw.geomexp_match_columns(
+        wanted, length(wanted), table.names, length(table.names), name, found, length(found)))
+    return Table(wanted, table.columns[found .+ 1], name)
 end
 
 storage_type(table::Table) =

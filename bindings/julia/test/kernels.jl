@@ -81,3 +81,9 @@ end
     @test model.approximation_error ≈ 1 - explained rtol = 1e-6
     @test occursin(r"landmarks: +10,", repr("text/plain", model))
 end
+
+@testset "the polynomial kernel's gamma" begin
+    @test kernel_matrix(PolynomialKernel(2, 1, 0.1), CORNERS) ≈ (0.1CORNERS'CORNERS .+ 1) .^ 2
+    @test kernel_matrix(PolynomialKernel(gamma = :auto), CORNERS) ≈ (CORNERS'CORNERS / 2 .+ 1) .^ 3
+    @refuses ArgumentError PolynomialKernel(gamma = 0) "gamma"
+end

@@ -174,7 +174,6 @@ check_unedited <- function(fit) {
 save_model <- function(fit, file) {
   check_fit(fit)
   check_unedited(fit)
-  # A fit that the first release made has its names outside the model.
   named <- .Call(C_load_model, model_args(fit, columns = fit$columns))
   writeBin(named$bytes, as_string(file, "file"))
   invisible(file)

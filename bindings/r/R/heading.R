@@ -3,8 +3,10 @@
 fit_heading <- function(fit, digits) {
   number <- function(value) format(value, digits = digits)
   percent <- function(share) paste0(number(100 * share), "%")
-  parts <- list(data_lines, kernel_lines, result_lines, advice_lines)
-  c(title_line(fit), unlist(lapply(parts, function(lines) lines(fit, number, percent))))
+  c(
+    title_line(fit), data_lines(fit, number, percent), kernel_lines(fit, number, percent),
+    result_lines(fit, number, percent), .Call(C_advice, fit[c("model", "columns")])
+  )
 }
 
 # Whether the model was made from centres, and has seen no row.
@@ -87,24 +89,5 @@ mixture_lines <- function(fit, number) {
       "Log likelihood: ", number(fit$log_likelihood), ", with ",
       counted(fit$n_parameters, "parameter"), "; BIC ", number(fit$bic)
     )
-  )
-}
-
-advice_lines <- function(fit, number, percent) {
-  c(
-    if (!is.null(fit[["dominant_column"]])) {
-      column <- fit$dominant_column
-      paste0(
-        "Column ", if (is.null(fit$columns)) column else quoted(fit$columns[column]), " holds ",
-        percent(fit$dominant_share), " of the variance; scale = TRUE gives the others a say."
-      )
-    },
-    if (isTRUE(fit[["kernel_degenerate"]])) {
-      paste0(
-        "The kernel is too narrow for these data: only ", percent(fit$kernel_reach), " of its ",
-        "values are above 0.001, so the clusters mean little. Scale the columns (scale = TRUE), ",
-        "take the width from the data, as in rbf_kernel(\"median\"), or use neighbors_kernel()."
-      )
-    }
   )
 }

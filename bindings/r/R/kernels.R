@@ -7,14 +7,14 @@
 #'   and chains without tuning, so try it first.
 #' * `linear_kernel()`: \eqn{\langle x, y \rangle}{<x, y>}.
 #' * `rbf_kernel()`: \eqn{\exp(-\gamma \|x - y\|^2)}{exp(-gamma |x - y|^2)}.
-#' * `polynomial_kernel()`: the inner product plus `coef0`, to the power `degree`.
+#' * `polynomial_kernel()`: `gamma` times the inner product plus `coef0`, to the power `degree`.
 #' * `matern_kernel()`: \eqn{2^{1 - \nu} z^\nu K_\nu(z) / \Gamma(\nu)}{2^(1 - nu) z^nu K_nu(z) /
 #'   Gamma(nu)}, where \eqn{z} is `sqrt(2 * nu) / lengthscale` times the distance.
 #' * `precomputed_kernel()`: the data are the matrix of kernel values.
 #' * `function_kernel()`: your own.
 #'
-#' kernlab's kernels are taken wherever these are. `vanilladot`, `rbfdot`, `laplacedot`, and
-#' `polydot` at scale 1, become the built-in ones; kernlab evaluates the others.
+#' kernlab's kernels are taken wherever these are. `vanilladot`, `rbfdot`, `laplacedot` and
+#' `polydot` become the built-in ones; kernlab evaluates the others.
 #'
 #' A fit with `neighbors_kernel()` has the graph's lowest `eigenvalues`, where a jump after the j-th
 #' suggests j clusters; its number of connected pieces, `n_pieces`; and `n_anchors`, the rows that
@@ -24,8 +24,9 @@
 #' 0.001, and `kernel_degenerate`: whether that is too few for the clusters to mean much.
 #'
 #' @param n_neighbors The number of neighbours, or `NULL` for the library's default.
-#' @param gamma A positive number, or `"median"` for `1 / (2 * median_distance(x)^2)`. The default
-#'   suits only data whose distances are near 1.
+#' @param gamma A positive number. For `rbf_kernel()` also `"median"`, which is
+#'   `1 / (2 * median_distance(x)^2)`: the default suits only distances near 1. For
+#'   `polynomial_kernel()` also `"auto"`, which is 1 over the number of columns.
 #' @param degree A positive whole number.
 #' @param coef0 A number.
 #' @param nu The smoothness: any positive number, or `Inf`.
@@ -65,11 +66,14 @@ rbf_kernel <- function(gamma = 1) new_kernel("rbf", gamma = as_bandwidth(gamma, 
 
 #' @rdname kernels
 #' @export
-polynomial_kernel <- function(degree = 3, coef0 = 1) {
+polynomial_kernel <- function(degree = 3, coef0 = 1, gamma = 1) {
+  if (!identical(gamma, "auto") && !(is_number(gamma) && gamma > 0)) {
+    refuse(gamma, "gamma", "a positive number or \"auto\"")
+  }
   new_kernel(
     "polynomial",
     degree = as_whole(degree, "degree", min = 1, max = .Machine$integer.max),
-    coef0 = as_number(coef0, "coef0")
+    coef0 = as_number(coef0, "coef0"), gamma = if (gamma != 1) without_class(gamma)
   )
 }
 

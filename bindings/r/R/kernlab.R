@@ -24,8 +24,8 @@ from_kernlab <- function(kernel) {
     tanhkernel = function_kernel(function(x, y) {
       tanh(parameters$scale * tcrossprod(x, y) + parameters$offset)
     }),
-    polykernel = if (parameters$scale == 1 && parameters$degree %% 1 == 0) {
-      polynomial_kernel(parameters$degree, parameters$offset)
+    polykernel = if (parameters$scale > 0 && parameters$degree %% 1 == 0) {
+      polynomial_kernel(parameters$degree, parameters$offset, parameters$scale)
     }
   )
   ours %||% function_kernel(function(x, y) kernlab::kernelMatrix(kernel, x, y))

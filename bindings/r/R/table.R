@@ -68,7 +68,9 @@ array_table <- function(given, what, vector_is_row) {
 choose_columns <- function(table, like, what) {
   wanted <- like$columns
   if (!is.null(wanted) && !is.null(table$columns) && !identical(wanted, table$columns)) {
-    return(match_names(wanted, table$columns, what))
+    args <- list(wanted = wanted, names = table$columns, what = paste0("`", what, "`"))
+    as_shape <- function(error) abort("shape", conditionMessage(error))
+    return(tryCatch(.Call(C_match_columns, args), geomexp_error_argument = as_shape))
   }
   if (!is.null(like) && table$n_columns != like$n_columns) {
     abort(
@@ -76,17 +78,6 @@ choose_columns <- function(table, like, what) {
     )
   }
   seq_len(table$n_columns)
-}
-
-match_names <- function(wanted, given, what) {
-  advice <- ". Columns are matched by name; remove the names to match them by position"
-  absent <- setdiff(wanted, given)
-  if (length(absent) > 0) abort("shape", "`", what, "` has no column ", quoted(absent), advice)
-  repeated <- intersect(wanted, c(wanted[duplicated(wanted)], given[duplicated(given)]))
-  if (length(repeated) > 0) {
-    abort("shape", "`", what, "` is ambiguous: the name ", quoted(repeated), " repeats", advice)
-  }
-  match(wanted, given)
 }
 
 position <- function(index, names) {

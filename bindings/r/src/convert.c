@@ -21,6 +21,13 @@ SEXP arg(const scope *s, const char *name) { return field(s->args, name); }
 
 const char *utf8(SEXP string) { return Rf_translateCharUTF8(STRING_ELT(string, 0)); }
 
+const char *const *utf8_each(SEXP strings) {
+    R_xlen_t count = Rf_xlength(strings);
+    const char **texts = (const char **)R_alloc((size_t)count + 1, sizeof(char *));
+    for (R_xlen_t j = 0; j < count; j++) texts[j] = Rf_translateCharUTF8(STRING_ELT(strings, j));
+    return texts;
+}
+
 size_t as_size(SEXP number) { return (size_t)Rf_asReal(number); }
 
 const double *doubles_or_null(SEXP vector) { return Rf_isNull(vector) ? NULL : REAL_RO(vector); }

@@ -34,6 +34,7 @@ void check(scope *s, geomexp_status status);
 SEXP field(SEXP list, const char *name);
 SEXP arg(const scope *s, const char *name);
 const char *utf8(SEXP string);
+const char *const *utf8_each(SEXP strings);
 size_t as_size(SEXP number);
 const double *doubles_or_null(SEXP vector);
 rows read_x(scope *s);
@@ -68,6 +69,7 @@ SEXP smoother_bytes(scope *s);
 
 /* model.c */
 void replace_model(scope *s, geomexp_model *model);
+void name_columns(scope *s);
 SEXP describe_model(scope *s);
 
 /* routines.c, predict.c and curves.c */
@@ -79,7 +81,7 @@ SEXP describe_model(scope *s);
     X(tail_ratios) X(stability) X(read_integer64) X(check_rows) X(transform) X(predict_top)        \
     X(predict_probabilities) X(predict_log_density) X(fill_missing) X(draw) X(slim_model)          \
     X(update_model) X(model_from_centers) X(learn_smoother) X(smooth) X(smoother_result)           \
-    X(evaluate_curves) X(forget_model)
+    X(evaluate_curves) X(forget_model) X(advice) X(match_columns)
 
 #define DECLARE_ROUTINE(name) SEXP routine_##name(scope *s);
 ROUTINES(DECLARE_ROUTINE)

@@ -16,8 +16,10 @@ static geomexp_status new_kernel(scope *s, SEXP kernel) {
         return geomexp_kernel_neighbors(Rf_isNull(count) ? 0 : as_size(count), out);
     }
     if (is(name, "polynomial")) {
-        return geomexp_kernel_polynomial(Rf_asInteger(field(kernel, "degree")),
-                                         Rf_asReal(field(kernel, "coef0")), out);
+        SEXP gamma = field(kernel, "gamma"); /* for the library, "auto" is 0 */
+        double scale = Rf_isNull(gamma) ? 1 : Rf_isString(gamma) ? 0 : Rf_asReal(gamma);
+        return geomexp_kernel_polynomial_scaled(Rf_asInteger(field(kernel, "degree")), scale,
+                                                Rf_asReal(field(kernel, "coef0")), out);
     }
     /* The only string that a bandwidth can be is "median". */
     if (is(name, "rbf")) {
@@ -139,4 +141,5 @@ void open_model(scope *s) {
     check(s, geomexp_model_with_threads(s->kernel ? s->model : remembered_model(s, bytes),
                                         Rf_isNull(threads) ? 0 : as_size(threads), &own));
     replace_model(s, own);
+    name_columns(s); /* a fit in format 1 has its names outside the model */
 }

@@ -12,19 +12,32 @@ static SEXP saved_bytes(scope *s) {
     return result;
 }
 
-static SEXP column_names(scope *s) {
-    size_t size = 0, d = 0;
-    check(s, geomexp_model_column_names(s->model, NULL, 0, &size));
+typedef geomexp_status (*text_writer)(const geomexp_model *, char *, size_t, size_t *);
+
+/* The texts that `write` gives, each ended by a zero byte; or NULL for none. */
+static SEXP texts_of(scope *s, text_writer write) {
+    size_t size = 0;
+    check(s, write(s->model, NULL, 0, &size));
     if (size == 0) return R_NilValue;
     char *text = R_alloc(size, 1);
-    check(s, geomexp_model_column_names(s->model, text, size, &size));
-    check(s, geomexp_model_n_columns(s->model, &d));
-    SEXP names = PROTECT(Rf_allocVector(STRSXP, (R_xlen_t)d));
-    for (size_t j = 0; j < d; j++, text += strlen(text) + 1) {
-        SET_STRING_ELT(names, (R_xlen_t)j, Rf_mkCharCE(text, CE_UTF8));
+    check(s, write(s->model, text, size, &size));
+    R_xlen_t count = 0;
+    for (size_t i = 0; i < size; i++) count += text[i] == 0;
+    SEXP texts = PROTECT(Rf_allocVector(STRSXP, count));
+    for (R_xlen_t j = 0; j < count; j++, text += strlen(text) + 1) {
+        SET_STRING_ELT(texts, j, Rf_mkCharCE(text, CE_UTF8));
     }
     UNPROTECT(1);
-    return names;
+    return texts;
+}
+
+static geomexp_status advice(const geomexp_model *model, char *out, size_t len, size_t *size) {
+    return geomexp_model_advice(model, "r", out, len, size);
+}
+
+SEXP routine_advice(scope *s) {
+    open_model(s);
+    return texts_of(s, advice);
 }
 
 void replace_model(scope *s, geomexp_model *model) {
@@ -32,14 +45,12 @@ void replace_model(scope *s, geomexp_model *model) {
     s->model = model;
 }
 
-static void name_columns(scope *s, SEXP names) {
-    size_t count = (size_t)Rf_xlength(names);
-    const char **texts = (const char **)R_alloc(count, sizeof(char *));
-    for (size_t j = 0; j < count; j++) {
-        texts[j] = Rf_translateCharUTF8(STRING_ELT(names, (R_xlen_t)j));
-    }
+void name_columns(scope *s) {
+    SEXP names = arg(s, "columns");
+    if (Rf_isNull(names)) return;
     geomexp_model *named = NULL;
-    check(s, geomexp_model_with_column_names(s->model, texts, count, &named));
+    size_t count = (size_t)Rf_xlength(names);
+    check(s, geomexp_model_with_column_names(s->model, utf8_each(names), count, &named));
     replace_model(s, named);
 }
 
@@ -75,13 +86,12 @@ static SEXP all_results(scope *s) {
     return results;
 }
 
-/* The argument `columns`, if any, first goes into the model. */
 SEXP describe_model(scope *s) {
-    if (!Rf_isNull(arg(s, "columns"))) name_columns(s, arg(s, "columns"));
+    name_columns(s);
     const char *fields[] = {"bytes", "columns", "results", "smoother", ""};
     SEXP model = PROTECT(Rf_mkNamed(VECSXP, fields));
     SET_VECTOR_ELT(model, 0, saved_bytes(s));
-    SET_VECTOR_ELT(model, 1, column_names(s));
+    SET_VECTOR_ELT(model, 1, texts_of(s, geomexp_model_column_names));
     SET_VECTOR_ELT(model, 2, all_results(s));
     geomexp_smoother_free(s->smoother);
     s->smoother = NULL;

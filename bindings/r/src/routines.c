@@ -19,6 +19,16 @@ SEXP routine_option_type(scope *s) {
     return Rf_ScalarInteger(type);
 }
 
+SEXP routine_match_columns(scope *s) {
+    SEXP wanted = arg(s, "wanted"), names = arg(s, "names");
+    size_t d = (size_t)Rf_xlength(wanted), *found = (size_t *)R_alloc(d + 1, sizeof(size_t));
+    check(s, geomexp_match_columns(utf8_each(wanted), d, utf8_each(names),
+                                   (size_t)Rf_xlength(names), utf8(arg(s, "what")), found, d));
+    SEXP positions = Rf_allocVector(INTSXP, (R_xlen_t)d);
+    for (size_t j = 0; j < d; j++) INTEGER(positions)[j] = (int)found[j] + 1;
+    return positions;
+}
+
 SEXP routine_check_kernel(scope *s) {
     open_kernel(s);
     return R_NilValue;

@@ -6,6 +6,8 @@ test_that("kernel matrices match their formulas", {
   expect_equal(kernel_matrix(linear_kernel(), x), tcrossprod(x))
   expect_equal(kernel_matrix(rbf_kernel(0.3), x, y[, 4:1]), exp(-0.3 * squared))
   expect_equal(kernel_matrix(polynomial_kernel(2, 3), x, y), (tcrossprod(x, y) + 3)^2)
+  expect_equal(kernel_matrix(polynomial_kernel(2, 3, "auto"), x, y),
+               (tcrossprod(x, y) / ncol(x) + 3)^2)
   matern <- 2^0.2 / gamma(0.8) * z^0.8 * besselK(z, 0.8)
   expect_equal(kernel_matrix(matern_kernel(0.8, 2), x, y), matern)
   expect_equal(kernel_matrix(tcrossprod, x, y), tcrossprod(x, y))
@@ -91,7 +93,7 @@ test_that("kernlab's kernels and kernel matrices are taken", {
   x <- unname(scale(USArrests)[1:12, ])
   theirs <- list(
     linear = kernlab::vanilladot(), rbf = kernlab::rbfdot(0.3), matern = kernlab::laplacedot(0.3),
-    polynomial = kernlab::polydot(2, offset = 3), `function` = kernlab::polydot(2, scale = 0.5),
+    polynomial = kernlab::polydot(2, offset = 3), polynomial = kernlab::polydot(2, scale = 0.5),
     `function` = kernlab::anovadot(0.3, 2)
   )
   for (i in seq_along(theirs)) {
