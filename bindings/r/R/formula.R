@@ -1,5 +1,5 @@
-# Code that is evaluated among the columns of data: a formula's terms, and `weights`. What is learned
-# here lets later data be read in the same way.
+# Code that is evaluated among the columns of data: a formula's terms, and `weights`. What is
+# learned here lets later data be read in the same way.
 
 is_formula <- function(x) inherits(x, "formula")
 

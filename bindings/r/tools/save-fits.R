@@ -38,9 +38,8 @@ save_fit("mixture", mixture_clust(faithful[1:40, ], 1:3, weights = rep(1:2, 20),
          faithful[41:48, ])
 save_fit("slim", slim_model(update_model(kmeans_clust(x, 2, seed = 1), later, forgetting = 0.5)))
 save_fit("centers", model_from_centers(x[1:2, ]))
-save_fit(
-  "long", kmeans_clust(smooth_curves(weight ~ Time | Chick, data = chicks, n_basis = 5), 2, seed = 1),
-  chicks[1:20, ]
-)
+long <- smooth_curves(weight ~ Time | Chick, data = chicks, n_basis = 5)
+save_fit("long", kmeans_clust(long, 2, seed = 1), chicks[1:20, ])
 save_fit("dated", expectile_clust(smooth_curves(dated, n_basis = 5), 2, seed = 1), dated[1:20, ])
-save_fit("wide", mixture_clust(smooth_curves(years[1:16, ], n_basis = 6), 2, seed = 1), years[17:20, ])
+wide <- smooth_curves(years[1:16, ], n_basis = 6)
+save_fit("wide", mixture_clust(wide, 2, seed = 1), years[17:20, ])

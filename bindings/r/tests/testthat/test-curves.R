@@ -133,7 +133,8 @@ test_that("a formula of curves may transform its columns, and does so for new da
   again <- expectile_clust(logged, 2, seed = 1)
   scale_of_time <- 100
   expect_equal(predict(again, shifted, "losses"), predict(again, logged, "losses"))
-  expect_identical(augment.geomexp_fit(again, shifted)$.cluster, factor(rep(unname(again$cluster), 21)))
+  expect_identical(augment.geomexp_fit(again, shifted)$.cluster,
+                   factor(rep(unname(again$cluster), 21)))
   expect_refusal(predict(again, shifted[c("id", "t")]), "shape", "no column \"value\"")
 
   standard <- kmeans_clust(smooth_curves(scale(value) ~ t | id, data = long), 2)

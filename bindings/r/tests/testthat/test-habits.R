@@ -199,8 +199,8 @@ test_that("a formula reads new dates, durations and factors as it read the fit's
   )
   fit <- kmeans_clust(~ as.numeric(wait) + as.numeric(day) + as.numeric(size), data = data, k = 2)
   other <- data.frame(
-    wait = as.difftime(c(1, 2, 10), units = "hours"), day = as.POSIXct(format(data$day), tz = "UTC"),
-    size = factor(as.character(data$size))
+    wait = as.difftime(c(1, 2, 10), units = "hours"), size = factor(as.character(data$size)),
+    day = as.POSIXct(format(data$day), tz = "UTC")
   )
   expect_equal(predict(fit, other, "coordinates"), predict(fit, data, "coordinates"))
 })

@@ -235,7 +235,7 @@ test_that("a curve is drawn only from its first measurement to its last", {
   chicks <- as.data.frame(ChickWeight)
   chicks <- chicks[chicks$Time >= ifelse(chicks$Chick == 2, 6, 0), ]
   chicks <- chicks[chicks$Chick != 3 | chicks$Time == 8, ]
-  spans <- unname(sapply(split(chicks$Time, chicks$Chick)[as.character(unique(chicks$Chick))], range))
+  spans <- unname(sapply(split(chicks$Time, match(chicks$Chick, unique(chicks$Chick))), range))
   curves <- smooth_curves(weight ~ Time | Chick, data = chicks)
   fit <- kmeans_clust(curves, 2)
   for (calls in list(drawn(plot(curves)), drawn(plot(fit)), drawn(plot(fit, chicks)))) {
