@@ -42,11 +42,17 @@ function resolve_aliases!(options::Options)::Options
     return options
 end
 
-"Replace an `init` that only Clustering.jl can carry out by the points that it picks."
-function resolve_seeding!(options::Options, x::Points, k::Int)::Options
+seeding(init) = init === :kmcen ? Val(init) : init
+
+"Whether the job has an `init` that only Clustering.jl can carry out."
+has_own_seeding(job::Job)::Bool =
+    applicable(seed_points, seeding(get(job.options, :init, nothing)), job.x, 1, Int64(0))
+
+"The job's options, with such an `init` replaced by the points that it picks."
+function seeded_options(job::Job, k::Int)::Options
+    options, x = copy(job.options), job.x
     init = get(options, :init, nothing)
-    algorithm = init === :kmcen ? Val(init) : init
-    if !applicable(seed_points, algorithm, x, k, Int64(0))
+    if !has_own_seeding(job)
         init === :kmcen && throw(ArgumentError("init = :kmcen needs `using Clustering`"))
         return options
     end
@@ -54,7 +60,7 @@ function resolve_seeding!(options::Options, x::Points, k::Int)::Options
         "init = $(brief(init)) cannot handle holes: use :kmpp or :rand with missing = :allow"))
     haskey(options, :ranks) && throw(ArgumentError(
         "init = $(brief(init)) would see only this rank's points: use :kmpp or :rand"))
-    rename!(options, :init, :init_rows, seed_points(algorithm, x, k, options[:seed]))
+    rename!(options, :init, :init_rows, seed_points(seeding(init), x, k, options[:seed]))
     return options
 end
 

@@ -9,7 +9,7 @@ function with_clusterer(body::F, job::Job, k::Integer, progress::Callback) where
         clusters = checked_count(k, "k", 1)
         new_clusterer(job.method, clusters, job.kernel, handle)
         check(Raw.geomexp_clusterer_set_progress(handle[], progress_pointer(), progress))
-        options = resolve_seeding!(copy(job.options), job.x, clusters)
+        options = seeded_options(job, clusters)
         job.x.source isa Curves &&
             check(Raw.geomexp_clusterer_set_smoother(handle[], job.x.source.smoother))
         configure(handle[], options, job.x, job.dims, callbacks)

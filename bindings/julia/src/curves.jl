@@ -1,7 +1,3 @@
-const LEARN = (
-    Raw.geomexp_smoother_from_grid, Raw.geomexp_smoother_from_grid_f32,
-    Raw.geomexp_smoother_from_long)
-
 # What the library reads as "chosen from the data", and as "the one that distances measure".
 const CHOSEN_BASIS, CHOSEN_LAMBDA, OWN_DERIVATIVE = 0, -1.0, -1
 
@@ -81,8 +77,9 @@ function learn!(
         Float64(something(lambda, CHOSEN_LAMBDA)),
         one_each(ends, "range", 2, "ends"),
     )
-    on_measurements(raw) do form, _, arguments...
-        LEARN[form](arguments..., settings..., n_threads, progress_pointer(), report, smoother)
+    learn = raw isa Long ? Raw.geomexp_smoother_from_long : Raw.geomexp_smoother_from_grid_data
+    on_measurements(raw) do _, arguments...
+        learn(arguments..., settings..., n_threads, progress_pointer(), report, smoother)
     end
     return smoother
 end

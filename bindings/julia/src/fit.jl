@@ -113,13 +113,12 @@ function fit(
     return model
 end
 
-function fit(job::Job{T}, k::Integer, progress::Callback)::Model where {T}
+function fit(job::Job, k::Integer, progress::Callback)::Model
     (; x, weights) = job
     handle = ModelHandle(job.kernel)
     with_clusterer(job, k, progress) do clusterer
-        call = T === Float32 ? Raw.geomexp_fit_f32 : Raw.geomexp_fit
-        guarded(() -> call(clusterer, x, x.n, x.d, weights, handle), x, weights)
+        on_view(data -> Raw.geomexp_fit_data(clusterer, data, handle), x; weights)
     end
     take_notes!(handle, x.source, weights)
-    return Model(with_column_names(handle, column_names(x.source)), job.dims)
+    return Model(handle, job.dims)
 end

@@ -85,14 +85,14 @@ function measurements(data, grid, columns::LongColumns, dims::Integer)::Union{Wi
 end
 
 """
-Run `body(form, n, arguments...)`, a library call on `n` curves. `form` is 1 for a grid of doubles, 2
-for one of floats, and 3 for a long table.
+Run `body(n, arguments...)`, a library call on `n` curves. The arguments are those that describe them
+in the functions for a grid, or for a long table.
 """
 function on_measurements(body::F, raw::Wide)::Nothing where {F}
     data, T = raw.data, storage_type(raw.data)
     x = allowing_holes(Points{T}(data, "X", raw.dims, typemax(Int)), true)
     grid = one_each(raw.grid, "grid", x.d, "values per curve")
-    return guarded(() -> body(T === Float32 ? 2 : 1, x.n, x, x.n, x.d, grid), x)
+    return on_view(view -> body(x.n, view, grid), x)
 end
 
 function on_measurements(body::F, raw::Long)::Nothing where {F}
@@ -100,7 +100,7 @@ function on_measurements(body::F, raw::Long)::Nothing where {F}
     about_one = Ref(false)
     try
         guarded() do
-            status = body(3, n, raw.curve, raw.t, raw.value, length(raw.t), n)
+            status = body(n, raw.curve, raw.t, raw.value, length(raw.t), n)
             about_one[] = status != Raw.GEOMEXP_OK && Raw.geomexp_last_error_cell(row, column) != 0
             status
         end

@@ -112,7 +112,7 @@ function silhouette_widths(
     kept_masses = weights === nothing ? masses : Points{Float64}(masses.owner[kept], "weights", 2)
     widths = fill(NaN, every.n)
     widths[kept] = with_progress(progress) do report
-        silhouette(C_NULL, x, groups, kept_masses, n_threads, report).widths
+        silhouette(C_NULL, x, groups, kept_masses, n_threads, report)
     end
     return widths
 end
@@ -124,7 +124,7 @@ function silhouette_widths(
     x = labelled_points(model, X, labels, dims)
     masses = one_each(weights, "weights", x.n, "points")
     return with_progress(progress) do report
-        silhouette(model.handle, x, labels, masses, n_threads, report).widths
+        silhouette(model.handle, x, labels, masses, n_threads, report)
     end
 end
 
@@ -142,16 +142,16 @@ const Space = Union{ModelHandle,Ptr{Nothing}}
 function silhouette(
     space::Space, x::Points{Float64}, labels::Labels, weights::Points{Float64},
     n_threads::Integer, progress::Callback,
-)::@NamedTuple{widths::Vector{Float64}, mean::Float64}
+)::Vector{Float64}
     codes = label_codes(labels, x)
     threads = checked_count(n_threads, "n_threads", 0)
-    widths, mean = Vector{Float64}(undef, x.n), Ref{Float64}()
+    widths = Vector{Float64}(undef, x.n)
     guarded(x, weights) do
         Raw.geomexp_silhouette_weighted(
             space, x, x.n, x.d, codes, weights, threads, progress_pointer(), progress, widths, x.n,
-            mean)
+            C_NULL)
     end
-    return (; widths, mean = mean[])
+    return widths
 end
 
 """

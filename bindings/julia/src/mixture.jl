@@ -29,9 +29,6 @@ function mixture_clust(X, ks::AbstractVector{<:Integer}; k_min = nothing, keywor
     return mixture_clust(X, last(ks); k_min = first(ks), keywords...)
 end
 
-const PROBABILITIES = (Raw.geomexp_predict_probabilities, Raw.geomexp_predict_probabilities_f32)
-const LOG_DENSITY = (Raw.geomexp_predict_log_density, Raw.geomexp_predict_log_density_f32)
-
 """
     predict_probabilities(model, X; dims = model.dims, grid, n_threads = 0) -> Matrix{Float64}
 
@@ -41,9 +38,7 @@ function predict_probabilities(
     model::Model, X; dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
     x = model_points(storage_type, model, X, dims, grid, n_threads)
-    probabilities = Matrix{Float64}(undef, nclusters(model), x.n)
-    on_points(PROBABILITIES, model, x, nothing, n_threads, probabilities, length(probabilities))
-    return oriented(probabilities, dims)
+    return oriented(predict_values("probabilities", model, x, n_threads), dims)
 end
 
 """
@@ -55,9 +50,7 @@ function predict_log_density(
     model::Model, X; dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0,
 )::Vector{Float64}
     x = model_points(storage_type, model, X, dims, grid, n_threads)
-    densities = Vector{Float64}(undef, x.n)
-    on_points(LOG_DENSITY, model, x, nothing, n_threads, densities, x.n)
-    return densities
+    return vec(predict_values("log_density", model, x, n_threads))
 end
 
 """

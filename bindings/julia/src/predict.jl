@@ -17,7 +17,7 @@ function predict(
 )::Vector{Int}
     x = model_points(storage_type, model, X, dims, grid, n_threads)
     labels = Vector{Int32}(undef, x.n)
-    on_points(PREDICT, model, x, diagonal, n_threads, labels, x.n)
+    on_points(Raw.geomexp_predict_data, model, x, diagonal, n_threads, labels, x.n)
     return labels .+ 1
 end
 
@@ -33,9 +33,7 @@ function predict_losses(
     dims::Integer = model.dims, diagonal = nothing, grid = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
     x = model_points(storage_type, model, X, dims, grid, n_threads)
-    losses = Matrix{Float64}(undef, nclusters(model), x.n)
-    on_points(PREDICT_LOSSES, model, x, diagonal, n_threads, losses, length(losses))
-    return oriented(losses, dims)
+    return oriented(predict_values("losses", model, x, n_threads, diagonal), dims)
 end
 
 """
@@ -52,7 +50,7 @@ function predict_top(
     1 <= m <= k || throw(ArgumentError("m must be from 1 to the $k clusters, not $m"))
     x = model_points(storage_type, model, X, dims, grid, n_threads)
     labels, losses = Matrix{Int32}(undef, m, x.n), Matrix{Float64}(undef, m, x.n)
-    on_points(PREDICT_TOP, model, x, diagonal, n_threads, m, labels, losses, length(losses))
+    on_points(Raw.geomexp_predict_top_data, model, x, diagonal, n_threads, m, labels, losses, m * x.n)
     return (clusters = oriented(labels .+ 1, dims), costs = oriented(losses, dims))
 end
 
@@ -64,11 +62,8 @@ The points of `X` after the model's `scale`, geometry and `n_components`, as its
 function project(
     model::Model, X; dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
-    x, width = model_points(storage_type, model, X, dims, grid, n_threads), Ref{Csize_t}()
-    on_points(TRANSFORM, model, x, nothing, n_threads, C_NULL, 0, width)
-    mapped = Matrix{Float64}(undef, width[], x.n)
-    on_points(TRANSFORM, model, x, nothing, n_threads, mapped, length(mapped), width)
-    return oriented(mapped, dims)
+    x = model_points(storage_type, model, X, dims, grid, n_threads)
+    return oriented(predict_values("transform", model, x, n_threads), dims)
 end
 
 """
@@ -79,33 +74,29 @@ end
 """
 function fill_missing(model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0)
     x = model_points(storage_type, model, X, dims)
-    filled = Matrix{Float64}(undef, x.d, x.n)
-    on_points(FILL_MISSING, model, x, nothing, n_threads, filled, length(filled))
+    filled = predict_values("filled", model, x, n_threads)
     x.source isa Table || return oriented(filled, dims)
     return (; (Symbol(name) => filled[j, :] for (j, name) in enumerate(x.source.names))...)
 end
 
-# A prediction's functions for doubles and for floats; then those for a precomputed kernel, if any.
-const PREDICT = (
-    Raw.geomexp_predict, Raw.geomexp_predict_f32,
-    Raw.geomexp_predict_precomputed, Raw.geomexp_predict_precomputed_f32)
-const PREDICT_LOSSES = (
-    Raw.geomexp_predict_losses, Raw.geomexp_predict_losses_f32,
-    Raw.geomexp_predict_losses_precomputed, Raw.geomexp_predict_losses_precomputed_f32)
-const PREDICT_TOP = (
-    Raw.geomexp_predict_top, Raw.geomexp_predict_top_f32,
-    Raw.geomexp_predict_top_precomputed, Raw.geomexp_predict_top_precomputed_f32)
-const TRANSFORM = (Raw.geomexp_model_transform, Raw.geomexp_model_transform_f32)
-const FILL_MISSING = (Raw.geomexp_fill_missing, Raw.geomexp_fill_missing_f32)
+"The library's values of this `name` for each point, in a column."
+function predict_values(
+    name::String, model::Model, x::Points, n_threads::Integer, diagonal = nothing,
+)::Matrix{Float64}
+    width = Ref{Csize_t}()
+    ask(out, count) =
+        on_points(Raw.geomexp_predict_values, model, x, diagonal, n_threads, name, out, count, width)
+    ask(C_NULL, 0)
+    values = Matrix{Float64}(undef, width[], x.n)
+    ask(values, length(values))
+    return values
+end
 
-"Call the one of `forms` that suits `x` and `diagonal`."
 function on_points(
-    forms::Tuple, model::Model, x::Points{T}, diagonal, n_threads::Integer, outputs::Vararg{Any,N},
-)::Nothing where {T,N}
-    handle, form = with_threads(model.handle, n_threads), T === Float32 ? 2 : 1
-    diagonal === nothing && return guarded(() -> forms[form](handle, x, x.n, x.d, outputs...), x)
-    self = one_each(diagonal, "diagonal", x.n, "points")
-    return guarded(() -> forms[form + 2](handle, x, x.n, x.d, self, outputs...), x, self)
+    call::F, model::Model, x::Points, diagonal, n_threads::Integer, outputs::Vararg{Any,N},
+)::Nothing where {F,N}
+    handle, self = with_threads(model.handle, n_threads), one_each(diagonal, "diagonal", x.n, "points")
+    return on_view(data -> call(handle, data, outputs...), x; diagonal = self)
 end
 
 "The same model, held to `n_threads` unless that is 0."

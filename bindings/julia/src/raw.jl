@@ -14,6 +14,7 @@ abstract type Kernel end
 abstract type Clusterer end
 abstract type Model end
 abstract type Smoother end
+abstract type Data end
 
 # Lets other threads collect garbage during a call. Callbacks leave that state by themselves.
 const CALL_OPTIONS = VERSION >= v"1.12" ? (:(gc_safe = true),) : ()
@@ -45,6 +46,8 @@ const GEOMEXP_METHOD_EXPECTILE = Int32(2)
 const GEOMEXP_METHOD_KERNEL_KMEANS = Int32(3)
 const GEOMEXP_METHOD_KERNEL_EXPECTILE = Int32(4)
 const GEOMEXP_METHOD_MIXTURE = Int32(5)
+const GEOMEXP_MEASURE_SILHOUETTE = Int32(1)
+const GEOMEXP_MEASURE_STABILITY = Int32(2)
 const GEOMEXP_RESULT_COUNT = Int32(2)
 const GEOMEXP_RESULT_FLAG = Int32(3)
 const GEOMEXP_RESULT_POSITION = Int32(4)
@@ -103,61 +106,28 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_clusterer_set_ranks(
     clusterer::Ptr{Clusterer}, rank::Int32, size::Int32, sum::Ptr{Cvoid}, user::Ptr{Cvoid})::Status
 
+# Views of data
+@bind geomexp_data_new(
+    values::Ptr{Cvoid}, element::Cstring, n::Csize_t, d::Csize_t, row_stride::Csize_t,
+    column_stride::Csize_t, out::Ptr{Ptr{Data}})::Status
+@bind geomexp_data_set_array(
+    data::Ptr{Data}, name::Cstring, values::Ptr{Cvoid}, element::Cstring, len::Csize_t)::Status
+@bind geomexp_data_set_column_names(data::Ptr{Data}, names::Ptr{Cstring}, count::Csize_t)::Status
+@bind geomexp_data_free(data::Ptr{Data})::Cvoid
+
 # Fitting and predicting
-@bind geomexp_fit(
-    clusterer::Ptr{Clusterer}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
-    out::Ptr{Ptr{Model}})::Status
-@bind geomexp_predict(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
+@bind geomexp_fit_data(clusterer::Ptr{Clusterer}, data::Ptr{Data}, out::Ptr{Ptr{Model}})::Status
+@bind geomexp_predict_data(
+    model::Ptr{Model}, data::Ptr{Data}, labels::Ptr{Int32}, len::Csize_t)::Status
+@bind geomexp_predict_top_data(
+    model::Ptr{Model}, data::Ptr{Data}, m::Csize_t, labels::Ptr{Int32}, losses::Ptr{Float64},
     len::Csize_t)::Status
-@bind geomexp_fit_f32(
-    clusterer::Ptr{Clusterer}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
-    out::Ptr{Ptr{Model}})::Status
-@bind geomexp_predict_f32(
-    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
-    len::Csize_t)::Status
-@bind geomexp_predict_losses(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
-    len::Csize_t)::Status
-@bind geomexp_predict_precomputed(
-    model::Ptr{Model}, cross::Ptr{Float64}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
-    labels::Ptr{Int32}, len::Csize_t)::Status
-@bind geomexp_predict_losses_precomputed(
-    model::Ptr{Model}, cross::Ptr{Float64}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
-    out::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_model_transform(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64}, len::Csize_t,
+@bind geomexp_predict_values(
+    model::Ptr{Model}, data::Ptr{Data}, name::Cstring, out::Ptr{Float64}, len::Csize_t,
     width::Ptr{Csize_t})::Status
-@bind geomexp_predict_losses_f32(
-    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
-    len::Csize_t)::Status
-@bind geomexp_predict_precomputed_f32(
-    model::Ptr{Model}, cross::Ptr{Float32}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
-    labels::Ptr{Int32}, len::Csize_t)::Status
-@bind geomexp_predict_losses_precomputed_f32(
-    model::Ptr{Model}, cross::Ptr{Float32}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
-    out::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_predict_top(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, m::Csize_t, labels::Ptr{Int32},
-    losses::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_predict_top_f32(
-    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, m::Csize_t, labels::Ptr{Int32},
-    losses::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_predict_top_precomputed(
-    model::Ptr{Model}, cross::Ptr{Float64}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
-    m::Csize_t, labels::Ptr{Int32}, losses::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_predict_top_precomputed_f32(
-    model::Ptr{Model}, cross::Ptr{Float32}, n::Csize_t, n_train::Csize_t, diagonal::Ptr{Float64},
-    m::Csize_t, labels::Ptr{Int32}, losses::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_model_transform_f32(
-    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64}, len::Csize_t,
-    width::Ptr{Csize_t})::Status
-@bind geomexp_fill_missing(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
-    len::Csize_t)::Status
-@bind geomexp_fill_missing_f32(
-    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
-    len::Csize_t)::Status
+@bind geomexp_model_update_data(
+    model::Ptr{Model}, data::Ptr{Data}, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
+    out::Ptr{Ptr{Model}})::Status
 
 # Models
 @bind geomexp_model_save(
@@ -191,34 +161,19 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_model_from_centers(
     centers::Ptr{Float64}, indices::Ptr{Float64}, k::Csize_t, d::Csize_t, weights::Ptr{Float64},
     out::Ptr{Ptr{Model}})::Status
-@bind geomexp_model_update_with_progress(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
-    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Model}})::Status
-@bind geomexp_model_update_with_progress_f32(
-    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
-    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Model}})::Status
 
 # Curves
-@bind geomexp_smoother_from_grid(
-    x::Ptr{Float64}, n::Csize_t, d::Csize_t, grid::Ptr{Float64}, derivative::Int32,
-    n_basis::Csize_t, lambda::Float64, range::Ptr{Float64}, n_threads::Csize_t,
-    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Smoother}})::Status
-@bind geomexp_smoother_from_grid_f32(
-    x::Ptr{Float32}, n::Csize_t, d::Csize_t, grid::Ptr{Float64}, derivative::Int32,
-    n_basis::Csize_t, lambda::Float64, range::Ptr{Float64}, n_threads::Csize_t,
-    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Smoother}})::Status
+@bind geomexp_smoother_from_grid_data(
+    data::Ptr{Data}, grid::Ptr{Float64}, derivative::Int32, n_basis::Csize_t, lambda::Float64,
+    range::Ptr{Float64}, n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
+    out::Ptr{Ptr{Smoother}})::Status
+@bind geomexp_smooth_grid_data(
+    smoother::Ptr{Smoother}, data::Ptr{Data}, grid::Ptr{Float64}, n_threads::Csize_t,
+    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Float64}, len::Csize_t)::Status
 @bind geomexp_smoother_from_long(
     curve::Ptr{Int32}, t::Ptr{Float64}, value::Ptr{Float64}, count::Csize_t, n::Csize_t,
     derivative::Int32, n_basis::Csize_t, lambda::Float64, range::Ptr{Float64}, n_threads::Csize_t,
     progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Smoother}})::Status
-@bind geomexp_smooth_grid(
-    smoother::Ptr{Smoother}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, grid::Ptr{Float64},
-    n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Float64},
-    len::Csize_t)::Status
-@bind geomexp_smooth_grid_f32(
-    smoother::Ptr{Smoother}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, grid::Ptr{Float64},
-    n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Float64},
-    len::Csize_t)::Status
 @bind geomexp_smooth_long(
     smoother::Ptr{Smoother}, curve::Ptr{Int32}, t::Ptr{Float64}, value::Ptr{Float64},
     count::Csize_t, n::Csize_t, n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
@@ -239,23 +194,19 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 
 # Mixtures
 @bind geomexp_mixture_new(k::Csize_t, out::Ptr{Ptr{Clusterer}})::Status
-@bind geomexp_predict_probabilities(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
-    len::Csize_t)::Status
-@bind geomexp_predict_probabilities_f32(
-    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
-    len::Csize_t)::Status
-@bind geomexp_predict_log_density(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
-    len::Csize_t)::Status
-@bind geomexp_predict_log_density_f32(
-    model::Ptr{Model}, x::Ptr{Float32}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
-    len::Csize_t)::Status
 @bind geomexp_model_draw(
     model::Ptr{Model}, n::Csize_t, seed::UInt64, x::Ptr{Float64}, x_len::Csize_t,
     labels::Ptr{Int32}, labels_len::Csize_t)::Status
 
 # Metrics
+@bind geomexp_stability_data(
+    clusterer::Ptr{Clusterer}, data::Ptr{Data}, n_fits::Csize_t, fraction::Float64,
+    out::Ptr{Float64})::Status
+@bind geomexp_sweep_k(
+    clusterer::Ptr{Clusterer}, data::Ptr{Data}, ks::Ptr{Csize_t}, count::Csize_t, measures::Int32,
+    n_fits::Csize_t, fraction::Float64, table::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_suggested_k(
+    table::Ptr{Float64}, count::Csize_t, k::Ptr{Csize_t}, rule::Ptr{Cstring})::Status
 @bind geomexp_adjusted_rand_index(
     a::Ptr{Int32}, b::Ptr{Int32}, n::Csize_t, out::Ptr{Float64})::Status
 @bind geomexp_normalized_mutual_information(
@@ -266,9 +217,6 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_davies_bouldin(
     space::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
     out::Ptr{Float64})::Status
-@bind geomexp_stability(
-    clusterer::Ptr{Clusterer}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, weights::Ptr{Float64},
-    n_fits::Csize_t, fraction::Float64, out::Ptr{Float64})::Status
 @bind geomexp_silhouette_weighted(
     model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
     weights::Ptr{Float64}, n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid},

@@ -65,16 +65,9 @@ read_texts(write::F, arguments...) where {F} =
     Vector{String}(split(String(read_sized(UInt8, write, arguments...)), '\0')[1:end-1])
 
 "A model like that of `handle`, made by `call(new_handle)`."
-function derived(call::F, handle::ModelHandle, inputs::Points...)::ModelHandle where {F}
+function derived(call::F, handle::ModelHandle)::ModelHandle where {F}
     made = ModelHandle(handle.kernel)
-    guarded(() -> call(made), inputs...)
+    check(call(made))
     merge!(made.notes, handle.notes)
     return made
-end
-
-function with_column_names(handle::ModelHandle, names::Vector{String})::ModelHandle
-    isempty(names) && return handle
-    return derived(handle) do named
-        Raw.geomexp_model_with_column_names(handle, names, length(names), named)
-    end
 end

@@ -16,14 +16,20 @@ function method_name(@nospecialize(method), @nospecialize(kernel))::Symbol
     return name
 end
 
-function chosen_job(
-    @nospecialize(method), X, @nospecialize(kernel), @nospecialize(keywords),
-)::Job{Float64}
-    name = method_name(method, kernel)
-    options = given(keywords)
+function chosen_job(@nospecialize(method), X, @nospecialize(kernel), @nospecialize(keywords))::Job
+    name, options, data = method_name(method, kernel), given(keywords), as_data(X, "X")
     haskey(options, :ranks) &&
         throw(ArgumentError("ranks is for single fits: stability and silhouettes need all points"))
-    return Job{Float64}(name, as_data(X, "X"), kernel, options)
+    return Job{storage_type(data)}(name, data, kernel, options)
+end
+
+"Run `call(clusterer, data, outputs...)` for the job."
+function on_job(call::F, job::Job, k::Integer, progress, outputs...)::Nothing where {F}
+    return with_progress(progress) do report
+        with_clusterer(job, k, report) do clusterer
+            on_view(data -> call(clusterer, data, outputs...), job.x; job.weights)
+        end
+    end
 end
 
 """
@@ -40,55 +46,25 @@ function stability(
     method = expectile_clust, kernel = nothing, n_fits::Integer = 10, fraction::Real = 0.8,
     progress = false, keywords...,
 )::Float64
-    job = chosen_job(method, X, kernel, keywords)
+    job, agreement = chosen_job(method, X, kernel, keywords), Ref{Float64}()
     fits = checked_count(n_fits, "n_fits", 2)
-    return with_progress(report -> subsample_agreement(job, k, fits, fraction, report), progress)
-end
-
-function subsample_agreement(
-    job::Job{Float64}, k::Integer, n_fits::Int, fraction::Real, progress::Callback,
-)::Float64
-    (; x, weights) = job
-    agreement = Ref{Float64}()
-    with_clusterer(job, k, progress) do clusterer
-        guarded(x, weights) do
-            Raw.geomexp_stability(clusterer, x, x.n, x.d, weights, n_fits, fraction, agreement)
-        end
-    end
+    on_job(Raw.geomexp_stability_data, job, k, progress, fits, fraction, agreement)
     return agreement[]
 end
 
-const MEASURES = (:silhouette, :stability)
+const MEASURES =
+    (silhouette = Raw.GEOMEXP_MEASURE_SILHOUETTE, stability = Raw.GEOMEXP_MEASURE_STABILITY)
 
-const Sweep = @NamedTuple begin
-    k::Vector{Int}
-    objective::Vector{Float64}
-    silhouette::Vector{Float64}
-    stability::Vector{Float64}
-    index_radius::Vector{Float64}
-end
-
-function chooses_radius(options::Options)::Bool
-    rules = (get(options, name, nothing) for name in (:index_radius, :index_radius_rule))
-    return any(rule -> rule isa Union{Symbol,AbstractString} && Symbol(rule) !== :fixed, rules)
-end
-
-"The option that a fit of `job` chooses for itself, if any, and that changes its objective's meaning."
-function chosen_option(job::Job)::Union{Symbol,Nothing}
-    chooses_radius(job.options) && return :index_radius
-    of_curves = job.method === :mixture && job.x.source isa Curves
-    return of_curves && !haskey(job.options, :n_components) ? :n_components : nothing
-end
-
-chosen_value(model::Model, option::Symbol)::Real =
-    option === :index_radius ? model.index_radius : length(model.variance_shares)
+"The columns of the library's table."
+const SWEPT = (:k, :objective, :silhouette, :stability, :index_radius, :criterion)
+const Sweep = NamedTuple{SWEPT,Tuple{Vector{Int},fill(Vector{Float64}, length(SWEPT) - 1)...}}
 
 """
     sweep_k(X, ks = 2:8; method = expectile_clust, measures = (:silhouette, :stability), keywords...)
 
 Fit each number of clusters in `ks`, all from one seed. Returns a named tuple of the vectors `k`,
-`objective`, `silhouette` (the weighted mean, in the model's space), `stability` and `index_radius`.
-A measure is `NaN` for one cluster, or if `measures` leaves it out to save time.
+`objective`, `silhouette` (the weighted mean, in the model's space), `stability`, `index_radius` and a
+mixture's `criterion`. A measure is `NaN` for one cluster, or if `measures` leaves it out to save time.
 [`suggested_k`](@ref) reads the result.
 
 Objectives at different radii cannot be compared. So under a rule such as `index_radius = :auto`,
@@ -98,63 +74,36 @@ every `k` is fitted again at the median of the radii that the rule chose. The sa
 The other keywords are those of [`stability`](@ref).
 """
 function sweep_k(
-    X, ks = 2:8; measures = MEASURES,
+    X, ks = 2:8; measures = keys(MEASURES),
     method = expectile_clust, kernel = nothing, n_fits::Integer = 10, fraction::Real = 0.8,
     progress = false, keywords...,
 )::Sweep
-    measures isa Union{Tuple,AbstractVector} && measures ⊆ MEASURES ||
-        throw(ArgumentError("measures must list some of $MEASURES, not $(brief(measures))"))
-    sizes = vec(Int[checked_count(whole_number(Int, k, "k"), "k", 1) for k in ks])
-    job = chosen_job(method, X, kernel, keywords)
-    fits = checked_count(n_fits, "n_fits", 2)
-    sweep = Sweep((sizes, ntuple(_ -> fill(NaN, length(sizes)), 4)...))
-
-    with_progress(progress) do report
-        # Each k has three stages, and one more for a choice. All take equal parts of the progress.
-        option = chosen_option(job)
-        choices = option === nothing ? 0 : length(sizes)
-        stages = choices + 3length(sizes)
-        stage(number) = Callback(done -> report.payload((number - 1 + done) / stages))
-        if choices > 0
-            chosen = [chosen_value(fit(job, k, stage(i)), option) for (i, k) in enumerate(sizes)]
-            delete!(job.options, :index_radius_rule)
-            job.options[option] = sort(chosen)[cld(end, 2)]
-        end
-        for (i, k) in enumerate(sizes)
-            before = choices + 3(i - 1)
-            model = fit(job, k, stage(before + 1))
-            sweep.objective[i], sweep.index_radius[i] = model.objective, model.index_radius
-            if k > 1 && :silhouette in measures
-                threads = Int(get(job.options, :n_threads, 0))::Int
-                sweep.silhouette[i] = silhouette(
-                    model.handle, job.x, model, job.weights, threads, stage(before + 2)).mean
-            end
-            if k > 1 && :stability in measures
-                sweep.stability[i] = subsample_agreement(job, k, fits, fraction, stage(before + 3))
-            end
-        end
-        report.payload(1.0)
+    measures isa Union{Tuple,AbstractVector} && measures ⊆ keys(MEASURES) ||
+        throw(ArgumentError("measures must list some of $(keys(MEASURES)), not $(brief(measures))"))
+    flags = mapreduce(measure -> MEASURES[measure], |, measures; init = Int32(0))
+    sizes = vec(Csize_t[checked_count(whole_number(Int, k, "k"), "k", 1) for k in ks])
+    job, fits = chosen_job(method, X, kernel, keywords), checked_count(n_fits, "n_fits", 2)
+    table = Matrix{Float64}(undef, length(SWEPT), length(sizes))
+    # The start that Clustering.jl picks suits one k only.
+    for part in Iterators.partition(eachindex(sizes), has_own_seeding(job) ? 1 : max(1, length(sizes)))
+        rows = view(table, :, part)
+        on_job(Raw.geomexp_sweep_k, job, sizes[first(part)], progress,
+               sizes[part], length(part), flags, fits, fraction, rows, length(rows))
     end
-    return sweep
+    return Sweep((sizes, eachrow(table)[2:end]...))
 end
 
 """
     suggested_k(sweep) -> (; k, rule)
 
-The `k` that a result of [`sweep_k`](@ref) favours, and by which `rule`: the highest `:silhouette`;
-if that was not measured, the highest `:stability`; else the `:elbow`, where the objective lies
-furthest below the line between its ends.
+The `k` that a result of [`sweep_k`](@ref) favours, and by which `rule`: a mixture's lowest
+`:criterion`; else the highest `:silhouette`; if that was not measured, the highest `:stability`; else
+the `:elbow`, where the objective lies furthest below the line between its ends.
 """
 function suggested_k(sweep::NamedTuple)::@NamedTuple{k::Int, rule::Symbol}
-    order = sortperm(sweep.k)
-    for rule in MEASURES
-        # Merging true clusters is stable too, so of equally stable fits the finest wins.
-        measured = filter(i -> !isnan(sweep[rule][i]), rule === :stability ? reverse(order) : order)
-        isempty(measured) || return (; k = sweep.k[argmax(i -> sweep[rule][i], measured)], rule)
-    end
-    k, objective = sweep.k[order], sweep.objective[order]
-    length(unique(k)) >= 3 ||
-        throw(ArgumentError("an elbow needs three values of k: try more, or measure silhouettes"))
-    slope = (objective[end] - objective[1]) / (k[end] - k[1])
-    return (k = k[argmin(objective .- slope .* k)], rule = :elbow)
+    column(name) = get(sweep, name, fill(NaN, length(sweep.k)))
+    table = Matrix{Float64}(stack(column, SWEPT; dims = 1))
+    k, rule = Ref{Csize_t}(), Ref{Cstring}()
+    check(Raw.geomexp_suggested_k(table, length(sweep.k), k, rule))
+    return (k = k[], rule = Symbol(unsafe_string(rule[])))
 end

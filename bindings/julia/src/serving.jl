@@ -28,7 +28,9 @@ function model_from_centers(centers; indices = nothing, weights = nothing, dims 
         "there are $(u.n) indices of $(u.d) values, but $(c.n) centers of $(c.d)"))
     masses, handle = one_each(weights, "weights", c.n, "centers"), ModelHandle(nothing)
     check(Raw.geomexp_model_from_centers(c, u, c.n, c.d, masses, handle), c, u, masses)
-    return Model(with_column_names(handle, names), layout)
+    isempty(names) && return Model(handle, layout)
+    name!(named) = Raw.geomexp_model_with_column_names(handle, names, length(names), named)
+    return Model(derived(name!, handle), layout)
 end
 
 """
@@ -50,11 +52,11 @@ function update_model(
     held = with_threads(model.handle, n_threads)
     old = forgetting === nothing ? held :
           derived(made -> Raw.geomexp_model_with_forgetting(held, forgetting, made), held)
-    update = x isa Points{Float32} ? Raw.geomexp_model_update_with_progress_f32 :
-             Raw.geomexp_model_update_with_progress
-    updated = with_progress(progress) do report
-        derived(old, x, masses) do made
-            update(old, x, x.n, x.d, masses, progress_pointer(), report, made)
+    updated = ModelHandle(old.kernel)
+    merge!(updated.notes, old.notes)
+    with_progress(progress) do report
+        on_view(x; weights = masses) do data
+            Raw.geomexp_model_update_data(old, data, progress_pointer(), report, updated)
         end
     end
     # The limit on threads was for this call alone.

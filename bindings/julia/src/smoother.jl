@@ -97,17 +97,15 @@ function Points{T}(curves::Curves, name::String, ::Integer, ::Int = 1) where {T}
     return Points{T}(pointer(owner), owner, size(owner)..., name, curves)
 end
 
-const SMOOTH = (Raw.geomexp_smooth_grid, Raw.geomexp_smooth_grid_f32, Raw.geomexp_smooth_long)
-
 function Curves(
     smoother::Smoother, raw::Union{Wide,Long}, ids, columns::LongColumns, dims::Int, n_threads::Int,
     report::Callback,
 )
     n_basis, out = Int(only(smoother_result(smoother, :n_basis))), Ref{Matrix{Float64}}()
-    on_measurements(raw) do form, n, arguments...
+    smooth = raw isa Long ? Raw.geomexp_smooth_long : Raw.geomexp_smooth_grid_data
+    on_measurements(raw) do n, arguments...
         out[] = Matrix{Float64}(undef, n_basis, n)
-        SMOOTH[form](
-            smoother, arguments..., n_threads, progress_pointer(), report, out[], length(out[]))
+        smooth(smoother, arguments..., n_threads, progress_pointer(), report, out[], length(out[]))
     end
     named = raw isa Long ? raw.ids : something(ids, axes(out[], 2))
     return Curves(smoother, out[], named, raw, columns, dims)

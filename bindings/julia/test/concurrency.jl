@@ -36,10 +36,15 @@ VERSION >= v"1.12" && Threads.nthreads() > 1 && @testset "a long call lets other
     x = rand(Xoshiro(1), 4000)
     model = kernel_kmeans_clust(x, 2, MaternKernel(0.7); n_init = 1, n_refine = 0)
     new, labels, calling = repeat(x, 30), zeros(Int32, 120_000), Threads.Atomic{Bool}(false)
-    call(n) = GeomExp.Raw.geomexp_predict(model.handle, new, n, 1, labels, n)
+    call(n) = GeomExp.on_view(GeomExp.Points{Float64}(new[1:n], "X", 2)) do data
+        calling[] = true
+        status = GeomExp.Raw.geomexp_predict_data(model.handle, data, labels, n)
+        calling[] = false
+        status
+    end
     call(1)
     GC.gc()
-    task = Threads.@spawn (calling[] = true; call(length(new)); calling[] = false)
+    task = Threads.@spawn call(length(new))
     while !calling[] && !istaskdone(task)
         yield()
     end

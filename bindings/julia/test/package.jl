@@ -27,7 +27,7 @@ const C_TYPES = Dict(
     "void" => "Cvoid", "double" => "Float64", "float" => "Float32", "size_t" => "Csize_t",
     "int32_t" => "Int32", "int64_t" => "Int64", "uint8_t" => "UInt8", "geomexp_status" => "Status",
     "geomexp_kernel" => "Kernel", "geomexp_clusterer" => "Clusterer", "geomexp_model" => "Model",
-    "uint64_t" => "UInt64", "geomexp_smoother" => "Smoother",
+    "uint64_t" => "UInt64", "geomexp_smoother" => "Smoother", "geomexp_data" => "Data",
 )
 
 function julia_type(declaration)
@@ -54,7 +54,7 @@ header_path === nothing || @testset "the raw layer agrees with the header" begin
     @test !isempty(bound) && isempty(setdiff(bound, declared))
 
     constants = Dict(name => parse(Int, value) for (name, value) in
-                     eachmatch(r"#define (GEOMEXP_(?:OK|(?:ERROR|OPTION|METHOD|RESULT)_\w+)) (\d+)", header))
+                     eachmatch(r"#define (GEOMEXP_(?:OK|(?:ERROR|OPTION|METHOD|MEASURE|RESULT)_\w+)) (\d+)", header))
     ours = filter(name -> startswith(String(name), "GEOMEXP_"), names(GeomExp.Raw; all = true))
     @test all(name -> constants[String(name)] == getfield(GeomExp.Raw, name), ours)
 end

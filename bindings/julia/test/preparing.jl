@@ -22,7 +22,7 @@ end
     table = (age = X[1, :], income = 1000X[2, :])
     printed(model) = repr("text/plain", model)
     @test occursin(r"Column \"income\" holds .* scale = :standard", printed(kmeans_clust(table, 2)))
-    @test occursin("Feature 2 holds", printed(kmeans_clust([1, 1000] .* X, 2)))
+    @test occursin("Column 2 holds", printed(kmeans_clust([1, 1000] .* X, 2)))
     @test !occursin("holds", printed(kmeans_clust(table, 2; scale = true)))
 end
 

@@ -111,6 +111,8 @@ check_function <- function(value, what) {
   if (!is.function(value)) refuse(value, what, "a function")
 }
 
+is_own <- function(fun) identical(environment(fun), environment(is_own))
+
 is_fit <- function(value) inherits(value, "geomexp_fit")
 
 check_fit <- function(value, what = "fit") {

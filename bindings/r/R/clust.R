@@ -199,7 +199,7 @@ kernel_expectile_clust <- function(x, k, kernel, index_radius = 0.5, ..., weight
 fit_clusters <- function(x, data, id, seed, progress, ranks, keep_data, request) {
   # Arguments are first evaluated in here, where a failure can still reach the other ranks.
   prepare <- function() {
-    check_progress(progress)
+    if (!identical(progress, only_prepare)) check_progress(progress)
     # Any other value is the library's to refuse.
     holes <- !identical(request$options[["missing"]] %||% "error", "error")
     input <- read_input(x, data, id, holes)
@@ -217,11 +217,12 @@ fit_clusters <- function(x, data, id, seed, progress, ranks, keep_data, request)
     ranks <- as_ranks(ranks)
     job <- prepare_together(ranks, prepare)
   }
+  job$ranks <- ranks
+  if (identical(progress, only_prepare)) {
+    return(structure(job, class = "geomexp_job"))
+  }
 
-  model <- with_progress(progress, function(report) {
-    args <- clusterer_args(job$settings, job$seed, job$table, progress = report, ranks = ranks)
-    .Call(C_fit, c(args, list(columns = job$table$columns)))
-  })
+  model <- run_job(job, progress, function(args) .Call(C_fit, args))
   # Across ranks, landmarks are numbered among rows whose names this process has not seen.
   fit <- new_fit(model, job$settings$kernel, job$table, all_rows = is.null(ranks))
   kept <- c("seed", "data", "settings", "recipe")
@@ -233,4 +234,23 @@ fit_clusters <- function(x, data, id, seed, progress, ranks, keep_data, request)
     ))
   }
   fit
+}
+
+# As `progress`, it has a fitting function return what it read of its arguments, and not fit.
+only_prepare <- structure(list(), class = "geomexp_only_prepare")
+
+job_of <- function(method, ...) {
+  job <- method(..., progress = only_prepare)
+  if (!inherits(job, "geomexp_job")) {
+    abort("argument", "`method` must be expectile_clust() or one of its siblings")
+  }
+  job
+}
+
+# `routine` gets the arguments of a clusterer and its data, with those in `...`.
+run_job <- function(job, progress, routine, ...) {
+  with_progress(progress, function(report) {
+    args <- clusterer_args(job$settings, job$seed, job$table, ranks = job$ranks, progress = report)
+    routine(c(args, list(...)))
+  })
 }

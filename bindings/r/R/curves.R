@@ -55,7 +55,7 @@ smooth_curves <- function(x, grid = NULL, derivative = 0, n_basis = NULL, lambda
     range = if (!is.null(range)) as_numbers(as_times(range, "range"), "range", 2)
   )
   with_progress(progress, function(report) {
-    half <- function(step) if (!is.null(report)) part_of(report, step, 2)
+    half <- function(step) if (!is.null(report)) function(done) report((step - 1 + done) / 2)
     smoother <- with_curve_names(raw, .Call(C_learn_smoother, c(raw, choices, progress = half(1))))
     new_curves(smoother, apply_smoother(smoother, raw, n_threads, half(2)), raw, layout)
   })

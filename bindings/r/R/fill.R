@@ -35,10 +35,7 @@ fill_missing <- function(fit, data = NULL) {
   data
 }
 
-filled_rows <- function(fit, table) {
-  filled <- .Call(C_fill_missing, model_args(fit, x = table, width = table$n_columns))
-  structure(filled, dimnames = list(table$rows, table$columns))
-}
+filled_rows <- function(fit, table) predict_values(fit, table, "filled", table$columns)
 
 # Where the table's columns are among those of the data, or NULL if they are made from them.
 own_positions <- function(table, data) {

@@ -70,6 +70,3 @@ plain_frame <- function(data) {
   rows <- .row_names_info(data, 0L)
   structure(lapply(data, without_class), class = "data.frame", row.names = rows)
 }
-
-# For a function that has just fitted `x`, the `data` argument of its next step.
-unkept_data <- function(fit, x, ...) if (is.null(fit$data)) list(...)[["data"]] %||% x

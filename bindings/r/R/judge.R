@@ -35,7 +35,7 @@ silhouette_widths.geomexp_fit <- function(x, data = NULL, labels = x$cluster, n_
                                           progress = interactive(), ..., weights = NULL) {
   check_measure_dots(data, ...)
   judged <- judged_rows(x, data, if (!missing(labels)) labels, weights)
-  silhouette_of(judged, n_threads, progress)$widths
+  silhouette_of(judged, n_threads, progress)
 }
 
 #' @rdname silhouette_widths
@@ -43,7 +43,7 @@ silhouette_widths.geomexp_fit <- function(x, data = NULL, labels = x$cluster, n_
 silhouette_widths.default <- function(x, labels, n_threads = 0, progress = interactive(), ...,
                                       weights = NULL) {
   chkDots(...)
-  silhouette_of(labelled_rows(NULL, as_table(x), "x", labels, weights), n_threads, progress)$widths
+  silhouette_of(labelled_rows(NULL, as_table(x), "x", labels, weights), n_threads, progress)
 }
 
 silhouette_of <- function(judged, n_threads, progress) {
@@ -52,9 +52,8 @@ silhouette_of <- function(judged, n_threads, progress) {
     .Call(C_silhouette, c(judged, list(progress = report)))
   })
   widths <- stats::setNames(rep(NA_real_, judged$given$n), judged$given$rows)
-  widths[judged$kept] <- replace(result$widths, is.na(result$widths), NA)
-  result$widths <- as_given(widths, judged$given)
-  result
+  widths[judged$kept] <- replace(result, is.na(result), NA)
+  as_given(widths, judged$given)
 }
 
 #' @rdname silhouette_widths
@@ -79,7 +78,7 @@ davies_bouldin.default <- function(x, labels, ...) {
 #' @export
 tail_ratios <- function(fit, data = NULL) {
   check_fit(fit)
-  .Call(C_tail_ratios, model_args(fit, x = own_rows(fit, data)))
+  .Call(C_tail_ratios, model_args(fit, x = own_rows(fit, data), k = length(fit$size)))
 }
 
 check_measure_dots <- function(data, ...) {

@@ -119,7 +119,7 @@ as_kernel <- function(kernel) {
     return(from_kernlab(kernel))
   }
   if (!is.function(kernel)) refuse(kernel, "kernel", "a kernel such as rbf_kernel(), or a function")
-  if (identical(environment(kernel), environment(as_kernel))) {
+  if (is_own(kernel)) {
     abort("argument", "`kernel` is a constructor: call it, as in rbf_kernel()")
   }
   if (is_kernlab_constructor(kernel)) {

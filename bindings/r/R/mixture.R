@@ -71,16 +71,14 @@ check_mixture <- function(fit, what) {
   if (!is_mixture(fit)) abort("unsupported", "only a fit from mixture_clust() has ", what)
 }
 
-predict_probabilities <- function(fit, table, n_threads = 0) {
+predict_probabilities <- function(fit, table, ...) {
   check_mixture(fit, "probabilities")
-  args <- model_args(fit, x = table, width = length(fit$size), n_threads = n_threads)
-  structure(.Call(C_predict_probabilities, args), dimnames = list(table$rows, seq_along(fit$size)))
+  predict_values(fit, table, "probabilities", seq_along(fit$size), ...)
 }
 
-predict_log_density <- function(fit, table, n_threads = 0) {
+predict_log_density <- function(fit, table, ...) {
   check_mixture(fit, "a density")
-  args <- model_args(fit, x = table, width = 1, n_threads = n_threads)
-  stats::setNames(c(.Call(C_predict_log_density, args)), table$rows)
+  stats::setNames(c(predict_values(fit, table, "log_density", ...)), table$rows)
 }
 
 uncertainty_of <- function(probabilities) row_minima(1 - probabilities)

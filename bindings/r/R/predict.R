@@ -43,14 +43,12 @@ predict.geomexp_fit <- function(object, newdata = NULL,
     return(own_labels(object))
   }
   new <- new_rows(object, newdata, diagonal, grid, n_threads)
-  switch(type,
-    labels = predict_labels(object, new$x, new$diagonal, new$n_threads),
-    losses = predict_losses(object, new$x, new$diagonal, new$n_threads),
-    prob = predict_probabilities(object, new$x, new$n_threads),
-    density = exp(predict_log_density(object, new$x, new$n_threads)),
-    log_density = predict_log_density(object, new$x, new$n_threads),
-    coordinates = predict_coordinates(object, new$x, new$n_threads)
+  predictor <- switch(type,
+    labels = predict_labels, losses = predict_losses, prob = predict_probabilities,
+    density = , log_density = predict_log_density, coordinates = predict_coordinates
   )
+  values <- predictor(object, new$x, diagonal = new$diagonal, n_threads = new$n_threads)
+  if (type == "density") exp(values) else values
 }
 
 #' @rdname predict.geomexp_fit
@@ -90,23 +88,22 @@ either_new_data <- function(newdata, new_data, ...) {
   newdata
 }
 
-predict_labels <- function(fit, table, diagonal = NULL, n_threads = 0) {
-  args <- model_args(fit, x = table, diagonal = diagonal, n_threads = n_threads)
-  stats::setNames(.Call(C_predict_labels, args), table$rows)
+predict_labels <- function(fit, table, ...) {
+  stats::setNames(.Call(C_predict_labels, model_args(fit, x = table, ...)), table$rows)
 }
 
-predict_losses <- function(fit, table, diagonal = NULL, n_threads = 0) {
-  args <- model_args(fit, x = table, diagonal = diagonal, n_threads = n_threads)
-  losses <- .Call(C_predict_losses, args)
-  dimnames(losses) <- list(table$rows, seq_along(fit$size))
-  losses
+# The library's values of this `name`, in a row for each of the table's.
+predict_values <- function(fit, table, name, columns = NULL, ...) {
+  values <- .Call(C_predict_values, model_args(fit, x = table, name = name, ...))
+  rownames(values) <- table$rows
+  `colnames<-`(values, columns)
 }
 
-predict_coordinates <- function(fit, table, n_threads = 0) {
-  coordinates <- .Call(C_transform, model_args(fit, x = table, n_threads = n_threads))
-  rownames(coordinates) <- table$rows
-  coordinates
+predict_losses <- function(fit, table, ...) {
+  predict_values(fit, table, "losses", seq_along(fit$size), ...)
 }
+
+predict_coordinates <- function(fit, table, ...) predict_values(fit, table, "transform", ...)
 
 row_minima <- function(values) {
   least <- values[cbind(seq_len(nrow(values)), max.col(-values, "first"))]

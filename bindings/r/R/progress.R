@@ -26,8 +26,3 @@ with_progress <- function(progress, work) {
   if (!is.null(bar)) utils::setTxtProgressBar(bar, 1)
   result
 }
-
-# The `progress` argument for one of several steps.
-part_of <- function(report, step, steps) {
-  if (is.null(report)) FALSE else function(fraction) report((step - 1 + fraction) / steps)
-}

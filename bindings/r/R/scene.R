@@ -251,7 +251,10 @@ trace_of <- function(fit, type) {
 }
 
 sweep_trace <- function(sweep) {
-  titles <- c(objective = "Objective", silhouette = "Mean silhouette", stability = "Stability")
+  titles <- c(
+    objective = "Objective", silhouette = "Mean silhouette", stability = "Stability",
+    criterion = "Criterion"
+  )
   lines <- as.list(sweep)[intersect(names(titles), names(sweep))]
   lines <- Filter(function(values) !all(is.na(values)), lines)
   chosen <- suggested_k(sweep)

@@ -86,5 +86,5 @@ clusterer_args <- function(settings, seed, table, ...) {
   for (name in c("index_function", "index_initial")) {
     settings[[name]] <- index_callback(settings[[name]], name, table$columns)
   }
-  c(settings, list(x = table, ...))
+  c(settings, list(x = table, columns = table$columns, ...))
 }

@@ -22,21 +22,19 @@ stability.geomexp_fit <- function(x, data = NULL, n_fits = 10, fraction = 0.8, s
                                   progress = interactive(), ...) {
   check_measure_dots(data, ...)
   check_settings(x)
-  args <- clusterer_args(
-    x$settings, seed %||% draw_seed(), own_rows(x, data),
-    n_fits = as_whole(n_fits, "n_fits", min = 2), fraction = as_number(fraction, "fraction")
-  )
-  with_progress(progress, function(report) .Call(C_stability, c(args, list(progress = report))))
+  job <- list(settings = x$settings, seed = seed %||% draw_seed(), table = own_rows(x, data))
+  resample(job, progress, n_fits, fraction, function(args) .Call(C_stability, args))
 }
 
 #' @rdname stability
 #' @export
 stability.default <- function(x, k, method = expectile_clust, ..., n_fits = 10, fraction = 0.8,
                               seed = NULL, progress = interactive()) {
-  method <- match.fun(method)
-  with_progress(progress, function(report) {
-    fit <- method(x, k, ..., seed = seed, progress = part_of(report, 1, 2))
-    check_fit(fit, "method(x, k)")
-    stability(fit, unkept_data(fit, x, ...), n_fits, fraction, progress = part_of(report, 2, 2))
-  })
+  job <- job_of(match.fun(method), x, k, ..., seed = seed)
+  resample(job, progress, n_fits, fraction, function(args) .Call(C_stability, args))
+}
+
+resample <- function(job, progress, n_fits, fraction, routine, ...) {
+  n_fits <- as_whole(n_fits, "n_fits", min = 2)
+  run_job(job, progress, routine, n_fits = n_fits, fraction = as_number(fraction, "fraction"), ...)
 }

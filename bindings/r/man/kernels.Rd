@@ -17,7 +17,7 @@ linear_kernel()
 
 rbf_kernel(gamma = 1)
 
-polynomial_kernel(degree = 3, coef0 = 1)
+polynomial_kernel(degree = 3, coef0 = 1, gamma = 1)
 
 matern_kernel(nu = 1.5, lengthscale = 1)
 
@@ -28,8 +28,9 @@ function_kernel(fun, pairwise = FALSE)
 \arguments{
 \item{n_neighbors}{The number of neighbours, or \code{NULL} for the library's default.}
 
-\item{gamma}{A positive number, or \code{"median"} for \code{1 / (2 * median_distance(x)^2)}. The default
-suits only data whose distances are near 1.}
+\item{gamma}{A positive number. For \code{rbf_kernel()} also \code{"median"}, which is
+\code{1 / (2 * median_distance(x)^2)}: the default suits only distances near 1. For
+\code{polynomial_kernel()} also \code{"auto"}, which is 1 over the number of columns.}
 
 \item{degree}{A positive whole number.}
 
@@ -59,15 +60,15 @@ is given, it defines the distances and inner products below.
 and chains without tuning, so try it first.
 \item \code{linear_kernel()}: \eqn{\langle x, y \rangle}{<x, y>}.
 \item \code{rbf_kernel()}: \eqn{\exp(-\gamma \|x - y\|^2)}{exp(-gamma |x - y|^2)}.
-\item \code{polynomial_kernel()}: the inner product plus \code{coef0}, to the power \code{degree}.
+\item \code{polynomial_kernel()}: \code{gamma} times the inner product plus \code{coef0}, to the power \code{degree}.
 \item \code{matern_kernel()}: \eqn{2^{1 - \nu} z^\nu K_\nu(z) / \Gamma(\nu)}{2^(1 - nu) z^nu K_nu(z) /
   Gamma(nu)}, where \eqn{z} is \code{sqrt(2 * nu) / lengthscale} times the distance.
 \item \code{precomputed_kernel()}: the data are the matrix of kernel values.
 \item \code{function_kernel()}: your own.
 }
 
-kernlab's kernels are taken wherever these are. \code{vanilladot}, \code{rbfdot}, \code{laplacedot}, and
-\code{polydot} at scale 1, become the built-in ones; kernlab evaluates the others.
+kernlab's kernels are taken wherever these are. \code{vanilladot}, \code{rbfdot}, \code{laplacedot} and
+\code{polydot} become the built-in ones; kernlab evaluates the others.
 
 A fit with \code{neighbors_kernel()} has the graph's lowest \code{eigenvalues}, where a jump after the j-th
 suggests j clusters; its number of connected pieces, \code{n_pieces}; and \code{n_anchors}, the rows that

@@ -50,12 +50,13 @@ with the fraction done, and can stop the work by raising an error.}
 }
 \value{
 A data frame of class \code{geomexp_sweep}, with columns \code{k}, \code{objective}, \code{silhouette} (the
-mean width), \code{stability} and \code{index_radius}. Its attribute \code{seed} gives the same fits again.
+mean width), \code{stability}, \code{index_radius} and, for a mixture, \code{criterion}. Its attribute \code{seed}
+gives the same fits again.
 
-\code{suggested_k()} gives the \code{k} with the highest mean silhouette. Without that measure it gives
-the largest of the most stable, and without either the elbow: the \code{k} whose objective lies
-furthest below the line between the first and the last. Its attribute \code{rule} says which, and so
-does the printed sweep.
+\code{suggested_k()} gives the \code{k} with a mixture's lowest criterion, or else the highest mean
+silhouette. Without that measure it gives the largest of the most stable, and without either
+the elbow: the \code{k} whose objective lies furthest below the line between the first and the last.
+Its attribute \code{rule} says which, and so does the printed sweep.
 }
 \description{
 Fits each \code{k} with one seed, and measures the fit in its own space and with its weights.

@@ -32,29 +32,41 @@ size_t as_size(SEXP number) { return (size_t)Rf_asReal(number); }
 
 const double *doubles_or_null(SEXP vector) { return Rf_isNull(vector) ? NULL : REAL_RO(vector); }
 
-/* Copies rows [first, last) of the column that starts at `offset` in `source`. */
-static void copy_column(SEXP source, size_t offset, size_t first, size_t last, double *out,
-                        size_t stride) {
-    if (TYPEOF(source) != REALSXP) {
-        const int *column = (Rf_isLogical(source) ? LOGICAL_RO : INTEGER_RO)(source) + offset;
-        for (size_t i = first; i < last; i++) {
-            out[i * stride] = column[i] == NA_INTEGER ? NA_REAL : column[i];
-        }
-    } else {
-        const double *column = REAL_RO(source) + offset;
-        for (size_t i = first; i < last; i++) out[i * stride] = column[i];
-    }
+/* R frees it when the call ends. It is never NULL, even if empty. */
+double *new_buffer(size_t count) { return (double *)R_alloc(count + 1, sizeof(double)); }
+
+const size_t *sizes_of(SEXP numbers, size_t less) {
+    size_t count = (size_t)Rf_xlength(numbers), *sizes = (size_t *)R_alloc(count + 1, sizeof(size_t));
+    for (size_t i = 0; i < count; i++) sizes[i] = (size_t)REAL_RO(numbers)[i] - less;
+    return sizes;
 }
 
-/* `values` is a matrix or a list of columns; `chosen` counts from 1, and NULL takes them all. */
-static void copy_rows(SEXP values, const int *chosen, size_t n, size_t d, double *out) {
+/* One of the two is NULL. */
+typedef struct {
+    const double *doubles;
+    const int *integers;
+} column;
+
+/* Column j, from 0, of a matrix or of a list of columns. */
+static column column_at(SEXP values, size_t j, size_t n) {
     int is_list = TYPEOF(values) == VECSXP;
+    SEXP source = is_list ? VECTOR_ELT(values, (R_xlen_t)j) : values;
+    size_t offset = is_list ? 0 : j * n;
+    if (Rf_isReal(source)) return (column){REAL_RO(source) + offset, NULL};
+    return (column){NULL, (Rf_isLogical(source) ? LOGICAL_RO : INTEGER_RO)(source) + offset};
+}
+
+/* `chosen` counts from 1, and NULL takes all the columns. */
+static void copy_rows(SEXP values, const int *chosen, size_t n, size_t d, double *out) {
     for (size_t first = 0; first < n; first += BLOCK_ROWS) {
         size_t last = n - first < BLOCK_ROWS ? n : first + BLOCK_ROWS;
         for (size_t j = 0; j < d; j++) {
-            size_t column = chosen ? (size_t)chosen[j] - 1 : j;
-            SEXP source = is_list ? VECTOR_ELT(values, (R_xlen_t)column) : values;
-            copy_column(source, is_list ? 0 : column * n, first, last, out + j, d);
+            column c = column_at(values, chosen ? (size_t)chosen[j] - 1 : j, n);
+            for (size_t i = first; i < last; i++) {
+                out[i * d + j] = c.doubles                    ? c.doubles[i]
+                                 : c.integers[i] == NA_INTEGER ? NA_REAL
+                                                               : c.integers[i];
+            }
         }
     }
 }
@@ -64,31 +76,39 @@ static rows shape_of(SEXP table) {
     return (rows){NULL, as_size(field(table, "n")), (size_t)Rf_xlength(field(table, "chosen"))};
 }
 
-static rows fill(rows shape, SEXP table, double *out) {
-    copy_rows(field(table, "values"), INTEGER_RO(field(table, "chosen")), shape.n, shape.d, out);
-    shape.values = out;
-    return shape;
-}
-
-/* The data go outside R's heap, so that the copy ends with the call and not at some later GC. */
-rows read_x(scope *s) {
-    SEXP table = arg(s, "x");
-    rows shape = shape_of(table);
-    s->x = R_Calloc(shape.n * shape.d + 1, double);
-    return fill(shape, table, s->x);
-}
-
-/* R frees it when the call ends. It is never NULL, even if empty. */
-double *new_buffer(size_t count) { return (double *)R_alloc(count + 1, sizeof(double)); }
-
 rows read_rows(SEXP table) {
     if (Rf_isNull(table)) return (rows){NULL, 0, 0};
-    rows shape = shape_of(table);
-    return fill(shape, table, new_buffer(shape.n * shape.d));
+    rows x = shape_of(table);
+    double *out = new_buffer(x.n * x.d);
+    copy_rows(field(table, "values"), INTEGER_RO(field(table, "chosen")), x.n, x.d, out);
+    return (rows){out, x.n, x.d};
 }
 
 void rows_from_matrix(SEXP matrix, size_t n, size_t d, double *out) {
     copy_rows(matrix, NULL, n, d, out);
+}
+
+static void set_array(scope *s, const char *name) {
+    SEXP values = arg(s, name);
+    size_t count = (size_t)Rf_xlength(values);
+    if (count > 0) check(s, geomexp_data_set_array(s->data, name, REAL_RO(values), "f64", count));
+}
+
+/* Views the table `x`, with any `weights`, `diagonal` and `columns`, and returns its shape. */
+rows open_data(scope *s) {
+    SEXP table = arg(s, "x"), values = field(table, "values"), names = arg(s, "columns");
+    const int *chosen = INTEGER_RO(field(table, "chosen"));
+    rows x = shape_of(table);
+    check(s, geomexp_data_new(NULL, "f64", x.n, x.d, 0, 0, &s->data));
+    for (size_t j = 0; j < x.d && x.n > 0; j++) {
+        column c = column_at(values, (size_t)chosen[j] - 1, x.n);
+        check(s, c.doubles ? geomexp_data_set_column(s->data, j, c.doubles, "f64")
+                           : geomexp_data_set_column(s->data, j, c.integers, "i32_na"));
+    }
+    if (!Rf_isNull(names)) check(s, geomexp_data_set_column_names(s->data, utf8_each(names), x.d));
+    set_array(s, "weights");
+    set_array(s, "diagonal");
+    return x;
 }
 
 SEXP new_numbers(size_t count) { return Rf_allocVector(REALSXP, (R_xlen_t)count); }

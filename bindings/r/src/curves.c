@@ -19,8 +19,8 @@ SEXP smoother_bytes(scope *s) {
 }
 
 typedef struct {
-    rows x;
-    const int32_t *curve; /* NULL on a grid */
+    size_t n;
+    const int32_t *curve; /* NULL on a grid, where the scope has the data */
     const double *times, *values;
     size_t count;
 } measurements;
@@ -28,28 +28,24 @@ typedef struct {
 static measurements read_measurements(scope *s) {
     SEXP curve = arg(s, "curve");
     if (Rf_isNull(curve)) {
-        return (measurements){.x = read_x(s), .times = doubles_or_null(arg(s, "grid"))};
+        return (measurements){.n = open_data(s).n, .times = doubles_or_null(arg(s, "grid"))};
     }
-    return (measurements){{NULL, as_size(arg(s, "n")), 0}, INTEGER_RO(curve),
-                          REAL_RO(arg(s, "times")), REAL_RO(arg(s, "values")),
-                          (size_t)Rf_xlength(curve)};
-}
-
-static geomexp_status learn(scope *s, measurements m, size_t n_threads) {
-    int32_t derivative = Rf_asInteger(arg(s, "derivative"));
-    size_t n_basis = as_size(arg(s, "n_basis"));
-    double lambda = Rf_asReal(arg(s, "lambda"));
-    const double *range = doubles_or_null(arg(s, "range"));
-    return m.curve ? geomexp_smoother_from_long(m.curve, m.times, m.values, m.count, m.x.n,
-                                                derivative, n_basis, lambda, range, n_threads,
-                                                on_progress, s, &s->smoother)
-                   : geomexp_smoother_from_grid(m.x.values, m.x.n, m.x.d, m.times, derivative,
-                                                n_basis, lambda, range, n_threads, on_progress, s,
-                                                &s->smoother);
+    return (measurements){as_size(arg(s, "n")), INTEGER_RO(curve), REAL_RO(arg(s, "times")),
+                          REAL_RO(arg(s, "values")), (size_t)Rf_xlength(curve)};
 }
 
 SEXP routine_learn_smoother(scope *s) {
-    check(s, learn(s, read_measurements(s), as_size(arg(s, "n_threads"))));
+    measurements m = read_measurements(s);
+    int32_t derivative = Rf_asInteger(arg(s, "derivative"));
+    size_t n_basis = as_size(arg(s, "n_basis")), n_threads = as_size(arg(s, "n_threads"));
+    double lambda = Rf_asReal(arg(s, "lambda"));
+    const double *range = doubles_or_null(arg(s, "range"));
+    check(s, m.curve ? geomexp_smoother_from_long(m.curve, m.times, m.values, m.count, m.n,
+                                                  derivative, n_basis, lambda, range, n_threads,
+                                                  on_progress, s, &s->smoother)
+                     : geomexp_smoother_from_grid_data(s->data, m.times, derivative, n_basis,
+                                                       lambda, range, n_threads, on_progress, s,
+                                                       &s->smoother));
     return smoother_bytes(s);
 }
 
@@ -59,14 +55,13 @@ SEXP routine_smooth(scope *s) {
     double n_basis = 0;
     size_t count = 0, n_threads = as_size(arg(s, "n_threads"));
     check(s, geomexp_smoother_result(s->smoother, "n_basis", &n_basis, 1, &count));
-    size_t len = m.x.n * (size_t)n_basis;
+    size_t len = m.n * (size_t)n_basis;
     double *out = new_buffer(len);
-    check(s, m.curve ? geomexp_smooth_long(s->smoother, m.curve, m.times, m.values, m.count, m.x.n,
+    check(s, m.curve ? geomexp_smooth_long(s->smoother, m.curve, m.times, m.values, m.count, m.n,
                                            n_threads, on_progress, s, out, len)
-                     : geomexp_smooth_grid(s->smoother, m.x.values, m.x.n, m.x.d, m.times,
-                                           n_threads, on_progress, s, out, len));
-    release_x(s);
-    return matrix_from_rows(out, m.x.n, (size_t)n_basis);
+                     : geomexp_smooth_grid_data(s->smoother, s->data, m.times, n_threads,
+                                                on_progress, s, out, len));
+    return matrix_from_rows(out, m.n, (size_t)n_basis);
 }
 
 SEXP routine_smoother_result(scope *s) {
@@ -83,7 +78,7 @@ SEXP routine_smoother_result(scope *s) {
 
 SEXP routine_evaluate_curves(scope *s) {
     open_smoother(s);
-    rows x = read_x(s);
+    rows x = read_rows(arg(s, "x"));
     SEXP times = arg(s, "times");
     size_t n_times = (size_t)Rf_xlength(times), len = x.n * n_times;
     double *out = new_buffer(len);

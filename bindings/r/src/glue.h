@@ -17,7 +17,7 @@ typedef struct {
     geomexp_clusterer *clusterer;
     geomexp_model *model;
     geomexp_smoother *smoother;
-    double *x; /* the one copy of the data */
+    geomexp_data *data;
 } scope;
 
 typedef struct {
@@ -27,7 +27,6 @@ typedef struct {
 
 /* scope.c */
 SEXP run_in_scope(SEXP (*routine)(scope *), SEXP args);
-void release_x(scope *s);
 void check(scope *s, geomexp_status status);
 
 /* convert.c */
@@ -37,8 +36,9 @@ const char *utf8(SEXP string);
 const char *const *utf8_each(SEXP strings);
 size_t as_size(SEXP number);
 const double *doubles_or_null(SEXP vector);
-rows read_x(scope *s);
+rows open_data(scope *s);
 double *new_buffer(size_t count);
+const size_t *sizes_of(SEXP numbers, size_t less);
 rows read_rows(SEXP table);
 SEXP matrix_from_rows(const double *values, size_t n, size_t d);
 void rows_from_matrix(SEXP matrix, size_t n, size_t d, double *out);
@@ -74,14 +74,13 @@ SEXP describe_model(scope *s);
 
 /* routines.c, predict.c and curves.c */
 #define ROUTINES(X)                                                                                \
-    X(library_info) X(option_type) X(check_kernel) X(check_clusterer) X(fit) X(load_model)         \
-    X(predict_labels) X(predict_losses) X(kernel_matrix) X(median_distance) X(expectile_loss)      \
-    X(quadrature_weights) X(adjusted_rand_index) X(normalized_mutual_information)                  \
-    X(variation_of_information) X(misclassification) X(silhouette) X(davies_bouldin)               \
-    X(tail_ratios) X(stability) X(read_integer64) X(check_rows) X(transform) X(predict_top)        \
-    X(predict_probabilities) X(predict_log_density) X(fill_missing) X(draw) X(slim_model)          \
-    X(update_model) X(model_from_centers) X(learn_smoother) X(smooth) X(smoother_result)           \
-    X(evaluate_curves) X(forget_model) X(advice) X(match_columns)
+    X(library_info) X(option_type) X(match_columns) X(check_kernel) X(check_clusterer) X(fit)      \
+    X(load_model) X(model_from_centers) X(slim_model) X(update_model) X(forget_model) X(advice)    \
+    X(predict_labels) X(predict_values) X(predict_top) X(draw) X(check_rows) X(kernel_matrix)      \
+    X(median_distance) X(expectile_loss) X(quadrature_weights) X(adjusted_rand_index)              \
+    X(normalized_mutual_information) X(variation_of_information) X(misclassification)              \
+    X(silhouette) X(davies_bouldin) X(tail_ratios) X(stability) X(sweep_k) X(suggested_k)          \
+    X(read_integer64) X(learn_smoother) X(smooth) X(smoother_result) X(evaluate_curves)
 
 #define DECLARE_ROUTINE(name) SEXP routine_##name(scope *s);
 ROUTINES(DECLARE_ROUTINE)

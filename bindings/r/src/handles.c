@@ -70,13 +70,6 @@ static geomexp_status set_option(geomexp_clusterer *clusterer, SEXP option) {
     }
 }
 
-static geomexp_status set_init_rows(geomexp_clusterer *clusterer, SEXP from_one) {
-    size_t count = (size_t)Rf_xlength(from_one);
-    size_t *from_zero = (size_t *)R_alloc(count + 1, sizeof(size_t));
-    for (size_t i = 0; i < count; i++) from_zero[i] = (size_t)REAL_RO(from_one)[i] - 1;
-    return geomexp_clusterer_set_init_rows(clusterer, from_zero, count);
-}
-
 void open_clusterer(scope *s) {
     open_kernel(s);
     check(s, new_clusterer(s));
@@ -86,7 +79,11 @@ void open_clusterer(scope *s) {
     for (R_xlen_t i = 0; i < Rf_xlength(options); i++) {
         check(s, set_option(clusterer, VECTOR_ELT(options, i)));
     }
-    if (!Rf_isNull(arg(s, "init_rows"))) check(s, set_init_rows(clusterer, arg(s, "init_rows")));
+    SEXP start = arg(s, "init_rows");
+    if (!Rf_isNull(start)) {
+        size_t count = (size_t)Rf_xlength(start);
+        check(s, geomexp_clusterer_set_init_rows(clusterer, sizes_of(start, 1), count));
+    }
     if (!Rf_isNull(arg(s, "index_function"))) {
         geomexp_index_fn initial = Rf_isNull(arg(s, "index_initial")) ? NULL : on_index_initial;
         check(s, geomexp_clusterer_set_index_callback(clusterer, on_index_update, initial, s));

@@ -87,7 +87,6 @@ static SEXP all_results(scope *s) {
 }
 
 SEXP describe_model(scope *s) {
-    name_columns(s);
     const char *fields[] = {"bytes", "columns", "results", "smoother", ""};
     SEXP model = PROTECT(Rf_mkNamed(VECSXP, fields));
     SET_VECTOR_ELT(model, 0, saved_bytes(s));

@@ -41,10 +41,8 @@ SEXP routine_check_clusterer(scope *s) {
 
 SEXP routine_fit(scope *s) {
     open_clusterer(s);
-    rows x = read_x(s);
-    const double *weights = doubles_or_null(arg(s, "weights"));
-    check(s, geomexp_fit(s->clusterer, x.values, x.n, x.d, weights, &s->model));
-    release_x(s); /* so that the results do not come on top of the copy */
+    open_data(s);
+    check(s, geomexp_fit_data(s->clusterer, s->data, &s->model));
     return describe_model(s);
 }
 
@@ -54,9 +52,10 @@ SEXP routine_load_model(scope *s) {
 }
 
 SEXP routine_model_from_centers(scope *s) {
-    rows centers = read_x(s), indices = read_rows(arg(s, "indices"));
+    rows centers = read_rows(arg(s, "x")), indices = read_rows(arg(s, "indices"));
     check(s, geomexp_model_from_centers(centers.values, indices.values, centers.n, centers.d,
                                         doubles_or_null(arg(s, "weights")), &s->model));
+    name_columns(s);
     return describe_model(s);
 }
 
@@ -75,26 +74,24 @@ SEXP routine_update_model(scope *s) {
         check(s, geomexp_model_with_forgetting(s->model, Rf_asReal(arg(s, "forgetting")), &next));
         replace_model(s, next);
     }
-    rows x = read_x(s);
-    geomexp_status status = geomexp_model_update_with_progress(
-        s->model, x.values, x.n, x.d, doubles_or_null(arg(s, "weights")), on_progress, s, &next);
+    open_data(s);
+    geomexp_status status = geomexp_model_update_data(s->model, s->data, on_progress, s, &next);
     /* The scope must own the new model before check() can resume a jump. */
     if (status == GEOMEXP_OK) replace_model(s, next);
     check(s, status);
-    release_x(s);
     return describe_model(s);
 }
 
 SEXP routine_check_rows(scope *s) {
     open_model(s);
-    rows x = read_x(s);
-    check(s, geomexp_model_check_rows(s->model, x.values, x.n, x.d));
+    open_data(s);
+    check(s, geomexp_model_check_rows_data(s->model, s->data));
     return R_NilValue;
 }
 
 SEXP routine_kernel_matrix(scope *s) {
     open_kernel(s);
-    rows x = read_x(s), y = read_rows(arg(s, "y"));
+    rows x = read_rows(arg(s, "x")), y = read_rows(arg(s, "y"));
     size_t n_y = y.values ? y.n : x.n;
     const double *weights = geometry(s, "geometry_weights"), *gram = geometry(s, "geometry_gram");
     SEXP values = PROTECT(new_matrix(n_y, x.n));
@@ -107,7 +104,7 @@ SEXP routine_kernel_matrix(scope *s) {
 }
 
 SEXP routine_median_distance(scope *s) {
-    rows x = read_x(s);
+    rows x = read_rows(arg(s, "x"));
     double median = 0;
     check(s, geomexp_median_distance(x.values, x.n, x.d, geometry(s, "geometry_weights"),
                                      geometry(s, "geometry_gram"), &median));
@@ -115,7 +112,8 @@ SEXP routine_median_distance(scope *s) {
 }
 
 SEXP routine_expectile_loss(scope *s) {
-    rows x = read_x(s), center = read_rows(arg(s, "center")), index = read_rows(arg(s, "index"));
+    rows x = read_rows(arg(s, "x"));
+    rows center = read_rows(arg(s, "center")), index = read_rows(arg(s, "index"));
     SEXP losses = PROTECT(new_numbers(x.n));
     check(s, geomexp_expectile_loss(x.values, x.n, x.d, center.values, index.values,
                                     geometry(s, "geometry_weights"), geometry(s, "geometry_gram"),
@@ -156,44 +154,61 @@ SEXP routine_misclassification(scope *s) { return compare(s, geomexp_misclassifi
 
 SEXP routine_silhouette(scope *s) {
     open_model(s);
-    rows x = read_x(s);
-    const char *names[] = {"widths", "mean", ""};
-    SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
-    double *widths = REAL(SET_VECTOR_ELT(result, 0, new_numbers(x.n)));
-    double *mean = REAL(SET_VECTOR_ELT(result, 1, new_numbers(1)));
-    check(s, geomexp_silhouette_weighted(s->model, x.values, x.n, x.d, INTEGER_RO(arg(s, "labels")),
-                                         doubles_or_null(arg(s, "weights")),
-                                         as_size(arg(s, "n_threads")), on_progress, s, widths, x.n,
-                                         mean));
+    size_t n = open_data(s).n;
+    SEXP widths = PROTECT(new_numbers(n));
+    check(s, geomexp_silhouette_data(s->model, s->data, INTEGER_RO(arg(s, "labels")),
+                                     as_size(arg(s, "n_threads")), on_progress, s, REAL(widths), n,
+                                     NULL));
     UNPROTECT(1);
-    return result;
+    return widths;
 }
 
 SEXP routine_davies_bouldin(scope *s) {
     open_model(s);
-    rows x = read_x(s);
-    const int32_t *labels = INTEGER_RO(arg(s, "labels"));
+    open_data(s);
     double value = 0;
-    check(s, geomexp_davies_bouldin(s->model, x.values, x.n, x.d, labels, &value));
+    check(s, geomexp_davies_bouldin_data(s->model, s->data, INTEGER_RO(arg(s, "labels")), &value));
     return Rf_ScalarReal(value);
 }
 
 SEXP routine_tail_ratios(scope *s) {
     open_model(s);
-    rows x = read_x(s);
-    size_t k = 0;
-    check(s, geomexp_model_n_clusters(s->model, &k));
+    open_data(s);
+    size_t k = as_size(arg(s, "k"));
     SEXP ratios = PROTECT(new_numbers(k));
-    check(s, geomexp_model_tail_ratios(s->model, x.values, x.n, x.d, REAL(ratios), k));
+    check(s, geomexp_model_tail_ratios_data(s->model, s->data, REAL(ratios), k));
     UNPROTECT(1);
     return ratios;
 }
 
 SEXP routine_stability(scope *s) {
     open_clusterer(s);
-    rows x = read_x(s);
+    open_data(s);
     double value = 0;
-    check(s, geomexp_stability(s->clusterer, x.values, x.n, x.d, doubles_or_null(arg(s, "weights")),
-                               as_size(arg(s, "n_fits")), Rf_asReal(arg(s, "fraction")), &value));
+    check(s, geomexp_stability_data(s->clusterer, s->data, as_size(arg(s, "n_fits")),
+                                    Rf_asReal(arg(s, "fraction")), &value));
     return Rf_ScalarReal(value);
+}
+
+SEXP routine_sweep_k(scope *s) {
+    open_clusterer(s);
+    open_data(s);
+    size_t count = (size_t)Rf_xlength(arg(s, "ks")), len = count * GEOMEXP_SWEEP_COLUMNS;
+    int32_t measures = Rf_asLogical(arg(s, "silhouette")) * GEOMEXP_MEASURE_SILHOUETTE |
+                       Rf_asLogical(arg(s, "stability")) * GEOMEXP_MEASURE_STABILITY;
+    double *table = new_buffer(len);
+    check(s, geomexp_sweep_k(s->clusterer, s->data, sizes_of(arg(s, "ks"), 0), count, measures,
+                             as_size(arg(s, "n_fits")), Rf_asReal(arg(s, "fraction")), table, len));
+    return matrix_from_rows(table, count, GEOMEXP_SWEEP_COLUMNS);
+}
+
+SEXP routine_suggested_k(scope *s) {
+    rows table = read_rows(arg(s, "table"));
+    size_t k = 0;
+    const char *rule = NULL;
+    check(s, geomexp_suggested_k(table.values, table.n, &k, &rule));
+    SEXP suggestion = PROTECT(Rf_ScalarInteger((int)k)), name = PROTECT(Rf_mkString(rule));
+    Rf_setAttrib(suggestion, Rf_install("rule"), name);
+    UNPROTECT(2);
+    return suggestion;
 }

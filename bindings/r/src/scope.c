@@ -11,17 +11,13 @@ static SEXP invoke(void *data) {
     return call->routine(call->s);
 }
 
-void release_x(scope *s) {
-    R_Free(s->x); /* also sets it to NULL */
-}
-
 static void release(void *data) {
     scope *s = data;
     geomexp_model_free(s->model);
     geomexp_clusterer_free(s->clusterer);
     geomexp_kernel_free(s->kernel);
     geomexp_smoother_free(s->smoother);
-    release_x(s);
+    geomexp_data_free(s->data);
 }
 
 SEXP run_in_scope(SEXP (*routine)(scope *), SEXP args) {

@@ -117,12 +117,11 @@ test_that("a loaded model says what to call the columns of a long table", {
   expect_identical(predict(loaded, setNames(ChickWeight[3:1], c("id", "t", "value"))), fit$cluster)
 })
 
-test_that("a sweep compares its fits on one number of components", {
+test_that("a sweep of a function around a method gives each k its own options", {
   chicks <- smooth_curves(weight ~ Time | Chick, data = ChickWeight)
   growing <- function(x, k, ...) mixture_clust(x, k, n_components = k + 1, ...)
   sweep <- sweep_k(chicks, 1:3, growing, measures = NULL, seed = 1)
-  objective_at <- function(k) mixture_clust(chicks, k, n_components = 3, seed = 1)$objective
-  expect_equal(sweep$objective, vapply(1:3, objective_at, 0))
+  expect_equal(sweep$objective, vapply(1:3, function(k) growing(chicks, k, seed = 1)$objective, 0))
 })
 
 test_that("a formula of curves may transform its columns, and does so for new data", {

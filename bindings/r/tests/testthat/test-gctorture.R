@@ -48,6 +48,7 @@ test_that("every routine and callback holds under gctorture", {
       expectile_loss(x, 1:2, c(0, 0)), quadrature_weights(1:3), median_distance(x),
       silhouette_widths(fit), davies_bouldin(fit), tail_ratios(fit),
       stability(c(0, 1, 2, 7, 8, 9), 2, kmeans_clust, n_init = 1, n_fits = 2, seed = 1),
+      suggested_k(sweep_k(x, 2:3, kmeans_clust, n_init = 1, measures = "silhouette", seed = 1)),
       adjusted_rand_index(1:3, c(1, 1, 2)), normalized_mutual_information(1:3, c(1, 1, 2)),
       variation_of_information(1:3, c(1, 1, 2)), misclassification(1:3, c(1, 1, 2)), geomexp_info(),
       fit_heading(kmeans_clust(x, 1, seed = 1), 3),

@@ -10,7 +10,7 @@ test_that("predict matches columns by name, or else by position", {
   expect_identical(dim(predict(fit, iris[0, ], type = "losses")), c(0L, 3L))
 
   expect_refusal(predict(fit, iris[-2]), "shape", "no column \"Sepal.Width\"")
-  expect_refusal(predict(fit, cbind(flowers, Petal.Width = 0)), "shape", "repeats")
+  expect_refusal(predict(fit, cbind(flowers, Petal.Width = 0)), "shape", "more than one column")
   expect_refusal(predict(fit, unname(flowers[, 1:3])), "shape", "3 columns, but 4")
 })
 

@@ -28,7 +28,7 @@ test_that("no scaling depends on a column's units", {
 test_that("the printed fit names a column that holds nearly all the variance", {
   expect_silent(fit <- kmeans_clust(USArrests, 3))
   expect_equal(fit$dominant_share, var(USArrests$Assault) / sum(diag(var(USArrests))))
-  expect_output(print(fit), "Column \"Assault\" holds 95.6.% of the variance; scale = TRUE")
+  expect_output(print(fit), "Column \"Assault\" holds 95.6% of the variance; scale = TRUE")
   expect_output(print(kmeans_clust(unname(as.matrix(USArrests)), 3)), "Column 2 holds")
   expect_false(any(grepl("holds", capture.output(update(fit, scale = TRUE)))))
 })
@@ -83,7 +83,7 @@ test_that("what cannot be a hole is still refused, and the default names the opt
   allow <- function(x) kmeans_clust(x, 2, missing = "allow")
   expect_refusal(allow(replace(holed, cbind(5, 2), Inf)), "not_finite", "Inf in row 5")
   expect_error(allow(rbind(holed, NA)), "row 7", class = "geomexp_error")
-  expect_error(allow(cbind(holed, c = NA)), "column 3", class = "geomexp_error")
+  expect_error(allow(cbind(holed, c = NA)), "column 3.*\"c\"", class = "geomexp_error")
   expect_refusal(kmeans_clust(holed, 2, missing = TRUE), "option", "`missing`")
 })
 

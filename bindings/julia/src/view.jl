@@ -1,0 +1,18 @@
+"""
+Run `call`, a library call that may call back, on a native view of `x`. `arrays` are its `weights` or
+`diagonal`.
+"""
+function on_view(call::F, x::Points{T}; arrays...)::Nothing where {F,T}
+    view, names = Ref{Ptr{Raw.Data}}(C_NULL), column_names(x.source)
+    GC.@preserve x arrays try
+        element = T === Float32 ? "f32" : "f64"
+        check(Raw.geomexp_data_new(x.pointer, element, x.n, x.d, x.d, 1, view))
+        isempty(names) || check(Raw.geomexp_data_set_column_names(view[], names, length(names)))
+        for (name, array) in arrays
+            check(Raw.geomexp_data_set_array(view[], name, array.pointer, "f64", array.n))
+        end
+        return guarded(() -> call(view[]), x, values(arrays)...)
+    finally
+        Raw.geomexp_data_free(view[])
+    end
+end
