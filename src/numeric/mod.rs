@@ -7,3 +7,4 @@ pub mod linalg;
 pub mod quantiles;
 pub mod random;
 pub mod simd;
+pub mod ward;

@@ -9,6 +9,7 @@ use crate::methods::centroid::clusters::Clusters;
 use crate::model::seen::Parts;
 use crate::numeric::linalg::{Data, Element, Matrix, Rows, add_scaled, dot, with_rows};
 use crate::numeric::simd::panel::{Measure, Panel};
+use crate::numeric::ward::{self, Groups};
 
 /// A large batch is sampled, at this many rows to a part or one row in this many, whichever is more.
 const ROWS_TO_A_PART: usize = 16;
@@ -19,7 +20,7 @@ const FULL_EFFORT_SHARE: f64 = 0.25;
 const LEAST_EFFORT: f64 = 0.125;
 /// Every other new part starts only this far from the centre toward its row. In many dimensions a
 /// row is far from all others, and would stay alone.
-const HALFWAY: f64 = 0.25;
+const TOWARD_ITS_ROW: f64 = 0.25;
 /// Rows measured against a cluster's parts at a time.
 const TILE: usize = 64;
 
@@ -88,12 +89,12 @@ pub fn absorb(
             with_rows!(x, x => x.copy_row(row, mean));
             if number % 2 == 1 {
                 let pairs = mean.iter_mut().zip(clusters.centers.row(j));
-                pairs.for_each(|(mean, center)| *mean = center + HALFWAY * (*mean - center));
+                pairs.for_each(|(mean, center)| *mean = center + TOWARD_ITS_ROW * (*mean - center));
             }
         }
         let mut own = Matrix { n: own.len() / width, d: width, values: own };
         with_rows!(x, x => join(&mut own, x, drawn, worker))?;
-        merge_into(own, table)
+        merge_into(own, table, worker)
     })
 }
 
@@ -164,45 +165,49 @@ fn join<T: Element>(parts: &mut Matrix, x: Rows<T>, drawn: &[Drawn], worker: Wor
 }
 
 /// Merges the two parts whose union costs least (Ward's rule) until the rest fit into `table`.
-pub fn merge_into(mut parts: Matrix, table: &mut [f64]) -> Result<()> {
+pub fn merge_into(mut parts: Matrix, table: &mut [f64], worker: Worker) -> Result<()> {
     let (count, width) = (parts.n, parts.d);
-    let weight = |parts: &Matrix, at: usize| split(parts.row(at)).1[0];
-    let mut left = Vec::from_iter((0..count).filter(|&at| weight(&parts, at) > 0.0));
+    let weights = Vec::from_iter((0..count).map(|at| split(parts.row(at)).1[0]));
+    let mut left = Vec::from_iter((0..count).filter(|&at| weights[at] > 0.0));
     if left.len() * width > table.len() {
         let (means, mut gaps) = (means_of(&parts)?, Matrix::zeros(count, count)?);
         let panel = Panel::new(means.rows())?;
         panel.fill(Measure::SquaredDistance, means.rows(), 0..count, &mut gaps.values, count);
-        let mut lightness = Vec::from_iter((0..count).map(|at| 1.0 / weight(&parts, at)));
-        // For each part, the rise in cost from its cheapest union, and with which part.
-        let mut partners: Vec<Option<(f64, usize)>> = vec![None; count];
-        let cheaper = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0);
-        while left.len() * width > table.len() {
-            for &a in &left {
-                let rise = |&b: &usize| (gaps.row(a)[b] / (lightness[a] + lightness[b]), b);
-                let cheapest = || left.iter().filter(|&&b| b != a).map(rise).min_by(cheaper);
-                partners[a] = partners[a].or_else(cheapest);
-            }
-            let unions = left.iter().filter_map(|&a| Some((partners[a]?, a)));
-            let ((_, b), a) =
-                unions.min_by(|x, y| cheaper(&x.0, &y.0)).expect("two parts are left");
-            let (other, gap) = (parts.row(b).to_vec(), gaps.row(a)[b]);
-            let (other, [added, other_spread]) = split(&other);
-            let (mean, [total, spread]) = split_mut(parts.row_mut(a));
-            *total += added;
-            let (share, rest) = (added / *total, 1.0 - added / *total);
-            mean.iter_mut().zip(other).for_each(|(mean, other)| *mean += share * (other - *mean));
-            *spread = rest * *spread + share * other_spread + share * rest * gap;
-            lightness[a] = 1.0 / *total;
-            left.retain(|&at| at != b);
-            for &c in &left {
-                let joined = rest * gaps.row(a)[c] + share * gaps.row(b)[c] - share * rest * gap;
-                (gaps.row_mut(a)[c], gaps.row_mut(c)[a]) = (joined.max(0.0), joined.max(0.0));
-                // A union is never cheaper to join than the cheaper of its parts, so other partners stand.
-                partners[c].take_if(|&mut (_, with)| with == a || with == b);
-            }
-        }
+        let lightness = weights.into_iter().map(f64::recip).collect();
+        let groups = &mut Merging { parts: &mut parts, gaps, lightness };
+        left = ward::merge(groups, left, table.len() / width, 1.0, worker)?;
     }
     table.fill(0.0);
     table.chunks_mut(width).zip(left).for_each(|(to, at)| to.copy_from_slice(parts.row(at)));
     Ok(())
+}
+
+struct Merging<'a> {
+    parts: &'a mut Matrix,
+    /// The squared distances between their means.
+    gaps: Matrix,
+    /// One over each weight.
+    lightness: Vec<f64>,
+}
+
+impl Groups for Merging<'_> {
+    fn rise(&self, a: usize, b: usize) -> u64 {
+        (self.gaps.row(a)[b] / (self.lightness[a] + self.lightness[b])).to_bits()
+    }
+
+    fn join(&mut self, a: usize, b: usize, left: &[usize]) {
+        let Self { parts, gaps, lightness } = self;
+        let (other, gap) = (parts.row(b).to_vec(), gaps.row(a)[b]);
+        let (other, [added, other_spread]) = split(&other);
+        let (mean, [total, spread]) = split_mut(parts.row_mut(a));
+        *total += added;
+        let (share, rest) = (added / *total, 1.0 - added / *total);
+        mean.iter_mut().zip(other).for_each(|(mean, other)| *mean += share * (other - *mean));
+        *spread = rest * *spread + share * other_spread + share * rest * gap;
+        lightness[a] = 1.0 / *total;
+        for &c in left {
+            let joined = rest * gaps.row(a)[c] + share * gaps.row(b)[c] - share * rest * gap;
+            (gaps.row_mut(a)[c], gaps.row_mut(c)[a]) = (joined.max(0.0), joined.max(0.0));
+        }
+    }
 }

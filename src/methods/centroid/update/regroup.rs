@@ -29,8 +29,9 @@ const SETTLED_SHARE: f64 = 0.4;
 const WORK_SHARE: f64 = 1.0;
 /// And at least this many multiply-adds, which take a fraction of a millisecond.
 const LEAST_WORK: f64 = 1e7;
-/// The fewest and the most passes over the summary that a search may spend.
-const PASSES: (f64, f64) = (30.0, 300.0);
+/// Passes over the summary that a search may spend.
+const LEAST_PASSES: f64 = 30.0;
+const MOST_PASSES: f64 = 300.0;
 /// Setting up a pass takes as long as this many rows for each cluster.
 const SETUP_ROWS: usize = 24;
 /// A descent on the summary stops at a fall of this share; the summary is no more exact.
@@ -52,7 +53,7 @@ pub fn earn(parts: &mut Parts, weight: f64, work: f64) {
     parts.credit += (WORK_SHARE * work).max(LEAST_WORK);
 }
 
-/// Better clusters, if a search is due and finds some. Then `seen` is theirs.
+/// Better clusters, if a search is due and finds some. Then `seen` is tsuccessors.
 pub fn regroup(
     clusters: &Clusters,
     seen: &mut Seen,
@@ -64,7 +65,7 @@ pub fn regroup(
     let rows = parts.table.n + SETUP_ROWS * k;
     let passes = parts.credit / coordinates::work(rows, d, k);
     let awaited = if parts.settled { SETTLED_SHARE } else { FRESH_SHARE };
-    if parts.fresh_weight < awaited * total || passes < PASSES.0 || !total.is_finite() {
+    if parts.fresh_weight < awaited * total || passes < LEAST_PASSES || !total.is_finite() {
         return Ok(None);
     }
     (parts.fresh_weight, parts.credit) = (0.0, 0.0);
@@ -82,7 +83,7 @@ pub fn regroup(
     means.keep_columns(d);
     let points = Coordinates::new(means.rows(), Sample::new(used.len(), Some(&shares), worker)?);
     let shells = Shells::new(&points, means.rows(), &spreads);
-    let search = Search { passes: passes.min(PASSES.1), seed: seen.rows as u64, worker };
+    let search = Search { passes: passes.min(MOST_PASSES), seed: seen.rows as u64, worker };
     let found = match lean {
         Lean::Responds(radius) => search.leaning((&points, &shells), clusters, radius),
         // The spreads add the same to every grouping's cost, so the means alone will do.
@@ -98,14 +99,14 @@ pub fn regroup(
     let costs = shells.per_row(&best.clusters, &best.labels, cost, worker)?;
     let each = Parts::per_cluster(k);
     let overlaps = (0..used.len()).map(|i| (used[i] / each, best.labels[i] as usize, shares[i]));
-    let heirs = heirs(k, overlaps);
+    let successors = successors(k, overlaps);
     let mut members = vec![Vec::new(); k];
     best.labels.iter().enumerate().for_each(|(i, &label)| members[label as usize].push(i));
     let mut reshaped = Vec::new();
     let mut regrouped = Matrix::zeros(table.n, table.d)?;
     for (j, own) in regrouped.values.chunks_mut(each * table.d).enumerate() {
         worker.check()?;
-        let members = &members[heirs[j]];
+        let members = &members[successors[j]];
         let weight = total * members.iter().map(|&i| shares[i]).sum::<f64>();
         let stayed: f64 =
             members.iter().filter(|&&i| used[i] / each == j).map(|&i| shares[i]).sum();
@@ -114,14 +115,14 @@ pub fn regroup(
         }
         seen.weights[j] = weight;
         seen.costs[j] = total * members.iter().map(|&i| shares[i] * costs[i]).sum::<f64>();
-        merge_into(table.rows().select(members.iter().map(|&i| used[i]))?, own)?;
+        merge_into(table.rows().select(members.iter().map(|&i| used[i]))?, own, worker)?;
     }
     parts.table = regrouped;
     // The targets are the means of the parts as they are labelled, which later batches build on.
     let centers = if lean == Lean::None { &best.targets } else { &best.clusters.centers };
     let clusters = Clusters {
-        centers: centers.rows().select(heirs.iter().copied())?,
-        indices: best.clusters.indices.rows().select(heirs.iter().copied())?,
+        centers: centers.rows().select(successors.iter().copied())?,
+        indices: best.clusters.indices.rows().select(successors.iter().copied())?,
     };
     Ok(Some(Regrouped { clusters, reshaped }))
 }
@@ -223,17 +224,17 @@ fn clear_gain([near, far]: [Solution; 2], present: f64, gain: f64) -> Option<Sol
 }
 
 /// For each old cluster, the new one that takes its number: the pairs that share most weight first.
-fn heirs(k: usize, overlaps: impl Iterator<Item = (usize, usize, f64)>) -> Vec<usize> {
+fn successors(k: usize, overlaps: impl Iterator<Item = (usize, usize, f64)>) -> Vec<usize> {
     let mut shared = BTreeMap::new();
     overlaps.for_each(|(old, new, weight)| *shared.entry((old, new)).or_insert(0.0) += weight);
     let mut shared = Vec::from_iter(shared);
     shared.sort_by(|a, b| f64::total_cmp(&b.1, &a.1));
-    let (mut heirs, mut free) = (vec![None; k], vec![true; k]);
+    let (mut successors, mut free) = (vec![None; k], vec![true; k]);
     for ((old, new), _) in shared {
-        if heirs[old].is_none() && std::mem::take(&mut free[new]) {
-            heirs[old] = Some(new);
+        if successors[old].is_none() && std::mem::take(&mut free[new]) {
+            successors[old] = Some(new);
         }
     }
     let mut rest = (0..k).filter(|&new| free[new]);
-    heirs.into_iter().filter_map(|heir| heir.or_else(|| rest.next())).collect()
+    successors.into_iter().filter_map(|successor| successor.or_else(|| rest.next())).collect()
 }
