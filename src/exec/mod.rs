@@ -12,4 +12,4 @@ pub use additive::Additive;
 pub(crate) use additive::additive;
 pub use cheapest::cheapest;
 pub use ranks::{Link, Ranks, SumCallback};
-pub use team::{MAX_THREADS, Progress, Team, Worker, lock};
+pub use team::{MAX_THREADS, Place, Progress, Team, Worker, lock};

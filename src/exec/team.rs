@@ -197,6 +197,13 @@ impl<'a> Worker<'a> {
         Ok(table)
     }
 
+    /// Where this rank's `count` items lie among those of all ranks.
+    pub fn place(self, count: usize) -> Result<Place> {
+        let counts = self.gather(&[count as f64])?;
+        let up_to = |rank: usize| counts[..rank].iter().sum::<f64>() as usize;
+        Ok(Place { before: up_to(self.rank().0), total: up_to(counts.len()) })
+    }
+
     pub fn is_distributed(self) -> bool {
         self.ranks.is_some()
     }
@@ -303,6 +310,12 @@ impl<'a> Worker<'a> {
         let start = || Pool::start(self.threads() - 1, team.reserved.load(Relaxed) as f64);
         team.pool.get_or_init(start).as_ref()
     }
+}
+
+/// How many items are on the ranks before this one, and on all.
+pub struct Place {
+    pub before: usize,
+    pub total: usize,
 }
 
 pub struct Turns {

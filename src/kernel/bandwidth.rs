@@ -3,9 +3,9 @@
 use super::Kernel;
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
-use crate::exec::Worker;
-use crate::exec::memory;
+use crate::exec::{Place, Worker, memory};
 use crate::numeric::linalg::{Matrix, Rows};
+use crate::numeric::quantiles::select;
 use crate::numeric::random::{Purpose, stream};
 use crate::numeric::simd::panel::{Measure, Panel};
 
@@ -31,7 +31,7 @@ pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> 
     let fetch = |rows: &[usize]| sample.fetch(rows, x.d, |i, out| x.copy_row(i, out), worker);
     // The same rows whatever the seed: a bandwidth belongs to the data.
     let random = &mut stream(0, Purpose::Bandwidth, 0);
-    let mut pairs = if let Some(rows) = few_rows(sample, worker)? {
+    let pairs = if let Some(rows) = few_rows(sample, worker)? {
         let weights =
             sample.fetch(&rows, 1, |i, out| out[0] = sample.weight(i) / sample.heaviest, worker)?;
         distinct_pairs(&fetch(&rows)?, &weights.values, worker)?
@@ -52,8 +52,9 @@ pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> 
     );
     let half = pairs.iter().map(|pair| pair[1]).sum::<f64>() / 2.0;
     // Either side of the middle, so that an even count gives the mean of two.
-    let sides = [1.0 - 1e-10, 1.0 + 1e-10].map(|side| quantile(&mut pairs, half * side).sqrt());
-    let median = (sides[0] + sides[1]) / 2.0;
+    let sides =
+        select(&pairs, &[1.0 - 1e-10, 1.0 + 1e-10].map(|side| half * side), worker.local())?;
+    let median = (sides[0].value.sqrt() + sides[1].value.sqrt()) / 2.0;
     require!(
         median >= 1e-150,
         Numeric,
@@ -66,9 +67,7 @@ pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> 
 fn few_rows(sample: &Sample, worker: Worker) -> Result<Option<Vec<usize>>> {
     let own = (0..sample.n).filter(|&i| sample.weight(i) > 0.0).take(ROWS_USED + 1);
     let own = Vec::from_iter(own.map(|i| (sample.first_row + i) as f64));
-    let counts = worker.gather(&[own.len() as f64])?;
-    let [before, count] =
-        [worker.rank().0, counts.len()].map(|ranks| counts[..ranks].iter().sum::<f64>() as usize);
+    let Place { before, total: count } = worker.place(own.len())?;
     if count > ROWS_USED {
         return Ok(None);
     }
@@ -101,16 +100,4 @@ fn distinct_pairs(points: &Matrix, weights: &[f64], worker: Worker) -> Result<Ve
     }
     pairs.truncate(count);
     Ok(pairs)
-}
-
-/// The smallest value at which the running weight passes `target`.
-fn quantile(mut pairs: &mut [[f64; 2]], mut target: f64) -> f64 {
-    while pairs.len() > 1 {
-        let middle = pairs.len() / 2;
-        pairs.select_nth_unstable_by(middle, |a, b| a[0].total_cmp(&b[0]));
-        let (below, above) = pairs.split_at_mut(middle);
-        let weight: f64 = below.iter().map(|pair| pair[1]).sum();
-        (pairs, target) = if target < weight { (below, target) } else { (above, target - weight) };
-    }
-    pairs[0][0]
 }
