@@ -6,9 +6,10 @@ use rand::RngExt;
 
 use super::checks::check_each;
 use crate::error::{Error, Result, fault, require};
-use crate::exec::Worker;
+use crate::exec::{Place, Worker};
 use crate::numeric::linalg::{Matrix, spans};
 use crate::numeric::random::Random;
+use crate::numeric::sampling::weighty;
 
 /// Rows to a block in [`Sample::draw_by_blocks`].
 pub const DRAW_BLOCK: usize = 1024;
@@ -69,6 +70,11 @@ impl<'a> Sample<'a> {
     #[inline(always)]
     pub fn weight(&self, row: usize) -> f64 {
         self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    /// Counts the rows of positive weight.
+    pub fn weighty_rows(&self, worker: Worker) -> Result<Place> {
+        worker.place(weighty(self.weights, 0..self.n))
     }
 
     /// Some global rows on every rank. Each one's owner `copy`s it from its local number.

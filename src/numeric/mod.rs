@@ -6,5 +6,6 @@ pub mod iterate;
 pub mod linalg;
 pub mod quantiles;
 pub mod random;
+pub mod sampling;
 pub mod simd;
 pub mod ward;

@@ -1,8 +1,6 @@
-//! Weighted samples that stand for all rows, in which a row is the likelier the more it could weigh
-//! in some solution's cost (Bachem, Lucic and Krause 2017, "Practical coreset constructions for
-//! machine learning"). So a few far rows are taken for certain.
-
-use rand::RngExt;
+//! Rates for sampling, by which a row is the likelier the more it could weigh in some solution's cost
+//! (Bachem, Lucic and Krause 2017, "Practical coreset constructions for machine learning"). So a few
+//! far rows are taken for certain.
 
 use super::seeding::seed_at_most;
 use crate::data::sample::Sample;
@@ -21,15 +19,15 @@ const TILE: usize = 128;
 /// Each finds one more scale of far rows that those beyond it had hidden.
 const CAPPING_ROUNDS: usize = 6;
 
-/// The rows of the largest sample. Each smaller one is a part of it.
-pub struct Samples<'a> {
-    space: &'a dyn Space,
-    drawn: Vec<Vec<Drawn>>,
+pub struct Importance<'a> {
+    sample: &'a Sample<'a>,
+    /// Of each local row: its nearest rough centre, and its weighted cost there.
+    nearest: Vec<u8>,
+    costs: Vec<f64>,
+    per_cost: f64,
+    /// At each rough centre.
+    per_weight: [f64; STRIP],
 }
-
-/// A row, its chance of being in a sample for each row of that sample's size, and the number from 0
-/// to 1 that the chance must pass.
-type Drawn = (usize, f64, f64);
 
 additive! {
     /// Of the rows nearest to one rough centre.
@@ -40,22 +38,9 @@ additive! {
     }
 }
 
-/// Rows of positive weight: on the ranks before this one, and on all. Others change nothing.
-pub fn weighty_rows(sample: &Sample, worker: Worker) -> Result<(usize, usize)> {
-    // A rank without weights joins in too, since another may have them.
-    let counts = worker.gather(&[sample.weights.map_or(sample.n, positive) as f64])?;
-    let up_to = |rank: usize| counts[..rank].iter().sum::<f64>() as usize;
-    Ok((up_to(worker.rank().0), up_to(counts.len())))
-}
-
-impl<'a> Samples<'a> {
-    /// For sizes from `smallest` to `largest`.
-    pub fn draw(
-        space: &'a dyn Space,
-        (smallest, largest): (usize, usize),
-        seed: u64,
-        worker: Worker,
-    ) -> Result<Self> {
+impl<'a> Importance<'a> {
+    /// For samples of at least `smallest` rows.
+    pub fn new(space: &'a dyn Space, smallest: usize, seed: u64, worker: Worker) -> Result<Self> {
         let sample = space.sample();
         let (costs, nearest, masses) = measure(space, &pilot(space, seed, worker)?, worker)?;
         // A third each by cost, by weight, and by weight within a rough cluster, which may be tiny.
@@ -65,60 +50,14 @@ impl<'a> Samples<'a> {
         let filled = masses.iter().filter(|mass| mass.weight > 0.0).count() as f64;
         let per_weight =
             masses.map(|own| (1.0 / sample.total_weight + 1.0 / (filled * own.weight)) / 3.0);
-
-        let blocks = spans(0..sample.n, BLOCK);
-        // Each row of positive weight has its own word of the stream, whoever holds it.
-        let mut next = weighty_rows(sample, worker)?.0;
-        let places = Vec::from_iter(blocks.map(|rows| {
-            let count =
-                sample.weights.map_or(rows.len(), |weights| positive(&weights[rows.clone()]));
-            next += count;
-            (rows, next - count)
-        }));
-        let drawn = worker.map(space.probe_work(), places.into_iter(), |_, (rows, place)| {
-            let (mut random, mut words) =
-                (stream(seed, Purpose::Sampling, 1), vec![0_u32; rows.len()]);
-            random.set_word_pos(place as u128);
-            random.fill(&mut words[..]);
-            let (mut drawn, mut count) = (memory::zeroed(rows.len())?, 0);
-            for (row, word) in rows.filter(|&row| sample.weight(row) > 0.0).zip(words) {
-                let rate = costs[row] * per_cost
-                    + sample.weight(row) * per_weight[usize::from(nearest[row])];
-                let luck = f64::from(word) / (1_u64 << 32) as f64;
-                // Written without a branch, which would often be mispredicted.
-                drawn[count] = (row, rate, luck);
-                count += usize::from(luck < rate * largest as f64);
-            }
-            memory::copied(&drawn[..count])
-        })?;
-        Ok(Self { space, drawn })
+        Ok(Self { sample, nearest, costs, per_cost, per_weight })
     }
 
-    /// Runs `body` on a sample of about `size` rows.
-    pub fn with<T>(
-        &self,
-        size: usize,
-        worker: Worker,
-        body: impl FnOnce(&dyn Space) -> Result<T>,
-    ) -> Result<T> {
-        let (size, all) = (size as f64, self.space.sample());
-        let taken = || self.drawn.iter().flatten().filter(|(_, rate, luck)| *luck < rate * size);
-        let count = taken().count();
-        let (mut rows, mut weights) = (memory::zeroed(count)?, memory::zeroed(count)?);
-        for ((row, weight), &(drawn, rate, _)) in rows.iter_mut().zip(&mut weights).zip(taken()) {
-            (*row, *weight) = (drawn, all.weight(drawn) / (rate * size).min(1.0));
-        }
-        let (mut body, mut result) = (Some(body), None);
-        self.space.on_subset(&rows, Sample::new(count, Some(&weights), worker)?, &mut |space| {
-            result = body.take().map(|body| body(space)).transpose()?;
-            Ok(())
-        })?;
-        Ok(result.expect("a space runs the body once"))
+    /// A local row's chance of being in a sample, for each row of that sample's size.
+    pub fn rate(&self, row: usize) -> f64 {
+        self.costs[row] * self.per_cost
+            + self.sample.weight(row) * self.per_weight[usize::from(self.nearest[row])]
     }
-}
-
-fn positive(weights: &[f64]) -> usize {
-    weights.iter().filter(|&&weight| weight > 0.0).count()
 }
 
 /// Up to [`STRIP`] rough centres.

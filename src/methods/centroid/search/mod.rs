@@ -1,24 +1,30 @@
-//! Many starts on one space, from the outside in: the rows' `span`, the `radius`, then either the
-//! `staged` search on samples or the local search that `refine`s the best of the `restarts`.
+//! Many starts on one space, from the outside in: the rows' `span`, the `radius`, and a `strategy`,
+//! which is the search on `all_rows`, the `staged` one on samples, or that for `large_k`.
 
+mod all_rows;
 mod importance;
+mod large_k;
 mod merge;
 mod moves;
 mod plan;
 pub mod radius;
 pub mod refine;
 pub mod restarts;
-pub mod seeding;
+mod samples;
+mod seeding;
 mod span;
 mod splits;
-pub mod staged;
+mod staged;
+mod strategy;
+#[cfg(test)]
+mod tests;
 mod transfers;
 mod trimmed_seeding;
 
-use super::solver::problem::{Problem, Solution};
-use super::space::coordinates::Coordinates;
 use crate::error::Result;
 use crate::exec::Worker;
+use crate::methods::centroid::solver::problem::{Problem, Solution};
+use crate::methods::centroid::space::coordinates::Coordinates;
 use radius::Trial;
 use span::Span;
 

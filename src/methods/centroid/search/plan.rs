@@ -1,47 +1,52 @@
-//! How the staged search spends its effort, which follows from the shape of the problem alone.
+//! How the searches on samples spend their effort.
 
-use super::transfers::outrun_lloyd;
-use crate::methods::centroid::solver::problem::Problem;
 use crate::methods::centroid::space::coordinates::work;
 
-/// Restarts and moves on all rows take milliseconds while a pass is less work than this.
-const SMALL_PASS: f64 = 2e6;
-/// Rows for each centre in the sample that is seeded, and the least in all.
-const SEEDED_ROWS: (usize, usize) = (6, 400);
-/// Rows for each cluster in the first stage: enough to place a centre, and at the very least.
-const FIRST_ROWS: (usize, usize) = (64, 16);
-/// A pass over fewer rows than this is mostly overhead.
-const LEAST_ROWS: usize = 1200;
 /// A sample that only gives a better start pays while it is at most this small a part of the rows.
 const WARM_UP: usize = 8;
-/// Passes that an entrant takes to settle in the first stage, and in a later one.
-const SETTLING: (f64, f64) = (40.0, 8.0);
-/// Passes of one move.
-const MOVE: f64 = 8.0;
-/// Fitting k centres to m rows flatters the cost by about `k / m` of it. A run stops at this share of that.
-const OF_THE_NOISE: f64 = 0.04;
 
-struct Effort {
-    /// In passes over all rows, and the least as work: what a user would not notice.
-    budget: (f64, f64),
-    entrants: usize,
-    /// From one sample's rows to the next's.
-    growth: usize,
-    /// The most passes for an entrant's moves in the first stage, and in a later one.
-    moves: (f64, f64),
-}
-
-const MEANS: Effort = Effort { budget: (16.0, 5e8), entrants: 8, growth: 4, moves: (25.0, 30.0) };
-/// A lean has more local optima, and its moves on the smallest sample mostly fit noise.
-const LEANING: Effort =
-    Effort { budget: (40.0, 2e9), entrants: 12, growth: 3, moves: (0.0, 100.0) };
-
-pub struct Plan {
-    /// Centres that each entrant seeds: more than k, to be merged.
+/// The seeding, and the first sample on which the seeds settle.
+pub struct Opening {
+    /// Centres that a start seeds: more than k, to be merged.
     pub seeds: usize,
     /// The sample that they come from.
     pub seeded_rows: usize,
-    pub stages: Vec<Stage>,
+    /// All of them, where a sample would be more than half.
+    pub rows: usize,
+}
+
+impl Opening {
+    /// For so many `rows` of positive weight.
+    pub fn of(k: usize, rows: usize) -> Self {
+        const ROWS_PER_SEED: usize = 6;
+        const LEAST_SEEDED_ROWS: usize = 400;
+        /// Enough to place a centre.
+        const ROWS_PER_CLUSTER: usize = 64;
+        const LEAST_ROWS_PER_CLUSTER: usize = 16;
+        /// A pass over fewer rows than this is mostly overhead.
+        const LEAST_ROWS: usize = 1200;
+        let first = (rows / WARM_UP)
+            .clamp(LEAST_ROWS_PER_CLUSTER * k, ROWS_PER_CLUSTER * k)
+            .max(LEAST_ROWS);
+        // Half as many again while k is small, and about a fifth when it is large.
+        let seeds = k + k.div_ceil(2).min(16 + k / 5);
+        let seeded_rows = (ROWS_PER_SEED * seeds).max(LEAST_SEEDED_ROWS).min(first);
+        Self { seeds, seeded_rows, rows: if first <= rows / 2 { first } else { rows } }
+    }
+}
+
+/// What the staged search may spend.
+pub struct Effort {
+    /// In passes over all rows.
+    budget: f64,
+    /// As work: what a user would not notice.
+    least_budget: f64,
+    entrants: usize,
+    /// From one sample's rows to the next's.
+    growth: usize,
+    /// The most passes for an entrant's moves.
+    first_moves: f64,
+    later_moves: f64,
 }
 
 pub struct Stage {
@@ -54,47 +59,54 @@ pub struct Stage {
     pub warms_up: bool,
 }
 
-impl Plan {
-    /// For so many `rows` of positive weight. None where the search on all rows is quick anyway.
-    pub fn of(problem: &Problem, rows: usize) -> Option<Self> {
-        let (k, leans) = (problem.settings.k, problem.leans());
-        let pass = |rows: usize| work(rows, problem.space.width(), k);
-        if pass(rows) < SMALL_PASS || (k == 1 && !leans) {
-            return None;
-        }
-        // Among very many clusters, luck evens out: one start, and then single rows do the most.
-        let Effort { budget, mut entrants, growth, moves } = match leans {
-            true => LEANING,
-            false if outrun_lloyd(problem) => {
-                Effort { entrants: 1, growth: rows, moves: (0.0, 0.0), ..MEANS }
-            }
-            false => MEANS,
-        };
-        let first = (rows / WARM_UP).clamp(FIRST_ROWS.1 * k, FIRST_ROWS.0 * k).max(LEAST_ROWS);
-        let sizes = std::iter::successors(Some(first), |size| size.checked_mul(growth));
-        let mut sizes = Vec::from_iter(sizes.take_while(|&size| size <= rows / 2));
-        if sizes.is_empty() {
-            sizes.push(rows);
-        }
-        let share = (budget.0 * pass(rows)).max(budget.1) / sizes.len() as f64;
-        let stages = sizes.into_iter().enumerate().map(|(place, size)| {
-            let (settling, most) =
-                if place == 0 { (SETTLING.0, moves.0) } else { (SETTLING.1, moves.1) };
-            let passes = share / pass(size);
+impl Effort {
+    pub const MEANS: Self = Self {
+        budget: 16.0,
+        least_budget: 5e8,
+        entrants: 8,
+        growth: 4,
+        first_moves: 25.0,
+        later_moves: 30.0,
+    };
+    /// A lean has more local optima, and its moves on the smallest sample mostly fit noise.
+    pub const LEANING: Self = Self {
+        budget: 40.0,
+        least_budget: 2e9,
+        entrants: 12,
+        growth: 3,
+        first_moves: 0.0,
+        later_moves: 100.0,
+    };
+
+    /// From a sample of `first` rows up to half of all `rows`, each with an equal share of the budget.
+    pub fn stages(&self, first: usize, rows: usize, d: usize, k: usize) -> Vec<Stage> {
+        /// Passes that an entrant takes to settle.
+        const FIRST_SETTLING: f64 = 40.0;
+        const LATER_SETTLING: f64 = 8.0;
+        const PASSES_OF_A_MOVE: f64 = 8.0;
+        /// Fitting k centres to m rows flatters the cost by about `k / m` of it. A run stops at this share of that.
+        const OF_THE_NOISE: f64 = 0.04;
+        let next = |size: &usize| size.checked_mul(self.growth).filter(|&size| size <= rows / 2);
+        let sizes = Vec::from_iter(std::iter::successors(Some(first), next));
+        let share = (self.budget * work(rows, d, k)).max(self.least_budget) / sizes.len() as f64;
+        let mut entrants = self.entrants;
+        let stage = |size: usize| {
+            let (settling, moves) = match size == first {
+                true => (FIRST_SETTLING, self.first_moves),
+                false => (LATER_SETTLING, self.later_moves),
+            };
+            let passes = share / work(size, d, k);
             // An even number keeps two threads busy.
             entrants = entrants.min((passes / settling) as usize / 2 * 2).max(1);
-            let spare = (passes / entrants as f64 - settling / 2.0).min(most);
+            let spare = (passes / entrants as f64 - settling / 2.0).min(moves);
             Stage {
                 rows: size,
                 entrants,
-                passes: if spare < MOVE { 0.0 } else { spare },
+                passes: if spare < PASSES_OF_A_MOVE { 0.0 } else { spare },
                 rtol: OF_THE_NOISE * k as f64 / size as f64,
                 warms_up: WARM_UP * size <= rows,
             }
-        });
-        // Half as many again while k is small, and about a fifth when it is large.
-        let seeds = k + k.div_ceil(2).min(16 + k / 5);
-        let seeded_rows = (SEEDED_ROWS.0 * seeds).max(SEEDED_ROWS.1).min(first);
-        Some(Self { seeds, seeded_rows, stages: stages.collect() })
+        };
+        sizes.into_iter().map(stage).collect()
     }
 }

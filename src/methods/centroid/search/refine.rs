@@ -1,10 +1,8 @@
-//! Iterated local search after the restarts: disturb the best solution, descend, and keep what is better.
+//! Iterated local search: disturb the best solution, descend, and keep what is better.
 
 use std::sync::Mutex;
 
 use super::moves::Base;
-use super::restarts::restart;
-use super::transfers::{from_random_rows, polish};
 use crate::error::Result;
 use crate::exec::{Worker, lock};
 use crate::methods::centroid::solver::problem::{Problem, Solution};
@@ -21,30 +19,9 @@ const SLACK: f64 = 3.0;
 const LAP: usize = 2;
 /// It is given up if this many more laps like the latest would not make it gain.
 const LAPS_AHEAD: f64 = 3.0;
-/// The default search's passes for each pass of the restarts: a lean has more local optima. Passes
-/// stand in for time, which would differ between runs and between ranks.
-const MEANS_SHARE: f64 = 0.25;
-const LEANING_SHARE: f64 = 1.5;
-
-/// The best solution at the problem's radius.
-pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
-    if problem.settings.n_refine == Some(0) {
-        return restart(problem, worker);
-    }
-    let share = if problem.leans() { LEANING_SHARE } else { MEANS_SHARE };
-    let midway = 1.0 / (1.0 + share);
-    let best = restart(problem, worker.stage(0.0, midway))?;
-    let passes = share * best.passes as f64;
-    let best = improve(problem, best, passes, worker.stage(midway, 1.0))?;
-    if problem.settings.published {
-        return Ok(best);
-    }
-    let best = polish(problem, best, worker)?;
-    if problem.settings.samples { from_random_rows(problem, best, worker) } else { Ok(best) }
-}
 
 #[derive(Clone, Copy, Default)]
-struct Effort {
+struct Spent {
     moves: usize,
     passes: usize,
 }
@@ -56,52 +33,52 @@ pub fn improve(
     passes: f64,
     worker: Worker,
 ) -> Result<Solution> {
-    let done = |effort: Effort| match problem.settings.n_refine {
+    let done = |spent: Spent| match problem.settings.n_refine {
         Some(0) => 1.0,
-        Some(moves) => effort.moves as f64 / moves as f64,
-        None => effort.passes as f64 / passes,
+        Some(moves) => spent.moves as f64 / moves as f64,
+        None => spent.passes as f64 / passes,
     };
-    let (mut effort, earlier) = (Effort::default(), best.passes);
-    while done(effort) < 1.0 && best.cost > 0.0 && (best.clusters.k() > 1 || problem.leans()) {
+    let (mut spent, earlier) = (Spent::default(), best.passes);
+    while done(spent) < 1.0 && best.cost > 0.0 && (best.clusters.k() > 1 || problem.leans()) {
         let base = Base::new(problem, &best, worker.silent())?;
-        effort.passes += base.passes;
-        if let Some(better) = first_gain(&base, &mut effort, &done, worker)? {
+        spent.passes += base.passes;
+        if let Some(better) = first_gain(&base, &mut spent, &done, worker)? {
             drop(base);
             best = better;
             if !best.converged && problem.descends() {
                 let random = &mut stream(problem.settings.seed, Purpose::Finish, 0);
                 best = resume(problem, best.clusters, best.n_iter, random, worker.silent())?;
-                effort.passes += best.passes;
+                spent.passes += best.passes;
             }
         }
     }
-    Ok(Solution { passes: earlier + effort.passes, ..best })
+    Ok(Solution { passes: earlier + spent.passes, ..best })
 }
 
 /// Makes the next moves until one gains. Threads try later moves on the guess that the earlier
 /// ones will fail, and only those count that a single thread would have made.
 fn first_gain(
     base: &Base,
-    effort: &mut Effort,
-    done: &(dyn Fn(Effort) -> f64 + Sync),
+    spent: &mut Spent,
+    done: &(dyn Fn(Spent) -> f64 + Sync),
     worker: Worker,
 ) -> Result<Option<Solution>> {
     /// Bounds the list of moves that have ended.
     const BATCH: usize = 256;
     struct Queue {
         /// Moves begun, and the passes of those that have ended.
-        effort: Effort,
+        spent: Spent,
         ended: Vec<(usize, usize, Option<Solution>)>,
         gained: bool,
     }
-    let (problem, last) = (base.problem, effort.moves + BATCH);
-    let queue = Mutex::new(Queue { effort: *effort, ended: Vec::new(), gained: false });
+    let (problem, last) = (base.problem, spent.moves + BATCH);
+    let queue = Mutex::new(Queue { spent: *spent, ended: Vec::new(), gained: false });
     let next = || {
-        let Queue { effort, gained, .. } = &mut *lock(&queue);
-        worker.advance(done(*effort).min(1.0));
-        let number = effort.moves;
-        let wanted = !*gained && number < last && done(*effort) < 1.0;
-        effort.moves += usize::from(wanted);
+        let Queue { spent, gained, .. } = &mut *lock(&queue);
+        worker.advance(done(*spent).min(1.0));
+        let number = spent.moves;
+        let wanted = !*gained && number < last && done(*spent) < 1.0;
+        spent.moves += usize::from(wanted);
         wanted.then_some(number)
     };
     let work = (problem.runs_at_once * 4 * LAP) as f64 * problem.space.work(problem.settings.k);
@@ -109,7 +86,7 @@ fn first_gain(
         while let Some(number) = next() {
             let (passes, gain) = attempt(base, number, worker.silent())?;
             let mut queue = lock(&queue);
-            queue.effort.passes += passes;
+            queue.spent.passes += passes;
             queue.gained |= gain.is_some();
             queue.ended.push((number, passes, gain));
         }
@@ -118,8 +95,8 @@ fn first_gain(
     let mut ended = std::mem::take(&mut lock(&queue).ended);
     ended.sort_by_key(|&(number, ..)| number);
     for (_, passes, gain) in ended {
-        *effort = Effort { moves: effort.moves + 1, passes: effort.passes + passes };
-        if gain.is_some() || done(*effort) >= 1.0 {
+        *spent = Spent { moves: spent.moves + 1, passes: spent.passes + passes };
+        if gain.is_some() || done(*spent) >= 1.0 {
             return Ok(gain);
         }
     }

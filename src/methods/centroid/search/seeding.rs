@@ -8,12 +8,27 @@ use crate::error::Result;
 use crate::exec::Worker;
 use crate::exec::memory;
 use crate::methods::centroid::clusters::Clusters;
-use crate::methods::centroid::solver::problem::comparable;
+use crate::methods::centroid::solver::problem::{Problem, comparable};
 use crate::methods::centroid::space::{Pass, Probe, STRIP, Space, Ties};
 use crate::numeric::linalg::{Matrix, spans};
-use crate::numeric::random::Random;
+use crate::numeric::random::{Purpose, Random, stream};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::elementwise::potentials;
+use crate::params::Start;
+
+/// From this many clusters on, greedy seeding would take longer than the first stage.
+const SEEDS_IN_ROUNDS: usize = 96;
+
+/// Up to `count` seeds, more than the problem's k, for the start with this `number`.
+pub fn surplus(problem: &Problem, count: usize, number: usize, worker: Worker) -> Result<Matrix> {
+    let Problem { space, settings, .. } = *problem;
+    let random = &mut stream(settings.seed, Purpose::Restart, number as u64);
+    let greedy = matches!(settings.start, Start::KMeansPlusPlus);
+    match greedy && settings.k >= SEEDS_IN_ROUNDS && space.coordinates().is_some() {
+        true => seed_in_rounds(space, count, random, worker),
+        false => seed_at_most(space, count, greedy, random, worker),
+    }
+}
 
 /// Draws `k` distinct rows of positive weight. With `greedy`, each is the best of several drawn by
 /// squared distance from those before; without, all distinct rows have the chance of their weight.
@@ -198,7 +213,7 @@ fn lower(
 
 /// k-means++ with several draws at a time, for many centres: all rounds together are one pass, where
 /// [`seed`] takes one for each centre. Draws of one round may crowd each other, so seed a surplus.
-pub fn seed_in_rounds(
+fn seed_in_rounds(
     space: &dyn Space,
     k: usize,
     random: &mut Random,

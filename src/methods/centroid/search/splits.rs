@@ -7,7 +7,7 @@ use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::methods::centroid::clusters::{Clusters, Summary};
-use crate::methods::centroid::solver::problem::comparable;
+use crate::methods::centroid::solver::problem::{Problem, comparable};
 use crate::methods::centroid::space::{Pass, Space, Ties};
 use crate::numeric::linalg::{Data, Matrix, add_scaled, dot, scale, with_rows};
 
@@ -15,7 +15,9 @@ use crate::numeric::linalg::{Data, Matrix, add_scaled, dot, scale, with_rows};
 const LEAST_CLUSTERS: usize = 20;
 /// To be worth its pass over all rows, a round must take this share off the cost for each cluster,
 /// within these limits.
-const WORTH: (f64, f64, f64) = (3e-5, 0.0025, 0.015);
+const WORTH_PER_CLUSTER: f64 = 3e-5;
+const LEAST_WORTH: f64 = 0.0025;
+const MOST_WORTH: f64 = 0.015;
 /// Stray groups gather in one cluster, and a round may free only one of them.
 const MOST_ROUNDS: usize = 48;
 /// The first cuts are this far along the way from a cluster's mean to its farthest row: one to part
@@ -34,13 +36,23 @@ pub struct Repair {
     pub paid: bool,
 }
 
+/// k-means clusters after [`repair`].
+pub fn repaired(problem: &Problem, clusters: Clusters, worker: Worker) -> Result<Clusters> {
+    match repair(problem, &clusters.centers, worker)? {
+        Some(Repair { means, .. }) => Clusters::without_lean(means),
+        None => Ok(clusters),
+    }
+}
+
 /// Rounds of splits and unions, until one does not pay. None where they do not apply.
-pub fn repair(space: &dyn Space, centers: &Matrix, worker: Worker) -> Result<Option<Repair>> {
-    let Some(x) = space.coordinates().filter(|_| centers.n >= LEAST_CLUSTERS) else {
+pub fn repair(problem: &Problem, centers: &Matrix, worker: Worker) -> Result<Option<Repair>> {
+    let (space, wanted) =
+        (problem.space, centers.n >= LEAST_CLUSTERS && problem.settings.max_iter > 1);
+    let Some(x) = space.coordinates().filter(|_| wanted) else {
         return Ok(None);
     };
     let (mut partition, mut means) = (space.partition(Ties::Lowest)?, centers.clone());
-    let worth = (WORTH.0 * centers.n as f64).clamp(WORTH.1, WORTH.2);
+    let worth = (WORTH_PER_CLUSTER * centers.n as f64).clamp(LEAST_WORTH, MOST_WORTH);
     for round in 0..MOST_ROUNDS {
         worker.advance(round as f64 / (round + 2) as f64);
         worker.report_early()?;

@@ -1,115 +1,244 @@
 //! k-means by moves of single rows (Hartigan and Wong 1979, "A k-means clustering algorithm"). A row
 //! pulls its own centre toward it, so leaving may gain though no other centre is nearer. These moves
 //! end at a fixed point of Lloyd's algorithm, and get past many others.
+//!
+//! A round lists each row's nearest centres. Within it, threads and ranks propose moves among those
+//! in `f32`, and every rank then makes, in order and in `f64`, those that still gain.
 
-mod partition;
-
-use super::importance::weighty_rows;
-use super::restarts::best_of;
-use super::seeding::seed;
 use crate::data::sample::Sample;
 use crate::error::Result;
-use crate::exec::Worker;
-use crate::methods::centroid::clusters::Clusters;
-use crate::methods::centroid::solver::problem::{Problem, Solution, comparable};
-use crate::methods::centroid::solver::{resume, solve};
-use crate::methods::centroid::space::coordinates::MANY;
-use crate::numeric::linalg::{Data, Matrix};
-use crate::numeric::random::{Purpose, stream};
-use partition::{Sweeps, Transfers};
+use crate::exec::{Place, Worker, memory};
+use crate::methods::centroid::simd::screen::Screen;
+use crate::methods::centroid::simd::screen::rivals::{RIVALS, Rivals, Singles};
+use crate::methods::centroid::space::coordinates::work;
+use crate::numeric::linalg::{Data, Matrix, add_scaled, spans, squared_distance, with_rows};
+use crate::numeric::simd::Isa;
 
-/// Whether these moves finish a k-means fit sooner than Lloyd's algorithm, whose bounds prove little
-/// among many clusters in many dimensions.
-pub fn outrun_lloyd(problem: &Problem) -> bool {
-    let (k, d) = (problem.settings.k, problem.space.width());
-    k >= MANY.0 && d >= MANY.1 && !problem.leans() && problem.space.coordinates().is_some()
+/// Rows to a task.
+const TASK: usize = 256;
+/// Proposals go stale as centres move, so a sweep makes them for up to this many parts in turn.
+const PARTS: usize = 16;
+/// A move must save this share of the row's cost, or rounding could send a row to and fro.
+const LEAST_GAIN: f64 = 1e-9;
+/// Between sweeps of all rows come sweeps of those whose margin is within this share of the mean.
+const NEAR: f64 = 0.2;
+
+/// The sweeps of one round.
+#[derive(Clone, Copy)]
+pub struct Sweeps {
+    pub of_all: usize,
+    /// After each sweep of all rows.
+    pub of_near: usize,
 }
 
-/// A converged k-means solution after these moves. Any other is returned as it is.
-pub fn polish(problem: &Problem, solution: Solution, worker: Worker) -> Result<Solution> {
-    /// In clusters of more rows than this, one row's pull is too slight to matter.
-    const MOST_ROWS: usize = 300;
-    /// Moves only lower the cost, so stopping early does no harm.
-    const SWEEPS: Sweeps = (30, 0);
-    let (space, k) = (problem.space, solution.clusters.k());
-    let movable = solution.converged && solution.cost > 0.0 && k > 1 && !problem.leans();
-    let Some(x) = space.coordinates().filter(|_| movable) else {
-        return Ok(solution);
-    };
-    if weighty_rows(space.sample(), worker)?.1 > MOST_ROWS * k {
-        return Ok(solution);
-    }
-    let mut state = Transfers::new(x, space.sample(), solution.clusters.centers.clone(), worker)?;
-    if state.round(SWEEPS, worker)? == 0 {
-        return Ok(solution);
-    }
-    let random = &mut stream(problem.settings.seed, Purpose::Finish, 0);
-    let other = resume(problem, Clusters::without_lean(state.means)?, 0, random, worker.silent())?;
-    let (passes, n_iter) = (solution.passes, solution.n_iter);
-    let gains = other.converged && comparable(other.cost) < comparable(solution.cost);
-    Ok(if gains { Solution { passes, n_iter, ..other } } else { solution })
+pub struct Transfers<'a> {
+    x: Data<'a>,
+    sample: &'a Sample<'a>,
+    /// Of each local row, with its own cluster first.
+    rivals: Vec<Rivals>,
+    /// How far each local row was from moving when last seen, as a share of its cost.
+    margins: Vec<f32>,
+    pub means: Matrix,
+    singles: Singles,
+    weights: Vec<f64>,
+    /// Rows of positive weight.
+    pub counts: Vec<f64>,
+    /// How much of a row's pull on the centres counts: 1 as Hartigan has it, and 0 as Lloyd does.
+    pub pull: f64,
 }
 
-/// `best`, or a better k-means solution from random rows and these moves. Among a handful of rows to
-/// a cluster, greedy seeds are all alike, and Lloyd's algorithm stops almost where it starts.
-pub fn from_random_rows(problem: &Problem, best: Solution, worker: Worker) -> Result<Solution> {
-    /// For each cluster, and in all.
-    const MOST_ROWS: (usize, usize) = (12, 400);
-    const STARTS: usize = 24;
-    /// Less than this share of the cost is rounding.
-    const GAIN: f64 = 1e-9;
-    let (space, settings) = (problem.space, &problem.settings);
-    let applies =
-        settings.k > 1 && best.cost > 0.0 && !problem.leans() && space.coordinates().is_some();
-    if !applies
-        || weighty_rows(space.sample(), worker)?.1 > (MOST_ROWS.0 * settings.k).min(MOST_ROWS.1)
-    {
-        return Ok(best);
-    }
-    let other = best_of(problem, STARTS, worker.silent(), |number, worker| {
-        let random =
-            &mut stream(settings.seed, Purpose::Restart, (settings.n_init + number) as u64);
-        let centers = seed(space, settings.k, false, random, worker)?;
-        polish(problem, solve(problem, centers, random, worker)?, worker)
-    })?;
-    Ok(if other.converged && other.cost < (1.0 - GAIN) * best.cost { other } else { best })
-}
-
-/// Means near a fixed point of Lloyd's algorithm, after up to `max_rounds` rounds, and their number.
-///
-/// Hartigan's moves set each other off for hundreds of sweeps. But a few sweeps leave most rows well
-/// inside their clusters, so as the rows' pull is faded out, the moves soon stop.
-pub fn settle(
-    x: Data,
-    sample: &Sample,
-    centers: Matrix,
-    max_rounds: usize,
-    worker: Worker,
-) -> Result<(Matrix, usize)> {
-    /// The first lists go stale soonest.
-    const AT_FULL_PULL: [Sweeps; 2] = [(3, 1), (6, 3)];
-    const WHILE_FADING: Sweeps = (3, 12);
-    const FADE: f64 = 0.58;
-    /// After a round that moves no more than this share of the rows, new lists would hardly differ.
-    const FEW: f64 = 0.02;
-    /// By now no pull is left.
-    const MOST_ROUNDS: usize = 12;
-    if max_rounds == 0 {
-        return Ok((centers, 0));
-    }
-    let mut state = Transfers::new(x, sample, centers, worker)?;
-    let (rows, mut rounds) = (state.counts.iter().sum::<f64>(), 0);
-    loop {
-        let sweeps = AT_FULL_PULL.get(rounds).copied().unwrap_or_else(|| {
-            state.pull *= FADE;
-            WHILE_FADING
-        });
-        let moves = state.round(sweeps, worker)?;
-        rounds += 1;
-        worker.advance(rounds as f64 / (rounds + 2) as f64);
-        if moves as f64 <= FEW * rows || rounds == max_rounds.min(MOST_ROUNDS) {
-            return Ok((state.means, rounds));
+impl<'a> Transfers<'a> {
+    /// Gives each row to its nearest centre, and moves the centres to the means.
+    pub fn new(
+        x: Data<'a>,
+        sample: &'a Sample<'a>,
+        mut means: Matrix,
+        worker: Worker,
+    ) -> Result<Self> {
+        let (k, d) = (means.n, means.d);
+        let (screen, mut rivals) =
+            (Screen::new(&means, None, &vec![1.0; k])?, memory::zeroed(sample.n)?);
+        list(x, &screen, k, &mut rivals, false, worker)?;
+        // For each cluster: its weight, its rows, and its weighted residuals.
+        let mut sums = Matrix::zeros(k, 2 + d)?;
+        for rows in spans(0..sample.n, TASK) {
+            worker.check()?;
+            for row in rows.filter(|&row| sample.weight(row) > 0.0) {
+                let (j, weight) = (rivals[row][0] as usize, sample.weight(row));
+                let (totals, residuals) = sums.row_mut(j).split_at_mut(2);
+                add_scaled(totals, 1.0, &[weight, 1.0]);
+                with_rows!(x, x => for ((sum, &value), center) in residuals.iter_mut().zip(x.row(row)).zip(means.row(j)) {
+                    *sum += weight * (Into::<f64>::into(value) - center);
+                });
+            }
         }
-        state.relist(worker)?;
+        worker.sum(&mut sums.values)?;
+        let column = |column: usize| Vec::from_iter((0..k).map(|j| sums.row(j)[column]));
+        let (weights, counts) = (column(0), column(1));
+        for j in (0..k).filter(|&j| counts[j] > 0.0) {
+            add_scaled(means.row_mut(j), 1.0 / weights[j], &sums.row(j)[2..]);
+        }
+        let (singles, margins) = (Singles::new(&means, &screen)?, memory::zeroed(sample.n)?);
+        Ok(Self { x, sample, rivals, margins, means, singles, weights, counts, pull: 1.0 })
     }
+
+    pub fn relist(&mut self, worker: Worker) -> Result<()> {
+        let screen = Screen::new(&self.means, None, &self.weights)?;
+        list(self.x, &screen, self.means.n, &mut self.rivals, true, worker)
+    }
+
+    /// Sweeps until no row moves or the sweeps are spent, and returns the moves.
+    pub fn round(&mut self, Sweeps { of_all, of_near }: Sweeps, worker: Worker) -> Result<usize> {
+        let mut total = 0;
+        for _ in 0..of_all {
+            match self.sweep(f32::INFINITY, worker)? {
+                0 => break,
+                moves => total += moves,
+            }
+            let mut margins = [self.margins.iter().map(|&margin| f64::from(margin)).sum()];
+            worker.sum(&mut margins)?;
+            let near = NEAR * margins[0] / self.counts.iter().sum::<f64>();
+            for _ in 0..of_near {
+                match self.sweep(near as f32, worker)? {
+                    0 => break,
+                    moves => total += moves,
+                }
+            }
+        }
+        Ok(total)
+    }
+
+    /// Moves what it can of the rows whose margin was `within` a limit, and returns how many.
+    fn sweep(&mut self, within: f32, worker: Worker) -> Result<usize> {
+        /// Rows that it takes to make a part worth its own turn.
+        const PART_ROWS: usize = 2048;
+        worker.report_early()?;
+        let sample = self.sample;
+        let swept = self.counts.iter().sum::<f64>() * if within.is_finite() { NEAR } else { 1.0 };
+        let parts = (swept as usize / PART_ROWS).clamp(1, PARTS);
+        let mut moves = 0;
+        for part in 0..parts {
+            let span = sample.n * part / parts..sample.n * (part + 1) / parts;
+            let rows = Vec::from_iter(
+                span.filter(|&row| self.margins[row] <= within && sample.weight(row) > 0.0),
+            );
+            let proposals = self.propose(&rows, worker)?;
+            moves += self.make(&proposals, worker)?;
+        }
+        Ok(moves)
+    }
+
+    /// Those of `rows` that seem to gain by a move, each with the place of that cluster on its list.
+    fn propose(&mut self, rows: &[usize], worker: Worker) -> Result<Vec<(usize, usize)>> {
+        let work = work(rows.len(), self.means.d, RIVALS);
+        let verdicts = worker.map(work, rows.chunks(TASK), |_, rows| {
+            let squares = &mut [[0.0; RIVALS]; TASK][..rows.len()];
+            with_rows!(self.x, x => self.singles.distances(Isa::current(), x, rows, &self.rivals, squares))?;
+            let judge = |(&row, squares): (&usize, &[f32; RIVALS])| {
+                let (rivals, weight) = (&self.rivals[row], self.sample.weight(row));
+                let stay = f64::from(squares[0]) * self.leaving(rivals[0] as usize, weight);
+                let (mut best, mut lowest) = (0, f64::INFINITY);
+                for place in 1..RIVALS.min(self.means.n) {
+                    let cost = f64::from(squares[place]) * self.joining(rivals[place] as usize, weight);
+                    (best, lowest) = if cost < lowest { (place, cost) } else { (best, lowest) };
+                }
+                (best, (lowest / stay - 1.0).min(1.0) as f32)
+            };
+            Ok(Vec::from_iter(rows.iter().zip(&*squares).map(judge)))
+        })?;
+        let mut proposals = Vec::new();
+        for (&row, (place, margin)) in rows.iter().zip(verdicts.into_iter().flatten()) {
+            self.margins[row] = margin.max(0.0);
+            proposals.extend((margin < 0.0).then_some((row, place)));
+        }
+        Ok(proposals)
+    }
+
+    /// What a row saves by leaving a cluster, for each unit of its weighted squared distance.
+    fn leaving(&self, j: usize, weight: f64) -> f64 {
+        /// With less of the weight left than this, the mean of the rest has too few digits.
+        const LEAST_LEFT: f64 = 1e-6;
+        let (all, left) = (self.weights[j], self.weights[j] - weight);
+        if self.counts[j] > 1.0 && left > LEAST_LEFT * all {
+            1.0 + self.pull * weight / left
+        } else {
+            0.0
+        }
+    }
+
+    /// What it pays by joining one.
+    fn joining(&self, j: usize, weight: f64) -> f64 {
+        1.0 - self.pull * weight / (self.weights[j] + weight)
+    }
+
+    /// Makes the proposed moves of all ranks that gain when their turn comes, and returns how many.
+    fn make(&mut self, proposals: &[(usize, usize)], worker: Worker) -> Result<usize> {
+        let Place { before: first, total } = worker.place(proposals.len())?;
+        // For each move: from, to, the weight, and the row.
+        let mut table = Matrix::zeros(total, 3 + self.means.d)?;
+        for (at, &(row, place)) in proposals.iter().enumerate() {
+            let ((head, values), rivals) =
+                (table.row_mut(first + at).split_at_mut(3), self.rivals[row]);
+            head.copy_from_slice(&[
+                rivals[0].into(),
+                rivals[place].into(),
+                self.sample.weight(row),
+            ]);
+            with_rows!(self.x, x => x.copy_row(row, values));
+        }
+        worker.sum(&mut table.values)?;
+        let mut touched = Vec::new();
+        for at in 0..table.n {
+            let (head, values) = table.row(at).split_at(3);
+            let (from, to, weight) = (head[0] as usize, head[1] as usize, head[2]);
+            let square = |j: usize| squared_distance(values, self.means.row(j));
+            let stay = (1.0 - LEAST_GAIN) * self.leaving(from, weight) * square(from);
+            if from != to && self.joining(to, weight) * square(to) < stay {
+                self.shift(from, -weight, values);
+                self.shift(to, weight, values);
+                touched.extend([from, to]);
+                if let Some(&(row, place)) = proposals.get(at.wrapping_sub(first)) {
+                    self.rivals[row].swap(0, place);
+                }
+            }
+        }
+        let moves = touched.len() / 2;
+        touched.sort_unstable();
+        touched.dedup();
+        touched.into_iter().for_each(|j| self.singles.set(j, self.means.row(j)));
+        Ok(moves)
+    }
+
+    /// Adds a row to a cluster or, with a negative weight, takes it away.
+    fn shift(&mut self, j: usize, weight: f64, row: &[f64]) {
+        self.weights[j] += weight;
+        self.counts[j] += weight.signum();
+        let share = weight / self.weights[j];
+        self.means
+            .row_mut(j)
+            .iter_mut()
+            .zip(row)
+            .for_each(|(mean, value)| *mean += share * (value - *mean));
+    }
+}
+
+/// Lists each row's nearest centres. With `keeps_own`, the cluster that was first stays first.
+fn list(
+    x: Data,
+    screen: &Screen,
+    k: usize,
+    rivals: &mut [Rivals],
+    keeps_own: bool,
+    worker: Worker,
+) -> Result<()> {
+    let (n, d) = x.shape();
+    worker.for_each(work(n, d, k), rivals.chunks_mut(TASK).enumerate(), |_, (task, rivals)| {
+        let (x, before) = (x.slice(task * TASK..task * TASK + rivals.len()), rivals.to_vec());
+        with_rows!(x, x => screen.rivals(Isa::current(), x, k, rivals))?;
+        for (rivals, before) in rivals.iter_mut().zip(before).filter(|_| keeps_own) {
+            let place = rivals.iter().position(|&j| j == before[0]).unwrap_or(RIVALS - 1);
+            (rivals[place], rivals[0]) = (rivals[0], before[0]);
+        }
+        Ok(())
+    })
 }

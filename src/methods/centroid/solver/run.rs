@@ -68,8 +68,8 @@ impl<'a> Run<'a> {
 
     fn pass(&mut self, clusters: Clusters, pass: Pass) -> Result<State> {
         /// A run's length is not known ahead, so its progress is a half after this many passes.
-        const HALFWAY: f64 = 20.0;
-        self.worker.advance(self.passes as f64 / (self.passes as f64 + HALFWAY));
+        const TYPICAL_PASSES: f64 = 20.0;
+        self.worker.advance(self.passes as f64 / (self.passes as f64 + TYPICAL_PASSES));
         self.worker.report_early()?;
         self.passes += 1;
         let summary = self.partition.pass(&clusters, pass, self.worker)?;

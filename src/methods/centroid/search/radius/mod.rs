@@ -3,10 +3,10 @@
 mod criterion;
 mod shape;
 
-use super::importance::{Samples, weighty_rows};
 use super::restarts::{best_of, first_centers};
+use super::samples::Samples;
 use super::seeding::seed_at_most;
-use super::{refine, staged};
+use super::{all_rows, refine, strategy};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
@@ -39,7 +39,7 @@ const SEARCH_SHARE: f64 = 6.0;
 /// The best solution, at the radius that the rule chooses.
 pub fn search(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> {
     match problem.settings.radius_rule {
-        RadiusRule::Fixed => Ok((staged::search(problem, worker)?, Vec::new())),
+        RadiusRule::Fixed => Ok((strategy::search(problem, worker)?, Vec::new())),
         RadiusRule::Skewness => by_skewness(problem, worker),
         RadiusRule::Auto => by_likelihood_of_a_sample(problem, worker),
     }
@@ -53,7 +53,7 @@ pub fn finish(
     worker: Worker,
 ) -> Result<Solution> {
     let problem = &at(problem, radius);
-    let solution = staged::finish(problem, clusters, worker)?;
+    let solution = strategy::finish(problem, clusters, worker)?;
     if let Some(chosen) = profile.iter_mut().rfind(|trial| trial.radius == radius) {
         *chosen = Trial::new(problem, &solution, chosen.criterion);
     }
@@ -62,27 +62,25 @@ pub fn finish(
 
 /// [`by_likelihood`], on a sample if there are rows to spare.
 fn by_likelihood_of_a_sample(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> {
-    /// Rows for each cluster, and the least in all: enough that the price of the indices is small.
-    const ROWS: (usize, usize) = (500, 10_000);
+    /// Enough that the price of the indices is small.
+    const ROWS_PER_CLUSTER: usize = 500;
+    const LEAST_ROWS: usize = 10_000;
     /// Far below what the criterion can tell apart.
     const RTOL: f64 = 1e-6;
     let Problem { space, settings, .. } = *problem;
-    let size = (ROWS.0 * settings.k).max(ROWS.1);
-    if !(settings.samples && space.has_subsets())
-        || weighty_rows(space.sample(), worker)?.1 < 2 * size
-    {
+    let size = (ROWS_PER_CLUSTER * settings.k).max(LEAST_ROWS);
+    let rows = space.sample().weighty_rows(worker)?.total;
+    if !(settings.samples && space.has_subsets()) || rows < 2 * size {
         return by_likelihood(problem, worker);
     }
     let (choosing, rest) = (worker.stage(0.0, 0.7), worker.stage(0.7, 1.0));
-    let found =
-        Samples::draw(space, (size, size), settings.seed, worker)?.with(size, worker, |space| {
-            let random = &mut stream(settings.seed, Purpose::Restart, 0);
-            let enough =
-                seed_at_most(space, settings.k, true, random, worker.silent())?.n == settings.k;
-            enough
-                .then(|| by_likelihood(&staged::on_sample(problem, space, RTOL, worker), choosing))
-                .transpose()
-        })?;
+    let samples = Samples::draw(problem, rows, &[size], worker)?;
+    let found = samples.with(size, RTOL, choosing, |sample, worker| {
+        let random = &mut stream(settings.seed, Purpose::Restart, 0);
+        let seeds = seed_at_most(sample.space, settings.k, true, random, worker.silent())?;
+        (seeds.n == settings.k).then(|| by_likelihood(sample, worker)).transpose()
+    })?;
+    drop(samples);
     let Some((found, mut profile)) = found else {
         return by_likelihood(problem, worker);
     };
@@ -99,7 +97,7 @@ fn by_skewness(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)>
     let mut profile = Vec::new();
     let mut fit = |radius: f64, worker: Worker| -> Result<(Solution, f64)> {
         let problem = &at(problem, radius);
-        let solution = staged::search(problem, worker)?;
+        let solution = strategy::search(problem, worker)?;
         let skewness = shape::skewness(problem, &solution, worker)?;
         profile.push(Trial::new(problem, &solution, skewness));
         Ok((solution, -STUDY_RADIUS * libm::expm1(-STUDY_RATE * skewness)))
@@ -114,7 +112,7 @@ fn by_skewness(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)>
 fn by_likelihood(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> {
     let steps = (2 * RADII.len() + 1) as f64;
     let stage = |step: usize| worker.stage(step as f64 / steps, (step + 1) as f64 / steps);
-    let mut best = refine::search(&at(problem, 0.0), stage(0))?;
+    let mut best = all_rows::search(&at(problem, 0.0), stage(0))?;
     let (mut profile, mut lowest) = (vec![Trial::new(problem, &best, 0.0)], 0.0);
     if best.cost == 0.0 {
         return Ok((best, profile));

@@ -14,8 +14,10 @@ use crate::numeric::simd::Isa;
 /// Above and below, in the units of the latest screen. Zeros prove nothing.
 pub type Bounds = [f32; 2];
 
-/// Among this many clusters in this many columns, rows lie too near to borders for bounds to prove much.
-pub const MANY: (usize, usize) = (96, 16);
+/// Among many clusters in many columns, rows lie too near to borders for bounds to prove much.
+pub fn bounds_prove_little(k: usize, d: usize) -> bool {
+    k >= 96 && d >= 16
+}
 
 /// Outweighs the rounding of one update in `f32`, and that of the costs in `f64`.
 const MARGIN: f64 = 1e-6;
@@ -139,7 +141,7 @@ impl Loosening {
 fn few_movers(drifts: &[f64], d: usize) -> Option<Vec<usize>> {
     /// Of the longest move: less than this loosens the bounds too little to matter.
     const SLIGHT: f64 = 1e-3;
-    if drifts.len() < MANY.0 || d < MANY.1 {
+    if !bounds_prove_little(drifts.len(), d) {
         return None;
     }
     let longest = drifts.iter().copied().fold(0.0, f64::max);

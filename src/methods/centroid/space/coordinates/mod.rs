@@ -19,7 +19,7 @@ use crate::numeric::linalg::{Data, Element, Matrix, Rows, dot, spans, squared_di
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::panel::{Measure, Panel};
 pub use assign::Assigner;
-pub use bounds::MANY;
+pub use bounds::bounds_prove_little;
 pub use partition::bytes_per_run;
 
 pub struct Coordinates<'a, T> {
