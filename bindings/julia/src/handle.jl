@@ -10,11 +10,13 @@ mutable struct ModelHandle
     const lock::ReentrantLock
     "What the library does not keep: see `take_notes!`."
     const notes::Dict{Symbol,Any}
+    "Whether the caller has had the chance to overwrite one of the `PARAMETERS`."
+    exposed::Bool
 
     function ModelHandle(source::Union{Callback,Nothing})
         calls_back = source !== nothing && source.payload isa FunctionKernel
         kernel = calls_back ? source : nothing
-        handle = new(C_NULL, kernel, Dict{Symbol,Any}(), ReentrantLock(), Dict{Symbol,Any}())
+        handle = new(C_NULL, kernel, Dict{Symbol,Any}(), ReentrantLock(), Dict{Symbol,Any}(), false)
         return finalizer(release, handle)
     end
 end

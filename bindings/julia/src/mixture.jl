@@ -38,7 +38,7 @@ function predict_probabilities(
     model::Model, X; dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
     x = model_points(storage_type, model, X, dims, grid, n_threads)
-    return oriented(predict_values("probabilities", model, x, n_threads), dims)
+    return oriented(predict_values("probabilities", nclusters(model), model, x, n_threads), dims)
 end
 
 """
@@ -50,7 +50,7 @@ function predict_log_density(
     model::Model, X; dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0,
 )::Vector{Float64}
     x = model_points(storage_type, model, X, dims, grid, n_threads)
-    return vec(predict_values("log_density", model, x, n_threads))
+    return vec(predict_values("log_density", 1, model, x, n_threads))
 end
 
 """

@@ -33,7 +33,7 @@ function predict_losses(
     dims::Integer = model.dims, diagonal = nothing, grid = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
     x = model_points(storage_type, model, X, dims, grid, n_threads)
-    return oriented(predict_values("losses", model, x, n_threads, diagonal), dims)
+    return oriented(predict_values("losses", nclusters(model), model, x, n_threads, diagonal), dims)
 end
 
 """
@@ -63,7 +63,9 @@ function project(
     model::Model, X; dims::Integer = model.dims, grid = nothing, n_threads::Integer = 0,
 )::Matrix{Float64}
     x = model_points(storage_type, model, X, dims, grid, n_threads)
-    return oriented(predict_values("transform", model, x, n_threads), dims)
+    width = Ref{Csize_t}()
+    on_points(Raw.geomexp_predict_values, model, x, nothing, n_threads, "transform", C_NULL, 0, width)
+    return oriented(predict_values("transform", width[], model, x, n_threads), dims)
 end
 
 """
@@ -74,22 +76,18 @@ end
 """
 function fill_missing(model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0)
     x = model_points(storage_type, model, X, dims)
-    filled = predict_values("filled", model, x, n_threads)
+    filled = predict_values("filled", x.d, model, x, n_threads)
     x.source isa Table || return oriented(filled, dims)
     return (; (Symbol(name) => filled[j, :] for (j, name) in enumerate(x.source.names))...)
 end
 
-"The library's values of this `name` for each point, in a column."
+"The library's `width` values of this `name` for each point, in a column."
 function predict_values(
-    name::String, model::Model, x::Points, n_threads::Integer, diagonal = nothing,
+    name::String, width::Integer, model::Model, x::Points, n_threads::Integer, diagonal = nothing,
 )::Matrix{Float64}
-    width = Ref{Csize_t}()
-    ask(out, count) =
-        on_points(Raw.geomexp_predict_values, model, x, diagonal, n_threads, name, out, count, width)
-    ask(C_NULL, 0)
-    values = Matrix{Float64}(undef, width[], x.n)
-    ask(values, length(values))
-    return values
+    out = Matrix{Float64}(undef, width, x.n)
+    on_points(Raw.geomexp_predict_values, model, x, diagonal, n_threads, name, out, length(out), C_NULL)
+    return out
 end
 
 function on_points(

@@ -21,6 +21,7 @@ is_slim(model::Model)::Bool = !has_result(model.handle, :labels)
     if name === :assignments || name === :costs
         isempty(getfield(model, name)) && require_rows(model, name)
     end
+    name in PARAMETERS && (getfield(model, :handle).exposed = true)
     hasfield(Model, name) && return getfield(model, name)
     name === :ids && return get(() -> eachindex(model.assignments), model.handle.notes, :ids)
     name === :column_names && return further_result(model, name)::Vector{String}
@@ -52,16 +53,23 @@ const PARAMETERS = (:centers, :indices, :shares, :scatters)
 
 function require_unedited(model::Model)::Nothing
     (; handle, dims) = model
+    handle.exposed || return nothing
     originals = remembered(handle, Symbol("the parameters")) do
         Pair{Symbol,Array{Float64}}[
             info.name => read_result(handle, info, dims)
             for info in list_results(handle) if info.name in PARAMETERS]
     end::Vector{Pair{Symbol,Array{Float64}}}
     for (name, original) in originals
-        shown = getproperty(model, name)
+        shown = getproperty(model, name)::Array{Float64}
+        same_bits(shown, original) && continue
         # What a later release works out of a serialized model may differ in its last digits.
-        shown == original || isapprox(shown, original; rtol = 1e-12) || throw(ArgumentError(
+        isapprox(shown, original; rtol = 1e-12) || throw(ArgumentError(
             "model.$name was changed, but the fit was not: for other centres, use model_from_centers"))
     end
     return nothing
 end
+
+"Several times as fast as `==`, which would cost a prediction of one point more than all else."
+same_bits(a::Array{Float64}, b::Array{Float64})::Bool =
+    length(a) == length(b) &&
+    iszero(@ccall memcmp(a::Ptr{Float64}, b::Ptr{Float64}, sizeof(a)::Csize_t)::Cint)

@@ -3,12 +3,13 @@ Run `call`, a library call that may call back, on a native view of `x`. `arrays`
 `diagonal`.
 """
 function on_view(call::F, x::Points{T}; arrays...)::Nothing where {F,T}
-    view, names = Ref{Ptr{Raw.Data}}(C_NULL), column_names(x.source)
+    view, source = Ref{Ptr{Raw.Data}}(C_NULL), x.source
     GC.@preserve x arrays try
         element = T === Float32 ? "f32" : "f64"
         check(Raw.geomexp_data_new(x.pointer, element, x.n, x.d, x.d, 1, view))
-        isempty(names) || check(Raw.geomexp_data_set_column_names(view[], names, length(names)))
+        source isa Table && check(Raw.geomexp_data_set_column_names(view[], source.names, x.d))
         for (name, array) in arrays
+            array.pointer == C_NULL && continue
             check(Raw.geomexp_data_set_array(view[], name, array.pointer, "f64", array.n))
         end
         return guarded(() -> call(view[]), x, values(arrays)...)

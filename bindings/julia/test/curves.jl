@@ -54,6 +54,10 @@ end
     @test predict(model, turned) == truth
 end
 
+@testset "a long table gives the curves of the same grid" begin
+    @test smooth_curves(long).coefficients ≈ smooth_curves(X; grid).coefficients rtol = 1e-6
+end
+
 @testset "times keep their digits" begin
     times = Microsecond.(10 .* (1:30))
     @test smooth_curves(X; grid = times).range ≈ [10, 300] / 86_400e6

@@ -19,7 +19,9 @@ model = mixture_clust(X, 1:5; seed = 1)
     @test occursin("chosen from 1 to", repr("text/plain", model))
     @refuses ArgumentError mixture_clust(X, 1:2:5) "range"
     @refuses ArgumentError mixture_clust(X, 1:5; k_min = 2) "k_min"
-    @test sweep_k(X, 2:4; method = mixture_clust, measures = [:silhouette]) |> suggested_k |> first == 3
+    sweep = sweep_k([1, 1e4] .* X, 2:4; method = mixture_clust, measures = [:silhouette], seed = 1)
+    @test suggested_k(sweep) == (k = 3, rule = :criterion)
+    @test suggested_k(sweep[(:k, :objective, :silhouette)]) == (k = 3, rule = :silhouette)
 end
 
 @testset "probabilities" begin

@@ -50,6 +50,8 @@ end
     bare = through_stream(save_model, load_model, called)
     @test same_fit(bare, called)
     @refuses ArgumentError predict(bare, X) "kernel"
+    other(stream) = load_model(stream; kernel = (x, y) -> dot(x, y)^2)
+    @refuses GeomExp.LibraryError through_stream(save_model, other, called) "not the kernel"
     whole = through_stream(save_model, stream -> load_model(stream; kernel = dot), called)
     GC.gc(false)
     @test predict(whole, X) == called.assignments

@@ -47,6 +47,10 @@ typedef struct {
     const int *integers;
 } column;
 
+static const void *start_of(column c) { return c.doubles ? (const void *)c.doubles : c.integers; }
+
+static const char *element_of(column c) { return c.doubles ? "f64" : "i32_na"; }
+
 /* Column j, from 0, of a matrix or of a list of columns. */
 static column column_at(SEXP values, size_t j, size_t n) {
     int is_list = TYPEOF(values) == VECSXP;
@@ -99,11 +103,13 @@ rows open_data(scope *s) {
     SEXP table = arg(s, "x"), values = field(table, "values"), names = arg(s, "columns");
     const int *chosen = INTEGER_RO(field(table, "chosen"));
     rows x = shape_of(table);
-    check(s, geomexp_data_new(NULL, "f64", x.n, x.d, 0, 0, &s->data));
-    for (size_t j = 0; j < x.d && x.n > 0; j++) {
+    int is_whole = TYPEOF(values) != VECSXP && x.n > 0;
+    for (size_t j = 0; j < x.d; j++) is_whole &= (size_t)chosen[j] == j + 1;
+    column all = is_whole ? column_at(values, 0, x.n) : (column){NULL, NULL};
+    check(s, geomexp_data_new(start_of(all), element_of(all), x.n, x.d, 1, x.n, &s->data));
+    for (size_t j = 0; j < x.d && x.n > 0 && !is_whole; j++) {
         column c = column_at(values, (size_t)chosen[j] - 1, x.n);
-        check(s, c.doubles ? geomexp_data_set_column(s->data, j, c.doubles, "f64")
-                           : geomexp_data_set_column(s->data, j, c.integers, "i32_na"));
+        check(s, geomexp_data_set_column(s->data, j, start_of(c), element_of(c)));
     }
     if (!Rf_isNull(names)) check(s, geomexp_data_set_column_names(s->data, utf8_each(names), x.d));
     set_array(s, "weights");

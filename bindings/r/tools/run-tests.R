@@ -2,7 +2,9 @@
 needed <- c("testthat", "jsonlite", "generics", "tibble")
 # A test that needs one of these skips itself without it, which CI does not allow.
 if (Sys.getenv("CI") == "true") {
-  needed <- c(needed, "bit64", "data.table", "ggplot2", "haven", "kernlab", "Matrix", "mclust")
+  needed <- c(
+    needed, "bit64", "data.table", "ggplot2", "haven", "kernlab", "Matrix", "mclust", "survival"
+  )
 }
 absent <- needed[!vapply(needed, requireNamespace, NA, quietly = TRUE)]
 if (length(absent) > 0) {

@@ -131,3 +131,8 @@ test_that("the printed fit says when the kernel is too narrow, and the way out",
   expect_match(printed(fit), "too narrow.*scale = TRUE.*median.*neighbors_kernel")
   expect_false(grepl("too narrow", printed(update(fit, kernel = rbf_kernel("median")))))
 })
+
+test_that("a model is not loaded with another kernel function than its own", {
+  file <- save_model(kernel_kmeans_clust(geyser, 2, tcrossprod), tempfile())
+  expect_refusal(load_model(file, function(x, y) tcrossprod(x, y)^2), "callback", "not the kernel")
+})

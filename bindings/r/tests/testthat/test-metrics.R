@@ -105,3 +105,12 @@ test_that("a sweep suggests k, and says by which rule", {
   }
   expect_identical(suggested_k(swept[1:2, ]), NA_integer_)
 })
+
+test_that("a sweep of the mixture ignores the units of the columns, as its fits do", {
+  set.seed(1)
+  x <- cbind(c(rnorm(150), rnorm(150, 8)), rnorm(300, 5e4, 1e4))
+  swept <- sweep_k(x, 1:5, mixture_clust, n_fits = 2, seed = 1)
+  expect_equal(c(suggested_k(swept)), 2)
+  expect_identical(which.max(swept$silhouette), 2L)
+  expect_output(print(swept), "lowest criterion")
+})

@@ -127,3 +127,9 @@ test_that("a row's coordinates are its scores on the scaled components", {
   expect_equal(abs(ours), abs(theirs), ignore_attr = TRUE)
   expect_identical(rownames(ours), rownames(USArrests))
 })
+
+test_that("one-hot columns have the components that prcomp finds", {
+  x <- diag(99)[seq(1, 99, 5), ]
+  variances <- prcomp(x)$sdev^2
+  expect_equal(kmeans_clust(x, 2, n_components = 2)$variance_shares, variances[1:2] / sum(variances))
+})
