@@ -33,7 +33,10 @@ pub struct Team<'a> {
     work_seen: AtomicU64,
     /// Bytes that the call will still need, which new threads must leave free.
     reserved: AtomicU64,
+    /// A task of the work that is being shared has failed.
     stopping: AtomicBool,
+    /// By the progress callback, and for good.
+    cancelled: AtomicBool,
     progress: Option<Progress>,
     /// Bits of a non-negative `f64`, which order as the number does.
     fraction: AtomicU64,
@@ -50,6 +53,7 @@ impl<'a> Team<'a> {
             work_seen: AtomicU64::new(0),
             reserved: AtomicU64::new(0),
             stopping: AtomicBool::new(false),
+            cancelled: AtomicBool::new(false),
             progress,
             fraction: AtomicU64::new(0),
             last_report: Mutex::new(Instant::now()),
@@ -144,6 +148,7 @@ impl<'a> Worker<'a> {
         if let (true, Some(progress)) = (self.is_caller, &self.team.progress) {
             let status = progress(f64::from_bits(self.team.fraction.load(Relaxed)));
             *lock(&self.team.last_report) = Instant::now();
+            self.team.cancelled.fetch_or(status != 0, Relaxed);
             require!(status == 0, Cancelled, "cancelled: the progress callback returned {status}");
         }
         Ok(())
@@ -209,7 +214,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Runs `task` on each item and returns the results in order. Threads share the items if
-    /// `work` makes that worth while. An error stops the whole team for good.
+    /// `work` makes that worth while. An error stops the other tasks, and the caller may handle it.
     pub fn map<I: Send, T: Send>(
         self,
         work: f64,
@@ -290,6 +295,7 @@ impl<'a> Worker<'a> {
                 }
             },
         );
+        self.team.stopping.store(self.team.cancelled.load(Relaxed), Relaxed);
         lock(&first_error).take().map_or(Ok(()), Err)
     }
 

@@ -267,6 +267,17 @@ fn a_subsample_with_too_few_distinct_rows_is_not_blamed_on_the_data() {
 }
 
 #[test]
+fn a_subsample_that_is_fitted_again_does_not_stop_the_other_threads() {
+    let x = Matrix::from_fn(151, 1, |i, _| if i < 150 { 1 + i / 30 } else { 20 } as f64);
+    for method in Method::all() {
+        for threads in [1, 2, 3] {
+            let clusterer = method.linear(6).with("n_threads", threads);
+            assert_eq!(stability(&clusterer, &x, 40, 0.7), Ok(1.0), "{method:?} on {threads}");
+        }
+    }
+}
+
+#[test]
 fn bad_input_is_refused() {
     let (x, labels, clusterer) = (waves(4), [0, 0, 1, 1], Clusterer::kmeans(2));
     let (model, narrow) = (clusterer.fit(&x), Matrix::column(&[0.0, 1.0, 2.0, 3.0]));

@@ -36,3 +36,17 @@ fn a_panic_on_a_worker_is_a_silent_error_and_the_next_call_works() {
     on_two_threads(|_| _ = done.fetch_add(1, Relaxed)).unwrap();
     assert_eq!(done.into_inner(), 2);
 }
+
+#[test]
+fn a_team_works_on_after_an_error_but_not_after_a_cancel() {
+    for is_cancelled in [false, true] {
+        let team = Team::new(2, Some(Arc::new(move |_| i32::from(is_cancelled))), None);
+        let failure = team.caller().for_each(WORK_TO_START, 0..2, |_, _| {
+            _ = team.caller().report();
+            Err(fault!(TooFewRows, "to be handled"))
+        });
+        assert!(failure.is_err());
+        let again = team.caller().for_each(WORK_TO_START, 0..2, |_, _| Ok(()));
+        assert_eq!(again.is_err(), is_cancelled);
+    }
+}
