@@ -171,3 +171,57 @@ fn a_polynomial_kernel_has_its_gamma_or_one_over_the_columns_also_after_saving()
     }
     assert!(geomexp::Kernel::polynomial_scaled(3, Some(-1.0), 2.0).is_err());
 }
+
+/// Rounded values give clusters of a few repeated rows, whose skews nearly cancel.
+fn tables_of_low_rank() -> Vec<(Matrix, usize)> {
+    // The heights of R's `trees`.
+    let heights = [
+        70, 65, 63, 72, 81, 83, 66, 75, 80, 75, 79, 76, 76, 69, 75, 74, 85, 86, 71, 64, 78, 80, 74,
+        72, 77, 81, 82, 80, 80, 80, 87,
+    ];
+    let trees = Matrix::column(&heights.map(|height| f64::from(height) / 10.0));
+    let drawn = (0..60).map(|number: usize| {
+        let (mut random, offset) = (Random::new(number as u64), [0.0, 7.0, 50.0][number / 2 % 3]);
+        let cell = |_, _| (10.0 * random.exponential()).round() / 10.0 + offset;
+        (Matrix::from_fn(20 + number, 1 + number % 2, cell), 3 + number % 5)
+    });
+    std::iter::repeat_n((trees, 5), 40).chain(drawn).collect()
+}
+
+#[test]
+fn a_kernel_of_low_rank_is_never_refused_and_its_losses_are_those_of_its_centres() {
+    let mut faults = Vec::new();
+    for (seed, (x, k)) in tables_of_low_rank().into_iter().enumerate() {
+        let gram = pairwise(&x, &x, plain::dot);
+        for (kernel, data) in [(Kernel::precomputed(), &gram), (Kernel::polynomial(1, 0.0), &x)] {
+            let clusterer = Clusterer::kernel_expectile(k, &kernel).with("seed", seed as i64);
+            let Ok(model) =
+                clusterer.try_fit(data, None).map_err(|error| faults.push((seed, error.message)))
+            else {
+                continue;
+            };
+            let (centers, indices) = (model.centers().times(&x), model.indices().times(&x));
+            let losses = Vec::from_iter(x.rows().zip(model.labels()).map(|(row, j)| {
+                let t = plain::difference(row, centers.row(j as usize));
+                (plain::dot(&t, &t)
+                    + plain::dot(&t, &t).sqrt() * plain::dot(&t, indices.row(j as usize)))
+                    / 2.0
+            }));
+            if !all_close(&model.row_losses(), &losses, 1e-6) {
+                faults.push((seed, "wrong losses".to_owned()));
+            }
+        }
+    }
+    assert_eq!(faults, []);
+}
+
+#[test]
+fn a_kernel_of_low_rank_with_a_negative_direction_is_refused() {
+    for (seed, (x, k)) in tables_of_low_rank().into_iter().enumerate().skip(38).step_by(4) {
+        let negative = Random::new(seed as u64).normals(x.n, 1);
+        let value = |i, j| plain::dot(x.row(i), x.row(j)) - negative.values[i] * negative.values[j];
+        let outcome = Clusterer::kernel_expectile(k, &Kernel::precomputed())
+            .try_fit(&Matrix::from_fn(x.n, x.n, value), None);
+        assert_refused(outcome, ErrorKind::Numeric, &["indefinite"]);
+    }
+}

@@ -5,11 +5,13 @@
 //! never touch `G`, and a pass reads each of its rows at most once.
 
 mod combine;
+mod drift;
 #[cfg(test)]
 mod tests;
 mod trimmed;
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use super::{Partition, Pass, Probe, STRIP, Space, Ties};
 use crate::data::sample::Sample;
@@ -47,6 +49,7 @@ pub struct Features<'a> {
     noise: f64,
     /// Whether the kernel is known to be positive semi-definite.
     trusted: bool,
+    witness: Arc<OnceLock<drift::Witness>>,
 }
 
 /// For one cluster: `<c, c>`, `<u, c>`, and how far below 0 rounding may take a `d^2`. A centre
@@ -82,6 +85,7 @@ impl<'a> Features<'a> {
             lengths,
             noise: noise.unwrap_or(0.0),
             trusted: noise.is_none(),
+            witness: Arc::default(),
         }
     }
 
@@ -349,7 +353,8 @@ impl FeaturePartition<'_> {
             &terms,
             [&mut sums.targets, &mut sums.skews],
             worker,
-        )
+        )?;
+        self.space.mend_drift(sums, worker)
     }
 
     fn sum_up(

@@ -47,7 +47,7 @@ impl Partition for Kept<'_> {
         let sample = Sample { weights: Some(&self.weights), ..space.sample };
         let (diagonal, lengths) =
             (memory::copied(&space.diagonal)?, memory::copied(&space.lengths)?);
-        let kept = Features { sample, diagonal, lengths, ..*space };
+        let kept = Features { sample, diagonal, lengths, witness: space.witness.clone(), ..*space };
         let running = self.all.running.take().filter(|_| changed == 0.0);
         let labels = memory::copied(&self.all.labels)?;
         let mut labelled = FeaturePartition { space: &kept, ties, labels, running };
