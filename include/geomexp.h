@@ -162,6 +162,30 @@ typedef geomexp_status (*geomexp_index_fn)(void *user,
                                            double *indices);
 
 /**
+ * Sees each row's loss in each cluster (n x k). `labels` holds each row's cheapest cluster, of equals
+ * the lowest: overwrite any with another from 0 to k - 1.
+ */
+typedef geomexp_status (*geomexp_tie_fn)(void *user,
+                                         const double *losses,
+                                         size_t n,
+                                         size_t k,
+                                         int32_t *labels);
+
+/**
+ * Sees the data (n x d) and labels that leave some cluster without a row of positive weight. Overwrite
+ * any of `centers` and `indices` (k x d), all in the caller's coordinates. New indices need norms below 1,
+ * and count unless the method has no lean or fixed directions.
+ */
+typedef geomexp_status (*geomexp_empty_cluster_fn)(void *user,
+                                                   const double *x,
+                                                   size_t n,
+                                                   size_t d,
+                                                   const int32_t *labels,
+                                                   double *centers,
+                                                   size_t k,
+                                                   double *indices);
+
+/**
  * Replaces `values` by their sums over all ranks. Every rank must get the same bits.
  */
 typedef geomexp_status (*geomexp_sum_fn)(void *user, double *values, size_t count);
@@ -454,6 +478,23 @@ geomexp_status geomexp_clusterer_set_index_callback(geomexp_clusterer *clusterer
                                                     geomexp_index_fn update,
                                                     geomexp_index_fn initial,
                                                     void *user);
+
+/**
+ * Lets `callback` make every assignment of a fit, in place of the option `tie_break`, for k-means and
+ * expectile clustering without a kernel. Predictions do not use it. NULL clears it.
+ */
+geomexp_status geomexp_clusterer_set_tie_callback(geomexp_clusterer *clusterer,
+                                                  geomexp_tie_fn callback,
+                                                  void *user);
+
+/**
+ * Lets `callback` move the clusters when an assignment leaves one empty, in place of the option
+ * `empty_cluster`, for k-means and expectile clustering without a kernel. The rows are then assigned
+ * again. The fit fails if a cluster is still empty after 2 k + 100 such rounds. NULL clears it.
+ */
+geomexp_status geomexp_clusterer_set_empty_cluster_callback(geomexp_clusterer *clusterer,
+                                                            geomexp_empty_cluster_fn callback,
+                                                            void *user);
 
 /**
  * Makes each fit collective: all `size` ranks call it with the same options and their own rows, and
@@ -968,6 +1009,15 @@ geomexp_status geomexp_predict_values(const geomexp_model *model,
                                       double *out,
                                       size_t len,
                                       size_t *width);
+
+/**
+ * How well the model fits the rows of a view, by their weights; higher is better. For a mixture, the mean
+ * log density. Otherwise minus the objective there, outliers included, with each loss scaled by how much
+ * more room its cluster's index makes, so that scores compare across radii.
+ */
+geomexp_status geomexp_score(const geomexp_model *model,
+                             const geomexp_data *data,
+                             double *out);
 
 /**
  * `geomexp_model_update_with_progress` on a view.

@@ -86,6 +86,19 @@ public:
         callbacks_.index_rules = std::move(kept);
         return *this;
     }
+    Clusterer &set_tie_callback(TieRule rule) & {
+        auto kept = std::make_shared<TieRule>(std::move(rule));
+        apply(geomexp_clusterer_set_tie_callback, *kept ? detail::run_tie_rule : nullptr, kept.get());
+        callbacks_.tie_rule = std::move(kept);
+        return *this;
+    }
+    Clusterer &set_empty_cluster_callback(EmptyClusterRule rule) & {
+        auto kept = std::make_shared<EmptyClusterRule>(std::move(rule));
+        apply(geomexp_clusterer_set_empty_cluster_callback, *kept ? detail::run_empty_cluster_rule : nullptr,
+              kept.get());
+        callbacks_.empty_cluster_rule = std::move(kept);
+        return *this;
+    }
     Clusterer &set_ranks(std::int32_t rank, std::int32_t size, Sum sum) & {
         auto kept = std::make_shared<Sum>(std::move(sum));
         apply(geomexp_clusterer_set_ranks, rank, size, *kept ? detail::run_sum : nullptr, kept.get());
@@ -106,6 +119,10 @@ public:
     Clusterer set_progress(Progress progress) && { return std::move(set_progress(std::move(progress))); }
     Clusterer set_index_callback(IndexRule update, IndexRule initial = {}) && {
         return std::move(set_index_callback(std::move(update), std::move(initial)));
+    }
+    Clusterer set_tie_callback(TieRule rule) && { return std::move(set_tie_callback(std::move(rule))); }
+    Clusterer set_empty_cluster_callback(EmptyClusterRule rule) && {
+        return std::move(set_empty_cluster_callback(std::move(rule)));
     }
     Clusterer set_ranks(std::int32_t rank, std::int32_t size, Sum sum) && {
         return std::move(set_ranks(rank, size, std::move(sum)));
@@ -154,6 +171,8 @@ private:
         std::shared_ptr<KernelFunction> kernel;
         std::shared_ptr<Progress> progress;
         std::shared_ptr<detail::IndexRules> index_rules;
+        std::shared_ptr<TieRule> tie_rule;
+        std::shared_ptr<EmptyClusterRule> empty_cluster_rule;
         std::shared_ptr<Sum> sum;
     };
 

@@ -132,6 +132,8 @@ public:
         return list<std::int32_t>(x.rows(), geomexp_predict_data, x.handle().get());
     }
     Matrix predict_losses(const Dataset &x) const { return values(x, "losses"); }
+    // Higher is better, and it compares across radii.
+    double score(const Dataset &x) const { return detail::value<double>(geomexp_score, handle(), x.handle().get()); }
     Top predict_top(const Dataset &x, std::size_t m) const {
         const std::size_t n = x.rows();
         // The library refuses an m above k, which must not be allocated first.

@@ -33,6 +33,19 @@ pub struct IndexState<'a> {
     pub initial: bool,
 }
 
+/// What an empty-cluster callback is shown, in the caller's coordinates.
+#[non_exhaustive]
+pub struct EmptyClusterState<'a> {
+    /// The n x d data.
+    pub x: ArrayView2<'a, f64>,
+    /// Each row's cluster. Some cluster has no row of positive weight.
+    pub labels: &'a [i32],
+    /// The k x d centres, of which any may be overwritten.
+    pub centers: ArrayViewMut2<'a, f64>,
+    /// The k x d indices, likewise. Changes count unless the method has no lean or fixed directions.
+    pub indices: ArrayViewMut2<'a, f64>,
+}
+
 impl Params {
     /// k-means.
     pub fn kmeans(k: usize) -> Self {
@@ -85,6 +98,37 @@ impl Params {
         };
         let callbacks = IndexCallbacks { update: callback(false), initial: Some(callback(true)) };
         self.change(|options| options.set_index_callbacks(Some(callbacks)))
+    }
+
+    /// Lets `choose` assign the rows, in k-means and expectile clustering without a kernel. It gets the
+    /// n x k losses and each row's cheapest cluster, which it may overwrite. Returning `false` fails the fit.
+    pub fn tie_callback(
+        self,
+        choose: impl Fn(ArrayView2<f64>, &mut [i32]) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.change(|options| {
+            options.set_tie_callback(Some(Arc::new(move |losses, labels| {
+                i32::from(!choose(view_of(losses), labels))
+            })))
+        })
+    }
+
+    /// Lets `refill` move the clusters for as long as an assignment leaves one empty, in k-means and
+    /// expectile clustering without a kernel. Returning `false` fails the fit.
+    pub fn empty_cluster_callback(
+        self,
+        refill: impl Fn(EmptyClusterState) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.change(|options| {
+            options.set_empty_cluster_callback(Some(Arc::new(
+                move |x, labels, centers, indices| {
+                    let [centers, indices] =
+                        [centers, indices].map(|own| view_of_mut(&mut own.values, x.d));
+                    let (x, labels) = (view_of(x), bytemuck::cast_slice(labels));
+                    i32::from(!refill(EmptyClusterState { x, labels, centers, indices }))
+                },
+            )))
+        })
     }
 
     /// Makes each fit collective: all `size` ranks call it with the same options and their own rows.

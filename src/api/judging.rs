@@ -7,6 +7,7 @@ use crate::exec::Team;
 use crate::metrics::separation::{self, Silhouette};
 use crate::metrics::{own_rows, tails};
 use crate::model::Fitted;
+use crate::model::predictor::NewRows;
 
 fn pack<'a>(model: Option<&Fitted>, x: &'a Dataset, labels: Option<&[i32]>) -> Result<Packed<'a>> {
     let packed = Packed::not_empty(x, model.and_then(|model| model.column_names.as_deref()))?;
@@ -39,6 +40,13 @@ pub fn davies_bouldin(model: Option<&Fitted>, x: &Dataset, labels: &[i32]) -> Re
     let team = team(model);
     pack(model, x, Some(labels))?
         .in_doubles(|x| separation::davies_bouldin(model, x, labels, team.caller()))
+}
+
+pub fn score(model: &Fitted, x: &Dataset) -> Result<f64> {
+    let packed = pack(Some(model), x, None)?;
+    let new = NewRows { x: packed.x(), diagonal: packed.diagonal() };
+    crate::metrics::score::score(model, new, packed.weights(), model.team().caller())
+        .map_err(|error| packed.in_callers_terms(error))
 }
 
 pub fn tail_ratios(model: &Fitted, x: &Dataset) -> Result<Vec<f64>> {

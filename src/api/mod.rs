@@ -10,7 +10,7 @@ mod model;
 mod serving;
 mod update;
 
-pub use clusterer::{Clusterer, IndexState};
+pub use clusterer::{Clusterer, EmptyClusterState, IndexState};
 pub use curves::{LongTable, Smoother, Smoothing};
 pub use functions::*;
 pub use kernel::Kernel;

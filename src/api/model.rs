@@ -58,6 +58,12 @@ impl Model {
         self.0.outcome.objective
     }
 
+    /// How well it fits some rows, by their weights; higher is better. For a mixture, the mean log density.
+    /// Otherwise minus the objective there, with the losses scaled so that scores compare across radii.
+    pub fn score<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<f64> {
+        judging::score(&self.0, &x.into_dataset())
+    }
+
     /// The radius that was set or chosen.
     pub fn index_radius(&self) -> f64 {
         self.0.outcome.radius

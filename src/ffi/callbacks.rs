@@ -8,7 +8,7 @@ use crate::error::{Result, require};
 use crate::exec::{MAX_THREADS, Team};
 use crate::exec::{Progress, SumCallback};
 use crate::kernel::KernelCallback;
-use crate::params::IndexCallback;
+use crate::params::{EmptyClusterCallback, IndexCallback, TieCallback};
 
 /// Called between passes over the data, and about every 0.05 s within one. `fraction` runs from 0
 /// to 1 and never falls. Anything but 0 cancels the call with `GEOMEXP_ERROR_CANCELLED`.
@@ -28,6 +28,34 @@ pub type geomexp_index_fn = Option<
         centers: *const f64,
         k: usize,
         radius: f64,
+        indices: *mut f64,
+    ) -> geomexp_status,
+>;
+
+/// Sees each row's loss in each cluster (n x k). `labels` holds each row's cheapest cluster, of equals
+/// the lowest: overwrite any with another from 0 to k - 1.
+pub type geomexp_tie_fn = Option<
+    unsafe extern "C" fn(
+        user: *mut c_void,
+        losses: *const f64,
+        n: usize,
+        k: usize,
+        labels: *mut i32,
+    ) -> geomexp_status,
+>;
+
+/// Sees the data (n x d) and labels that leave some cluster without a row of positive weight. Overwrite
+/// any of `centers` and `indices` (k x d), all in the caller's coordinates. New indices need norms below 1,
+/// and count unless the method has no lean or fixed directions.
+pub type geomexp_empty_cluster_fn = Option<
+    unsafe extern "C" fn(
+        user: *mut c_void,
+        x: *const f64,
+        n: usize,
+        d: usize,
+        labels: *const i32,
+        centers: *mut f64,
+        k: usize,
         indices: *mut f64,
     ) -> geomexp_status,
 >;
@@ -96,6 +124,27 @@ pub(super) fn index_closure(
                 out,
             )
         }
+    }))
+}
+
+pub(super) fn tie_closure(callback: geomexp_tie_fn, user: *mut c_void) -> Option<TieCallback> {
+    let (callback, user) = (callback?, User(user));
+    // SAFETY: the caller vouches for the function, and the arrays have the sizes it is told.
+    Some(Arc::new(move |losses, labels| unsafe {
+        callback(user.get(), losses.values.as_ptr(), losses.n, losses.d, labels.as_mut_ptr())
+    }))
+}
+
+pub(super) fn empty_cluster_closure(
+    callback: geomexp_empty_cluster_fn,
+    user: *mut c_void,
+) -> Option<EmptyClusterCallback> {
+    let (callback, user) = (callback?, User(user));
+    Some(Arc::new(move |x, labels, centers, indices| {
+        let (labels, k) = (labels.as_ptr().cast(), centers.n);
+        let (centers, indices) = (centers.values.as_mut_ptr(), indices.values.as_mut_ptr());
+        // SAFETY: the caller vouches for the function, and the arrays have the sizes it is told.
+        unsafe { callback(user.get(), x.values.as_ptr(), x.n, x.d, labels, centers, k, indices) }
     }))
 }
 

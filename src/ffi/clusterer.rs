@@ -5,8 +5,9 @@ use std::ffi::{c_char, c_void};
 use super::data::dataset;
 use super::pointers::{create, destroy, handle, handle_mut, rows, slice, slot, text};
 use super::{
-    geomexp_data, geomexp_index_fn, geomexp_kernel, geomexp_model, geomexp_progress_fn,
-    geomexp_status, geomexp_sum_fn, guard, index_closure, progress_closure, sum_closure,
+    empty_cluster_closure, geomexp_data, geomexp_empty_cluster_fn, geomexp_index_fn,
+    geomexp_kernel, geomexp_model, geomexp_progress_fn, geomexp_status, geomexp_sum_fn,
+    geomexp_tie_fn, guard, index_closure, progress_closure, sum_closure, tie_closure,
 };
 use crate::api::fitted;
 use crate::error::{Result, require};
@@ -220,6 +221,34 @@ pub unsafe extern "C" fn geomexp_clusterer_set_index_callback(
             )
         })
     }
+}
+
+/// Lets `callback` make every assignment of a fit, in place of the option `tie_break`, for k-means and
+/// expectile clustering without a kernel. Predictions do not use it. NULL clears it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_tie_callback(
+    clusterer: *mut geomexp_clusterer,
+    callback: geomexp_tie_fn,
+    user: *mut c_void,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe {
+        change(clusterer, |clusterer| clusterer.set_tie_callback(tie_closure(callback, user)))
+    }
+}
+
+/// Lets `callback` move the clusters when an assignment leaves one empty, in place of the option
+/// `empty_cluster`, for k-means and expectile clustering without a kernel. The rows are then assigned
+/// again. The fit fails if a cluster is still empty after 2 k + 100 such rounds. NULL clears it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_clusterer_set_empty_cluster_callback(
+    clusterer: *mut geomexp_clusterer,
+    callback: geomexp_empty_cluster_fn,
+    user: *mut c_void,
+) -> geomexp_status {
+    let callback = empty_cluster_closure(callback, user);
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { change(clusterer, |clusterer| clusterer.set_empty_cluster_callback(callback)) }
 }
 
 /// Makes each fit collective: all `size` ranks call it with the same options and their own rows, and

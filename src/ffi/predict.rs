@@ -7,7 +7,7 @@ use super::pointers::{create, handle, output, text};
 use super::{
     geomexp_data, geomexp_model, geomexp_progress_fn, geomexp_status, guard, progress_closure,
 };
-use crate::api::updated;
+use crate::api::{judging, updated};
 use crate::data::dataset::Dataset;
 use crate::error::{Result, fault, quoted};
 use crate::exec::Worker;
@@ -138,6 +138,23 @@ pub unsafe extern "C" fn geomexp_predict_values(
             query.write(&model, &dataset(data)?, out, len)?;
         }
         width.set((query.width)(&model));
+        Ok(())
+    })
+}
+
+/// How well the model fits the rows of a view, by their weights; higher is better. For a mixture, the mean
+/// log density. Otherwise minus the objective there, outliers included, with each loss scaled by how much
+/// more room its cluster's index makes, so that scores compare across radii.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_score(
+    model: *const geomexp_model,
+    data: *const geomexp_data,
+    out: *mut f64,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let (model, out) = (handle("model", model)?.0, output("out", out, 1, 1)?);
+        out.set(judging::score(&model, &dataset(data)?)?);
         Ok(())
     })
 }

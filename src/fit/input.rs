@@ -55,7 +55,7 @@ pub fn check_agreement(options: &Options, d: usize, worker: Worker) -> Result<()
         require!(
             own == first,
             Option,
-            "ranks {rank} and 0 disagree on {name}; every rank must have the same"
+            "ranks {rank} and 0 disagree on {name}; every rank must have the same, or none set it"
         );
     }
     Ok(())

@@ -4,5 +4,6 @@ mod distances;
 pub mod loss;
 pub mod own_rows;
 pub mod pairwise;
+pub mod score;
 pub mod separation;
 pub mod tails;

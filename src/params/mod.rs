@@ -1,6 +1,7 @@
 //! A method and its options: their one table, their checks, and the settings that a fit reads.
 
 mod builder;
+mod callbacks;
 mod common;
 mod curves;
 mod kinds;
@@ -11,8 +12,9 @@ mod sweep;
 mod table;
 
 pub use builder::Params;
+pub use callbacks::{EmptyClusterCallback, IndexCallback, IndexCallbacks, TieCallback};
 pub use common::{Common, Start};
 pub use kinds::{Given, Kind};
 pub use method::Method;
-pub use options::{IndexCallback, IndexCallbacks, Options, kind_of};
+pub use options::{Options, kind_of};
 pub use table::choices::{self, *};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::callbacks::{EmptyClusterCallback, IndexCallbacks, TieCallback};
 use super::kinds::{Choice, Given, Kind, Value};
 use super::method::Method;
 use super::table::TABLE;
@@ -10,17 +11,7 @@ use crate::data::checks::MAX_CLUSTERS;
 use crate::error::{Result, fault, quoted, require};
 use crate::exec::{Progress, Ranks, memory};
 use crate::kernel::Kernel;
-use crate::numeric::linalg::{Matrix, Rows};
-
-/// Takes the rows, their labels, the centres and the radius, overwrites the indices, and returns
-/// 0 on success. All are in the caller's coordinates.
-pub type IndexCallback = Arc<dyn Fn(Rows, &[u32], &Matrix, f64, &mut Matrix) -> i32 + Send + Sync>;
-
-#[derive(Clone)]
-pub struct IndexCallbacks {
-    pub update: IndexCallback,
-    pub initial: Option<IndexCallback>,
-}
+use crate::numeric::linalg::Rows;
 
 #[derive(Clone)]
 pub struct Options {
@@ -33,6 +24,8 @@ pub struct Options {
     values: Vec<Option<Value>>,
     pub(super) init_rows: Option<Vec<usize>>,
     pub index_callbacks: Option<IndexCallbacks>,
+    pub tie_callback: Option<TieCallback>,
+    pub empty_cluster_callback: Option<EmptyClusterCallback>,
     pub progress: Option<Progress>,
     pub ranks: Option<Ranks>,
 }
@@ -69,6 +62,8 @@ impl Options {
             values,
             init_rows: None,
             index_callbacks: None,
+            tie_callback: None,
+            empty_cluster_callback: None,
             progress: None,
             ranks: None,
         }
@@ -108,7 +103,33 @@ impl Options {
         Ok(())
     }
 
-    /// A number for each thing that all ranks must have set alike.
+    pub fn set_tie_callback(&mut self, callback: Option<TieCallback>) -> Result<()> {
+        callback.iter().try_for_each(|_| self.check_takes_rule("a tie callback"))?;
+        self.tie_callback = callback;
+        Ok(())
+    }
+
+    pub fn set_empty_cluster_callback(
+        &mut self,
+        callback: Option<EmptyClusterCallback>,
+    ) -> Result<()> {
+        callback.iter().try_for_each(|_| self.check_takes_rule("an empty-cluster callback"))?;
+        self.empty_cluster_callback = callback;
+        Ok(())
+    }
+
+    fn check_takes_rule(&self, rule: &str) -> Result<()> {
+        require!(
+            matches!(self.method, Method::KMeans | Method::Expectile),
+            Option,
+            "{rule} does not apply to {}; it needs k-means or expectile clustering without a kernel",
+            self.method.name()
+        );
+        Ok(())
+    }
+
+    /// A number for each thing that all ranks must have set alike. Setting an option can change the
+    /// search even at its default, so that differs from leaving it.
     pub fn fingerprints(&self) -> Vec<(&'static str, f64)> {
         let digest = |bytes: &[u8]| f64::from(crc32fast::hash(bytes));
         let described = |value: &dyn std::fmt::Debug| digest(format!("{value:?}").as_bytes());
@@ -117,12 +138,10 @@ impl Options {
             ("k", self.k as f64),
             ("the kernel", described(&self.kernel.as_ref().map(Kernel::describe))),
             ("the smoother", described(&self.smoother.as_ref().map(|own| own.to_bytes().ok()))),
-            ("n_components", f64::from(u8::from(self.chooses_components()))),
             ("the initial rows", described(&self.init_rows)),
         ];
-        let published = usize::from(self.is_published());
         for (spec, value) in TABLE.iter().zip(&self.values) {
-            match value.as_ref().or(spec.defaults[published].as_ref()) {
+            match value {
                 _ if matches!(spec.name, "n_threads" | "max_memory") => {}
                 Some(Value::Matrix(matrix)) => {
                     prints.push((spec.name, digest(bytemuck::cast_slice(&matrix.values))))

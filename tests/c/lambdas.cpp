@@ -61,6 +61,24 @@ static void index_rules() {
     ALL_CLOSE(clusterer.set_index_callback(lean_down).fit(pairs).indices().values(), {0, -0.5, 0, -0.5});
 }
 
+static void tie_and_empty_cluster_rules() {
+    auto clusterer = Clusterer::kmeans(2).set_init_rows({0, 2}).set_tie_callback([](auto...) { throw Thrown{6}; });
+    CHECK(id_thrown_by([&] { clusterer.fit(pairs); }) == 6);
+    clusterer.set_tie_callback([](Rows losses, Span<std::int32_t> labels) {
+        CHECK(losses.rows() == 4 && losses.columns() == 2);
+        for (size_t i = 0; i < labels.size(); i++) labels[i] = i == 3;
+    });
+    CHECK(clusterer.fit(pairs).labels() == std::vector<std::int32_t>({0, 0, 0, 1}));
+
+    // Both centres start on one row, which leaves the second cluster empty.
+    clusterer.set_tie_callback({}).set_init_rows({2, 2}).set_empty_cluster_callback([](auto...) { throw Thrown{7}; });
+    CHECK(id_thrown_by([&] { clusterer.fit(pairs); }) == 7);
+    clusterer.set_empty_cluster_callback([](Rows x, Labels, MatrixSpan<double> centers, MatrixSpan<double>) {
+        for (size_t j = 0; j < x.columns(); j++) centers(1, j) = x(0, j);
+    });
+    CHECK(clusterer.fit(pairs).labels() == std::vector<std::int32_t>({1, 1, 0, 0}));
+}
+
 static void a_model_keeps_its_kernel_alive() {
     auto should_throw = std::make_shared<bool>(false);
     const auto make_kernel = [&] {
@@ -143,6 +161,7 @@ static void each_thread_gets_its_own_exception() {
 int main() {
     progress();
     index_rules();
+    tie_and_empty_cluster_rules();
     a_model_keeps_its_kernel_alive();
     sums();
     a_lambda_may_destroy_what_runs_it();

@@ -26,6 +26,13 @@ pub fn losses_of(residuals: &[[f64; 2]], method: Method, out: &mut [f64]) {
     }
 }
 
+/// The log of the volume within some cost of a centre, in so many dimensions, over that of the ball
+/// without a lean. A longer index makes more of the space cheap, which a fair comparison charges for.
+pub fn log_volume(radius: f64, dimension: f64) -> f64 {
+    let q = (1.0 - radius * radius).sqrt();
+    (dimension / 2.0 - 1.0) * libm::log(2.0 / (1.0 + q)) - libm::log(q)
+}
+
 /// The loss falls fastest as the centre moves along `pull * t + d u / 2`. Needs `d > 0`.
 #[inline(always)]
 pub fn pull(distance: f64, projection: f64) -> f64 {

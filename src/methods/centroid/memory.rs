@@ -38,8 +38,11 @@ impl Needs {
         let columns = common.width(d, sample.total_rows);
         // The best labels so far and the losses that are reported.
         let mut shared = 12.0 * n as f64;
-        if settings.index_callbacks.is_some() && !matches!(x, Data::Double(_)) {
+        if settings.calls_back && !matches!(x, Data::Double(_)) {
             shared += matrix_bytes(n, d);
+        }
+        if common.options.tie_callback.is_some() {
+            shared += matrix_bytes(n, k + 2);
         }
         let (width, mut pass, work) = match common.kernel.filter(|_| common.has_exact_kernel()) {
             None => (
@@ -94,7 +97,7 @@ impl Needs {
         if settings.samples {
             worker.sum(&mut cramped)?;
         }
-        let on_caller = worker.is_distributed() || settings.index_callbacks.is_some();
+        let on_caller = worker.is_distributed() || settings.calls_back;
         let several = settings.n_init > 1 || settings.n_refine != Some(0);
         let side_by_side = several
             && !on_caller

@@ -19,6 +19,8 @@ pub struct Settings<'a> {
     pub radius_rule: RadiusRule,
     pub directions: Option<Rows<'a>>,
     pub index_callbacks: Option<&'a IndexCallbacks>,
+    /// Whether the caller has a rule of any kind, which must see all rows on the calling thread.
+    pub calls_back: bool,
     pub trim: f64,
     pub start: Start<'a>,
     pub init_indices: Option<Rows<'a>>,
@@ -45,6 +47,7 @@ impl<'a> Settings<'a> {
         let Common { options, method, k, start, seed, max_memory, .. } = *common;
         let (published, index_callbacks) =
             (options.is_published(), options.index_callbacks.as_ref());
+        let calls_back = callback_name(options).is_some();
         let double = |name| options.double(name).unwrap_or(0.0);
         let settings = Self {
             method,
@@ -54,6 +57,7 @@ impl<'a> Settings<'a> {
             radius_rule: options.choice("index_radius_rule").unwrap_or(RadiusRule::Fixed),
             directions: options.matrix("index_directions"),
             index_callbacks,
+            calls_back,
             trim: double("trim"),
             start,
             init_indices: options.matrix("init_indices"),
@@ -61,7 +65,7 @@ impl<'a> Settings<'a> {
             n_refine: (options.int("n_refine").map(|moves| moves as usize))
                 .or(start.is_given().then_some(0)),
             samples: options.choice("sampling") == Some(Sampling::Auto)
-                && !(published || start.is_given() || index_callbacks.is_some())
+                && !(published || start.is_given() || calls_back)
                 && !(options.is_set("n_init") || options.is_set("n_refine")),
             momentum: false,
             max_iter: options.count("max_iter"),
@@ -115,29 +119,40 @@ impl<'a> Settings<'a> {
     }
 
     fn check_callbacks(&self, options: &Options) -> Result<()> {
-        if self.index_callbacks.is_none() {
-            return Ok(());
+        let Some(callback) = callback_name(options) else { return Ok(()) };
+        for (option, is_replaced) in [
+            ("index_directions", self.index_callbacks.is_some()),
+            ("tie_break", options.tie_callback.is_some()),
+            ("empty_cluster", options.empty_cluster_callback.is_some()),
+        ] {
+            require!(
+                !is_replaced || !options.is_set(option),
+                Option,
+                "option {option} and a callback that takes its place are both set; choose one"
+            );
         }
         require!(
-            self.radius_rule == RadiusRule::Fixed,
+            self.radius_rule == RadiusRule::Fixed || self.index_callbacks.is_none(),
             Option,
             "index_radius_rule must be \"fixed\" with an index callback, which sets its own lengths"
         );
         require!(
-            self.directions.is_none(),
-            Option,
-            "index_directions and an index callback are both set; choose one"
-        );
-        require!(
             self.trim == 0.0,
             Option,
-            "option trim must be 0 with an index callback, which would see the outliers as members"
+            "option trim must be 0 with {callback}, which would see the outliers as members"
         );
         require!(
             options.ranks.is_none(),
             Unsupported,
-            "an index callback sees all rows, so it cannot be spread across ranks"
+            "{callback} sees all rows, so it cannot be spread across ranks"
         );
         Ok(())
     }
+}
+
+/// That of the first of the caller's rules.
+fn callback_name(options: &Options) -> Option<&'static str> {
+    (options.index_callbacks.as_ref().map(|_| "an index callback"))
+        .or(options.tie_callback.as_ref().map(|_| "a tie callback"))
+        .or(options.empty_cluster_callback.as_ref().map(|_| "an empty-cluster callback"))
 }

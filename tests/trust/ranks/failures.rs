@@ -84,6 +84,29 @@ fn ranks_that_disagree_all_fail() {
 }
 
 #[test]
+fn an_option_that_only_one_rank_sets_is_named_even_at_its_default() {
+    let x = tails(4000, 2, 2, 5).x;
+    type Set = fn(Clusterer) -> Clusterer;
+    type New = fn(usize) -> Clusterer;
+    let variants: [(New, &str, Set); 5] = [
+        (Clusterer::kmeans, "n_init", |own| own.with("n_init", 10)),
+        (Clusterer::expectile, "n_refine", |own| own.with("n_refine", 0)),
+        (Clusterer::mixture, "n_init", |own| own.with("n_init", 10)),
+        (Clusterer::mixture, "tol", |own| own.with("tol", 0.0)),
+        (Clusterer::mixture, "n_components", |own| own.with("n_components", 0)),
+    ];
+    for (new, name, set) in variants {
+        let clusterers = three(|rank| if rank == 1 { set(new(2)) } else { new(2) });
+        let outcomes = run(clusterers, |_, clusterer| clusterer.try_fit(&x, None)).0;
+        assert_all_refused(
+            outcomes,
+            GEOMEXP_ERROR_OPTION,
+            &["rank 1", &format!("disagree on {name};")],
+        );
+    }
+}
+
+#[test]
 fn what_cannot_be_spread_is_refused_everywhere() {
     let x = tails(40, 2, 2, 6).x;
     let refuse = |new: &dyn Fn() -> Clusterer, x: &Matrix, status, word| {

@@ -13,11 +13,14 @@ use crate::methods::centroid::solver::given::first_indices;
 use crate::methods::centroid::solver::indexing::Indexing;
 use crate::methods::centroid::solver::problem::{Problem, Solution};
 use crate::methods::centroid::space::Space;
+use crate::methods::centroid::space::refiller::Refiller;
+use crate::methods::centroid::space::ruled::Ruled;
 use crate::methods::{Input, Prepared};
 use crate::model::Fitted;
 use crate::model::outcome::{Outcome, Trial};
 use crate::model::predictor::Predictor;
 use crate::model::serving::Serving;
+use crate::numeric::linalg::Doubles;
 use crate::params::{Common, Start};
 
 /// All that one fit works from.
@@ -42,8 +45,9 @@ impl Job<'_> {
         };
         let indexing = Indexing::new(settings, input.x, transforms)?;
         let start_indices = first_indices(settings, input.x.shape().1, transforms)?;
+        let ruled = self.ruled(space)?;
         let problem = Problem {
-            space,
+            space: ruled.as_ref().map_or(space, |ruled| ruled),
             settings: Settings { samples: self.allowance.samples, ..**settings },
             indexing: &indexing,
             start: start.as_ref(),
@@ -52,6 +56,21 @@ impl Job<'_> {
         };
         search::best(&problem, worker)
             .map_err(|error| explain_merged_rows(input.common, self.trim.is_some(), error))
+    }
+
+    /// The space under the caller's rules for ties and empty clusters, if there are any.
+    fn ruled<'s>(&'s self, space: &'s dyn Space) -> Result<Option<Ruled<'s>>> {
+        let (options, transforms) = (self.input.common.options, &self.prepared.transforms);
+        let refiller = match &options.empty_cluster_callback {
+            Some(callback) => {
+                Some(Refiller { callback, x: Doubles::new(self.input.x)?, transforms })
+            }
+            None => None,
+        };
+        let (tie_callback, loss_unit) =
+            (options.tie_callback.as_ref(), self.settings.method.loss_unit());
+        let has_rules = tie_callback.is_some() || refiller.is_some();
+        Ok(has_rules.then_some(Ruled { space, tie_callback, refiller, loss_unit }))
     }
 
     /// From a solution, the radii tried, and each row's cost.
@@ -86,6 +105,9 @@ impl Job<'_> {
 fn explain_merged_rows(common: &Common, is_trimmed: bool, error: Error) -> Error {
     let lens = match common {
         _ if error.kind != ErrorKind::TooFewRows => return error,
+        _ if common.options.tie_callback.is_some() => {
+            return error.hinting("or the tie callback keeps a cluster empty");
+        }
         _ if is_trimmed => return error.hinting("trimmed rows do not count"),
         Common { n_landmarks: 1.., .. } => "the kernel's landmarks",
         Common { kernel: Some(_), .. } => "the kernel",

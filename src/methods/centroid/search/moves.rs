@@ -56,7 +56,8 @@ impl<'a> Base<'a> {
         worker: Worker,
     ) -> Result<(Clusters, usize)> {
         let (problem, k) = (self.problem, self.best.clusters.k());
-        if !problem.leans() {
+        // The caller's rules see k clusters, never more.
+        if !problem.leans() && !problem.settings.calls_back {
             return self.regroup(random, worker);
         }
         let own_directions = problem.settings.directions.is_some_and(|given| given.n > 1);

@@ -3,6 +3,7 @@
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::settings::Settings;
+use crate::methods::centroid::space::refiller::check_index;
 use crate::numeric::linalg::{Data, Doubles, Matrix, dot, scale};
 use crate::params::{IndexCallback, IndexCallbacks};
 use crate::transform::Transforms;
@@ -77,15 +78,7 @@ impl Caller<'_> {
         for (j, finite) in finite.into_iter().enumerate() {
             let index = clusters.indices.row(j);
             let norm = if finite { dot(index, index).sqrt() } else { f64::NAN };
-            if norm >= 1.0 || norm.is_nan() {
-                let message = |base| {
-                    format!(
-                        "the index callback gave cluster {} an index of norm {norm:?}; it must be below 1",
-                        j + base
-                    )
-                };
-                return Err(Error::positioned(ErrorKind::Callback, message));
-            }
+            check_index("the index callback", j, norm)?;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
 use crate::methods::centroid::clusters::{Clusters, Summary};
+use crate::methods::centroid::space::refiller::Refiller;
 use crate::methods::centroid::space::{Partition, Pass, Ties};
 use crate::numeric::iterate::End;
 use crate::numeric::linalg::{Matrix, scale};
@@ -101,6 +102,9 @@ impl<'a> Run<'a> {
     /// row then costs nothing and stays, so no cluster needs this twice and the cost only falls.
     pub fn repair(&mut self, mut state: State) -> Result<State> {
         let Problem { space, settings, indexing, .. } = self.problem;
+        if let Some(refiller) = space.refiller() {
+            return self.refill(refiller, state);
+        }
         let sample = space.sample();
         for round in 0.. {
             let Some(empty) = state.summary.first_empty() else { break };
@@ -128,6 +132,35 @@ impl<'a> Run<'a> {
             clusters.centers.row_mut(empty).copy_from_slice(space.points(&[row], worker)?.row(0));
             if matches!(indexing, Indexing::BestResponse) {
                 clusters.indices.row_mut(empty).fill(0.0);
+            }
+            state = self.try_assign(clusters)?;
+            state.summary.moved += summary.moved;
+        }
+        Ok(state)
+    }
+
+    /// [`Self::repair`] by the caller's rule.
+    fn refill(&mut self, refiller: &Refiller, mut state: State) -> Result<State> {
+        /// Beside two for each cluster, since a rule that draws rows may have bad luck.
+        const SPARE_ROUNDS: usize = 100;
+        let (problem, mut rounds) = (self.problem, 0);
+        while state.summary.first_empty().is_some() {
+            require!(
+                rounds < 2 * problem.settings.k + SPARE_ROUNDS,
+                Callback,
+                "a cluster is still empty after {rounds} calls of the empty-cluster callback; x may have fewer than k distinct rows"
+            );
+            rounds += 1;
+            let State { mut clusters, summary } = state;
+            let indices = clusters.indices.clone();
+            refiller.ask(self.labels(), &mut clusters)?;
+            if !problem.leans() || matches!(problem.indexing, Indexing::Fixed(_)) {
+                clusters.indices = indices;
+            } else if problem.descends() {
+                // No step would shorten a longer index, since that raises the cost.
+                for index in clusters.indices.values.chunks_mut(indices.d) {
+                    scale(index, (problem.settings.radius / problem.space.norm(index)).min(1.0));
+                }
             }
             state = self.try_assign(clusters)?;
             state.summary.moved += summary.moved;

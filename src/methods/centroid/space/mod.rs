@@ -5,6 +5,8 @@ pub mod coordinates;
 pub mod features;
 pub mod linear;
 pub mod observed;
+pub mod refiller;
+pub mod ruled;
 pub mod shells;
 pub mod trimmed;
 
@@ -17,6 +19,7 @@ use crate::error::{Result, fault};
 use crate::exec::Worker;
 use crate::numeric::linalg::{Data, Matrix};
 pub use crate::numeric::simd::panel::STRIP;
+use refiller::Refiller;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Pass {
@@ -102,6 +105,11 @@ pub trait Space: InnerProduct + Sync {
 
     fn partition(&self, ties: Ties) -> Result<Box<dyn Partition + '_>>;
 
+    /// The caller's rule for empty clusters, if there is one.
+    fn refiller(&self) -> Option<&Refiller<'_>> {
+        None
+    }
+
     /// The local rows, if they are plain points that all count in full.
     fn coordinates(&self) -> Option<Data<'_>> {
         None
@@ -130,6 +138,11 @@ pub trait Partition: Send {
 
     /// Of the local rows, as of the latest pass.
     fn labels(&self) -> &[u32];
+
+    /// Sets the labels for a [`Pass::Held`]. No other kind of pass may follow.
+    fn impose(&mut self, _labels: &[u32]) -> Result<()> {
+        Err(fault!(Panic, "internal error in geomexp: this space chooses its own labels"))
+    }
 
     /// Whether that pass took a local row for an outlier.
     fn leaves_out(&self, _row: usize) -> bool {

@@ -6,7 +6,7 @@ use crate::exec::Worker;
 use crate::exec::additive;
 use crate::exec::memory;
 use crate::methods::centroid::clusters::Clusters;
-use crate::methods::centroid::loss::cost;
+use crate::methods::centroid::loss::{cost, log_volume};
 use crate::methods::centroid::solver::problem::{Problem, Solution};
 
 /// A solution's borders may be this many times as crowded as those of k-means.
@@ -57,8 +57,7 @@ impl Criterion {
     pub fn score(&self, problem: &Problem, solution: &Solution, worker: Worker) -> Result<f64> {
         let (own, kmeans, m) =
             (Statistics::of(problem, solution, worker)?, &self.kmeans, self.dimension);
-        let q = (1.0 - solution.radius * solution.radius).sqrt();
-        let volume = (m / 2.0 - 1.0) * libm::log(2.0 / (1.0 + q)) - libm::log(q);
+        let volume = log_volume(solution.radius, m);
         let score =
             m * libm::log((own.spread / kmeans.spread).clamp(f64::MIN_POSITIVE, f64::MAX)) + volume;
 

@@ -196,6 +196,11 @@ impl<T: Element> Partition for Labelled<'_, T> {
         Ok(sums)
     }
 
+    fn impose(&mut self, labels: &[u32]) -> Result<()> {
+        self.labels.copy_from_slice(labels);
+        Ok(())
+    }
+
     fn labels(&self) -> &[u32] {
         &self.labels
     }

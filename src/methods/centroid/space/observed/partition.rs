@@ -243,6 +243,12 @@ impl Partition for ObservedPartition<'_> {
         Ok(summary)
     }
 
+    fn impose(&mut self, labels: &[u32]) -> Result<()> {
+        self.labels.copy_from_slice(labels);
+        self.counted.copy_from_slice(labels);
+        Ok(())
+    }
+
     fn labels(&self) -> &[u32] {
         &self.labels
     }
