@@ -42,7 +42,8 @@ impl Trim {
         if share == 0.0 {
             return Ok(None);
         }
-        let (row, allowance) = (lightest(sample, worker)?, share * sample.total_weight);
+        let (row, allowance) =
+            (lightest(sample.n, sample.weights, worker)?, share * sample.total_weight);
         // Rows of equal weight then use it up exactly.
         let whole = (allowance / row + NUDGE).floor() * row;
         let allowance = if whole.is_finite() { whole } else { allowance };

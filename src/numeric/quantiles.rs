@@ -3,7 +3,6 @@
 //! A histogram shows which bin holds a position, and the search goes on within that bin. So only
 //! sums travel between ranks, and nothing is sorted.
 
-use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
 
@@ -55,8 +54,8 @@ pub fn quantiles(values: &[Weighted], levels: &[f64], worker: Worker) -> Result<
 }
 
 /// The least positive weight on any rank.
-pub fn lightest(sample: &Sample, worker: Worker) -> Result<f64> {
-    let weights = sample.weights.unwrap_or(&[1.0][..sample.n.min(1)]);
+pub fn lightest(n: usize, weights: Option<&[f64]>, worker: Worker) -> Result<f64> {
+    let weights = weights.unwrap_or(&[1.0][..n.min(1)]);
     least(weights.iter().copied().filter(|&weight| weight > 0.0), worker)
 }
 

@@ -12,7 +12,7 @@ const KS: [usize; 5] = [1, 2, 3, 4, 5];
 fn blobs(n: usize, d: usize, k: usize, seed: u64) -> Array2<f64> {
     let mut random = Random::new(seed);
     Array2::from_shape_fn((n, d), |(i, j)| {
-        random.normal() + if j < 2 && (i % k >> j) & 1 == 1 { 12.0 } else { 0.0 }
+        random.normal() + if j < 2 && ((i % k) >> j) & 1 == 1 { 12.0 } else { 0.0 }
     })
 }
 
