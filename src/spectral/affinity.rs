@@ -64,6 +64,11 @@ impl<'a> Neighborhoods<'a> {
         Self { lists, count, firm: used.div_ceil(2), scales, spacings, masses }
     }
 
+    /// The scale that a tenth of the points lie below.
+    pub fn dense_scale(&self) -> f64 {
+        *self.scales.clone().select_nth_unstable_by(self.scales.len() / 10, f64::total_cmp).1
+    }
+
     /// Two points are joined if either is a neighbour of the other. An edge also weighs the
     /// geometric mean of their masses, so that a point's degree goes with its mass.
     pub fn graph(&self, weighting: Weighting, worker: Worker) -> Result<Graph> {

@@ -13,6 +13,7 @@ use crate::numeric::random::Random;
 const CHECK_EVERY: usize = 1 << 12;
 
 /// Distinct rows, the same on every rank.
+#[derive(Clone)]
 pub struct Anchors {
     pub points: Matrix,
     /// The weight that each stands for, in units of the heaviest row.

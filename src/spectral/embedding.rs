@@ -5,7 +5,9 @@ use super::affinity::{Neighborhoods, Weighting};
 use super::anchors::Anchors;
 use super::eigen::{Laplacian, RESOLUTION, decompose};
 use super::graph::Graph;
+use super::index::Index;
 use super::pieces::Pieces;
+use super::{Request, rounding};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::numeric::linalg::{Matrix, add_scaled, dot, scale};
@@ -42,33 +44,70 @@ pub struct Embedding {
     pub n_pieces: usize,
 }
 
-impl Embedding {
+/// An embedding, and [`Embedding::balance`].
+pub struct Candidate {
+    pub embedding: Embedding,
+    balance: f64,
+}
+
+impl Candidate {
+    /// `index` holds the anchors. Those with rounded columns are tried both as they are, since
+    /// their sheets may be the clusters, and with the rounding undone.
     pub fn clearest(
+        anchors: &Anchors,
+        index: &Index,
+        request: Request,
+        worker: Worker,
+    ) -> Result<Self> {
+        let count = request.neighbors_among(anchors.points.n);
+        let lists = index.among(anchors.points.rows(), count, worker)?;
+        let given = Neighborhoods::new(lists, anchors, request.k);
+        let random = &mut stream(request.seed, Purpose::Neighbors, 1 + WEIGHTINGS.len() as u64);
+        let Some(spread) = rounding::undone(anchors, given.dense_scale(), random) else {
+            return Self::over_weightings(&given, anchors, request, worker);
+        };
+        let first = Self::over_weightings(&given, anchors, request, worker.stage(0.0, 0.5))?;
+        drop(given);
+        let lists = Index::new(spread.points.rows())?.among(spread.points.rows(), count, worker)?;
+        let undone = Neighborhoods::new(lists, &spread, request.k);
+        Ok(first.or_clearer(Self::over_weightings(
+            &undone,
+            &spread,
+            request,
+            worker.stage(0.5, 1.0),
+        )?))
+    }
+
+    fn over_weightings(
         neighborhoods: &Neighborhoods,
         anchors: &Anchors,
-        k: usize,
-        seed: u64,
+        Request { k, seed, .. }: Request,
         worker: Worker,
     ) -> Result<Self> {
         let attempt = |worker: Worker, number: usize| {
             let graph = neighborhoods.graph(WEIGHTINGS[number], worker)?;
             let random = &mut stream(seed, Purpose::Neighbors, 1 + number as u64);
-            let embedding = Self::of(&graph, anchors, k, random, worker)?;
-            Ok((embedding.balance(&anchors.masses)?, embedding))
+            let embedding = Embedding::of(&graph, anchors, k, random, worker)?;
+            Ok(Self { balance: embedding.balance(&anchors.masses)?, embedding })
         };
-        let (balance, first) = attempt(worker.stage(0.0, 0.5), 0)?;
+        let first = attempt(worker.stage(0.0, 0.5), 0)?;
         let ample = anchors.points.n >= AMPLE_ANCHORS.max(AMPLE_ANCHORS_PER_CLUSTER * k);
-        if ample && first.gap() >= CLEAR_GAP && balance >= CLEAR_BALANCE {
+        if ample && first.embedding.gap() >= CLEAR_GAP && first.balance >= CLEAR_BALANCE {
             return Ok(first);
         }
         let work = WORK_PER_ANCHOR * anchors.points.n as f64;
         let others = worker.stage(0.5, 1.0).map(work, 1..WEIGHTINGS.len(), attempt)?;
-        // The gap alone would favour a sharp graph that cuts off a few outliers.
-        let clarity = |(balance, embedding): &(f64, Self)| embedding.gap() * balance * balance;
-        let clearer = |best, next| if clarity(&next) > clarity(&best) { next } else { best };
-        Ok(others.into_iter().fold((balance, first), clearer).1)
+        Ok(others.into_iter().fold(first, Self::or_clearer))
     }
 
+    /// The gap alone would favour a sharp graph that cuts off a few outliers.
+    fn or_clearer(self, other: Self) -> Self {
+        let clarity = |own: &Self| own.embedding.gap() * own.balance * own.balance;
+        if clarity(&other) > clarity(&self) { other } else { self }
+    }
+}
+
+impl Embedding {
     fn of(
         graph: &Graph,
         anchors: &Anchors,

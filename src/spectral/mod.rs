@@ -14,6 +14,7 @@ mod graph;
 mod index;
 mod nearest;
 mod pieces;
+mod rounding;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -27,10 +28,9 @@ use crate::kernel::Kernel;
 use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, with_rows};
 use crate::numeric::random::{Purpose, stream};
 use crate::transform::{Loading, Transform};
-use affinity::Neighborhoods;
 use anchors::Anchors;
 use eigen::Laplacian;
-use embedding::{EXTRA_EIGENVALUES, Embedding, normalize};
+use embedding::{Candidate, EXTRA_EIGENVALUES, Embedding, normalize};
 use index::Index;
 
 /// Of a fit's progress, what comes before the search.
@@ -78,14 +78,16 @@ impl Request {
         /// The lists, and for two graphs at once the edges and the elimination with its fill.
         const PER_NEIGHBOR: f64 = 240.0;
         /// Copies of the anchors, and the eigensolver's blocks and small matrices.
-        const COPIES: [f64; 3] = [4.0, 24.0, 80.0];
+        const ANCHOR_COPIES: f64 = 6.0;
+        const BLOCKS: f64 = 24.0;
+        const SMALL_MATRICES: f64 = 80.0;
         let anchors = self.most_anchors(d).min(sample.total_rows);
         let width = Laplacian::block_width(self.k + EXTRA_EIGENVALUES) as f64;
         let per_anchor = PER_NEIGHBOR * self.neighbors_among(anchors) as f64
-            + 8.0 * (COPIES[0] * d as f64 + COPIES[1] * width);
+            + 8.0 * (ANCHOR_COPIES * d as f64 + BLOCKS * width);
         (PER_ROW + 8.0 * self.k as f64) * sample.n as f64
             + anchors as f64 * per_anchor
-            + 8.0 * COPIES[2] * width * width
+            + 8.0 * SMALL_MATRICES * width * width
     }
 }
 
@@ -129,9 +131,7 @@ impl Neighbors {
             let coordinates = Matrix { values: vec![1.0], n: 1, d: 1 };
             Embedding { coordinates, eigenvalues: vec![0.0], n_pieces: 1 }
         } else {
-            let lists = index.among(points, n_neighbors, worker)?;
-            let neighborhoods = Neighborhoods::new(lists, &anchors, k);
-            Embedding::clearest(&neighborhoods, &anchors, k, seed, worker)?
+            Candidate::clearest(&anchors, &index, request, worker)?.embedding
         };
         Ok(Self::new(index, anchors.points, embedding, n_neighbors))
     }

@@ -300,3 +300,22 @@ fn a_kernel_that_is_too_narrow_says_so() {
     let shrunk = fit(params.geometry_weights(array![1e-5].view()), &x);
     assert_eq!(number(&shrunk, "kernel_degenerate"), 0.0);
 }
+
+#[test]
+fn rounding_is_not_a_gap_but_lines_that_are_the_clusters_stay_apart() {
+    let (x, truth) = blobs(&[(0.0, 500), (6.0, 500), (12.0, 500)], 3);
+    // A step for each column, or 0 to leave it.
+    for steps in [&[0.0, 1.0][..], &[2.0, 0.0], &[0.1, 1.0], &[1.0, 1.0], &[0.0, 1.0, 2.0]] {
+        let rounded = Array2::from_shape_fn((x.nrows(), steps.len()), |(i, j)| match steps[j] {
+            0.0 => x[[i, j]],
+            step => (x[[i, j]] / step).round() * step,
+        });
+        let model = fit(kmeans(3), &rounded);
+        let found = adjusted_rand_index(model.labels(), &truth).unwrap();
+        assert!(found > 0.9, "{steps:?}: {found}");
+        assert_eq!(model.predict(&rounded).unwrap(), model.labels());
+    }
+    let mut lines = x.slice(s![.., 1..]).to_owned();
+    lines.column_mut(1).assign(&Array1::from_iter(truth.iter().map(|&own| f64::from(own))));
+    assert_same_clusters(fit(kmeans(3), &lines).labels(), &truth);
+}
