@@ -2,23 +2,22 @@
 
 use super::banded::{Banded, ORDER};
 use super::basis::{Basis, quantiles};
-use super::cohorts::{self, Alike, Cohort};
+use super::cohorts::{self, Cohort};
 use super::measurements::{Measurements, ONE_TIME, Points, Span};
 use super::penalty::Penalised;
 use super::smoother::{MAX_BASIS, Smoother, Units, check_derivative};
 use super::start::first_population;
+use super::{groups, size, strays};
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
-use crate::numeric::linalg::Matrix;
 
-/// The default basis has this many functions for each square root of a curve's points: more than
-/// few points could support, since curves share their shapes, and fewer than many points could.
-const FUNCTIONS_PER_ROOT: f64 = 6.0;
-/// A curve with gaps costs the cube of the basis's size.
-const LARGEST_DEFAULT: usize = 100;
 /// The weight of a curve's mean error over the range, beside that at its times. Alone, the first
 /// would flatten all curves for the sake of one long pause, and the second let them swing in it.
 const RANGE_WEIGHT: f64 = 0.01;
+/// Curves are unevenly measured if some have this many times the points of others, where "some" is
+/// one curve in so many.
+const UNEVEN: f64 = 1.5;
+const RAREST_CLUSTER: usize = 50;
 
 /// What the caller may set. Whatever is absent comes from the data.
 #[derive(Clone, Copy, Default)]
@@ -49,40 +48,43 @@ impl Choices {
 pub fn learn(choices: &Choices, measured: &Measurements, worker: Worker) -> Result<Smoother> {
     choices.check()?;
     require!(measured.n_curves() > 0, Shape, "there are no curves; a smoother needs at least one");
-    let span = choices.range.map_or_else(|| measured.span(), |(from, to)| Span::new(from, to))?;
+    let span = match choices.range {
+        Some((from, to)) => Span::new(from, to)?,
+        None => measured.span().and_then(|span| strays::check(measured, worker).map(|()| span))?,
+    };
     measured.check_inside(span)?;
     worker.report()?;
 
-    let sample = cohorts::sample(measured, span, worker)?;
-    let units = units_of(&sample);
+    let mut sample = cohorts::sample(measured, span, worker)?;
+    let (units, unevenly_measured) = (units_of(&sample), is_uneven(&sample));
+    let values = sample.iter_mut().flat_map(|own| &mut own.values);
+    values.for_each(|value| *value = units.standardise(*value));
     let points = sample.iter().map(|own| own.times.len()).sum::<usize>().div_ceil(sample.len());
-    let wanted = (FUNCTIONS_PER_ROOT * (points as f64).sqrt()).round() as usize;
-    let wanted = wanted.min(LARGEST_DEFAULT);
-    let groups = cohorts::group(sample, choices.n_basis.unwrap_or(wanted));
-    let times = distinct_times(&groups)?;
+    let wanted = choices.n_basis.map_or_else(|| size::needed(&sample, points, worker), Ok)?;
+    let sample = cohorts::thin(sample, wanted);
+    let times = cohorts::distinct_times(&sample);
+    require!(times.len() >= 2, Argument, "{ONE_TIME}");
     let m = choices.n_basis.unwrap_or(wanted.min(times.len()).max(ORDER));
-    memory::probe((8 * m * m * (groups.len() / 8 + 16)) as f64)?;
+    memory::probe((8 * m * m * (cohorts::patterns(&sample).len() / 8 + 16)) as f64)?;
     let basis = Basis::following(&times, m);
-
-    let work = groups.iter().map(|own| 100.0 * (own.times.len() * own.curves.len()) as f64).sum();
-    let cohorts = worker.map(work, groups.into_iter(), |worker, Alike { times, curves }| {
-        let mut values = Matrix::zeros(times.len(), curves.len())?;
-        for (column, curve) in curves.iter().enumerate() {
-            let places = values.values[column..].iter_mut().step_by(curves.len());
-            places.zip(curve).for_each(|(place, &value)| *place = units.standardise(value));
-        }
-        Cohort::new(&basis, &times, values, worker)
-    })?;
-    let population = first_population(&basis, &cohorts, worker)?.refine(&cohorts, worker)?;
-
     let full_times = full_times(times, points, m);
+
+    let cohorts = Cohort::all(&basis, &sample, |_| 0, worker)?;
     let problem = Penalised::new(&basis, &basis.design(&full_times))?;
+    let (whitening, start) = (problem.whitening()?, first_population(&basis, &cohorts, worker)?);
+    let mut population = whitening.population(start, &cohorts, worker)?;
+    if groups::have_long_gaps(&sample, &full_times) {
+        let search = groups::Search { basis: &basis, curves: &sample, whole: &population };
+        population = search.run(worker.silent())?.unwrap_or(population);
+    }
+
     let lambda = match choices.lambda {
         Some(lambda) => problem.clamp(lambda / span.length().powi(3)),
         None => {
+            let strong = whitening.strong_modes(&population, worker)?;
             let best = |derivative: usize| {
                 let gram = error_gram(&basis, &full_times, derivative);
-                problem.least_error(&population, &gram, worker)
+                problem.least_error(&population, &strong, &gram, worker)
             };
             // A derivative never needs less smoothing, but close times can make it seem to.
             match choices.derivative {
@@ -98,7 +100,17 @@ pub fn learn(choices: &Choices, measured: &Measurements, worker: Worker) -> Resu
     let derivative = choices.derivative;
     worker.advance(1.0);
     worker.report()?;
-    Ok(Smoother { span, basis, derivative, lambda, full_times, grid, units, population })
+    Ok(Smoother {
+        span,
+        basis,
+        derivative,
+        lambda,
+        full_times,
+        grid,
+        units,
+        population,
+        unevenly_measured,
+    })
 }
 
 /// Measures the error that the penalty is chosen by.
@@ -119,12 +131,11 @@ fn units_of(sample: &[Points]) -> Units {
     Units { level, spread: if spread.is_normal() { spread } else { 1.0 } }
 }
 
-fn distinct_times(groups: &[Alike]) -> Result<Vec<f64>> {
-    let mut times = Vec::from_iter(groups.iter().flat_map(|group| group.times.iter().copied()));
-    times.sort_unstable_by(f64::total_cmp);
-    times.dedup();
-    require!(times.len() >= 2, Argument, "{ONE_TIME}");
-    Ok(times)
+fn is_uneven(sample: &[Points]) -> bool {
+    let mut counts = Vec::from_iter(sample.iter().map(|own| own.times.len()));
+    counts.sort_unstable();
+    let rare = counts.len() / RAREST_CLUSTER;
+    counts[counts.len() - 1 - rare] as f64 > UNEVEN * counts[rare] as f64
 }
 
 /// The times of a curve without gaps: the grid that the curves share, if they do, and otherwise

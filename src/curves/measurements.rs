@@ -53,7 +53,7 @@ impl Span {
 }
 
 /// One curve's points, in the order of time.
-#[derive(Default)]
+#[derive(Clone)]
 pub struct Points {
     pub times: Vec<f64>,
     pub values: Vec<f64>,
@@ -78,7 +78,7 @@ pub enum Measurements<'a> {
 }
 
 /// `place` is the column of a matrix or the line of a long table.
-fn blame(kind: ErrorKind, curve: usize, place: usize, fault: &str) -> Error {
+pub fn blame(kind: ErrorKind, curve: usize, place: usize, fault: &str) -> Error {
     let error = Error::positioned(kind, |base| format!("curve {} {fault}", curve + base));
     Error { cell: Some((curve, place)), ..error }
 }
@@ -207,13 +207,17 @@ impl<'a> Measurements<'a> {
         }
     }
 
+    /// As given, with those of holes, which may be anything.
+    pub(super) fn times(&self) -> &[f64] {
+        match self {
+            Self::Grid { grid, .. } => grid,
+            Self::Long { times, .. } => times,
+        }
+    }
+
     /// From the first time to the last, those of holes included.
     pub(super) fn span(&self) -> Result<Span> {
-        let times = match self {
-            Self::Grid { grid, .. } => &grid[..],
-            Self::Long { times, .. } => times,
-        };
-        let finite = || times.iter().copied().filter(|time| time.is_finite());
+        let finite = || self.times().iter().copied().filter(|time| time.is_finite());
         Span::new(finite().fold(f64::MAX, f64::min), finite().fold(f64::MIN, f64::max))
     }
 

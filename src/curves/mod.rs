@@ -6,16 +6,20 @@
 mod banded;
 mod basis;
 mod cohorts;
+mod groups;
 mod learn;
 mod measurements;
 mod minimise;
+mod modes;
 mod penalty;
 mod population;
 mod results;
+mod size;
 mod smooth;
 mod smoother;
 mod start;
 mod storage;
+mod strays;
 
 pub use banded::Triangle;
 pub use learn::{Choices, learn};

@@ -6,6 +6,7 @@ use super::banded::{Banded, Row, Triangle, weighted_sum};
 use super::basis::Basis;
 use super::cohorts::{Cohort, root};
 use super::minimise::minimise;
+use super::modes::Whitening;
 use super::population::Population;
 use crate::error::Result;
 use crate::exec::Worker;
@@ -18,6 +19,10 @@ const POWERS: RangeInclusive<f64> = -9.0..=11.0;
 /// Cross-validation now and then interpolates, unless each degree of freedom beyond a line's two
 /// costs this much more (Kim and Gu, 2004).
 const SURCHARGE: f64 = 0.4;
+
+/// The least that is kept of a strong mode. For one curve it can pay to erase a quick cycle with the
+/// noise about it, but a cluster averages that noise away.
+const LEAST_KEPT: f64 = 2.0 / 3.0;
 
 /// Least squares on some rows, plus a weight times the integral of the squared second derivative.
 pub struct Penalised {
@@ -42,6 +47,10 @@ impl Penalised {
         self.information.clone().plus(lambda, &self.roughness).factor()
     }
 
+    pub fn whitening(&self) -> Result<Whitening> {
+        self.factor(self.clamp(0.0)).map(Whitening)
+    }
+
     /// The nearest weight that rounding allows.
     pub fn clamp(&self, lambda: f64) -> f64 {
         let limit = |power: f64| self.balance * libm::exp10(power);
@@ -63,13 +72,26 @@ impl Penalised {
     }
 
     /// The weight with the least expected squared error, as `gram` measures it, in a curve of the
-    /// population that is observed on these rows.
-    pub fn least_error(&self, curves: &Population, gram: &Banded, worker: Worker) -> Result<f64> {
-        let modes = root(&curves.covariance, worker)?;
-        let shapes = modes.values.chunks(modes.d).chain([&curves.mean[..]]);
+    /// population that is observed on these rows, among those that keep its `strong` modes.
+    pub fn least_error(
+        &self,
+        curves: &Population,
+        strong: &[Vec<f64>],
+        gram: &Banded,
+        worker: Worker,
+    ) -> Result<f64> {
+        let (modes, mean) = (root(&curves.total_covariance(), worker)?, curves.mean());
+        let shapes = modes.values.chunks(modes.d).chain([&mean[..]]);
         let bends = Vec::from_iter(shapes.map(|shape| self.roughness.times(shape)));
         let error = |lambda: f64| {
             let factor = self.factor(lambda)?;
+            let is_erased = |mode: &Vec<f64>| {
+                let observed = self.information.times(mode);
+                dot(&observed, &factor.solve(observed.clone())) < LEAST_KEPT * dot(&observed, mode)
+            };
+            if strong.iter().any(is_erased) {
+                return Ok(f64::INFINITY);
+            }
             let bias: f64 = bends.iter().map(|bend| gram.square(&factor.solve(bend.clone()))).sum();
             let variance: f64 =
                 self.rows.iter().map(|row| gram.square(&factor.solve_row(row))).sum();

@@ -1,14 +1,14 @@
-//! The mean and covariance of the curves' coefficients and the variance of the noise, by EM, and
-//! what they lead one to expect of a curve with few points.
+//! The law of the curves' coefficients, by EM, and what it leads one to expect of a curve with few
+//! points: one or more Gaussian groups that share a covariance, observed with noise.
 
-use nalgebra::{Cholesky, DMatrix, Dyn};
+use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
-use super::banded::{Row, Triangle};
+use super::banded::{Row, Triangle, weighted_sum};
 use super::cohorts::{self, Cohort};
 use crate::error::{Result, fault};
 use crate::exec::Worker;
-use crate::numeric::linalg::dense::product;
-use crate::numeric::linalg::{Matrix, Rows, add_scaled, dot};
+use crate::numeric::linalg::dense::{outer_products, product};
+use crate::numeric::linalg::{Matrix, add_scaled, difference, dot, scale};
 
 /// The least variance of the noise, as a share of the values'. It keeps exact data well conditioned.
 pub const LEAST_NOISE: f64 = 1e-9;
@@ -16,23 +16,37 @@ pub const LEAST_NOISE: f64 = 1e-9;
 /// EM stops when a step lowers each point's deviance by less than this.
 const TOLERANCE: f64 = 3e-4;
 /// By then the leading modes have settled, and further steps fit noise.
-const MOST_STEPS: usize = 50;
+pub const MOST_STEPS: usize = 50;
 /// Cohorts to a task.
 const BLOCK: usize = 16;
 
 /// For values of mean 0 and variance 1.
 #[derive(Clone)]
 pub struct Population {
-    pub mean: Vec<f64>,
+    /// Of each group.
+    pub shares: Vec<f64>,
+    pub means: Matrix,
+    /// Within a group.
     pub covariance: Matrix,
     /// A variance.
     pub noise: f64,
 }
 
+/// What a curve's points say.
+pub struct Posterior {
+    /// Of each group.
+    pub chances: Vec<f64>,
+    /// The factor of the observations' covariance, and their covariance with the coefficients.
+    factor: Cholesky<f64, Dyn>,
+    cross: Matrix,
+    /// A column of the observations' departures from each group's mean.
+    departures: DMatrix<f64>,
+}
+
 /// What the E step adds up.
 struct Sums {
-    /// The expected departures from the mean.
-    shift: Vec<f64>,
+    /// For each group, the expected departures from its mean.
+    shifts: Vec<f64>,
     /// Their expected outer products, less the covariance for each curve.
     excess: Vec<f64>,
     misfit: f64,
@@ -42,13 +56,13 @@ struct Sums {
 }
 
 impl Sums {
-    fn zeros(m: usize) -> Self {
-        let (shift, excess) = (vec![0.0; m], vec![0.0; m * m]);
-        Self { shift, excess, misfit: 0.0, spare: 0.0, deviance: 0.0 }
+    fn zeros(means: &Matrix) -> Self {
+        let (shifts, excess) = (vec![0.0; means.values.len()], vec![0.0; means.d * means.d]);
+        Self { shifts, excess, misfit: 0.0, spare: 0.0, deviance: 0.0 }
     }
 
     fn plus(mut self, other: &Self) -> Self {
-        add_scaled(&mut self.shift, 1.0, &other.shift);
+        add_scaled(&mut self.shifts, 1.0, &other.shifts);
         add_scaled(&mut self.excess, 1.0, &other.excess);
         self.misfit += other.misfit;
         self.spare += other.spare;
@@ -58,90 +72,179 @@ impl Sums {
 }
 
 impl Population {
+    /// The groups' means, weighted.
+    fn blend(&self, weights: &[f64]) -> Vec<f64> {
+        let mut sum = vec![0.0; self.means.d];
+        weights.iter().enumerate().for_each(|(g, &w)| add_scaled(&mut sum, w, self.means.row(g)));
+        sum
+    }
+
+    /// Of all curves.
+    pub fn mean(&self) -> Vec<f64> {
+        self.blend(&self.shares)
+    }
+
+    /// Of all curves.
+    pub fn total_covariance(&self) -> Matrix {
+        let (mut total, mean) = (self.covariance.clone(), self.mean());
+        for (group, share) in self.shares.iter().enumerate() {
+            let offset = difference(self.means.row(group), &mean);
+            (0..total.n).for_each(|i| add_scaled(total.row_mut(i), share * offset[i], &offset));
+        }
+        total
+    }
+
     /// The covariance of each observation with the coefficients, and the factor of their own.
     fn observe(&self, rows: &[Row]) -> Result<(Matrix, Cholesky<f64, Dyn>)> {
-        let mut cross = Matrix::zeros(rows.len(), self.mean.len())?;
-        for (i, row) in rows.iter().enumerate() {
-            for (j, &value) in (row.first..).zip(&row.values) {
-                add_scaled(cross.row_mut(i), value, self.covariance.row(j));
-            }
-        }
+        let cross = times(rows, &self.covariance)?;
         let lower = |i: usize, j: usize| match i.cmp(&j) {
             std::cmp::Ordering::Less => 0.0,
             std::cmp::Ordering::Equal => rows[i].dot(cross.row(j)) + self.noise,
             std::cmp::Ordering::Greater => rows[i].dot(cross.row(j)),
         };
-        let factor = Cholesky::new(DMatrix::from_fn(rows.len(), rows.len(), lower))
-            .ok_or_else(|| fault!(Numeric, "the covariance of the curves is not positive"))?;
+        let factor = factorise(DMatrix::from_fn(rows.len(), rows.len(), lower))?;
         Ok((cross, factor))
     }
 
-    /// The expected coefficients of a curve that has these values on these rows.
-    pub fn expect(&self, rows: &[Row], values: Vec<f64>) -> Result<Vec<f64>> {
-        let mut values = Matrix { values, n: rows.len(), d: 1 };
-        let (triangle, observed) = Triangle::reduce(self.mean.len(), rows, &mut values)?;
-        let gap = |(i, row): (usize, Row)| (row, observed.values[i] - row.dot(&self.mean));
-        let (rows, gaps): (Vec<Row>, Vec<f64>) = triangle.rows().map(gap).unzip();
+    /// For a curve that has these values on these rows.
+    pub fn given(&self, rows: &[Row], values: &[f64]) -> Result<Posterior> {
+        let mut values = Matrix { values: values.to_vec(), n: rows.len(), d: 1 };
+        let (triangle, observed) = Triangle::reduce(self.means.d, rows, &mut values)?;
+        let (numbers, rows): (Vec<usize>, Vec<Row>) = triangle.rows().unzip();
         let (cross, factor) = self.observe(&rows)?;
-        let mut weights = DMatrix::from_vec(gaps.len(), 1, gaps);
+        let departures = DMatrix::from_fn(rows.len(), self.means.n, |i, group| {
+            observed.values[numbers[i]] - rows[i].dot(self.means.row(group))
+        });
+        let mut chances = self.shares.clone();
+        if chances.len() > 1 {
+            let mut white = departures.clone();
+            factor.l_dirty().solve_lower_triangular_unchecked_mut(&mut white);
+            let squares = Vec::from_iter(white.as_slice().chunks(rows.len()).map(square));
+            let least = squares.iter().copied().fold(f64::INFINITY, f64::min);
+            for (chance, own) in chances.iter_mut().zip(squares) {
+                *chance *= libm::exp((least - own) / 2.0);
+            }
+            let sum: f64 = chances.iter().sum();
+            scale(&mut chances, 1.0 / sum);
+        }
+        Ok(Posterior { chances, factor, cross, departures })
+    }
+
+    /// The expected coefficients of a curve that has these values on these rows.
+    pub fn expect(&self, rows: &[Row], values: &[f64]) -> Result<Vec<f64>> {
+        let Posterior { chances, factor, cross, departures } = self.given(rows, values)?;
+        let mut expected = self.blend(&chances);
+        let mut weights = departures * DVector::from_vec(chances);
         factor.solve_mut(&mut weights);
-        let mut expected = self.mean.clone();
         weights.iter().enumerate().for_each(|(i, &w)| add_scaled(&mut expected, w, cross.row(i)));
         Ok(expected)
     }
 
+    /// Takes the cohorts' groups, each with its likeliest mean under the `prior`. Returns what those
+    /// means add to the deviance once they are integrated out.
+    pub fn fit_means(&mut self, cohorts: &[Cohort], prior: &Self, worker: Worker) -> Result<f64> {
+        let (modes, center) = (cohorts::root(&prior.covariance, worker)?, prior.mean());
+        let (rank, m, counts) = (modes.n, modes.d, cohorts::counts(cohorts));
+        let by_function =
+            Matrix { values: modes.rows().view().t().iter().copied().collect(), n: m, d: rank };
+        let fitted = worker.map(work(cohorts, m), 0..counts.len(), |worker, group| {
+            let (mut precision, mut pull) = (DMatrix::identity(rank, rank), DVector::zeros(rank));
+            for cohort in cohorts.iter().filter(|own| own.group == group) {
+                worker.check()?;
+                let whitener = whitener(&self.observe(&cohort.rows)?.1);
+                let design = times(&cohort.rows, &by_function)?;
+                let design = product(whitener.rows().view().t(), design.rows().view())?;
+                let departure = cohort.departures(&center);
+                let white = product(departure.rows().slice(0..1).view(), whitener.rows().view())?;
+                let own_pull = product(white.rows().view(), design.rows().view())?;
+                add_scaled(pull.as_mut_slice(), cohort.count.sqrt(), &own_pull.values);
+                add_scaled(
+                    precision.as_mut_slice(),
+                    cohort.count,
+                    &outer_products(design.rows())?.values,
+                );
+            }
+            let (factor, mut mean) = (factorise(precision)?, center.clone());
+            factor.solve_mut(&mut pull);
+            pull.iter().enumerate().for_each(|(i, &w)| add_scaled(&mut mean, w, modes.row(i)));
+            Ok((mean, log_determinant(&factor) + square(pull.as_slice())))
+        })?;
+        let (means, costs): (Vec<Vec<f64>>, Vec<f64>) = fitted.into_iter().unzip();
+        self.means = Matrix { values: means.concat(), n: counts.len(), d: m };
+        self.shares = counts.iter().map(|count| count / counts.iter().sum::<f64>()).collect();
+        Ok(costs.iter().sum())
+    }
+
+    /// For each of the cohort's departures, the slope of its log likelihood in the coefficients.
+    pub fn pulls(&self, cohort: &Cohort) -> Result<Vec<Vec<f64>>> {
+        let Matrix { values, n, d } = cohort.departures(self.means.row(cohort.group));
+        let mut weights = DMatrix::from_vec(d, n, values);
+        self.observe(&cohort.rows)?.1.solve_mut(&mut weights);
+        let pull = |weights| weighted_sum(self.means.d, &cohort.rows, weights);
+        Ok(weights.as_slice().chunks(d).map(pull).collect())
+    }
+
     fn add_cohort(&self, cohort: &Cohort, sums: &mut Sums) -> Result<()> {
         let (cross, factor) = self.observe(&cohort.rows)?;
-        let (q, count, lower) = (cohort.rows.len(), cohort.count, factor.l_dirty());
-        let mut inverse = DMatrix::identity(q, q);
-        lower.solve_lower_triangular_unchecked_mut(&mut inverse);
-        // nalgebra stores columns, so this is the transpose.
-        let whiten = Rows::new(inverse.as_slice(), q).view();
+        let (whitener, count) = (whitener(&factor), cohort.count);
+        let (whiten, mean) = (whitener.rows().view(), self.means.row(cohort.group));
         let gain = product(whiten.t(), cross.rows().view())?;
-        let white = product(cohort.departures(&self.mean).rows().view(), whiten)?;
+        let white = product(cohort.departures(mean).rows().view(), whiten)?;
         let shifts = product(white.rows().view(), gain.rows().view())?;
         let weights = product(white.rows().view(), whiten.t())?;
 
-        add_scaled(&mut sums.shift, count.sqrt(), shifts.row(0));
-        add_scaled(&mut sums.excess, 1.0, &outer_products(&shifts)?.values);
-        add_scaled(&mut sums.excess, -count, &outer_products(&gain)?.values);
-        let (noise, unfitted) = (self.noise, cohort.points - q as f64);
-        let square = |values: &[f64]| dot(values, values);
+        add_scaled(&mut sums.shifts[cohort.group * mean.len()..], count.sqrt(), shifts.row(0));
+        add_scaled(&mut sums.excess, 1.0, &outer_products(shifts.rows())?.values);
+        add_scaled(&mut sums.excess, -count, &outer_products(gain.rows())?.values);
+        let (noise, unfitted) = (self.noise, cohort.points - cohort.rows.len() as f64);
         sums.misfit += cohort.leftover + noise * noise * square(&weights.values);
-        sums.spare += count * (unfitted + noise * square(inverse.as_slice()));
-        let volume: f64 = (0..q).map(|i| 2.0 * libm::log(lower[(i, i)])).sum();
-        sums.deviance += count * (volume + unfitted * libm::log(noise))
+        sums.spare += count * (unfitted + noise * square(&whitener.values));
+        sums.deviance += count * (log_determinant(&factor) + unfitted * libm::log(noise))
             + square(&white.values)
             + cohort.leftover / noise;
         Ok(())
     }
 
-    /// Takes EM steps from here. This covariance counts for as many curves as it has rows, so that
-    /// few curves or few points leave it nearly as it is.
-    pub fn refine(&self, cohorts: &[Cohort], worker: Worker) -> Result<Self> {
-        let (m, n) = (self.mean.len(), cohorts.iter().map(|cohort| cohort.count).sum::<f64>());
-        let work = cohorts.iter().map(|cohort| 4.0 * cohorts::work(cohort.rows.len(), m)).sum();
+    fn sums(&self, cohorts: &[Cohort], worker: Worker) -> Result<Sums> {
+        let work = work(cohorts, self.means.d);
+        let blocks = worker.map(work, cohorts.chunks(BLOCK), |worker, block| {
+            let mut sums = Sums::zeros(&self.means);
+            for cohort in block {
+                worker.check()?;
+                self.add_cohort(cohort, &mut sums)?;
+            }
+            Ok(sums)
+        })?;
+        Ok(blocks.iter().fold(Sums::zeros(&self.means), Sums::plus))
+    }
+
+    /// Twice the negative log likelihood of the cohorts in their groups, less a constant.
+    pub fn deviance(&self, cohorts: &[Cohort], worker: Worker) -> Result<f64> {
+        Ok(self.sums(cohorts, worker)?.deviance)
+    }
+
+    /// Takes up to `steps` of EM from here. This covariance counts for as many curves as it has
+    /// rows, so that few curves or few points leave it nearly as it is.
+    pub fn refine(&self, cohorts: &[Cohort], steps: usize, worker: Worker) -> Result<Self> {
+        let (m, counts) = (self.means.d, cohorts::counts(cohorts));
+        let n: f64 = counts.iter().sum();
         let points: f64 = cohorts.iter().map(|cohort| cohort.count * cohort.points).sum();
         let (mut now, mut last) = (self.clone(), f64::INFINITY);
-        for step in 0..MOST_STEPS {
-            worker.advance(step as f64 / MOST_STEPS as f64);
-            let blocks = worker.map(work, cohorts.chunks(BLOCK), |worker, block| {
-                let mut sums = Sums::zeros(m);
-                for cohort in block {
-                    worker.check()?;
-                    now.add_cohort(cohort, &mut sums)?;
-                }
-                Ok(sums)
-            })?;
-            let sums = blocks.iter().fold(Sums::zeros(m), Sums::plus);
-            add_scaled(&mut now.mean, 1.0 / n, &sums.shift);
+        for step in 0..steps {
+            worker.advance(step as f64 / steps as f64);
+            let sums = now.sums(cohorts, worker)?;
+            let shifts = || sums.shifts.chunks(m).zip(&counts);
+            for (mean, (shift, count)) in now.means.values.chunks_mut(m).zip(shifts()) {
+                add_scaled(mean, 1.0 / count, shift);
+            }
             for (at, value) in now.covariance.values.iter_mut().enumerate() {
-                let scatter =
-                    n * *value + sums.excess[at] - sums.shift[at / m] * sums.shift[at % m] / n;
+                let moved: f64 =
+                    shifts().map(|(own, count)| own[at / m] * own[at % m] / count).sum();
+                let scatter = n * *value + sums.excess[at] - moved;
                 *value = (scatter + m as f64 * self.covariance.values[at]) / (n + m as f64);
             }
             // Rounding must not leave a negative eigenvalue.
-            now.covariance = outer_products(&cohorts::root(&now.covariance, worker)?)?;
+            now.covariance = outer_products(cohorts::root(&now.covariance, worker)?.rows())?;
             let largest = now.covariance.values.iter().copied().fold(1.0, f64::max);
             now.noise = (sums.misfit / sums.spare).max(LEAST_NOISE * largest);
             if (last - sums.deviance).abs() < TOLERANCE * points {
@@ -153,6 +256,39 @@ impl Population {
     }
 }
 
-fn outer_products(vectors: &Matrix) -> Result<Matrix> {
-    product(vectors.rows().view().t(), vectors.rows().view())
+/// Multiply-adds in a pass over the cohorts, roughly.
+fn work(cohorts: &[Cohort], m: usize) -> f64 {
+    cohorts.iter().map(|cohort| 4.0 * cohorts::work(cohort.rows.len(), m)).sum()
+}
+
+/// `rows matrix`
+fn times(rows: &[Row], matrix: &Matrix) -> Result<Matrix> {
+    let mut product = Matrix::zeros(rows.len(), matrix.d)?;
+    for (i, row) in rows.iter().enumerate() {
+        for (j, &value) in (row.first..).zip(&row.values) {
+            add_scaled(product.row_mut(i), value, matrix.row(j));
+        }
+    }
+    Ok(product)
+}
+
+fn factorise(matrix: DMatrix<f64>) -> Result<Cholesky<f64, Dyn>> {
+    Cholesky::new(matrix)
+        .ok_or_else(|| fault!(Numeric, "the covariance of the curves is not positive"))
+}
+
+fn log_determinant(factor: &Cholesky<f64, Dyn>) -> f64 {
+    factor.l_dirty().diagonal().iter().map(|&entry| 2.0 * libm::log(entry)).sum()
+}
+
+/// The transposed inverse of the factor, which whitens rows from the right.
+fn whitener(factor: &Cholesky<f64, Dyn>) -> Matrix {
+    let size = factor.l_dirty().nrows();
+    let mut inverse = DMatrix::identity(size, size);
+    factor.l_dirty().solve_lower_triangular_unchecked_mut(&mut inverse);
+    Matrix { values: inverse.data.into(), n: size, d: size }
+}
+
+fn square(values: &[f64]) -> f64 {
+    dot(values, values)
 }

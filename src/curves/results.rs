@@ -49,5 +49,10 @@ fn gram(own: &Smoother) -> Result<Vec<f64>> {
 }
 
 fn covariance(Smoother { population, units, .. }: &Smoother) -> Result<Vec<f64>> {
-    Ok(population.covariance.values.iter().map(|value| value * units.spread.powi(2)).collect())
+    Ok(population
+        .total_covariance()
+        .values
+        .iter()
+        .map(|value| value * units.spread.powi(2))
+        .collect())
 }

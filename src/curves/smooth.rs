@@ -112,8 +112,8 @@ impl Fitter<'_> {
         // Without its level, a curve far from zero keeps its digits.
         values.iter_mut().for_each(|value| *value -= units.level);
         if !gaps.is_empty() {
-            let standard = values.iter().map(|value| value / units.spread).collect();
-            let expected = population.expect(&rows, standard)?;
+            let standard = Vec::from_iter(values.iter().map(|value| value / units.spread));
+            let expected = population.expect(&rows, &standard)?;
             values.extend(gaps.iter().map(|row| units.spread * row.dot(&expected)));
             rows.extend(gaps);
         }

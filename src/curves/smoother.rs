@@ -53,6 +53,9 @@ pub struct Smoother {
     pub(super) grid: Vec<f64>,
     pub(super) units: Units,
     pub(super) population: Population,
+    /// Whether some curves had far more points than others. Those with few come out nearer to the
+    /// mean, so how tightly curves lie together then says little about them.
+    pub unevenly_measured: bool,
 }
 
 impl Smoother {
@@ -61,7 +64,7 @@ impl Smoother {
     }
 
     pub fn mean(&self) -> Vec<f64> {
-        self.population.mean.iter().map(|&value| self.units.restore(value)).collect()
+        self.population.mean().iter().map(|&value| self.units.restore(value)).collect()
     }
 
     /// Checks that a matrix of `columns` can hold this smoother's coefficients.

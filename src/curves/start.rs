@@ -59,11 +59,24 @@ fn deviance(precision: &Banded, cohorts: &[(&Cohort, Matrix)]) -> Result<(f64, f
 }
 
 pub fn first_population(basis: &Basis, cohorts: &[Cohort], worker: Worker) -> Result<Population> {
-    let (m, mean) = (basis.size(), pooled_spline(basis, cohorts, worker)?);
-    let stride = cohorts.len().div_ceil(MOST_COHORTS);
+    let means = Matrix { values: pooled_spline(basis, cohorts, worker)?, n: 1, d: basis.size() };
+    matern_about(basis, vec![1.0], means, cohorts, worker)
+}
+
+/// The likeliest process and noise about the means of the cohorts' groups.
+pub fn matern_about(
+    basis: &Basis,
+    shares: Vec<f64>,
+    means: Matrix,
+    cohorts: &[Cohort],
+    worker: Worker,
+) -> Result<Population> {
+    let (m, stride) = (basis.size(), cohorts.len().div_ceil(MOST_COHORTS));
     let chosen =
         cohorts.iter().enumerate().filter(|(i, own)| i % stride == 0 || own.count >= stride as f64);
-    let chosen = Vec::from_iter(chosen.map(|(_, cohort)| (cohort, cohort.departures(&mean))));
+    let chosen = Vec::from_iter(
+        chosen.map(|(_, cohort)| (cohort, cohort.departures(means.row(cohort.group)))),
+    );
     let family = Precision([0, 1, 2].map(|derivative| basis.gram(derivative)));
     let best = minimise([4.0, -1.0], [STIFFNESS_POWERS, NOISE_POWERS], |parameters| {
         worker.check()?;
@@ -73,5 +86,5 @@ pub fn first_population(basis: &Basis, cohorts: &[Cohort], worker: Worker) -> Re
     let column =
         |j: usize| factor.solve((0..m).map(|i| if i == j { noise } else { 0.0 }).collect());
     let covariance = Matrix { values: (0..m).flat_map(column).collect(), n: m, d: m };
-    Ok(Population { mean, covariance, noise })
+    Ok(Population { shares, means, covariance, noise })
 }

@@ -7,9 +7,11 @@ use super::smoother::{MAX_BASIS, Smoother, Units, check_derivative};
 use crate::data::bytes::{Reader, Writer, all_finite};
 use crate::error::{ErrorKind, Result, fault, require};
 use crate::exec::memory;
+use crate::numeric::linalg::Matrix;
 
 const MAGIC: [u8; 8] = *b"GEOMEXPS";
-const VERSION: u32 = 1;
+/// Version 1 ends before the groups.
+const VERSION: u32 = 2;
 
 /// Knots are made further apart than this, and derivatives divide by the gap.
 const CLOSEST_KNOTS: f64 = 1e-6;
@@ -20,7 +22,32 @@ impl Smoother {
         out.put(&(self.derivative as u8, span.from, span.to, self.lambda))?;
         out.put(&(units.level, units.spread, population.noise))?;
         out.put(&(self.basis.inner_knots(), &self.full_times, &self.grid))?;
-        out.put(&(&population.mean, &population.covariance))
+        out.put(&(population.means.row(0), &population.covariance))
+    }
+
+    /// The last bytes, which one group of evenly measured curves does without.
+    pub fn write_groups(&self, out: &mut Writer) -> Result<()> {
+        let Population { shares, means, .. } = &self.population;
+        if shares.len() == 1 && !self.unevenly_measured {
+            return Ok(());
+        }
+        out.put(&(self.unevenly_measured, shares, &means.values[means.d..]))
+    }
+
+    pub fn read_groups(mut self, reader: &mut Reader) -> Result<Self> {
+        if reader.0.is_empty() {
+            return Ok(self);
+        }
+        self.unevenly_measured = reader.read()?;
+        let Population { shares, means, .. } = &mut self.population;
+        *shares = reader.list()?;
+        means.n = shares.len();
+        means.values.extend(reader.list::<f64>()?);
+        let sound = means.values.len() == means.n * means.d
+            && all_finite(&means.values)
+            && shares.iter().all(|&share| share > 0.0 && share <= 1.0);
+        require!(sound, Format, "its smoother's groups are out of range");
+        Ok(self)
     }
 
     pub fn read(reader: &mut Reader) -> Result<Self> {
@@ -42,15 +69,28 @@ impl Smoother {
             && [lambda, spread, noise].iter().all(|&size| size > 0.0 && size.is_finite())
             && [&grid[..], &mean, &[level]].into_iter().all(all_finite);
         require!(sound, Format, "its smoother is out of range");
-        let (units, population) = (Units { level, spread }, Population { mean, covariance, noise });
-        Ok(Self { span, basis, derivative, lambda, full_times, grid, units, population })
+        let means = Matrix { values: mean, n: 1, d: basis.size() };
+        let population = Population { shares: vec![1.0], means, covariance, noise };
+        let (units, unevenly_measured) = (Units { level, spread }, false);
+        Ok(Self {
+            span,
+            basis,
+            derivative,
+            lambda,
+            full_times,
+            grid,
+            units,
+            population,
+            unevenly_measured,
+        })
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let write = |out: &mut [u8]| -> Result<usize> {
             let mut out = Writer::new(out);
             out.put(&(MAGIC, VERSION))?;
-            self.write(&mut out).map(|()| out.length)
+            self.write(&mut out)?;
+            self.write_groups(&mut out).map(|()| out.length)
         };
         let mut bytes = memory::zeroed(write(&mut [])? + size_of::<u32>())?;
         let length = write(&mut bytes)?;
@@ -71,11 +111,12 @@ impl Smoother {
         let mut reader = Reader(&content[MAGIC.len()..]);
         let version: u32 = reader.read()?;
         require!(
-            version == VERSION,
+            (1..=VERSION).contains(&version),
             Format,
-            "the saved smoother has format version {version}, and this library reads {VERSION}; upgrade geomexp"
+            "the saved smoother has format version {version}, and this library reads up to {VERSION}; upgrade geomexp"
         );
-        let smoother = Self::read(&mut reader).and_then(|own| reader.finish().map(|()| own));
+        let smoother = Self::read(&mut reader).and_then(|own| own.read_groups(&mut reader));
+        let smoother = smoother.and_then(|own| reader.finish().map(|()| own));
         smoother.map_err(|error| match error.kind {
             ErrorKind::Memory => error,
             _ => fault!(Format, "the saved smoother is inconsistent: {error}"),

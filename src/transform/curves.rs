@@ -38,7 +38,7 @@ impl Curves {
         let (smoother, weight) = (Smoother::read(reader)?, reader.read()?);
         let heaviest = if smoother.derivative == 0 { Self::HEAVIEST_SLOPE } else { 0.0 };
         require!((0.0..=heaviest).contains(&weight), Format, "its slopes weigh {weight:?}");
-        Self::new(Arc::new(smoother), loading.width, weight)
+        Self::new(Arc::new(smoother.read_groups(reader)?), loading.width, weight)
     }
 
     /// What the derivative has lost comes from `model`.
@@ -97,6 +97,7 @@ impl Transform for Curves {
 
     fn save(&self, out: &mut Writer) -> Result<()> {
         self.smoother.write(out)?;
-        out.put(&self.slope_weight)
+        out.put(&self.slope_weight)?;
+        self.smoother.write_groups(out)
     }
 }

@@ -112,10 +112,11 @@ fn the_chosen_penalty_is_as_good_as_the_best_that_the_truth_can_pick() {
 }
 
 #[test]
-fn gaps_are_filled_with_the_gaussian_conditional_mean() {
+fn gaps_in_one_group_are_filled_with_the_gaussian_conditional_mean() {
     // With 40 points a curve has more than the basis has functions, and with 5 fewer.
     for kept in [5, 40] {
-        let data = simulate(60, kept, 1);
+        let mut data = simulate(180, kept, 1);
+        data.x = data.x.slice(s![..;3, ..]).to_owned();
         let (smoother, curves) = data.smooth(Smoothing::new().n_basis(30));
         let m = smoother.n_basis();
         let basis = smoother.evaluate(&Array2::eye(m), &data.grid, 0).unwrap();
@@ -214,7 +215,9 @@ fn degenerate_curves_stay_near_their_points() {
         }
         let (curve, t, value): (Vec<i32>, Vec<f64>, Vec<f64>) = lines.into_iter().collect();
         let table = LongTable { curve: &curve, t: &t, value: &value };
-        let smoother = Smoothing::new().derivative(random.below(3)).learn_long(table).unwrap();
+        // Without a range, the time 1 would be a stray among some of these.
+        let smoothing = Smoothing::new().derivative(random.below(3)).range(0.0, 1.0);
+        let smoother = smoothing.learn_long(table).unwrap();
         let smoother = Smoother::from_bytes(&smoother.to_bytes().unwrap()).unwrap();
         let times = Array1::linspace(0.0, 1.0, 30).to_vec();
         let values = smoother.evaluate(&smoother.smooth_long(table).unwrap(), &times, 0).unwrap();

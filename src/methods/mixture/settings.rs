@@ -45,13 +45,18 @@ impl Settings {
             Option,
             "option tail_degrees would be ignored: the tails are Gaussian"
         );
+        let is_uneven = common.smoother.is_some_and(|smoother| smoother.unevenly_measured);
+        let usual_scatter = if is_uneven { Scatter::Shared } else { Scatter::Full };
         Ok(Self {
             k,
             seed,
             max_iter: options.count("max_iter"),
             chooses_components: options.chooses_components(),
             form: Form {
-                scatter: options.choice("scatter").unwrap_or(Scatter::Full),
+                scatter: options
+                    .choice("scatter")
+                    .filter(|_| given("scatter"))
+                    .unwrap_or(usual_scatter),
                 degrees: if is_gaussian {
                     Some(f64::INFINITY)
                 } else {

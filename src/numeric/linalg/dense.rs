@@ -29,6 +29,11 @@ pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Matrix> {
     Ok(out)
 }
 
+/// The sum of each row's outer product with itself.
+pub fn outer_products(rows: Rows) -> Result<Matrix> {
+    product(rows.view().t(), rows.view())
+}
+
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as rows.
 pub fn symmetric_eigen(a: Rows) -> Result<(Vec<f64>, Matrix)> {
     let mut vectors = Matrix::zeros(a.n, a.n)?;
