@@ -1,13 +1,11 @@
 //! The law of the curves' coefficients, by EM, and what it leads one to expect of a curve with few
 //! points: one or more Gaussian groups that share a covariance, observed with noise.
 
-use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
-
 use super::banded::{Row, Triangle, weighted_sum};
 use super::cohorts::{self, Cohort};
 use crate::error::{Result, fault};
 use crate::exec::Worker;
-use crate::numeric::linalg::dense::{outer_products, product};
+use crate::numeric::linalg::dense::{Definite, outer_products, product};
 use crate::numeric::linalg::{Matrix, add_scaled, difference, dot, scale};
 
 /// The least variance of the noise, as a share of the values'. It keeps exact data well conditioned.
@@ -37,10 +35,10 @@ pub struct Posterior {
     /// Of each group.
     pub chances: Vec<f64>,
     /// The factor of the observations' covariance, and their covariance with the coefficients.
-    factor: Cholesky<f64, Dyn>,
+    factor: Definite,
     cross: Matrix,
-    /// A column of the observations' departures from each group's mean.
-    departures: DMatrix<f64>,
+    /// A row of the observations' departures from each group's mean.
+    departures: Matrix,
 }
 
 /// What the E step adds up.
@@ -72,16 +70,9 @@ impl Sums {
 }
 
 impl Population {
-    /// The groups' means, weighted.
-    fn blend(&self, weights: &[f64]) -> Vec<f64> {
-        let mut sum = vec![0.0; self.means.d];
-        weights.iter().enumerate().for_each(|(g, &w)| add_scaled(&mut sum, w, self.means.row(g)));
-        sum
-    }
-
     /// Of all curves.
     pub fn mean(&self) -> Vec<f64> {
-        self.blend(&self.shares)
+        blend(&self.means, &self.shares)
     }
 
     /// Of all curves.
@@ -95,15 +86,14 @@ impl Population {
     }
 
     /// The covariance of each observation with the coefficients, and the factor of their own.
-    fn observe(&self, rows: &[Row]) -> Result<(Matrix, Cholesky<f64, Dyn>)> {
+    fn observe(&self, rows: &[Row]) -> Result<(Matrix, Definite)> {
         let cross = times(rows, &self.covariance)?;
-        let lower = |i: usize, j: usize| match i.cmp(&j) {
-            std::cmp::Ordering::Less => 0.0,
-            std::cmp::Ordering::Equal => rows[i].dot(cross.row(j)) + self.noise,
-            std::cmp::Ordering::Greater => rows[i].dot(cross.row(j)),
-        };
-        let factor = factorise(DMatrix::from_fn(rows.len(), rows.len(), lower))?;
-        Ok((cross, factor))
+        let mut own = Matrix::zeros(rows.len(), rows.len())?;
+        for i in 0..rows.len() {
+            (i..rows.len()).for_each(|j| own.row_mut(i)[j] = rows[j].dot(cross.row(i)));
+            own.row_mut(i)[i] += self.noise;
+        }
+        Ok((cross, factorise(own)?))
     }
 
     /// For a curve that has these values on these rows.
@@ -112,14 +102,16 @@ impl Population {
         let (triangle, observed) = Triangle::reduce(self.means.d, rows, &mut values)?;
         let (numbers, rows): (Vec<usize>, Vec<Row>) = triangle.rows().unzip();
         let (cross, factor) = self.observe(&rows)?;
-        let departures = DMatrix::from_fn(rows.len(), self.means.n, |i, group| {
-            observed.values[numbers[i]] - rows[i].dot(self.means.row(group))
-        });
+        let mut departures = Matrix::zeros(self.means.n, rows.len())?;
+        for (at, departure) in departures.values.iter_mut().enumerate() {
+            let (group, i) = (at / rows.len(), at % rows.len());
+            *departure = observed.values[numbers[i]] - rows[i].dot(self.means.row(group));
+        }
         let mut chances = self.shares.clone();
         if chances.len() > 1 {
-            let mut white = departures.clone();
-            factor.l_dirty().solve_lower_triangular_unchecked_mut(&mut white);
-            let squares = Vec::from_iter(white.as_slice().chunks(rows.len()).map(square));
+            let mut white = departures.values.clone();
+            factor.whiten(&mut white);
+            let squares = Vec::from_iter(white.chunks(rows.len()).map(square));
             let least = squares.iter().copied().fold(f64::INFINITY, f64::min);
             for (chance, own) in chances.iter_mut().zip(squares) {
                 *chance *= libm::exp((least - own) / 2.0);
@@ -133,9 +125,9 @@ impl Population {
     /// The expected coefficients of a curve that has these values on these rows.
     pub fn expect(&self, rows: &[Row], values: &[f64]) -> Result<Vec<f64>> {
         let Posterior { chances, factor, cross, departures } = self.given(rows, values)?;
-        let mut expected = self.blend(&chances);
-        let mut weights = departures * DVector::from_vec(chances);
-        factor.solve_mut(&mut weights);
+        let (mut expected, mut weights) =
+            (blend(&self.means, &chances), blend(&departures, &chances));
+        factor.solve(&mut weights);
         weights.iter().enumerate().for_each(|(i, &w)| add_scaled(&mut expected, w, cross.row(i)));
         Ok(expected)
     }
@@ -148,26 +140,26 @@ impl Population {
         let by_function =
             Matrix { values: modes.rows().view().t().iter().copied().collect(), n: m, d: rank };
         let fitted = worker.map(work(cohorts, m), 0..counts.len(), |worker, group| {
-            let (mut precision, mut pull) = (DMatrix::identity(rank, rank), DVector::zeros(rank));
+            let (mut precision, mut pull) = (Matrix::identity(rank)?, vec![0.0; rank]);
             for cohort in cohorts.iter().filter(|own| own.group == group) {
                 worker.check()?;
-                let whitener = whitener(&self.observe(&cohort.rows)?.1);
+                let whitener = self.observe(&cohort.rows)?.1.whitener()?;
                 let design = times(&cohort.rows, &by_function)?;
                 let design = product(whitener.rows().view().t(), design.rows().view())?;
                 let departure = cohort.departures(&center);
                 let white = product(departure.rows().slice(0..1).view(), whitener.rows().view())?;
                 let own_pull = product(white.rows().view(), design.rows().view())?;
-                add_scaled(pull.as_mut_slice(), cohort.count.sqrt(), &own_pull.values);
+                add_scaled(&mut pull, cohort.count.sqrt(), &own_pull.values);
                 add_scaled(
-                    precision.as_mut_slice(),
+                    &mut precision.values,
                     cohort.count,
                     &outer_products(design.rows())?.values,
                 );
             }
             let (factor, mut mean) = (factorise(precision)?, center.clone());
-            factor.solve_mut(&mut pull);
+            factor.solve(&mut pull);
             pull.iter().enumerate().for_each(|(i, &w)| add_scaled(&mut mean, w, modes.row(i)));
-            Ok((mean, log_determinant(&factor) + square(pull.as_slice())))
+            Ok((mean, factor.log_determinant() + square(&pull)))
         })?;
         let (means, costs): (Vec<Vec<f64>>, Vec<f64>) = fitted.into_iter().unzip();
         self.means = Matrix { values: means.concat(), n: counts.len(), d: m };
@@ -177,16 +169,15 @@ impl Population {
 
     /// For each of the cohort's departures, the slope of its log likelihood in the coefficients.
     pub fn pulls(&self, cohort: &Cohort) -> Result<Vec<Vec<f64>>> {
-        let Matrix { values, n, d } = cohort.departures(self.means.row(cohort.group));
-        let mut weights = DMatrix::from_vec(d, n, values);
-        self.observe(&cohort.rows)?.1.solve_mut(&mut weights);
+        let mut weights = cohort.departures(self.means.row(cohort.group));
+        self.observe(&cohort.rows)?.1.solve(&mut weights.values);
         let pull = |weights| weighted_sum(self.means.d, &cohort.rows, weights);
-        Ok(weights.as_slice().chunks(d).map(pull).collect())
+        Ok(weights.values.chunks(weights.d).map(pull).collect())
     }
 
     fn add_cohort(&self, cohort: &Cohort, sums: &mut Sums) -> Result<()> {
         let (cross, factor) = self.observe(&cohort.rows)?;
-        let (whitener, count) = (whitener(&factor), cohort.count);
+        let (whitener, count) = (factor.whitener()?, cohort.count);
         let (whiten, mean) = (whitener.rows().view(), self.means.row(cohort.group));
         let gain = product(whiten.t(), cross.rows().view())?;
         let white = product(cohort.departures(mean).rows().view(), whiten)?;
@@ -199,7 +190,7 @@ impl Population {
         let (noise, unfitted) = (self.noise, cohort.points - cohort.rows.len() as f64);
         sums.misfit += cohort.leftover + noise * noise * square(&weights.values);
         sums.spare += count * (unfitted + noise * square(&whitener.values));
-        sums.deviance += count * (log_determinant(&factor) + unfitted * libm::log(noise))
+        sums.deviance += count * (factor.log_determinant() + unfitted * libm::log(noise))
             + square(&white.values)
             + cohort.leftover / noise;
         Ok(())
@@ -272,21 +263,16 @@ fn times(rows: &[Row], matrix: &Matrix) -> Result<Matrix> {
     Ok(product)
 }
 
-fn factorise(matrix: DMatrix<f64>) -> Result<Cholesky<f64, Dyn>> {
-    Cholesky::new(matrix)
+/// The rows, weighted.
+fn blend(rows: &Matrix, weights: &[f64]) -> Vec<f64> {
+    let mut sum = vec![0.0; rows.d];
+    weights.iter().enumerate().for_each(|(i, &weight)| add_scaled(&mut sum, weight, rows.row(i)));
+    sum
+}
+
+fn factorise(matrix: Matrix) -> Result<Definite> {
+    Definite::new(matrix)
         .ok_or_else(|| fault!(Numeric, "the covariance of the curves is not positive"))
-}
-
-fn log_determinant(factor: &Cholesky<f64, Dyn>) -> f64 {
-    factor.l_dirty().diagonal().iter().map(|&entry| 2.0 * libm::log(entry)).sum()
-}
-
-/// The transposed inverse of the factor, which whitens rows from the right.
-fn whitener(factor: &Cholesky<f64, Dyn>) -> Matrix {
-    let size = factor.l_dirty().nrows();
-    let mut inverse = DMatrix::identity(size, size);
-    factor.l_dirty().solve_lower_triangular_unchecked_mut(&mut inverse);
-    Matrix { values: inverse.data.into(), n: size, d: size }
 }
 
 fn square(values: &[f64]) -> f64 {

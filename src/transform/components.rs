@@ -3,8 +3,6 @@
 //! A hole first takes the value that the rest of its row predicts under probabilistic PCA (Tipping
 //! and Bishop 1999), so the scores are whole. Learning alternates that with the decomposition.
 
-use nalgebra::{DMatrix, DVector};
-
 use super::covariance::Covariance;
 use super::{Loading, Transform};
 use crate::data::bytes::{Reader, Writer, all_finite};
@@ -13,7 +11,7 @@ use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::error::{Result, fault, require};
 use crate::exec::Worker;
-use crate::numeric::linalg::dense::product;
+use crate::numeric::linalg::dense::{Definite, product};
 use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, scale, spans};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::elementwise::largest_magnitude;
@@ -140,21 +138,20 @@ impl Components {
             return Ok(());
         }
         let m = self.loadings.n;
-        let (mut system, mut scores) = (DMatrix::identity(m, m), DVector::zeros(m));
+        let (mut system, mut scores) = (Matrix::identity(m)?, vec![0.0; m]);
         for (&value, signal) in row.iter().zip(self.signals.values.chunks(m)) {
             if value.is_nan() {
-                let columns = system.as_mut_slice().chunks_mut(m).zip(signal);
-                columns.for_each(|(column, factor)| add_scaled(column, -factor, signal));
+                let rows = system.values.chunks_mut(m).zip(signal);
+                rows.for_each(|(row, factor)| add_scaled(row, -factor, signal));
             } else {
-                add_scaled(scores.as_mut_slice(), value, signal);
+                add_scaled(&mut scores, value, signal);
             }
         }
-        let factor = system.cholesky();
-        factor
+        Definite::new(system)
             .ok_or_else(|| fault!(Numeric, "the components are not orthonormal"))?
-            .solve_mut(&mut scores);
+            .solve(&mut scores);
         for (value, signal) in row.iter_mut().zip(self.signals.values.chunks(m)) {
-            *value = if value.is_nan() { dot(signal, scores.as_slice()) } else { *value };
+            *value = if value.is_nan() { dot(signal, &scores) } else { *value };
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayViewMut2, ShapeBuilder, s};
 
 use crate::error::Result;
-use crate::exec::{Worker, memory};
+use crate::exec::Worker;
 use crate::numeric::linalg::dense::product;
 use crate::numeric::linalg::{Cholesky, Matrix, Rows, add_scaled, scale, spans};
 use crate::numeric::simd::panel::Panel;
@@ -30,9 +30,7 @@ impl Whitener {
 
     /// Of no rows, with room for `most`.
     pub fn empty(most: usize) -> Result<Self> {
-        let mut values = memory::zeroed(most * most)?;
-        values.clear();
-        Self::new(Matrix { values, n: 0, d: most })
+        Self::new(Matrix::with_capacity(most, most)?)
     }
 
     /// With the pivots of `more` added: the factor of what the rows so far leave of some points,

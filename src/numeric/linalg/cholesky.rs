@@ -42,8 +42,7 @@ impl Cholesky {
             (row[pivot], remainder[pivot]) = (root, 0.0);
             pivots.push(pivot);
         }
-        factor.n = pivots.len();
-        factor.values.truncate(factor.n * n);
+        factor.truncate(pivots.len());
         Ok(Self { factor, pivots, remainder })
     }
 }

@@ -1,6 +1,6 @@
-//! Products and eigenvectors, by other crates.
+//! Products, factors and eigenvectors, by other crates.
 
-use nalgebra::{DMatrix, SymmetricEigen};
+use nalgebra::{Cholesky, DMatrix, DMatrixViewMut, Dyn, SymmetricEigen};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
 
@@ -20,12 +20,17 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// Adds `a b` to the row-major `out`, on this thread.
+pub fn add_product(out: &mut [f64], a: ArrayView2<f64>, b: ArrayView2<f64>) {
+    let mut out = ArrayViewMut2::from_shape((a.nrows(), b.ncols()), out)
+        .expect("out has a place for each product");
+    general_mat_mul(1.0, &a, &b, 1.0, &mut out);
+}
+
 /// `a b`, on this thread.
 pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Matrix> {
     let mut out = Matrix::zeros(a.nrows(), b.ncols())?;
-    let mut view = ArrayViewMut2::from_shape((out.n, out.d), &mut out.values[..])
-        .expect("a matrix holds n x d values");
-    general_mat_mul(1.0, &a, &b, 0.0, &mut view);
+    add_product(&mut out.values, a, b);
     Ok(out)
 }
 
@@ -37,6 +42,9 @@ pub fn outer_products(rows: Rows) -> Result<Matrix> {
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as rows.
 pub fn symmetric_eigen(a: Rows) -> Result<(Vec<f64>, Matrix)> {
     let mut vectors = Matrix::zeros(a.n, a.n)?;
+    if a.n == 0 {
+        return Ok((Vec::new(), vectors));
+    }
     let mut square = DMatrix::from_column_slice(a.n, a.n, a.values);
     let shift = SHIFT * square.amax();
     (0..a.n).for_each(|i| square[(i, i)] += shift);
@@ -48,4 +56,42 @@ pub fn symmetric_eigen(a: Rows) -> Result<(Vec<f64>, Matrix)> {
         vectors.row_mut(to).copy_from_slice(eigen.eigenvectors.column(from).as_slice());
     }
     Ok((order.iter().map(|&i| eigen.eigenvalues[i] - shift).collect(), vectors))
+}
+
+/// A positive definite matrix `L L'`.
+pub struct Definite(Cholesky<f64, Dyn>);
+
+impl Definite {
+    /// From the upper triangle. None if it is not definite.
+    pub fn new(Matrix { values, n, d }: Matrix) -> Option<Self> {
+        Cholesky::new(DMatrix::from_vec(d, n, values)).map(Self)
+    }
+
+    /// Multiplies each of some consecutive `vectors` by the inverse.
+    pub fn solve(&self, vectors: &mut [f64]) {
+        self.0.solve_mut(&mut self.as_columns(vectors));
+    }
+
+    /// The same, by the inverse of `L`.
+    pub fn whiten(&self, vectors: &mut [f64]) {
+        self.0.l_dirty().solve_lower_triangular_unchecked_mut(&mut self.as_columns(vectors));
+    }
+
+    /// The inverse of `L'`, which whitens rows from the right.
+    pub fn whitener(&self) -> Result<Matrix> {
+        let mut inverse = Matrix::identity(self.0.l_dirty().nrows())?;
+        self.whiten(&mut inverse.values);
+        Ok(inverse)
+    }
+
+    pub fn log_determinant(&self) -> f64 {
+        let lower = self.0.l_dirty();
+        (0..lower.nrows()).map(|i| 2.0 * libm::log(lower[(i, i)])).sum()
+    }
+
+    fn as_columns<'a>(&self, vectors: &'a mut [f64]) -> DMatrixViewMut<'a, f64> {
+        let size = self.0.l_dirty().nrows();
+        let count = vectors.len() / size.max(1);
+        DMatrixViewMut::from_slice(vectors, size, count)
+    }
 }

@@ -131,6 +131,30 @@ impl Matrix {
         Ok(Self { values: memory::zeroed(n.saturating_mul(d))?, n, d })
     }
 
+    pub fn identity(n: usize) -> Result<Self> {
+        let mut identity = Self::zeros(n, n)?;
+        identity.values.iter_mut().step_by(n + 1).for_each(|entry| *entry = 1.0);
+        Ok(identity)
+    }
+
+    /// No rows, and room to [`Self::append`] `n`.
+    pub fn with_capacity(n: usize, d: usize) -> Result<Self> {
+        let mut empty = Self::zeros(n, d)?;
+        empty.truncate(0);
+        Ok(empty)
+    }
+
+    pub fn append(&mut self, rows: Rows) {
+        self.values.extend_from_slice(rows.values);
+        self.n += rows.n;
+    }
+
+    /// Drops all but the first `n` rows.
+    pub fn truncate(&mut self, n: usize) {
+        self.n = self.n.min(n);
+        self.values.truncate(self.n * self.d);
+    }
+
     pub fn rows(&self) -> Rows<'_> {
         Rows { values: &self.values, n: self.n, d: self.d }
     }
