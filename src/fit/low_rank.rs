@@ -7,7 +7,7 @@ use crate::kernel::{Kernel, gram};
 use crate::methods::Input;
 use crate::numeric::linalg::{Data, Matrix, Rows, dot};
 use crate::transform::landmarks::Landmarks;
-use crate::transform::span::Span;
+use crate::transform::linear_landmarks::LinearLandmarks;
 use crate::transform::{Mapped, Transforms};
 use std::sync::Arc;
 
@@ -32,8 +32,8 @@ pub fn features(
     if matches!(kernel, Kernel::Linear) {
         if landmarks.len() < most.min(x.d) || is_ill_conditioned(landmarks.triangle()) {
             drop(features);
-            let span = Span::choose(x, sample, most, common.seed, worker)?;
-            return match transforms.push(span, Mapped::Borrowed(Data::Double(x)), worker)? {
+            let precise = LinearLandmarks::choose(x, sample, most, common.seed, worker)?;
+            return match transforms.push(precise, Mapped::Borrowed(Data::Double(x)), worker)? {
                 Mapped::Owned(features) => Ok(features),
                 Mapped::Borrowed(_) => unreachable!("a transform owns what it makes"),
             };

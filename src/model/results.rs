@@ -11,7 +11,7 @@ use crate::kernel::Kernel;
 use crate::numeric::linalg::Matrix;
 use crate::spectral::Neighbors;
 use crate::transform::landmarks::Landmarks;
-use crate::transform::span::Span;
+use crate::transform::linear_landmarks::LinearLandmarks;
 use Kind::*;
 use Source::*;
 
@@ -256,7 +256,7 @@ fn row_losses(model: &Fitted) -> Found<'_> {
 }
 
 fn landmarks(model: &Fitted) -> Option<&Landmarks> {
-    model.transforms.find().or_else(|| Some(&model.transforms.find::<Span>()?.landmarks))
+    model.transforms.find().or_else(|| Some(&model.transforms.find::<LinearLandmarks>()?.landmarks))
 }
 
 fn landmark_rows(model: &Fitted) -> Found<'_> {

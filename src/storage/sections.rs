@@ -17,8 +17,8 @@ use crate::transform::components::Components;
 use crate::transform::curves::Curves;
 use crate::transform::geometry::Geometry;
 use crate::transform::landmarks::Landmarks;
+use crate::transform::linear_landmarks::LinearLandmarks;
 use crate::transform::scaling::Scaling;
-use crate::transform::span::Span;
 use crate::transform::{Loading, Transform, Transforms};
 
 const HEAD: &str = "model";
@@ -154,7 +154,7 @@ fn read_transform(
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
         Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),
-        Span::TAG => Arc::new(Span::load(reader, loading)?),
+        LinearLandmarks::TAG => Arc::new(LinearLandmarks::load(reader, loading)?),
         _ => return Ok(None),
     }))
 }

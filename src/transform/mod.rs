@@ -6,8 +6,8 @@ pub mod covariance;
 pub mod curves;
 pub mod geometry;
 pub mod landmarks;
+pub mod linear_landmarks;
 pub mod scaling;
-pub mod span;
 mod whitener;
 mod yeo_johnson;
 

@@ -115,9 +115,19 @@ fn kernel_fits_match_the_oracle() {
         let gram = kernel.matrix(&case.x, None).unwrap();
         let built_in = case.fit_from_rows(Some(&kernel), &case.x);
         assert_eq!(built_in.predict(&case.x), built_in.labels(), "{}", case.name);
-        for model in [built_in, case.fit_from_rows(Some(&Kernel::precomputed()), &gram)] {
-            case.assert_outcome(&model, 1e-8);
-            case.assert_vectors(model.centers(), model.indices(), 1e-8);
+        let precomputed = case.fit_from_rows(Some(&Kernel::precomputed()), &gram);
+        case.assert_outcome(&precomputed, 1e-8);
+        case.assert_vectors(precomputed.centers(), precomputed.indices(), 1e-8);
+        case.assert_outcome(&built_in, 1e-8);
+        if case.options["kernel"]["name"] != "linear" {
+            case.assert_vectors(built_in.centers(), built_in.indices(), 1e-8);
+            continue;
+        }
+        // Sixty rows in three columns have many weights for one vector.
+        for vectors in [Model::centers, Model::indices] {
+            let [found, expected] =
+                [&built_in, &precomputed].map(|own| vectors(own).times(&case.x));
+            assert_all_close(&found.values, &expected.values, 1e-8, &case.name);
         }
     }
 }

@@ -220,6 +220,30 @@ fn the_linear_kernel_of_wide_rows_gives_weights_for_the_plain_fit() {
 }
 
 #[test]
+fn the_linear_kernels_weights_hold_in_any_units_and_before_convergence() {
+    let (x, linear) = (tails(90, 3, 3, 5), Kernel::linear());
+    let x = x * Array2::from_shape_fn((1, 3), |(_, j)| [1e-9, 1.0, 0.0][j]) + 1e-7;
+    for max_iter in [1, 500] {
+        let pairs = [
+            (Params::kernel_kmeans(3, &linear), Params::kmeans(3)),
+            (Params::kernel_expectile(3, &linear), Params::expectile(3)),
+        ];
+        for (kernel, plain) in pairs {
+            let run = |params: Params| fit(params.init_rows(&[0, 1, 2]).max_iter(max_iter), &x);
+            let (kernel, plain) = (run(kernel), run(plain));
+            let centers = kernel.centers().unwrap().dot(&x) - plain.centers().unwrap();
+            let indices = kernel.indices().unwrap().dot(&x) - plain.indices().unwrap();
+            for gap in centers.rows().into_iter().chain(indices.rows()) {
+                assert!(
+                    gap[0].abs() < 1e-17 && gap[1].abs() < 1e-8 && gap[2].abs() < 1e-17,
+                    "{gap}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn the_radius_is_chosen_on_a_sample_as_on_all_rows() {
     let x = tails(24_000, 2, 2, 7);
     let auto = || Params::expectile(2).index_radius_rule(RadiusRule::Auto);

@@ -21,13 +21,15 @@ cases_path === nothing || let cases = read_cases(cases_path), X = as_columns(cas
         model = method(X, 3, kernel...; init_rows = cases["init_rows"] .+ 1, options...)
 
         expected = case["expected"]
+        # Under the linear kernel many weights on the points give one vector.
+        vectors(weights) = kernel isa Tuple{LinearKernel} ? X * weights : weights
         @test model.method == Symbol(case["method"])
         @test model.assignments == expected["labels"] .+ 1
         @test model.objective ≈ expected["objective"] rtol = 1e-8
-        @test model.centers ≈ as_columns(expected["centers"]) rtol = 1e-7
+        @test vectors(model.centers) ≈ vectors(as_columns(expected["centers"])) rtol = 1e-7
         @test predict(model, X) == model.assignments
         if haskey(expected, "indices")
-            @test model.indices ≈ as_columns(expected["indices"]) rtol = 1e-7
+            @test vectors(model.indices) ≈ vectors(as_columns(expected["indices"])) rtol = 1e-7
             @test model.iterations == expected["n_iter"]
             @test model.converged == expected["converged"]
         end

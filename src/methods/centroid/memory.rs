@@ -44,17 +44,17 @@ impl Needs {
         if common.options.tie_callback.is_some() {
             shared += matrix_bytes(n, k + 2);
         }
-        let (width, mut pass, work) = match common.kernel.filter(|_| common.has_exact_kernel()) {
-            None => (
+        let exact = common.kernel.filter(|_| common.has_exact_kernel());
+        if let Some(Kernel::Linear) = exact {
+            // The weights on the rows, and the rows in standard units with their factor.
+            shared += matrix_bytes(n, 2 * k + 2 * d + 2) + 8.0 * matrix_bytes(d.min(n) + 8, d);
+        }
+        let (width, mut pass, work) = match exact {
+            None | Some(Kernel::Linear) => (
                 columns,
                 coordinates::bytes_per_run(n, columns, k),
                 coordinates::work(n, columns, k),
             ),
-            // No Gram matrix: a vector has its coordinates beside its weights, and a pass copies them.
-            Some(Kernel::Linear) => {
-                let copies = matrix_bytes(n, 3) + 4.0 * matrix_bytes(k, d);
-                (n + d, coordinates::bytes_per_run(n, d, k) + copies, coordinates::work(n, d, k))
-            }
             Some(kernel) => {
                 let gram_and_points = if kernel.is_precomputed() { 2 } else { n + 2 * d };
                 shared += matrix_bytes(n, gram_and_points + 40);

@@ -14,11 +14,14 @@ for (number in seq_along(golden$fits)) {
     warning <- if (isFALSE(expected$converged)) "did not converge" else NA
     expect_warning(fit <- do.call(paste0(case$method, "_clust"), args), warning)
 
+    # Under the linear kernel many weights on the rows give one vector.
+    is_linear <- identical(case$options$kernel$name, "linear")
+    vectors <- function(weights) unname(if (is_linear) weights %*% golden$x else weights)
     expect_identical(fit$cluster, expected$labels + 1L)
-    expect_equal(unname(fit$centers), expected$centers, tolerance = 1e-8)
+    expect_equal(vectors(fit$centers), vectors(expected$centers), tolerance = 1e-8)
     expect_equal(fit$objective, expected$objective, tolerance = 1e-8)
     if (!is.null(expected$indices)) {
-      expect_equal(unname(fit$indices), expected$indices, tolerance = 1e-8)
+      expect_equal(vectors(fit$indices), vectors(expected$indices), tolerance = 1e-8)
       expect_identical(fit$iter, expected$n_iter)
       expect_identical(fit$converged, expected$converged)
     }

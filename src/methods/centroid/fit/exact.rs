@@ -6,26 +6,16 @@ use super::searching::Job;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::kernel::{Basis, Kernel, gram};
-use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::predictor::exact::ExactKernel;
-use crate::methods::centroid::predictor::linear::LinearKernel;
-use crate::methods::centroid::predictor::nearest::Nearest;
-use crate::methods::centroid::space::Space;
-use crate::methods::centroid::space::coordinates::Coordinates;
 use crate::methods::centroid::space::features::Features;
-use crate::methods::centroid::space::linear::Linear;
-use crate::methods::centroid::space::observed::Observed;
 use crate::methods::centroid::space::trimmed::with_trim;
 use crate::model::Fitted;
-use crate::numeric::linalg::{Data, Doubles, Matrix};
+use crate::numeric::linalg::{Doubles, Matrix};
 
 /// The share of the progress that the Gram matrix takes.
 const GRAM_SHARE: f64 = 0.1;
 
 pub fn search(job: &Job, kernel: &Kernel, worker: Worker) -> Result<Fitted> {
-    if matches!(kernel, Kernel::Linear) {
-        return search_linear(job, worker);
-    }
     let (filling, worker) = (worker.stage(0.0, GRAM_SHARE), worker.stage(GRAM_SHARE, 1.0));
     let points = Doubles::new(job.prepared.x.data())?;
     let x = points.rows();
@@ -61,24 +51,4 @@ pub fn search(job: &Job, kernel: &Kernel, worker: Worker) -> Result<Fitted> {
         "the kernel tells two clusters apart by no more than rounding; lower k or index_radius"
     );
     Ok(model)
-}
-
-fn search_linear(job: &Job, worker: Worker) -> Result<Fitted> {
-    let points = Doubles::new(job.prepared.x.data())?;
-    let coordinates = Coordinates::new(points.rows(), job.input.sample);
-    let space = Linear(&coordinates);
-    let search = |space: &dyn Space| job.best(space, worker);
-    let (solution, profile) = match job.trim {
-        None => search(&space)?,
-        trim => {
-            let observed = Observed::new(Data::Double(points.rows()), job.input.sample, None);
-            with_trim(&Linear(&observed), trim, search)?
-        }
-    };
-    let costs = space.per_row(&solution.clusters, &solution.labels, cost, worker)?;
-    let mut weights = solution.clusters.clone();
-    let nearest = Nearest::new(space.coordinates(&weights)?, job.settings.method);
-    weights.centers.keep_columns(job.input.sample.n);
-    weights.indices.keep_columns(job.input.sample.n);
-    job.model(Arc::new(LinearKernel { nearest, weights }), solution, profile, costs, worker)
 }

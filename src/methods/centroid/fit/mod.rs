@@ -2,6 +2,7 @@
 
 pub mod coordinates;
 mod exact;
+mod linear;
 mod searching;
 
 use super::memory::Needs;
@@ -9,6 +10,7 @@ use super::settings::Settings;
 use crate::data::trim::Trim;
 use crate::error::Result;
 use crate::exec::Worker;
+use crate::kernel::Kernel;
 use crate::methods::{Input, Prepared};
 use crate::model::Fitted;
 use searching::Job;
@@ -24,6 +26,7 @@ pub fn fit(
     let trim = Trim::new(settings.trim, &input.sample, worker)?;
     let job = Job { settings, input, prepared, allowance, trim };
     match &prepared.kernel {
+        Some(Kernel::Linear) => linear::search(&job, worker),
         Some(kernel) => exact::search(&job, kernel, worker),
         None => coordinates::search(&job, worker),
     }

@@ -24,8 +24,6 @@ const CLEARLY: f64 = 1e6;
 
 pub struct Span<'a> {
     x: Data<'a>,
-    /// How many weights on the rows come before a vector's coordinates: none, or all.
-    lead: usize,
     /// Those of positive weight. The first is the origin.
     rows: Vec<usize>,
     factor: Cholesky,
@@ -40,7 +38,7 @@ impl<'a> Span<'a> {
         let Problem { space, settings, indexing, .. } = *problem;
         let free = matches!(indexing, Indexing::BestResponse) && !settings.start.is_given();
         let suits = free && !settings.published && !worker.is_distributed();
-        let Some(x) = space.trailing_coordinates().filter(|x| suits && x.shape().1 >= WIDE) else {
+        let Some(x) = space.coordinates().filter(|x| suits && x.shape().1 >= WIDE) else {
             return Ok(None);
         };
         let (sample, d) = (space.sample(), x.shape().1);
@@ -70,7 +68,7 @@ impl<'a> Span<'a> {
             (0..n).for_each(|i| coordinates.row_mut(i)[s] = factor.factor.row(s)[i]);
         }
         let weights = sample.weights.map(|all| rows.iter().map(|&row| all[row]).collect());
-        Ok(Some(Self { x, lead: space.width() - d, rows, factor, coordinates, weights }))
+        Ok(Some(Self { x, rows, factor, coordinates, weights }))
     }
 
     pub fn sample(&self, worker: Worker) -> Result<Sample<'_>> {
@@ -79,7 +77,7 @@ impl<'a> Span<'a> {
 
     /// Clusters of the span, in the columns.
     pub fn lift(&self, clusters: &Clusters, worker: Worker) -> Result<Clusters> {
-        let (k, d, lead) = (clusters.k(), self.x.shape().1, self.lead);
+        let (k, d) = (clusters.k(), self.x.shape().1);
         let Cholesky { factor, pivots, .. } = &self.factor;
         // Each vector as a combination of the pivots, whose coordinates form a triangle.
         let mut mix = Matrix::zeros(2 * k, self.rows.len())?;
@@ -91,7 +89,7 @@ impl<'a> Span<'a> {
                     (vector[s] - dot(factor.row(s), mix.row(at))) / factor.row(s)[pivot];
             }
         }
-        let mut lifted = Clusters::without_lean(Matrix::zeros(k, lead + d)?)?;
+        let mut lifted = Clusters::without_lean(Matrix::zeros(k, d)?)?;
         for columns in spans(0..d, BLOCK) {
             worker.check()?;
             let part = product(
@@ -99,28 +97,18 @@ impl<'a> Span<'a> {
                 block(self.x, &self.rows, columns.clone())?.rows().view(),
             )?;
             for j in 0..k {
-                lifted.centers.row_mut(j)[lead..][columns.clone()].copy_from_slice(part.row(j));
-                lifted.indices.row_mut(j)[lead..][columns.clone()].copy_from_slice(part.row(k + j));
+                lifted.centers.row_mut(j)[columns.clone()].copy_from_slice(part.row(j));
+                lifted.indices.row_mut(j)[columns.clone()].copy_from_slice(part.row(k + j));
             }
         }
         let origin = self.x.select(self.rows[..1].iter().copied())?;
         for j in 0..k {
-            if lead > 0 {
-                self.weigh_rows(mix.row(j), 1.0, lifted.centers.row_mut(j));
-                self.weigh_rows(mix.row(k + j), 0.0, lifted.indices.row_mut(j));
-            }
-            add_scaled(&mut lifted.centers.row_mut(j)[lead..], 1.0, origin.row(0));
+            add_scaled(lifted.centers.row_mut(j), 1.0, origin.row(0));
             let (wanted, index) = (clusters.indices.row(j), lifted.indices.row_mut(j));
-            let square = dot(&index[lead..], &index[lead..]);
+            let square = dot(index, index);
             scale(index, if square > 0.0 { (dot(wanted, wanted) / square).sqrt() } else { 0.0 });
         }
         Ok(lifted)
-    }
-
-    /// Turns weights on the rows less the origin into weights on the rows, which add to `total`.
-    fn weigh_rows(&self, mix: &[f64], total: f64, weights: &mut [f64]) {
-        self.rows.iter().zip(mix).for_each(|(&row, &weight)| weights[row] = weight);
-        weights[self.rows[0]] += total - mix.iter().sum::<f64>();
     }
 }
 

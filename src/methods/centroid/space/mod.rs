@@ -3,7 +3,6 @@
 
 pub mod coordinates;
 pub mod features;
-pub mod linear;
 pub mod observed;
 pub mod refiller;
 pub mod ruled;
@@ -113,11 +112,6 @@ pub trait Space: InnerProduct + Sync {
     /// The local rows, if they are plain points that all count in full.
     fn coordinates(&self) -> Option<Data<'_>> {
         None
-    }
-
-    /// The same, also if a vector has a weight for each row before its coordinates.
-    fn trailing_coordinates(&self) -> Option<Data<'_>> {
-        self.coordinates()
     }
 
     /// Whether vectors keep their meaning in a space of fewer rows.

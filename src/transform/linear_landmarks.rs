@@ -17,14 +17,14 @@ const EXPLAINED: f64 = 1e-28;
 /// Rows to a task.
 const TASK: usize = 1024;
 
-pub struct Span {
+pub struct LinearLandmarks {
     pub landmarks: Landmarks,
     /// An orthonormal basis of what they span, as rows.
     frame: Matrix,
     panel: Panel,
 }
 
-impl Span {
+impl LinearLandmarks {
     pub const TAG: &str = "linear_landmarks";
 
     fn new(landmarks: Landmarks, frame: Matrix) -> Result<Self> {
@@ -101,7 +101,7 @@ fn extend(frame: &mut Matrix, whitener: &mut Matrix, s: usize, mut point: Vec<f6
     square > EXPLAINED * own
 }
 
-impl Transform for Span {
+impl Transform for LinearLandmarks {
     fn tag(&self) -> &'static str {
         Self::TAG
     }
