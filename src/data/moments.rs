@@ -86,15 +86,9 @@ pub fn pooled(clusters: &[Moment], d: usize) -> Vec<Moment> {
     (0..d).map(|j| column(j).fold(Moment::default(), Moment::merged)).collect()
 }
 
-/// The weighted sum of squares of all `k` clusters' cells about their columns' means.
-pub fn total_squares(
-    x: Data,
-    (labels, k): (&[u32], usize),
-    sample: &Sample,
-    worker: Worker,
-) -> Result<f64> {
-    let columns = pooled(&of_clusters(x, labels, k, sample, worker)?, x.shape().1);
-    Ok(sample.heaviest * columns.iter().map(|own| own.squares).sum::<f64>())
+/// The weighted sum of squares of all the clusters' cells about the means of their `d` columns.
+pub fn total_squares(clusters: &[Moment], d: usize, sample: &Sample) -> f64 {
+    sample.heaviest * pooled(clusters, d).iter().map(|own| own.squares).sum::<f64>()
 }
 
 /// The working memory of [`of_clusters`].

@@ -22,7 +22,7 @@ pub fn check(
 ) -> Result<f64> {
     let ((n, d), limit) = (x.shape(), common.max_memory);
     let need = method.bytes
-        + table(common, (n, d), sample, worker.threads())
+        + table(common, n, d, sample, worker.threads())
         + geometry(common, n, d)
         + kernel(common, x, sample);
     let remedy = match (common.neighbors(), common.n_landmarks) {
@@ -45,7 +45,7 @@ pub fn check(
 }
 
 /// For scaling, principal components and the description of the clusters.
-fn table(common: &Common, (n, d): (usize, usize), sample: &Sample, threads: usize) -> f64 {
+fn table(common: &Common, n: usize, d: usize, sample: &Sample, threads: usize) -> f64 {
     if common.kernel.is_some_and(Kernel::is_precomputed) {
         return 0.0;
     }

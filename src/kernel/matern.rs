@@ -133,14 +133,15 @@ impl Matern {
 /// converges geometrically. Crates for `K_nu` call the system's functions.
 fn log_by_integral(nu: f64, z: f64) -> f64 {
     /// Steps that give 15 digits: at most this long, and at most this share of the peak's width.
-    const STEP: [f64; 2] = [0.15, 0.4];
+    const LONGEST_STEP: f64 = 0.15;
+    const STEP_IN_WIDTHS: f64 = 0.4;
     /// Beside a peak of 1.
     const NEGLIGIBLE: f64 = 1e-19;
     // At `s` past the peak, `z cosh t` is `right * exp(s) + left * exp(-s)`.
     let curvature = hypot(z, nu);
     let right = (curvature + nu) / 2.0;
     let left = (z * (z / (4.0 * right))).max(1e-300);
-    let step = STEP[0].min(STEP[1] / curvature.sqrt());
+    let step = LONGEST_STEP.min(STEP_IN_WIDTHS / curvature.sqrt());
     let height = |s: f64| exp(nu * s - right * expm1(s) - left * expm1(-s));
     let side = |step: f64| -> f64 {
         (1..).map(|i| height(f64::from(i) * step)).take_while(|&term| term > NEGLIGIBLE).sum()

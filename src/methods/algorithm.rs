@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::curves::Smoother;
 use crate::data::bytes::Reader;
+use crate::data::moments::Moment;
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
@@ -117,4 +118,6 @@ pub struct Updated {
     pub model: Fitted,
     /// The clusters that now stand for other rows than before.
     pub reshaped: Vec<usize>,
+    /// Of the transformed batch in its clusters, if the method had to work them out.
+    pub moments: Option<Vec<Moment>>,
 }

@@ -19,7 +19,8 @@ const WIDEST_FORMED: usize = 1024;
 const WIDEST_DECOMPOSED: usize = 192;
 /// Values in a tile of centred rows, and the bounds on its rows that keep a product efficient.
 const TILE_VALUES: usize = 1 << 17;
-const TILE_ROWS: (usize, usize) = (16, 256);
+const FEWEST_TILE_ROWS: usize = 16;
+const MOST_TILE_ROWS: usize = 256;
 /// Blocks of rows, each with a sum of its own.
 const MOST_BLOCKS: usize = 8;
 
@@ -49,7 +50,7 @@ pub fn bytes(total_rows: usize, d: usize, count: usize) -> f64 {
 }
 
 fn tile_rows(d: usize) -> usize {
-    (TILE_VALUES / d).clamp(TILE_ROWS.0, TILE_ROWS.1)
+    (TILE_VALUES / d).clamp(FEWEST_TILE_ROWS, MOST_TILE_ROWS)
 }
 
 impl Covariance<'_> {

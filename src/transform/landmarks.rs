@@ -104,7 +104,7 @@ impl Landmarks {
             if chosen.len() == before {
                 break;
             }
-            chosen.add_features(x, before, &mut features, (&mut left, &diagonal), worker)?;
+            chosen.add_features(x, before, &mut features, &mut left, &diagonal, worker)?;
             if !kernel.is_trusted() {
                 gram::discount_noise(&mut left, &diagonal, sample, worker)?;
             }
@@ -181,7 +181,8 @@ impl Landmarks {
         x: Rows,
         first: usize,
         features: &mut Matrix,
-        (left, diagonal): (&mut [f64], &[f64]),
+        left: &mut [f64],
+        diagonal: &[f64],
         worker: Worker,
     ) -> Result<()> {
         const TASK: usize = 8 * TILE;

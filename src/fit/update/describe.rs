@@ -1,36 +1,40 @@
 //! Keeps the clusters' means and standard deviations current, in the caller's own columns.
 
+use std::sync::Arc;
+
 use crate::data::moments::{self, Moment};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::Kernel;
-use crate::methods::Batch;
+use crate::methods::{Batch, Updated};
 use crate::model::Fitted;
-use crate::model::outcome::Outcome;
 
-/// Adds a batch, labelled in its `outcome`, to what the `old` model describes. Clusters that were
-/// `reshaped` start again, since their earlier rows are no longer the ones described.
+/// Adds the batch to what the `old` model describes. Clusters that were reshaped
+/// start again, since their earlier rows are no longer the ones described.
 pub fn describe(
     old: &Fitted,
     Batch { x, sample, .. }: Batch,
-    reshaped: &[usize],
-    outcome: &mut Outcome,
+    Updated { mut model, reshaped, moments }: Updated,
     worker: Worker,
-) -> Result<()> {
+) -> Result<Fitted> {
     let (k, d) = (old.k(), old.d);
     let stored = |name: &str| old.outcome.stored.get(name).map(|array| &array.values[..]);
     let earlier = stored("cluster_means").zip(stored("cluster_sds"));
     // Format 1 has none, and one batch cannot speak for the rows of its fit.
     let unknown = earlier.is_none() && old.n_rows_seen() > 0.0;
     if unknown || old.kernel().is_some_and(Kernel::is_precomputed) {
-        return Ok(());
+        return Ok(model);
     }
     let mut weights = stored("described_weights").map_or_else(|| old.seen_weights(), Vec::from);
     for (j, weight) in weights.iter_mut().enumerate() {
         *weight *=
             if earlier.is_none() || reshaped.contains(&j) { 0.0 } else { old.serving.forgetting };
     }
-    let batch = moments::of_clusters(x, &outcome.labels, k, sample, worker)?;
+    let outcome = Arc::make_mut(&mut model.outcome);
+    let batch = match moments.filter(|_| old.transforms.0.is_empty()) {
+        Some(known) => known,
+        None => moments::of_clusters(x, &outcome.labels, k, sample, worker)?,
+    };
     let earlier_shares = stored("observed_shares");
     let (mut means, mut sds, mut shares) = (Vec::new(), Vec::new(), Vec::new());
     for (j, weight) in weights.iter_mut().enumerate() {
@@ -58,5 +62,5 @@ pub fn describe(
     if earlier_shares.is_some() {
         outcome.store("observed_shares", &[k, d], shares);
     }
-    Ok(())
+    Ok(model)
 }

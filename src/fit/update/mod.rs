@@ -2,15 +2,13 @@
 
 mod describe;
 
-use std::sync::Arc;
-
 use crate::data::checks::check_scale;
 use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::memory::matrix_bytes;
 use crate::exec::{Progress, Team};
-use crate::methods::{Algorithm, Batch, Updated, with_algorithm};
+use crate::methods::{Algorithm, Batch, with_algorithm};
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
 use crate::numeric::linalg::Data;
@@ -44,9 +42,8 @@ pub fn update(
 
     let transformed = model.transforms.apply(x, worker)?;
     let batch = Batch { x, transformed: transformed.data(), sample: &sample };
-    let Updated { model: mut updated, reshaped } =
-        with_algorithm!(model.method, A => A::update(model, batch, worker))?;
-    describe::describe(model, batch, &reshaped, Arc::make_mut(&mut updated.outcome), worker)?;
+    let updated = with_algorithm!(model.method, A => A::update(model, batch, worker))?;
+    let updated = describe::describe(model, batch, updated, worker)?;
     worker.advance(1.0);
     worker.report()?;
     Ok(updated)

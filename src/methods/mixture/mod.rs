@@ -106,7 +106,11 @@ impl Algorithm for ExpectileMixture {
     }
 
     fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {
-        Ok(Updated { model: update::update(model, batch, worker)?, reshaped: Vec::new() })
+        Ok(Updated {
+            model: update::update(model, batch, worker)?,
+            reshaped: Vec::new(),
+            moments: None,
+        })
     }
 
     fn load(

@@ -17,7 +17,7 @@ use crate::methods::centroid::space::trimmed::with_trim;
 use crate::model::Fitted;
 use crate::model::outcome::Totals;
 use crate::model::predictor::Predictor;
-use crate::numeric::linalg::{Matrix, add_scaled, difference, dot, with_rows};
+use crate::numeric::linalg::{Matrix, add_scaled, difference, squared_distance, with_rows};
 use crate::params::Method;
 
 pub fn search(job: &Job, worker: Worker) -> Result<Fitted> {
@@ -51,7 +51,10 @@ fn search_in(job: &Job, space: &dyn Space, worker: Worker) -> Result<Fitted> {
     if method == Method::KMeans {
         let (outcome, x) = (Arc::make_mut(&mut model.outcome), job.prepared.x.data());
         let total = match has_holes(job.input) {
-            true => moments::total_squares(x, (&outcome.labels, common.k), sample, worker)?,
+            true => {
+                let own = moments::of_clusters(x, &outcome.labels, common.k, sample, worker)?;
+                moments::total_squares(&own, x.shape().1, sample)
+            }
             false => total_squares(&model.predictor.clusters().centers, &means, &outcome.totals),
         };
         outcome.store("total_loss", &[], vec![total]);
@@ -62,10 +65,6 @@ fn search_in(job: &Job, space: &dyn Space, worker: Worker) -> Result<Fitted> {
 /// The sum of squares about the mean of all rows, from each cluster's about its centre (Huygens'
 /// theorem, twice). A fit that stopped early has centres that are not its clusters' means.
 pub fn total_squares(centers: &Matrix, means: &Matrix, totals: &[Totals]) -> f64 {
-    let square = |a: &[f64], b: &[f64]| {
-        let gap = difference(a, b);
-        dot(&gap, &gap)
-    };
     let weight: f64 = totals.iter().map(|own| own.weight).sum();
     let mut overall = means.row(0).to_vec();
     for (j, own) in totals.iter().enumerate() {
@@ -73,7 +72,9 @@ pub fn total_squares(centers: &Matrix, means: &Matrix, totals: &[Totals]) -> f64
     }
     let about_overall = |(j, own): (usize, &Totals)| {
         own.loss
-            + own.weight * (square(means.row(j), &overall) - square(means.row(j), centers.row(j)))
+            + own.weight
+                * (squared_distance(means.row(j), &overall)
+                    - squared_distance(means.row(j), centers.row(j)))
     };
     totals.iter().enumerate().map(about_overall).sum()
 }

@@ -44,7 +44,7 @@ impl Predictor for Incomplete {
         let lean = self.clusters().indices.values.iter().any(|&entry| entry != 0.0);
         let rows = Vec::from_iter(0..labels.len());
         let keep = |row: usize, label: u32, _| labels[row] = label;
-        Assigner::new(self.clusters(), lean, true, Ties::Lowest).assign((new.x, 0), &rows, keep)
+        Assigner::new(self.clusters(), lean, true, Ties::Lowest).assign(new.x, 0, &rows, keep)
     }
 
     fn residuals(&self, new: NewRows) -> Result<Vec<[f64; 2]>> {

@@ -201,11 +201,12 @@ pub fn accumulate<T: Element, const LEAN: bool>(
     isa: Isa,
     x: Rows<T>,
     clusters: &Packed,
-    (count, ahead): (usize, usize),
+    count: usize,
+    ahead: usize,
     entry: impl Fn(usize) -> Entry,
     sums: &mut Packed,
 ) {
-    add_entries::<T, LEAN, false>(isa, x, clusters, (count, ahead), entry, (sums, &mut []))
+    add_entries::<T, LEAN, false>(isa, x, clusters, count, ahead, entry, (sums, &mut []))
 }
 
 /// [`accumulate`] where NaN is a hole, whose `t` is 0. Over the cells that are not, the first
@@ -214,15 +215,17 @@ pub fn accumulate_observed<T: Element, const LEAN: bool>(
     isa: Isa,
     x: Rows<T>,
     clusters: &Packed,
-    (count, ahead): (usize, usize),
+    count: usize,
+    ahead: usize,
     entry: impl Fn(usize) -> Entry,
-    (sums, observed): (&mut Packed, &mut Packed),
+    [sums, observed]: [&mut Packed; 2],
 ) {
     add_entries::<T, LEAN, true>(
         isa,
         x,
         clusters,
-        (count, ahead),
+        count,
+        ahead,
         entry,
         (sums, observed.pairs_mut()),
     )
@@ -232,7 +235,8 @@ fn add_entries<T: Element, const LEAN: bool, const HOLES: bool>(
     isa: Isa,
     x: Rows<T>,
     clusters: &Packed,
-    (count, ahead): (usize, usize),
+    count: usize,
+    ahead: usize,
     entry: impl Fn(usize) -> Entry,
     (sums, observed): (&mut Packed, &mut [Pair]),
 ) {

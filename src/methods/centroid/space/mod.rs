@@ -3,10 +3,10 @@
 
 pub mod coordinates;
 pub mod features;
+pub mod grouped;
 pub mod observed;
 pub mod refiller;
 pub mod ruled;
-pub mod shells;
 pub mod trimmed;
 
 use std::ops::Range;

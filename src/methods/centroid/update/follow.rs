@@ -58,17 +58,25 @@ pub fn even_shell(index: &[f64], cost: f64) -> (f64, f64) {
     (square, -square.sqrt() / (1.0 + slack))
 }
 
-/// From the `batch`'s sums about the `old` clusters to new ones, to which the partition's labels
-/// then belong. Adds the batch to `seen`.
+/// The rows before a batch: their clusters, and what is remembered of them.
+pub struct Earlier<'a> {
+    pub clusters: &'a Clusters,
+    pub seen: &'a mut Seen,
+    pub lean: Lean,
+}
+
+/// From the `batch`'s sums about the earlier clusters to new ones, to which the partition's labels
+/// then belong. Adds the batch to what has been seen.
 pub fn follow(
     space: &dyn InnerProduct,
     partition: &mut dyn Partition,
-    (old, seen): (&Clusters, &mut Seen),
-    (mut batch, cells): (Summary, Option<Cells>),
-    lean: Lean,
+    earlier: Earlier,
+    mut batch: Summary,
+    cells: Option<Cells>,
     worker: Worker,
 ) -> Result<End<State>> {
-    let (mut clusters, mut n_iter) = (old.clone(), 0);
+    let (mut clusters, lean, mut n_iter, mut shares) =
+        (earlier.clusters.clone(), earlier.lean, 0, None);
     // Of the assignment that the clusters came from, so that means and weights agree.
     let mut totals = (Vec::new(), Vec::new());
     loop {
@@ -77,13 +85,14 @@ pub fn follow(
             Numeric,
             "the objective overflows; rescale x or the weights"
         );
-        let shares =
-            cells.map(|cells| cells.batch_shares(partition.labels(), &seen.weights, worker));
-        let all = with_earlier((batch.clone(), shares.transpose()?), &clusters, (old, seen), lean);
+        if let Some(cells) = cells.filter(|_| n_iter == 0 || batch.moved > 0.0) {
+            shares = Some(cells.batch_shares(partition.labels(), &earlier.seen.weights, worker)?);
+        }
+        let all = with_earlier(batch.clone(), shares.as_ref(), &clusters, &earlier);
         let (next, gains) = step(space, &clusters, &all, lean);
         let converged = n_iter > 0 && gains.iter().sum::<f64>() <= TOLERANCE * all.cost();
         if converged || n_iter == MOST_STEPS {
-            (seen.weights, seen.costs) = totals;
+            (earlier.seen.weights, earlier.seen.costs) = totals;
             return Ok(End { state: State { clusters, summary: batch }, n_iter, converged });
         }
         let costs = all.costs.iter().zip(gains).map(|(cost, gain)| (cost - gain).max(0.0));
@@ -97,11 +106,12 @@ pub fn follow(
 /// The batch's sums about `clusters`, with those that the earlier rows would have. With holes, the
 /// batch has `shares` of the weight that differ between columns.
 fn with_earlier(
-    (mut sums, shares): (Summary, Option<Matrix>),
+    mut sums: Summary,
+    shares: Option<&Matrix>,
     clusters: &Clusters,
-    (old, seen): (&Clusters, &Seen),
-    lean: Lean,
+    earlier: &Earlier,
 ) -> Summary {
+    let Earlier { clusters: old, ref seen, lean } = *earlier;
     for j in (0..old.k()).filter(|&j| seen.weights[j] > 0.0) {
         let (weight, index) = (seen.weights[j], old.indices.row(j));
         let shift = difference(clusters.centers.row(j), old.centers.row(j));
@@ -115,7 +125,7 @@ fn with_earlier(
             sums.distances[j] += weight * distance;
         }
         let (toward, total) = (difference(sums.targets.row(j), &target), weight + sums.weights[j]);
-        match &shares {
+        match shares {
             Some(shares) => {
                 let steps = shares.row(j).iter().zip(toward).map(|(share, gap)| share * gap);
                 target.iter_mut().zip(steps).for_each(|(target, step)| *target += step);

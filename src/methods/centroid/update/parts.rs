@@ -57,21 +57,28 @@ pub fn forget(parts: &mut Parts, kept: f64) {
 /// A row, and the weight that it stands for.
 type Drawn = (usize, f64);
 
-/// Adds a batch, given its rows' labels and costs, and its `share` of all weight seen.
+/// The weights, labels and costs of a batch's rows.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub sample: &'a Sample<'a>,
+    pub labels: &'a [u32],
+    pub costs: &'a [f64],
+}
+
+/// Adds a batch that has this `share` of all weight seen.
 pub fn absorb(
     parts: &mut Parts,
     clusters: &Clusters,
-    (x, sample): (Data, &Sample),
-    (labels, costs): (&[u32], &[f64]),
+    x: Data,
+    batch: Placed,
     share: f64,
     worker: Worker,
 ) -> Result<()> {
-    let (k, width) = (clusters.k(), parts.table.d);
+    let (k, width, Placed { sample, costs, .. }) = (clusters.k(), parts.table.d, batch);
     let each = Parts::per_cluster(k);
     let effort = (share / FULL_EFFORT_SHARE).clamp(LEAST_EFFORT, 1.0);
     let scaled = |count: usize| (effort * count as f64).ceil() as usize;
-    let drawn =
-        draw(k, scaled(ROWS_TO_A_PART * each).max(sample.n / THINNING / k), labels, costs, sample);
+    let drawn = draw(k, scaled(ROWS_TO_A_PART * each).max(sample.n / THINNING / k), batch);
     let work = (drawn.iter().map(Vec::len).sum::<usize>() * 8 * each * width) as f64;
     let tables = parts.table.values.chunks_mut(each * width).zip(&drawn).enumerate();
     worker.for_each(work, tables, |worker, (j, (table, drawn))| {
@@ -100,7 +107,8 @@ pub fn absorb(
 
 /// For each cluster about `count` of its rows, or all of them. They are taken at even steps, half
 /// by weight and half by cost, so that a few far rows are not missed.
-fn draw(k: usize, count: usize, labels: &[u32], costs: &[f64], sample: &Sample) -> Vec<Vec<Drawn>> {
+fn draw(k: usize, count: usize, batch: Placed) -> Vec<Vec<Drawn>> {
+    let Placed { sample, labels, costs } = batch;
     let rows = || labels.iter().zip(costs).enumerate().map(|(i, (&j, cost))| (i, j as usize, cost));
     let mut totals = vec![[0.0; 3]; k];
     for (i, j, cost) in rows() {

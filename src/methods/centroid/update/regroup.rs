@@ -15,7 +15,7 @@ use crate::methods::centroid::settings::Settings;
 use crate::methods::centroid::solver::problem::{Problem, Solution};
 use crate::methods::centroid::solver::{resume, solve};
 use crate::methods::centroid::space::coordinates::{self, Coordinates};
-use crate::methods::centroid::space::shells::Shells;
+use crate::methods::centroid::space::grouped::GroupedRows;
 use crate::methods::centroid::space::{Pass, Space, Ties};
 use crate::model::seen::{Parts, Seen};
 use crate::numeric::linalg::{Matrix, add_scaled, difference, dot};
@@ -53,7 +53,7 @@ pub fn earn(parts: &mut Parts, weight: f64, work: f64) {
     parts.credit += (WORK_SHARE * work).max(LEAST_WORK);
 }
 
-/// Better clusters, if a search is due and finds some. Then `seen` is tsuccessors.
+/// Better clusters, if a search is due and finds some. Then `seen` is theirs.
 pub fn regroup(
     clusters: &Clusters,
     seen: &mut Seen,
@@ -82,10 +82,10 @@ pub fn regroup(
     let mut means = table.rows().select(used.iter().copied())?;
     means.keep_columns(d);
     let points = Coordinates::new(means.rows(), Sample::new(used.len(), Some(&shares), worker)?);
-    let shells = Shells::new(&points, means.rows(), &spreads);
+    let grouped = GroupedRows::new(&points, means.rows(), &spreads);
     let search = Search { passes: passes.min(MOST_PASSES), seed: seen.rows as u64, worker };
     let found = match lean {
-        Lean::Responds(radius) => search.leaning((&points, &shells), clusters, radius),
+        Lean::Responds(radius) => search.leaning(&points, &grouped, clusters, radius),
         // The spreads add the same to every grouping's cost, so the means alone will do.
         _ => search.level(&points, clusters, dot(&shares, &spreads)),
     };
@@ -96,7 +96,7 @@ pub fn regroup(
         _ => return Ok(None),
     };
 
-    let costs = shells.per_row(&best.clusters, &best.labels, cost, worker)?;
+    let costs = grouped.per_row(&best.clusters, &best.labels, cost, worker)?;
     let each = Parts::per_cluster(k);
     let overlaps = (0..used.len()).map(|i| (used[i] / each, best.labels[i] as usize, shares[i]));
     let successors = successors(k, overlaps);
@@ -176,18 +176,19 @@ impl Search<'_> {
     /// here and too few there, so their result is one more start.
     fn leaning(
         &self,
-        (points, shells): (&dyn Space, &dyn Space),
+        points: &dyn Space,
+        grouped: &dyn Space,
         clusters: &Clusters,
         radius: f64,
     ) -> Result<Option<Solution>> {
         let (k, worker) = (clusters.k(), self.worker);
-        let mut partition = shells.partition(Ties::Lowest)?;
+        let mut partition = grouped.partition(Ties::Lowest)?;
         let present = partition.pass(clusters, Pass::Leaning, worker)?.cost();
         let level = Clusters::without_lean(clusters.centers.clone())?;
         let means = Clusters::without_lean(partition.pass(&level, Pass::Held, worker)?.targets)?;
         let [_, level] =
             self.posed(points, k, 0.0, |problem| self.near_and_far(problem, &means))?;
-        let found = self.posed(shells, k, radius, |problem| {
+        let found = self.posed(grouped, k, radius, |problem| {
             let random = &mut stream(self.seed, Purpose::Restart, 0);
             let fresh = solve(problem, level.clusters.centers, random, worker)?;
             let [near, far] = self.near_and_far(problem, clusters)?;

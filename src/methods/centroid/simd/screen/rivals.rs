@@ -42,7 +42,7 @@ impl Screen {
         // Non-negative floats order as their bits do, whose last few make room for the cluster.
         let numbers = (k.next_power_of_two() - 1) as u32;
         let mut keys = [[0; BATCH]; RIVALS];
-        vectorized!(isa, simd => self.lowest_keys(simd, columns, norms, (k, numbers), &mut keys));
+        vectorized!(isa, simd => self.lowest_keys(simd, columns, norms, k, numbers, &mut keys));
         for (lane, out) in out.iter_mut().enumerate() {
             *out = std::array::from_fn(|place| {
                 keys[if place < k { place } else { 0 }][lane] & numbers
@@ -58,7 +58,8 @@ impl Screen {
         simd: S,
         columns: &[[f32; BATCH]],
         norms: &[f32; BATCH],
-        (k, numbers): (usize, u32),
+        k: usize,
+        numbers: u32,
         out: &mut [[u32; BATCH]; RIVALS],
     ) {
         let lanes = S::f32s::LEN;

@@ -58,7 +58,8 @@ impl Assigner {
         &self,
         x: Rows<T>,
         first_row: usize,
-        (rows, next): (&[u32], &[u32]),
+        rows: &[u32],
+        next: &[u32],
         scratch: &mut Scratch,
     ) -> Result<()> {
         let Scratch { tile, residuals, verdicts } = scratch;
@@ -92,8 +93,8 @@ impl Assigner {
     ) -> Result<()> {
         let lanes: [u32; 2 * BATCH] = std::array::from_fn(|lane| lane as u32);
         for batch in spans(0..x.n, BATCH) {
-            let turn = (&lanes[..batch.len()], &lanes[BATCH..]);
-            self.judge(x.slice(batch.clone()), batch.start, turn, scratch)?;
+            let (rows, next) = (&lanes[..batch.len()], &lanes[BATCH..]);
+            self.judge(x.slice(batch.clone()), batch.start, rows, next, scratch)?;
             labels[batch.clone()].copy_from_slice(&scratch.verdicts.labels[..batch.len()]);
         }
         Ok(())

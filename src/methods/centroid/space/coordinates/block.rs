@@ -23,6 +23,13 @@ pub enum Accumulation<'a> {
     Moves(&'a Packed),
 }
 
+/// What a sweep that labels the rows needs.
+#[derive(Clone, Copy)]
+pub struct Assigning<'a> {
+    pub assigner: &'a Assigner,
+    pub loosening: &'a Loosening,
+}
+
 /// One thread's share of a sweep. Its rows are numbered from `first`.
 pub struct Block<'a, T> {
     space: &'a Coordinates<'a, T>,
@@ -39,7 +46,8 @@ impl<'a, T: Element> Block<'a, T> {
     pub fn new(
         space: &'a Coordinates<'a, T>,
         first: usize,
-        (labels, bounds): (&'a mut [u32], &'a mut [Bounds]),
+        labels: &'a mut [u32],
+        bounds: &'a mut [Bounds],
         k: usize,
     ) -> Self {
         Self { space, first, labels, bounds, k, sums: None, moved: 0 }
@@ -47,7 +55,7 @@ impl<'a, T: Element> Block<'a, T> {
 
     pub fn sweep(
         mut self,
-        assign: Option<(&Assigner, &Loosening)>,
+        assign: Option<Assigning>,
         accumulate: Accumulation,
         worker: Worker,
     ) -> Result<Option<Sums>> {
@@ -58,16 +66,15 @@ impl<'a, T: Element> Block<'a, T> {
             _ => ((1 << 15) / x.d).clamp(2 * BATCH, 1024),
         };
         let mut assign = match assign {
-            Some((assigner, loosening)) => Some((assigner, loosening, assigner.scratch(x.d)?)),
+            Some(assign) => Some((assign, assign.assigner.scratch(x.d)?)),
             None => None,
         };
         let mut doubtful = vec![0; span_rows.min(self.labels.len())];
         let mut moves: Vec<Entry> = Vec::new();
         for span in spans(0..self.labels.len(), span_rows) {
             worker.check()?;
-            if let Some((assigner, loosening, scratch)) = &mut assign {
-                let assign = (*assigner, *loosening, scratch);
-                self.assign(span.clone(), assign, accumulate, (&mut doubtful, &mut moves))?;
+            if let Some((assign, scratch)) = &mut assign {
+                self.assign(span.clone(), *assign, scratch, accumulate, &mut doubtful, &mut moves)?;
             }
             self.add(accumulate, span, &moves)?;
             moves.clear();
@@ -80,22 +87,29 @@ impl<'a, T: Element> Block<'a, T> {
     pub fn assign(
         &mut self,
         span: Range<usize>,
-        (assigner, loosening, scratch): (&Assigner, &Loosening, &mut Scratch),
+        Assigning { assigner, loosening }: Assigning,
+        scratch: &mut Scratch,
         accumulate: Accumulation,
-        (doubtful, moves): (&mut [u32], &mut Vec<Entry>),
+        doubtful: &mut [u32],
+        moves: &mut Vec<Entry>,
     ) -> Result<()> {
         let Coordinates { x, sample, .. } = *self.space;
         let first = self.first + span.start;
         let rows = x.slice(first..first + span.len());
         let (labels, bounds) = (&mut self.labels[span.clone()], &mut self.bounds[span.clone()]);
-        loosening.measure(self.space.isa, rows, bounds, (&mut scratch.tile, &mut scratch.verdicts));
+        loosening.measure(self.space.isa, rows, bounds, &mut scratch.tile, &mut scratch.verdicts);
         let mut batches = loosening.apply(labels, bounds, doubtful).chunks(BATCH);
         while let Some(batch) = batches.next() {
-            // Any other accumulate has fetched the whole span already.
+            // Any other sweep has fetched the whole span already.
             let next =
                 batches.clone().next().filter(|_| matches!(accumulate, Accumulation::Moves(_)));
-            let turn = (batch, next.unwrap_or_default());
-            assigner.judge(rows, sample.first_row + first, turn, scratch)?;
+            assigner.judge(
+                rows,
+                sample.first_row + first,
+                batch,
+                next.unwrap_or_default(),
+                scratch,
+            )?;
             let verdicts = &scratch.verdicts;
             let mut changed = 0_u32;
             let mut before = [0; BATCH];
@@ -133,10 +147,12 @@ impl<'a, T: Element> Block<'a, T> {
         let (first, labels) = (self.first + span.start, &self.labels[span]);
         let member = |i: usize| (first + i, labels[i] as usize, sample.weight(first + i));
         // The next span's rows arrive while this one's are added.
-        let all = (labels.len(), labels.len());
+        let n = labels.len();
         match what {
-            Accumulation::Leaning(about) => accumulate::<T, true>(isa, x, about, all, member, sums),
-            Accumulation::Means(about) => accumulate::<T, false>(isa, x, about, all, member, sums),
+            Accumulation::Leaning(about) => {
+                accumulate::<T, true>(isa, x, about, n, n, member, sums)
+            }
+            Accumulation::Means(about) => accumulate::<T, false>(isa, x, about, n, n, member, sums),
             Accumulation::Moves(about) => add_moves(self.space, about, moves, sums),
         }
         Ok(())
@@ -149,5 +165,5 @@ pub fn add_moves<T: Element>(
     moves: &[Entry],
     sums: &mut Packed,
 ) {
-    accumulate::<T, false>(space.isa, space.x, about, (moves.len(), 0), |i| moves[i], sums)
+    accumulate::<T, false>(space.isa, space.x, about, moves.len(), 0, |i| moves[i], sums)
 }

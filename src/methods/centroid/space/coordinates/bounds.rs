@@ -8,7 +8,7 @@
 use crate::error::Result;
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::simd::screen::{BATCH, Screen, Tile, Verdicts};
-use crate::numeric::linalg::{Element, Rows, dot, spans};
+use crate::numeric::linalg::{Element, Rows, dot, spans, squared_distance};
 use crate::numeric::simd::Isa;
 
 /// Above and below, in the units of the latest screen. Zeros prove nothing.
@@ -38,15 +38,14 @@ impl Loosening {
 
     /// Each set of clusters comes with the scale of its screen.
     pub fn between(
-        (old, old_scale): (&Clusters, f64),
-        (new, scale): (&Clusters, f64),
+        old: &Clusters,
+        old_scale: f64,
+        new: &Clusters,
+        scale: f64,
         lean: bool,
     ) -> Result<Self> {
         let k = new.k();
-        let distance = |a: &[f64], b: &[f64]| {
-            let step = crate::numeric::linalg::difference(a, b);
-            dot(&step, &step).sqrt()
-        };
+        let distance = |a: &[f64], b: &[f64]| squared_distance(a, b).sqrt();
         let (mut drifts, mut turns) = (vec![0.0; k], vec![0.0; k]);
         for j in 0..k {
             drifts[j] =
@@ -96,7 +95,8 @@ impl Loosening {
         isa: Isa,
         x: Rows<T>,
         bounds: &mut [Bounds],
-        (tile, verdicts): (&mut Tile, &mut Verdicts),
+        tile: &mut Tile,
+        verdicts: &mut Verdicts,
     ) {
         let Some((screen, units)) = &self.movers else { return };
         let lanes: [u32; 2 * BATCH] = std::array::from_fn(|lane| lane as u32);

@@ -119,7 +119,7 @@ impl<T: Element> Space for Coordinates<'_, T> {
     }
 
     fn partition(&self, ties: Ties) -> Result<Box<dyn Partition + '_>> {
-        Ok(Box::new(partition::Labelled::new(self, ties)?))
+        Ok(Box::new(partition::CoordinatePartition::new(self, ties)?))
     }
 
     fn coordinates(&self) -> Option<Data<'_>> {

@@ -5,7 +5,7 @@
 
 use super::Coordinates;
 use super::assign::Assigner;
-use super::block::{Accumulation, Block, add_moves};
+use super::block::{Accumulation, Assigning, Block, add_moves};
 use super::bounds::{Bounds, Loosening};
 use super::sums::{RunningSums, Sums};
 use crate::error::Result;
@@ -34,7 +34,7 @@ pub fn bytes_per_run(n: usize, d: usize, k: usize) -> f64 {
     12.0 * n as f64 + 8.0 * blocks as f64 * Packed::size(k, d) as f64
 }
 
-pub struct Labelled<'a, T> {
+pub struct CoordinatePartition<'a, T> {
     space: &'a Coordinates<'a, T>,
     ties: Ties,
     labels: Vec<u32>,
@@ -51,7 +51,7 @@ struct Latest {
     weights: Vec<f64>,
 }
 
-impl<'a, T: Element> Labelled<'a, T> {
+impl<'a, T: Element> CoordinatePartition<'a, T> {
     pub fn new(space: &'a Coordinates<'a, T>, ties: Ties) -> Result<Self> {
         let n = space.x.n;
         Ok(Self {
@@ -67,7 +67,7 @@ impl<'a, T: Element> Labelled<'a, T> {
     /// The sums over all ranks. Labels stay unless `assign` is given.
     fn sweep(
         &mut self,
-        assign: Option<(&Assigner, &Loosening)>,
+        assign: Option<Assigning>,
         accumulate: Accumulation,
         k: usize,
         worker: Worker,
@@ -81,7 +81,7 @@ impl<'a, T: Element> Labelled<'a, T> {
 
     fn local_sums(
         &mut self,
-        assign: Option<(&Assigner, &Loosening)>,
+        assign: Option<Assigning>,
         accumulate: Accumulation,
         k: usize,
         worker: Worker,
@@ -90,7 +90,7 @@ impl<'a, T: Element> Labelled<'a, T> {
         let size = block_rows(space.x.n, d, k);
         let blocks = self.labels.chunks_mut(size).zip(self.bounds.chunks_mut(size)).enumerate();
         let partial = worker.map(space.work(k), blocks, |worker, (number, (labels, bounds))| {
-            let block = Block::new(space, number * size, (labels, bounds), k);
+            let block = Block::new(space, number * size, labels, bounds, k);
             block.sweep(assign, accumulate, worker)
         })?;
         let mut sums = Sums::zeros(k, d)?;
@@ -102,7 +102,7 @@ impl<'a, T: Element> Labelled<'a, T> {
     /// the work, goes first in small tasks.
     fn sweep_in_two_steps(
         &mut self,
-        (assigner, loosening): (&Assigner, &Loosening),
+        assign: Assigning,
         accumulate: Accumulation,
         k: usize,
         worker: Worker,
@@ -112,9 +112,9 @@ impl<'a, T: Element> Labelled<'a, T> {
         let tasks = self.labels.chunks_mut(TASK).zip(self.bounds.chunks_mut(TASK)).enumerate();
         let changes = worker.map(space.work(k), tasks, |_, (number, (labels, bounds))| {
             let (span, mut moves) = (0..labels.len(), Vec::new());
-            let mut block = Block::new(space, number * TASK, (labels, bounds), k);
-            let assign = (assigner, loosening, &mut assigner.scratch(d)?);
-            block.assign(span, assign, accumulate, (&mut [0; TASK], &mut moves))?;
+            let mut block = Block::new(space, number * TASK, labels, bounds, k);
+            let scratch = &mut assign.assigner.scratch(d)?;
+            block.assign(span, assign, scratch, accumulate, &mut [0; TASK], &mut moves)?;
             Ok((block.moved, moves))
         })?;
         let moved = changes.iter().map(|change| change.0).sum::<usize>() as f64;
@@ -133,7 +133,7 @@ impl<'a, T: Element> Labelled<'a, T> {
         &mut self,
         clusters: &Clusters,
         packed: &Packed,
-        assign: Option<(&Assigner, &Loosening)>,
+        assign: Option<Assigning>,
         worker: Worker,
     ) -> Result<Summary> {
         self.sweep(assign, Accumulation::Leaning(packed), clusters.k(), worker)?.summary(clusters)
@@ -142,7 +142,7 @@ impl<'a, T: Element> Labelled<'a, T> {
     fn mean_summary(
         &mut self,
         clusters: &Clusters,
-        assign: (&Assigner, &Loosening),
+        assign: Assigning,
         worker: Worker,
     ) -> Result<Summary> {
         let k = clusters.k();
@@ -165,7 +165,7 @@ impl<'a, T: Element> Labelled<'a, T> {
     }
 }
 
-impl<T: Element> Partition for Labelled<'_, T> {
+impl<T: Element> Partition for CoordinatePartition<'_, T> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (k, lean) = (clusters.k(), pass != Pass::Means);
         let indices = lean.then_some(&clusters.indices);
@@ -183,13 +183,14 @@ impl<T: Element> Partition for Labelled<'_, T> {
             Assigner::new(self.space.isa, &clusters.centers, indices, &masses, self.ties)?;
         let scale = assigner.screen.scale;
         let loosening = latest.map_or(Ok(Loosening::total(k)), |latest| {
-            Loosening::between((&latest.clusters, latest.scale), (clusters, scale), lean)
+            Loosening::between(&latest.clusters, latest.scale, clusters, scale, lean)
         })?;
+        let assign = Assigning { assigner: &assigner, loosening: &loosening };
         let sums = if lean {
             self.running = None;
-            self.leaning_summary(clusters, &assigner.packed, Some((&assigner, &loosening)), worker)?
+            self.leaning_summary(clusters, &assigner.packed, Some(assign), worker)?
         } else {
-            self.mean_summary(clusters, (&assigner, &loosening), worker)?
+            self.mean_summary(clusters, assign, worker)?
         };
         self.latest =
             Some(Latest { clusters: clusters.clone(), scale, pass, weights: sums.weights.clone() });

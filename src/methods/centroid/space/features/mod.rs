@@ -361,7 +361,8 @@ impl FeaturePartition<'_> {
         &mut self,
         clusters: &Clusters,
         pass: Pass,
-        (residuals, moves): (&[[f64; 2]], &[Move]),
+        residuals: &[[f64; 2]],
+        moves: &[Move],
         worker: Worker,
     ) -> Result<Summary> {
         let mut sums =
@@ -385,7 +386,7 @@ impl FeaturePartition<'_> {
 impl Partition for FeaturePartition<'_> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (residuals, moves) = self.assign(clusters, pass)?;
-        self.sum_up(clusters, pass, (&residuals, &moves), worker)
+        self.sum_up(clusters, pass, &residuals, &moves, worker)
     }
 
     fn labels(&self) -> &[u32] {

@@ -51,7 +51,7 @@ impl Partition for Kept<'_> {
         let running = self.all.running.take().filter(|_| changed == 0.0);
         let labels = memory::copied(&self.all.labels)?;
         let mut labelled = FeaturePartition { space: &kept, ties, labels, running };
-        let mut summary = labelled.sum_up(clusters, pass, (&residuals, &moves), worker)?;
+        let mut summary = labelled.sum_up(clusters, pass, &residuals, &moves, worker)?;
         self.all.running = labelled.running;
         summary.moved += changed;
         self.trim.even_out(&summary.weights, &mut summary.costs, self.threshold, &space.sample);

@@ -30,7 +30,8 @@ impl<'a> Assigner<'a> {
     /// `x` has the global number `first_row`.
     pub fn assign(
         &mut self,
-        (x, first_row): (Data, usize),
+        x: Data,
+        first_row: usize,
         rows: &[usize],
         mut keep: impl FnMut(usize, u32, [f64; 2]),
     ) -> Result<()> {

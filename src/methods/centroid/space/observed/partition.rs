@@ -93,7 +93,7 @@ impl<'a> ObservedPartition<'a> {
         let assigned = worker.map(work, blocks, |worker, (block, ((labels, due), costs))| {
             let (first, mut assigner) =
                 (block * size, Assigner::new(clusters, lean, space.has_holes(), ties));
-            let x = (space.x.slice(first..first + labels.len()), space.sample.first_row + first);
+            let x = space.x.slice(first..first + labels.len());
             let (mut assigned, mut rows, mut count) = (Vec::new(), [0; 2 * SPAN], 0);
             for span in spans(0..labels.len(), SPAN) {
                 let is_last = span.end == labels.len();
@@ -109,12 +109,17 @@ impl<'a> ObservedPartition<'a> {
                 }
                 worker.check()?;
                 let rows = &rows[..std::mem::take(&mut count)];
-                assigner.assign(x, rows, |row, label, lowest| {
-                    (labels[row], due[row]) = (label, clock.due(label, lowest));
-                    if let Some(cost) = costs.get_mut(row) {
-                        *cost = lowest[0];
-                    }
-                })?;
+                assigner.assign(
+                    x,
+                    space.sample.first_row + first,
+                    rows,
+                    |row, label, lowest| {
+                        (labels[row], due[row]) = (label, clock.due(label, lowest));
+                        if let Some(cost) = costs.get_mut(row) {
+                            *cost = lowest[0];
+                        }
+                    },
+                )?;
                 memory::grow(&mut assigned, rows.len())?;
                 assigned.extend(rows.iter().map(|&row| row as u32));
             }
@@ -133,7 +138,8 @@ impl<'a> ObservedPartition<'a> {
         let (n, mut costs) = (self.space.sample.n, Vec::new());
         let rows = Vec::from_iter((0..n).step_by((n / ROWS_FOR_REACH) | 1));
         Assigner::new(clusters, true, self.space.has_holes(), Ties::Lowest).assign(
-            (self.space.x, 0),
+            self.space.x,
+            0,
             &rows,
             |_, _, lowest| costs.push(lowest[usize::from(clusters.k() > 1)]),
         )?;
@@ -176,7 +182,7 @@ impl<'a> ObservedPartition<'a> {
                     }
                 }
                 worker.check()?;
-                sums.add_rows(space.x, (about, lean), &entries, 0);
+                sums.add_rows(space.x, about, lean, &entries, 0);
                 entries.clear();
             }
             for span in spans(0..if moves { 0 } else { counted.len() }, SPAN) {
@@ -185,7 +191,7 @@ impl<'a> ObservedPartition<'a> {
                 entries.extend((first + span.start..).zip(&counted[span]).map(|(row, &j)| {
                     (row, labels[row] as usize, if j == OUTLIER { 0.0 } else { sample.weight(row) })
                 }));
-                sums.add_rows(space.x, (about, lean), &entries, SPAN);
+                sums.add_rows(space.x, about, lean, &entries, SPAN);
                 entries.clear();
             }
             Ok((sums, moved))

@@ -32,7 +32,8 @@ impl Sums {
     pub fn add_rows(
         &mut self,
         x: Data,
-        (about, lean): (&Packed, bool),
+        about: &Packed,
+        lean: bool,
         entries: &[Entry],
         ahead: usize,
     ) {
@@ -49,13 +50,13 @@ impl Sums {
         entries: &[Entry],
         ahead: usize,
     ) {
-        let (isa, rows, entry) = (Isa::current(), (entries.len(), ahead), |at: usize| entries[at]);
+        let (isa, count, entry) = (Isa::current(), entries.len(), |at: usize| entries[at]);
         let sums = &mut self.clusters;
         match &mut self.observed {
             Some(observed) => {
-                accumulate_observed::<T, LEAN>(isa, x, about, rows, entry, (sums, observed))
+                accumulate_observed::<T, LEAN>(isa, x, about, count, ahead, entry, [sums, observed])
             }
-            None => accumulate::<T, LEAN>(isa, x, about, rows, entry, sums),
+            None => accumulate::<T, LEAN>(isa, x, about, count, ahead, entry, sums),
         }
     }
 

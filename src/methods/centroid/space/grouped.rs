@@ -15,14 +15,14 @@ use crate::numeric::linalg::{Matrix, Rows, add_scaled, dot};
 use crate::numeric::simd::Isa;
 
 /// For one process, and few enough rows for one thread.
-pub struct Shells<'a> {
+pub struct GroupedRows<'a> {
     /// The space of the means alone.
     points: &'a dyn Space,
     means: Rows<'a>,
     spreads: &'a [f64],
 }
 
-impl<'a> Shells<'a> {
+impl<'a> GroupedRows<'a> {
     pub fn new(points: &'a dyn Space, means: Rows<'a>, spreads: &'a [f64]) -> Self {
         Self { points, means, spreads }
     }
@@ -34,7 +34,7 @@ impl<'a> Shells<'a> {
     }
 }
 
-impl InnerProduct for Shells<'_> {
+impl InnerProduct for GroupedRows<'_> {
     fn inner(&self, a: &[f64], b: &[f64]) -> f64 {
         dot(a, b)
     }
@@ -44,7 +44,7 @@ impl InnerProduct for Shells<'_> {
     }
 }
 
-impl Space for Shells<'_> {
+impl Space for GroupedRows<'_> {
     fn sample(&self) -> &Sample<'_> {
         self.points.sample()
     }
@@ -86,16 +86,16 @@ impl Space for Shells<'_> {
     }
 
     fn partition(&self, _: Ties) -> Result<Box<dyn Partition + '_>> {
-        Ok(Box::new(ShellPartition { space: self, labels: memory::zeroed(self.means.n)? }))
+        Ok(Box::new(GroupedPartition { space: self, labels: memory::zeroed(self.means.n)? }))
     }
 }
 
-struct ShellPartition<'a> {
-    space: &'a Shells<'a>,
+struct GroupedPartition<'a> {
+    space: &'a GroupedRows<'a>,
     labels: Vec<u32>,
 }
 
-impl Partition for ShellPartition<'_> {
+impl Partition for GroupedPartition<'_> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (space, k, d) = (self.space, clusters.k(), clusters.centers.d);
         let packed = Packed::new(&clusters.centers, Some(&clusters.indices))?;
