@@ -17,7 +17,7 @@ using Serialization: Serialization, AbstractSerializer
 export kmeans_clust, expectile_clust, kernel_kmeans_clust, kernel_expectile_clust
 export LinearKernel, RBFKernel, PolynomialKernel, MaternKernel, PrecomputedKernel, FunctionKernel
 export kernel_matrix, median_distance, expectile_loss, quadrature_weights
-export predict_losses, save_model, load_model
+export predict_losses, model_score, save_model, load_model
 export adjusted_rand_index, normalized_mutual_information, variation_of_information
 export misclassification, silhouette_widths, davies_bouldin, tail_ratios, stability, sweep_k
 export suggested_k, NeighborsKernel, neighbors_kernel, fill_missing

@@ -76,11 +76,22 @@ kernel_pointer()::Ptr{Cvoid} = @cfunction(
     on_kernel, Raw.Status,
     (Ref{Callback}, Ptr{Float64}, Csize_t, Ptr{Float64}, Csize_t, Csize_t, Ptr{Float64}))
 
-"The two functions of an index strategy, and the layout in which they see points."
-struct IndexStrategy
+"The caller's rules, and the layout in which they see points."
+struct Rules
     index_function::Any
     index_initial::Any
+    tie_function::Any
+    empty_cluster_function::Any
     dims::Int
+end
+
+lend(rules::Rules, values::Ptr{Float64}, d::Csize_t, count::Csize_t) =
+    oriented(copy(borrow(values, d, count)), rules.dims)
+
+function deliver(rules::Rules, who::Symbol, result, out::Ptr{Float64}, d::Csize_t, k::Csize_t)
+    require_result(result, rules.dims == 1 ? (Int(k), Int(d)) : (Int(d), Int(k)), String(who))
+    borrow(out, d, k) .= packed_copy(Float64, result, rules.dims)
+    return nothing
 end
 
 function on_index(
@@ -88,13 +99,11 @@ function on_index(
     centers::Ptr{Float64}, k::Csize_t, radius::Float64, indices::Ptr{Float64},
 )::Raw.Status
     return interruptible() do
-        strategy = user.payload::IndexStrategy
-        lend(values, count) = oriented(copy(borrow(values, d, count)), strategy.dims)
-        current = lend(indices, k)
-        chosen = getfield(strategy, keyword)(
-            lend(x, n), borrow(labels, n) .+ 1, lend(centers, k), current, radius)
-        require_result(chosen, size(current), String(keyword))
-        borrow(indices, d, k) .= packed_copy(Float64, chosen, strategy.dims)
+        rules = user.payload::Rules
+        chosen = getfield(rules, keyword)(
+            lend(rules, x, d, n), borrow(labels, n) .+ 1, lend(rules, centers, d, k),
+            lend(rules, indices, d, k), radius)
+        deliver(rules, keyword, chosen, indices, d, k)
     end
 end
 
@@ -104,6 +113,43 @@ for keyword in (:index_function, :index_initial)
         (Ref{Callback}, Ptr{Float64}, Csize_t, Csize_t, Ptr{Int32}, Ptr{Float64}, Csize_t,
          Float64, Ptr{Float64}))
 end
+
+function on_tie(
+    user::Callback, losses::Ptr{Float64}, n::Csize_t, k::Csize_t, labels::Ptr{Int32},
+)::Raw.Status
+    return interruptible() do
+        rules = user.payload::Rules
+        chosen = rules.tie_function(lend(rules, losses, k, n))
+        chosen isa AbstractVector && length(chosen) == n || throw(DimensionMismatch(
+            "tie_function must return a vector of $n clusters, not $(summary(chosen))"))
+        all(label -> label isa Integer && 1 <= label <= k, chosen) ||
+            throw(ArgumentError("tie_function must return integers from 1 to $k"))
+        copyto!(borrow(labels, n), chosen .- 1)
+    end
+end
+
+tie_pointer()::Ptr{Cvoid} =
+    @cfunction(on_tie, Raw.Status, (Ref{Callback}, Ptr{Float64}, Csize_t, Csize_t, Ptr{Int32}))
+
+function on_empty_cluster(
+    user::Callback, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
+    centers::Ptr{Float64}, k::Csize_t, indices::Ptr{Float64},
+)::Raw.Status
+    return interruptible() do
+        rules = user.payload::Rules
+        moved = rules.empty_cluster_function(
+            lend(rules, x, d, n), borrow(labels, n) .+ 1, lend(rules, centers, d, k),
+            lend(rules, indices, d, k))
+        moved isa Union{NTuple{2,Any},NamedTuple{(:centers, :indices)}} || throw(ArgumentError(
+            "empty_cluster_function must return (centers, indices), not $(summary(moved))"))
+        deliver(rules, :empty_cluster_function, moved[1], centers, d, k)
+        deliver(rules, :empty_cluster_function, moved[2], indices, d, k)
+    end
+end
+
+empty_cluster_pointer()::Ptr{Cvoid} = @cfunction(
+    on_empty_cluster, Raw.Status,
+    (Ref{Callback}, Ptr{Float64}, Csize_t, Csize_t, Ptr{Int32}, Ptr{Float64}, Csize_t, Ptr{Float64}))
 
 function require_result(@nospecialize(result), wanted::Dims{2}, who::String)::Nothing
     result isa AbstractMatrix && size(result) == wanted || throw(DimensionMismatch(

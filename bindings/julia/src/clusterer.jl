@@ -37,14 +37,20 @@ function configure(
     take(name) = pop!(options, name, nothing)
     keep(payload) = last(push!(callbacks, Callback(payload)))
 
-    strategy = IndexStrategy(take(:index_function), take(:index_initial), dims)
-    if strategy.index_function !== nothing
-        initial = strategy.index_initial === nothing ? C_NULL : index_initial_pointer()
+    rules = Rules(
+        take(:index_function), take(:index_initial), take(:tie_function),
+        take(:empty_cluster_function), dims)
+    if rules.index_function !== nothing
+        initial = rules.index_initial === nothing ? C_NULL : index_initial_pointer()
         check(Raw.geomexp_clusterer_set_index_callback(
-            handle, index_function_pointer(), initial, keep(strategy)))
-    elseif strategy.index_initial !== nothing
+            handle, index_function_pointer(), initial, keep(rules)))
+    elseif rules.index_initial !== nothing
         throw(ArgumentError("index_initial needs index_function"))
     end
+    rules.tie_function === nothing ||
+        check(Raw.geomexp_clusterer_set_tie_callback(handle, tie_pointer(), keep(rules)))
+    rules.empty_cluster_function === nothing || check(
+        Raw.geomexp_clusterer_set_empty_cluster_callback(handle, empty_cluster_pointer(), keep(rules)))
 
     ranks = take(:ranks)
     if ranks !== nothing

@@ -28,6 +28,8 @@ And it may be the result of [`smooth_curves`](@ref).
 | `geometry_weights`, `geometry_gram` | Euclidean | `d` weights or a `d × d` matrix for the inner product |
 | `tie_break` | `:lowest` | Or `:random` |
 | `empty_cluster` | `:random` | Or `:farthest` |
+| `tie_function` | | Without a kernel, in place of `tie_break`: `f(costs)` gets the `k × n` costs and returns each point's cluster |
+| `empty_cluster_function` | | Likewise: `f(X, assignments, centers, indices)` returns `(centers, indices)`, for as long as a cluster is empty |
 | `n_threads` | 0, all | The library's threads, whatever Julia's own number is |
 | `max_memory` | | Bytes of working memory |
 | `ranks` | | See [`GeomExp.Ranks`](@ref) |

@@ -55,6 +55,25 @@ function predict_top(
 end
 
 """
+    model_score(model, X; weights, dims = model.dims, diagonal, grid, n_threads = 0) -> Float64
+
+How well the model fits the points of `X`; higher is better. For a mixture, the mean log density.
+Otherwise minus the objective there, scaled so that it compares across index radii.
+"""
+function model_score(
+    model::Model, X; weights = nothing,
+    dims::Integer = model.dims, diagonal = nothing, grid = nothing, n_threads::Integer = 0,
+)::Float64
+    x = model_points(storage_type, model, X, dims, grid, n_threads)
+    handle, score = with_threads(model.handle, n_threads), Ref{Float64}()
+    on_view(
+        data -> Raw.geomexp_score(handle, data, score), x;
+        weights = one_each(weights, "weights", x.n, "points"),
+        diagonal = one_each(diagonal, "diagonal", x.n, "points"))
+    return score[]
+end
+
+"""
     GeomExp.project(model, X; dims = model.dims, grid, n_threads = 0) -> Matrix{Float64}
 
 The points of `X` after the model's `scale`, geometry and `n_components`, as its clusters see them.

@@ -103,6 +103,10 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
     clusterer::Ptr{Clusterer}, progress::Ptr{Cvoid}, user::Ptr{Cvoid})::Status
 @bind geomexp_clusterer_set_index_callback(
     clusterer::Ptr{Clusterer}, update::Ptr{Cvoid}, initial::Ptr{Cvoid}, user::Ptr{Cvoid})::Status
+@bind geomexp_clusterer_set_tie_callback(
+    clusterer::Ptr{Clusterer}, callback::Ptr{Cvoid}, user::Ptr{Cvoid})::Status
+@bind geomexp_clusterer_set_empty_cluster_callback(
+    clusterer::Ptr{Clusterer}, callback::Ptr{Cvoid}, user::Ptr{Cvoid})::Status
 @bind geomexp_clusterer_set_ranks(
     clusterer::Ptr{Clusterer}, rank::Int32, size::Int32, sum::Ptr{Cvoid}, user::Ptr{Cvoid})::Status
 
@@ -125,6 +129,7 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_predict_values(
     model::Ptr{Model}, data::Ptr{Data}, name::Cstring, out::Ptr{Float64}, len::Csize_t,
     width::Ptr{Csize_t})::Status
+@bind geomexp_score(model::Ptr{Model}, data::Ptr{Data}, out::Ptr{Float64})::Status
 @bind geomexp_model_update_data(
     model::Ptr{Model}, data::Ptr{Data}, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
     out::Ptr{Ptr{Model}})::Status

@@ -36,6 +36,31 @@ end
     @refuses ArgumentError expectile_clust(X, 3; index_initial = identity) "index_function"
 end
 
+@testset "rules for ties and empty clusters, with dims = $dims" for dims in (2, 1)
+    layout = dims == 2 ? identity : permutedims
+    last_of_equals(costs) = [findlast(==(minimum(c)), c) for c in eachslice(costs; dims)]
+    between(method; options...) = method(layout([0.0 1 2]), 2; dims, init_rows = [1, 3], options...)
+    for method in (kmeans_clust, expectile_clust)
+        @test between(method).assignments == [1, 1, 2]
+        @test between(method; tie_function = last_of_equals).assignments == [1, 2, 2]
+    end
+    @refuses DimensionMismatch between(kmeans_clust; tie_function = _ -> [1]) "3 clusters"
+    @refuses ArgumentError between(kmeans_clust; tie_function = _ -> [1, 2, 3]) "from 1 to 2"
+
+    X, start = [0.0 1 150 151 300 301; 5 7 5 7 5 7; 0 0 0 0 0 0], [150.0 -9000; 6 6; 0 0]
+    stranded(f) =
+        kmeans_clust(layout(X), 2; dims, init_centers = layout(start), empty_cluster_function = f)
+    to_point(i) = function (points, assignments, centers, indices)
+        @test (points, assignments, centers) == (layout(X), fill(1, 6), layout(start))
+        return layout([start[:, 1] X[:, i]]), indices
+    end
+    @test stranded(to_point(1)).assignments == [2, 2, 1, 1, 1, 1]
+    @test stranded(to_point(6)).assignments == [1, 1, 1, 1, 2, 2]
+    @refuses ArgumentError stranded((_, _, centers, _) -> centers) "(centers, indices)"
+    @refuses DimensionMismatch stranded((_, _, c, u) -> (c', u)) "empty_cluster_function"
+    @refuses ArgumentError mixture_clust(X, 2; tie_function = last_of_equals) "tie callback"
+end
+
 @testset "a kernel function that misbehaves" begin
     @refuses ArgumentError kernel_kmeans_clust(CORNERS, 2, (x, y) -> NaN) "kernel function"
     @refuses ArgumentError kernel_kmeans_clust(CORNERS, 2, (x, y) -> "one") "\"one\""
@@ -58,6 +83,8 @@ end
         () -> kmeans_clust(X, 3; progress = fail),
         () -> expectile_clust(X, 3; index_function = fail),
         () -> expectile_clust(X, 3; index_function = (a...) -> a[4], index_initial = fail),
+        () -> kmeans_clust(X, 3; tie_function = fail),
+        () -> kmeans_clust(X, 3; init_rows = [1, 1, 2], empty_cluster_function = fail),
         () -> kernel_expectile_clust(X, 3, fail),
         () -> kernel_matrix(fail, X),
         () -> kmeans_clust(X, 3; ranks = GeomExp.Ranks(_ -> (sums[] += 1) > 3 && fail(), 0, 1)),

@@ -117,3 +117,13 @@ end
 @testset "nothing is no label" begin
     @refuses ArgumentError adjusted_rand_index(["a", "a", nothing, "b"], [1, 1, 2, 3]) "a[3]"
 end
+
+@testset "the score is minus the objective, and charges for a lean" begin
+    weights = [1, 2, 3, 4]
+    model = kmeans_clust(CORNERS, 2; weights)
+    @test model_score(model, CORNERS; weights) ≈ -model.totalcost
+    # With an index of 0.6, equal losses span this many times the interval that they do without.
+    stretch = (1 / sqrt(0.4) + 1 / sqrt(1.6)) / 2
+    leaning = model_from_centers([0.0;;]; indices = [0.6;;])
+    @test model_score(leaning, [-1.0 2]) ≈ -(0.4 + 4 * 1.6) / 4 * stretch^2
+end

@@ -46,17 +46,54 @@ over_pairs <- function(fun) {
   }
 }
 
-index_callback <- function(fun, what, columns) {
-  if (is.null(fun)) {
-    return(NULL)
+# A value for each cluster and column, matched by name if it has the same names.
+as_cluster_rows <- function(value, like, what) {
+  value <- as_result_matrix(value, nrow(like), ncol(like), what)
+  columns <- colnames(like)
+  if (!anyDuplicated(columns) && !is.null(columns) && setequal(colnames(value), columns)) {
+    value <- value[, match(columns, colnames(value)), drop = FALSE]
   }
+  value
+}
+
+index_callback <- function(fun, what, columns) {
   function(x, cluster, centers, indices, radius) {
     colnames(x) <- colnames(centers) <- colnames(indices) <- columns
-    value <- fun(x, cluster, centers, indices, radius)
-    value <- as_result_matrix(value, nrow(centers), ncol(x), paste0("`", what, "`"))
-    if (!anyDuplicated(columns) && !is.null(columns) && setequal(colnames(value), columns)) {
-      value <- value[, match(columns, colnames(value)), drop = FALSE]
-    }
-    value
+    as_cluster_rows(fun(x, cluster, centers, indices, radius), centers, what)
   }
+}
+
+tie_callback <- function(fun, what, columns) {
+  function(losses) {
+    labels <- fun(losses)
+    fits <- is.numeric(labels) && length(labels) == nrow(losses)
+    if (!fits || !all(labels %in% seq_len(ncol(losses)))) {
+      abort(
+        "callback", what, " must return ", nrow(losses), " whole numbers from 1 to ", ncol(losses),
+        ", not ", describe(labels)
+      )
+    }
+    as.integer(labels) - 1L
+  }
+}
+
+empty_cluster_callback <- function(fun, what, columns) {
+  function(x, cluster, centers, indices) {
+    colnames(x) <- colnames(centers) <- colnames(indices) <- columns
+    moved <- fun(x, cluster, centers, indices)
+    if (!is.list(moved) || !setequal(names(moved), c("centers", "indices"))) {
+      abort("callback", what, " must return list(centers, indices) by name, not ", describe(moved))
+    }
+    lapply(moved[c("centers", "indices")], as_cluster_rows, centers, what)
+  }
+}
+
+# The arguments that take a rule of the user's, each with its wrapper.
+rule_wrappers <- list(
+  index_function = index_callback, index_initial = index_callback, tie_function = tie_callback,
+  empty_cluster_function = empty_cluster_callback
+)
+
+rules_in <- function(settings) {
+  Filter(Negate(is.null), settings[intersect(names(rule_wrappers), names(settings))])
 }

@@ -24,6 +24,11 @@
 #'   like `centers`, each row of norm below 1.
 #' @param index_initial A function like `index_function`, for the first indices. Without it they
 #'   start at 0.
+#' @param tie_function In place of `tie_break`, a `function(losses)` that gets each row's loss in
+#'   each cluster, and returns each row's cluster. Predictions do not use it.
+#' @param empty_cluster_function In place of `empty_cluster`, a
+#'   `function(x, cluster, centers, indices)` that returns `list(centers = , indices = )`. It is
+#'   called for as long as a cluster has no row.
 #' @param seed A whole number. By default it is drawn from R's generator, so that [set.seed()]
 #'   makes a fit repeatable. The number of threads never changes the result.
 #' @param progress `TRUE` shows a bar once the work has lasted a second. A function is called
@@ -147,26 +152,28 @@
 #' expectile_clust(scale(faithful), 2, index_function = tail_right)$indices
 #' @export
 expectile_clust <- function(x, k, index_radius = 0.5, ..., weights = NULL, init_rows = NULL,
-                            index_function = NULL, index_initial = NULL, seed = NULL,
-                            progress = interactive(), ranks = NULL, keep_data = TRUE, data = NULL,
-                            id = NULL) {
+                            index_function = NULL, index_initial = NULL, tie_function = NULL,
+                            empty_cluster_function = NULL, seed = NULL, progress = interactive(),
+                            ranks = NULL, keep_data = TRUE, data = NULL, id = NULL) {
   fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
     k = if (!missing(k)) k, expectile = TRUE, init_rows = init_rows,
     weights = find_weights(substitute(weights), weights, parent.frame(), data, x),
     options = c(if (!missing(index_radius)) radius_option(index_radius), list(...)),
-    index_function = index_function, index_initial = index_initial
+    index_function = index_function, index_initial = index_initial, tie_function = tie_function,
+    empty_cluster_function = empty_cluster_function
   ))
 }
 
 #' @rdname expectile_clust
 #' @export
-kmeans_clust <- function(x, k, ..., weights = NULL, init_rows = NULL, seed = NULL,
-                         progress = interactive(), ranks = NULL, keep_data = TRUE, data = NULL,
-                         id = NULL) {
+kmeans_clust <- function(x, k, ..., weights = NULL, init_rows = NULL, tie_function = NULL,
+                         empty_cluster_function = NULL, seed = NULL, progress = interactive(),
+                         ranks = NULL, keep_data = TRUE, data = NULL, id = NULL) {
   fit_clusters(x, data, id, seed, progress, ranks, keep_data, list(
     k = if (!missing(k)) k, expectile = FALSE, init_rows = init_rows,
     weights = find_weights(substitute(weights), weights, parent.frame(), data, x),
-    options = list(...)
+    options = list(...), tie_function = tie_function,
+    empty_cluster_function = empty_cluster_function
   ))
 }
 

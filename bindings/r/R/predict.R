@@ -22,6 +22,8 @@
 #' * `predict()`: a vector, or a matrix with a row for each row of the data. Labels count from 1,
 #'   and an outlier's is 0.
 #' * `predict_top()`: the matrices `labels` and `losses`, with each row's cheapest cluster first.
+#' * `model_score()`: one number, where higher is better. For a mixture, the mean log density.
+#'   Otherwise minus the objective on these rows, scaled so that it compares across index radii.
 #' * `fitted()`, `residuals()`: each row's centre, and the row less that; `NA` for an outlier.
 #' * `nobs()`: the number of rows. A mixture's weights count rows, so there it is their sum.
 #' @examples
@@ -61,6 +63,18 @@ predict_top <- function(object, newdata = NULL, m = 2, diagonal = NULL, grid = N
   new <- new_rows(object, newdata, diagonal, grid, n_threads)
   top <- .Call(C_predict_top, c(model_args(object, m = m), new))
   lapply(top, matrix, ncol = m, byrow = TRUE, dimnames = list(new$x$rows, NULL))
+}
+
+#' @rdname predict.geomexp_fit
+#' @param weights A weight for each row; for the data of the fit, by default its own.
+#' @export
+model_score <- function(object, newdata = NULL, weights = NULL, diagonal = NULL, grid = NULL,
+                        n_threads = 0) {
+  check_fit(object, "object")
+  new <- new_rows(object, newdata, diagonal, grid, n_threads)
+  weights <- weights %||% if (is.null(newdata)) object$settings$weights
+  if (!is.null(weights)) weights <- as_row_values(weights, "weights", new$x)
+  .Call(C_score, c(model_args(object, weights = weights), new))
 }
 
 new_rows <- function(fit, newdata, diagonal = NULL, grid = NULL, n_threads = 0) {

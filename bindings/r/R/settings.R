@@ -57,12 +57,12 @@ translate_range <- function(request) {
 as_settings <- function(request, table, smoother) {
   request <- translate_kmeans_arguments(request, table)
   if (isTRUE(request$mixture)) request <- translate_range(request)
-  if (!is.null(request$index_function)) check_function(request$index_function, "index_function")
-  if (!is.null(request$index_initial)) {
-    check_function(request$index_initial, "index_initial")
-    if (is.null(request$index_function)) abort("option", "`index_initial` needs `index_function`")
+  rules <- rules_in(request)
+  Map(check_function, rules, names(rules))
+  if (!is.null(rules$index_initial) && is.null(rules$index_function)) {
+    abort("option", "`index_initial` needs `index_function`")
   }
-  list(
+  c(rules, list(
     k = as_whole(request$k, "k", min = 1),
     expectile = request$expectile,
     mixture = isTRUE(request$mixture),
@@ -71,10 +71,8 @@ as_settings <- function(request, table, smoother) {
     options = as_options(request$options, table),
     weights = if (!is.null(request$weights)) as_row_values(request$weights, "weights", table),
     weighting = attr(request$weights, "weighting"),
-    init_rows = if (!is.null(request$init_rows)) as_wholes(request$init_rows, "init_rows", min = 1),
-    index_function = request$index_function,
-    index_initial = request$index_initial
-  )
+    init_rows = if (!is.null(request$init_rows)) as_wholes(request$init_rows, "init_rows", min = 1)
+  ))
 }
 
 draw_seed <- function() as.double(sample.int(.Machine$integer.max, 1))
@@ -83,8 +81,9 @@ draw_seed <- function() as.double(sample.int(.Machine$integer.max, 1))
 clusterer_args <- function(settings, seed, table, ...) {
   settings$options$seed <- as_option("seed", seed)
   settings$kernel <- kernel_callback(settings$kernel)
-  for (name in c("index_function", "index_initial")) {
-    settings[[name]] <- index_callback(settings[[name]], name, table$columns)
-  }
+  rules <- rules_in(settings)
+  settings[names(rules)] <- lapply(names(rules), function(name) {
+    rule_wrappers[[name]](rules[[name]], paste0("`", name, "`"), table$columns)
+  })
   c(settings, list(x = table, columns = table$columns, ...))
 }

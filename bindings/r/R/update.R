@@ -60,7 +60,7 @@ fit_arguments <- function(fit) {
   options <- lapply(settings$options, function(option) {
     if (is.list(option$value)) table_matrix(option$value) else option$value
   })
-  named <- settings[c("k", "kernel", "weights", "init_rows", "index_function", "index_initial")]
+  named <- c(settings[c("k", "kernel", "weights", "init_rows")], rules_in(settings))
   others <- list(seed = fit$seed, id = fit$recipe$id, keep_data = !is.null(fit$data))
   Filter(Negate(is.null), c(named, options, others))
 }
@@ -69,12 +69,16 @@ superseded_by <- function(changed) {
   start <- c("init_centers", "init_indices", "init_rows")
   radius <- c("index_radius", "index_radius_rule")
   geometry <- c("geometry_weights", "geometry_gram")
+  ties <- c("tie_break", "tie_function")
+  empties <- c("empty_cluster", "empty_cluster_function")
   c(
     kmeans_spellings[intersect(changed, names(kmeans_spellings))],
     if (any(c("k", "centers") %in% changed)) c("k", "k_min", "criterion", start),
     if (any(c("init", "init_centers", "init_rows") %in% changed)) start,
     if (any(radius %in% changed)) radius,
     if (any(geometry %in% changed)) geometry,
+    if (any(ties %in% changed)) ties,
+    if (any(empties %in% changed)) empties,
     if ("algorithm" %in% changed) "n_refine"
   )
 }

@@ -16,6 +16,8 @@ expectile_clust(
   init_rows = NULL,
   index_function = NULL,
   index_initial = NULL,
+  tie_function = NULL,
+  empty_cluster_function = NULL,
   seed = NULL,
   progress = interactive(),
   ranks = NULL,
@@ -30,6 +32,8 @@ kmeans_clust(
   ...,
   weights = NULL,
   init_rows = NULL,
+  tie_function = NULL,
+  empty_cluster_function = NULL,
   seed = NULL,
   progress = interactive(),
   ranks = NULL,
@@ -91,6 +95,13 @@ like \code{centers}, each row of norm below 1.}
 
 \item{index_initial}{A function like \code{index_function}, for the first indices. Without it they
 start at 0.}
+
+\item{tie_function}{In place of \code{tie_break}, a \verb{function(losses)} that gets each row's loss in
+each cluster, and returns each row's cluster. Predictions do not use it.}
+
+\item{empty_cluster_function}{In place of \code{empty_cluster}, a
+\verb{function(x, cluster, centers, indices)} that returns \code{list(centers = , indices = )}. It is
+called for as long as a cluster has no row.}
 
 \item{seed}{A whole number. By default it is drawn from R's generator, so that \code{\link[=set.seed]{set.seed()}}
 makes a fit repeatable. The number of threads never changes the result.}

@@ -3,6 +3,7 @@
 \name{predict.geomexp_fit}
 \alias{predict.geomexp_fit}
 \alias{predict_top}
+\alias{model_score}
 \alias{fitted.geomexp_fit}
 \alias{residuals.geomexp_fit}
 \alias{nobs.geomexp_fit}
@@ -23,6 +24,15 @@ predict_top(
   object,
   newdata = NULL,
   m = 2,
+  diagonal = NULL,
+  grid = NULL,
+  n_threads = 0
+)
+
+model_score(
+  object,
+  newdata = NULL,
+  weights = NULL,
   diagonal = NULL,
   grid = NULL,
   n_threads = 0
@@ -60,6 +70,8 @@ Labels from kernel k-means or from landmarks do not need it.}
 
 \item{m}{How many of each row's cheapest clusters to give.}
 
+\item{weights}{A weight for each row; for the data of the fit, by default its own.}
+
 \item{method}{\code{"centers"} for the centre of each row's cluster, or \code{"classes"} for its number.
 A kernel fit has only the latter.}
 
@@ -70,6 +82,8 @@ A kernel fit has only the latter.}
 \item \code{predict()}: a vector, or a matrix with a row for each row of the data. Labels count from 1,
 and an outlier's is 0.
 \item \code{predict_top()}: the matrices \code{labels} and \code{losses}, with each row's cheapest cluster first.
+\item \code{model_score()}: one number, where higher is better. For a mixture, the mean log density.
+Otherwise minus the objective on these rows, scaled so that it compares across index radii.
 \item \code{fitted()}, \code{residuals()}: each row's centre, and the row less that; \code{NA} for an outlier.
 \item \code{nobs()}: the number of rows. A mixture's weights count rows, so there it is their sum.
 }

@@ -74,12 +74,17 @@ typedef struct {
     double *indices;
 } index_call;
 
+static SEXP labels_from_one(const int32_t *labels, size_t n) {
+    SEXP copy = Rf_allocVector(INTSXP, (R_xlen_t)n);
+    memcpy(INTEGER(copy), labels, n * sizeof(int32_t));
+    count_from_one(copy);
+    return copy;
+}
+
 static SEXP call_index(void *data) {
     index_call *p = data;
     SEXP x = PROTECT(matrix_from_rows(p->x.values, p->x.n, p->x.d));
-    SEXP labels = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)p->x.n));
-    memcpy(INTEGER(labels), p->labels, p->x.n * sizeof(int32_t));
-    count_from_one(labels);
+    SEXP labels = PROTECT(labels_from_one(p->labels, p->x.n));
     SEXP centers = PROTECT(matrix_from_rows(p->centers, p->k, p->x.d));
     SEXP indices = PROTECT(matrix_from_rows(p->indices, p->k, p->x.d));
     SEXP radius = PROTECT(Rf_ScalarReal(p->radius));
@@ -101,6 +106,55 @@ geomexp_status on_index_initial(void *user, const double *x, size_t n, size_t d,
                                 double radius, double *indices) {
     index_call call = {arg(user, "index_initial"), {x, n, d}, labels, centers, k, radius, indices};
     return guard(user, call_index, &call);
+}
+
+typedef struct {
+    SEXP function;
+    rows losses;
+    int32_t *labels;
+} tie_call;
+
+static SEXP call_tie(void *data) {
+    tie_call *p = data;
+    SEXP losses = PROTECT(matrix_from_rows(p->losses.values, p->losses.n, p->losses.d));
+    SEXP labels = PROTECT(Rf_eval(PROTECT(Rf_lang2(p->function, losses)), R_BaseEnv));
+    memcpy(p->labels, INTEGER_RO(labels), p->losses.n * sizeof(int32_t));
+    UNPROTECT(3);
+    return R_NilValue;
+}
+
+geomexp_status on_tie(void *user, const double *losses, size_t n, size_t k, int32_t *labels) {
+    tie_call call = {arg(user, "tie_function"), {losses, n, k}, labels};
+    return guard(user, call_tie, &call);
+}
+
+typedef struct {
+    SEXP function;
+    rows x;
+    const int32_t *labels;
+    size_t k;
+    double *centers, *indices;
+} empty_cluster_call;
+
+static SEXP call_empty_cluster(void *data) {
+    empty_cluster_call *p = data;
+    SEXP x = PROTECT(matrix_from_rows(p->x.values, p->x.n, p->x.d));
+    SEXP labels = PROTECT(labels_from_one(p->labels, p->x.n));
+    SEXP centers = PROTECT(matrix_from_rows(p->centers, p->k, p->x.d));
+    SEXP indices = PROTECT(matrix_from_rows(p->indices, p->k, p->x.d));
+    SEXP call = PROTECT(Rf_lang5(p->function, x, labels, centers, indices));
+    SEXP moved = PROTECT(Rf_eval(call, R_BaseEnv));
+    rows_from_matrix(field(moved, "centers"), p->k, p->x.d, p->centers);
+    rows_from_matrix(field(moved, "indices"), p->k, p->x.d, p->indices);
+    UNPROTECT(6);
+    return R_NilValue;
+}
+
+geomexp_status on_empty_cluster(void *user, const double *x, size_t n, size_t d,
+                                const int32_t *labels, double *centers, size_t k, double *indices) {
+    SEXP function = arg(user, "empty_cluster_function");
+    empty_cluster_call call = {function, {x, n, d}, labels, k, centers, indices};
+    return guard(user, call_empty_cluster, &call);
 }
 
 typedef struct {

@@ -56,6 +56,9 @@ geomexp_status on_index_update(void *user, const double *x, size_t n, size_t d,
 geomexp_status on_index_initial(void *user, const double *x, size_t n, size_t d,
                                 const int32_t *labels, const double *centers, size_t k,
                                 double radius, double *indices);
+geomexp_status on_tie(void *user, const double *losses, size_t n, size_t k, int32_t *labels);
+geomexp_status on_empty_cluster(void *user, const double *x, size_t n, size_t d,
+                                const int32_t *labels, double *centers, size_t k, double *indices);
 geomexp_status on_sum(void *user, double *values, size_t count);
 
 /* handles.c: each fills its slot of the scope from the arguments, or leaves it NULL. */
@@ -80,7 +83,7 @@ SEXP describe_model(scope *s);
     X(median_distance) X(expectile_loss) X(quadrature_weights) X(adjusted_rand_index)              \
     X(normalized_mutual_information) X(variation_of_information) X(misclassification)              \
     X(silhouette) X(davies_bouldin) X(tail_ratios) X(stability) X(sweep_k) X(suggested_k)          \
-    X(read_integer64) X(learn_smoother) X(smooth) X(smoother_result) X(evaluate_curves)
+    X(read_integer64) X(learn_smoother) X(smooth) X(smoother_result) X(evaluate_curves) X(score)
 
 #define DECLARE_ROUTINE(name) SEXP routine_##name(scope *s);
 ROUTINES(DECLARE_ROUTINE)

@@ -88,6 +88,12 @@ void open_clusterer(scope *s) {
         geomexp_index_fn initial = Rf_isNull(arg(s, "index_initial")) ? NULL : on_index_initial;
         check(s, geomexp_clusterer_set_index_callback(clusterer, on_index_update, initial, s));
     }
+    if (!Rf_isNull(arg(s, "tie_function"))) {
+        check(s, geomexp_clusterer_set_tie_callback(clusterer, on_tie, s));
+    }
+    if (!Rf_isNull(arg(s, "empty_cluster_function"))) {
+        check(s, geomexp_clusterer_set_empty_cluster_callback(clusterer, on_empty_cluster, s));
+    }
     open_smoother(s);
     if (s->smoother) check(s, geomexp_clusterer_set_smoother(clusterer, s->smoother));
     SEXP ranks = arg(s, "ranks");

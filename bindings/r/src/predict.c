@@ -34,6 +34,14 @@ SEXP routine_predict_top(scope *s) {
     return top;
 }
 
+SEXP routine_score(scope *s) {
+    open_model(s);
+    open_data(s);
+    double value = 0;
+    check(s, geomexp_score(s->model, s->data, &value));
+    return Rf_ScalarReal(value);
+}
+
 SEXP routine_draw(scope *s) {
     open_model(s);
     size_t n = as_size(arg(s, "n")), d = 0;

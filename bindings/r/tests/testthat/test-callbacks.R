@@ -15,6 +15,10 @@ callers <- list(
       geyser, 2, index_function = best_response, index_initial = function(...) action()
     )
   },
+  tie = function(action) kmeans_clust(geyser, 2, tie_function = function(losses) action()),
+  empty = function(action) {
+    kmeans_clust(geyser, 2, init_rows = c(1, 1), empty_cluster_function = function(...) action())
+  },
   sum = function(action) {
     calls <- 0
     sum <- function(values) if ((calls <<- calls + 1) == 3) action() else values
@@ -51,6 +55,33 @@ test_that("initial indices that are kept equal fixed directions", {
   )
 })
 
+test_that("a tie function decides where a row between two centres goes", {
+  last_of_equals <- function(losses) max.col(-losses, "last")
+  for (method in list(kmeans_clust, expectile_clust)) {
+    plain <- method(c(0, 1, 2), 2, init_rows = c(1, 3), tie_break = "lowest")
+    expect_equal(plain$cluster, c(1, 1, 2))
+    ruled <- update(plain, tie_function = last_of_equals)
+    expect_equal(ruled$cluster, c(1, 2, 2))
+    expect_equal(update(ruled, max_iter = 50)$cluster, c(1, 2, 2))
+  }
+})
+
+test_that("an empty cluster goes where its function says", {
+  x <- cbind(a = c(0, 1, 150, 151, 300, 301), b = c(5, 7))
+  start <- rbind(c(150, 6), c(-9000, 6))
+  to_row <- function(row) {
+    function(x, cluster, centers, indices) {
+      expect_equal(cluster, rep(1, 6))
+      expect_equal(centers[2, ], c(a = -9000, b = 6))
+      centers[2, ] <- x[row, ]
+      list(indices = indices, centers = centers[, c("b", "a")])
+    }
+  }
+  moved <- function(row) kmeans_clust(x, start, empty_cluster_function = to_row(row))$cluster
+  expect_equal(moved(1), c(2, 2, 1, 1, 1, 1))
+  expect_equal(moved(6), c(1, 1, 1, 1, 2, 2))
+})
+
 for (name in names(callers)) {
   test_that(paste("a jump out of the", name, "callback arrives as it left"), {
     run <- callers[[name]]
@@ -68,6 +99,12 @@ test_that("bad results of callbacks are refused", {
   expect_refusal(callers$initial(function() matrix("a", 2, 2)), "callback", "`index_initial`")
   expect_refusal(callers$index(function() diag(2)), "callback", "norm")
   expect_refusal(callers$index(function() matrix(NA_integer_, 2, 2)), "callback")
+  for (label in list(0, 3, 1.5, NA_real_, "1")) {
+    expect_refusal(callers$tie(function() rep(label, nrow(geyser))), "callback", "from 1 to 2")
+  }
+  expect_refusal(callers$tie(function() 1:2), "callback", "`tie_function`")
+  expect_refusal(callers$empty(function() diag(2)), "callback", "list(centers, indices)")
+  expect_refusal(callers$empty(function() list(centers = 1, indices = 1)), "callback", "2 x 2")
   expect_refusal(callers$sum(function() NULL), "callback", "`ranks$sum`")
   expect_refusal(kernel_matrix(function_kernel(c, pairwise = TRUE), 1:3), "callback", "one number")
 })

@@ -114,3 +114,14 @@ test_that("a sweep of the mixture ignores the units of the columns, as its fits 
   expect_identical(which.max(swept$silhouette), 2L)
   expect_output(print(swept), "lowest criterion")
 })
+
+test_that("the score is minus the objective, and charges for a lean", {
+  fit <- kmeans_clust(geyser, 2, weights = rep(1:2, length.out = nrow(geyser)))
+  expect_equal(model_score(fit), -fit$objective)
+  losses <- apply(predict(fit, geyser[1:3, ], type = "losses"), 1, min)
+  expect_equal(model_score(fit, geyser[1:3, ], weights = 3:1), -sum(3:1 * losses))
+  # With an index of 0.6, equal losses span this many times the interval that they do without.
+  stretch <- (1 / sqrt(0.4) + 1 / sqrt(1.6)) / 2
+  leaning <- model_from_centers(matrix(0), indices = matrix(0.6))
+  expect_equal(model_score(leaning, c(-1, 2)), -(0.4 + 4 * 1.6) / 4 * stretch^2)
+})
