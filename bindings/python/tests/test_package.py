@@ -26,6 +26,8 @@ SCALARS = {
     "geomexp_kernel_fn": c.KERNEL_FN,
     "geomexp_sum_fn": c.SUM_FN,
     "geomexp_index_fn": c.INDEX_FN,
+    "geomexp_tie_fn": c.TIE_FN,
+    "geomexp_empty_cluster_fn": c.EMPTY_CLUSTER_FN,
 }
 
 

@@ -1,9 +1,10 @@
 """Fast clustering for skewed data, as scikit-learn estimators.
 
 `help(geomexp.Clusterer)` lists the arguments and methods that all five share.
+`geomexp.clustering` and `geomexp.kernels` have the original package's interface.
 """
 
-from . import kernels, metrics
+from . import clustering, kernels, metrics
 from ._base import Clusterer
 from ._library import VERSION, instruction_set
 from .cluster import (
@@ -47,6 +48,7 @@ __all__ = [
     "KernelGeometricExpectileClustering",
     "KernelKMeans",
     "WeightedEuclideanGeometry",
+    "clustering",
     "expectile_loss",
     "instruction_set",
     "kernels",

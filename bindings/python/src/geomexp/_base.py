@@ -137,7 +137,7 @@ class Clusterer(
             del options["n_init"]
         return options
 
-    def _clusterer(self, X: Data, d: int) -> tuple[Handle, Model]:
+    def _clusterer(self, d: int) -> tuple[Handle, Model]:
         """A native clusterer, and the empty model for it to fill."""
         options = self._options(d)
         k = whole(options.pop("n_clusters"), "n_clusters", 1)
@@ -145,8 +145,8 @@ class Clusterer(
         native = [] if kernel is None else [kernel._native()]
         function: KernelFunction | None = None if kernel is None else kernel._function()
         clusterer = Handle.made_by("clusterer", self._method + "_new", k, *native)
-        if isinstance(X, Curves):
-            options["smoother"] = X._source.smoother.handle
+        if "_curves" in vars(self):
+            options["smoother"] = self._curves.smoother.handle
         configure(clusterer, options, self._names())
         return clusterer, Model(function, *native)
 
@@ -238,7 +238,7 @@ class Clusterer(
             with nullcontext() if ranks is None else failing_together(ranks):
                 x = self._training_rows(X, may_be_empty=ranks is not None)
                 weights = weights_of(sample_weight, x, may_be_zero=ranks is not None)
-                clusterer, model = self._clusterer(X, x.shape[1])
+                clusterer, model = self._clusterer(x.shape[1])
             if ranks is not None:
                 join(clusterer, ranks, self.random_state)
             guarded(twin("fit", x), clusterer, x, *x.shape, weights, model.handle)

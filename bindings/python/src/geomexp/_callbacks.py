@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Array, doubles
 from ._library import check, function
-from ._prototypes import INDEX_FN, KERNEL_FN, PROGRESS_FN, SUM_FN
+from ._prototypes import EMPTY_CLUSTER_FN, INDEX_FN, KERNEL_FN, PROGRESS_FN, SUM_FN, TIE_FN
 
 Progress = Callable[[float], object]
 KernelFunction = Callable[[Array, Array], ArrayLike]
@@ -162,3 +162,26 @@ def index_callback(strategy: IndexFunction | None) -> Any:
         _deliver(strategy(*seen, out.copy(), radius), out, "the index function")
 
     return INDEX_FN(partial(_at_border, fill))
+
+
+def tie_callback(rule: Callable[[Array], ArrayLike]) -> Any:
+    def fill(losses: Any, n: int, k: int, labels: Any) -> None:
+        chosen = np.empty(n)
+        _deliver(rule(_borrow(losses, n, k).copy()), chosen, "the tie rule")
+        if not np.isin(chosen, np.arange(k)).all():
+            raise ValueError(f"the tie rule must return whole numbers from 0 to {k - 1}")
+        _borrow(labels, n)[:] = chosen
+
+    return TIE_FN(partial(_at_border, fill))
+
+
+def empty_cluster_callback(rule: Callable[..., Any]) -> Any:
+    def fill(x: Any, n: int, d: int, labels: Any, centers: Any, k: int, indices: Any) -> None:
+        outputs = _borrow(centers, k, d), _borrow(indices, k, d)
+        moved = rule(*(each.copy() for each in (_borrow(x, n, d), _borrow(labels, n), *outputs)))
+        if not isinstance(moved, tuple | list) or len(moved) != len(outputs):
+            raise ValueError("the empty-cluster rule must return a pair: centres and indices")
+        for values, out in zip(moved, outputs):
+            _deliver(values, out, "the empty-cluster rule")
+
+    return EMPTY_CLUSTER_FN(partial(_at_border, fill))

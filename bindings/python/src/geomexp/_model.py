@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from ._arrays import Array, Labels, Rows, shaped, text, twin
 from ._callbacks import KernelFunction, guarded
 from ._frames import Names, is_numbering
+from ._kernels import FunctionKernel
 from ._library import Handle, call, sized_bytes
-from .kernels import FunctionKernel
 
 RESULT_REAL, RESULT_COUNT, RESULT_FLAG, RESULT_POSITION = 1, 2, 3, 4
 _ELEMENTS = {RESULT_COUNT: np.int64, RESULT_FLAG: np.bool_, RESULT_POSITION: np.int64}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import INT64_MAX, doubles, real, text, whole
-from ._callbacks import index_callback, progress_callback
+from ._callbacks import progress_callback
 from ._frames import Names, in_order
 from ._library import Handle, call
 
@@ -23,19 +23,16 @@ _SWITCHES = {
 
 def configure(clusterer: Handle, options: dict[str, Any], columns: Names) -> None:
     """Sets those that are not None. Frames among them are matched to `columns` by name."""
-    report = progress_callback(options.pop("progress", None))
-    clusterer.kept.append(report)
-    call("clusterer_set_progress", clusterer, report, None)
+    options = options | {"progress": [progress_callback(options.get("progress"))]}
     for name, value in options.items():
         if value is None:
             continue
         if name == "init_rows":
             start = np.array([whole(row, name) for row in np.ravel(value)], np.uintp)
             call("clusterer_set_init_rows", clusterer, start, start.size)
-        elif name == "index_callback":
-            callbacks = [index_callback(function) for function in value]
-            clusterer.kept += callbacks
-            call("clusterer_set_index_callback", clusterer, *callbacks, None)
+        elif name == "progress" or name.endswith("_callback"):
+            clusterer.kept += value
+            call("clusterer_set_" + name, clusterer, *value, None)
         elif name == "smoother":
             call("clusterer_set_smoother", clusterer, value)
         else:

@@ -47,6 +47,10 @@ KERNEL_FN = CFUNCTYPE(c_int32, USER, _REALS, SIZE, _REALS, SIZE, SIZE, _REALS)
 INDEX_FN = CFUNCTYPE(
     c_int32, USER, _REALS, SIZE, SIZE, POINTER(c_int32), _REALS, SIZE, c_double, _REALS
 )
+TIE_FN = CFUNCTYPE(c_int32, USER, _REALS, SIZE, SIZE, POINTER(c_int32))
+EMPTY_CLUSTER_FN = CFUNCTYPE(
+    c_int32, USER, _REALS, SIZE, SIZE, POINTER(c_int32), _REALS, SIZE, _REALS
+)
 
 # The element type of the data: FLOATS in the function's `_f32` form, and otherwise DOUBLES.
 DATA = object()
@@ -86,6 +90,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "clusterer_set_init_rows": (HANDLE, SIZES, SIZE),
     "clusterer_set_progress": (HANDLE, *_PROGRESS),
     "clusterer_set_index_callback": (HANDLE, INDEX_FN, INDEX_FN, USER),
+    "clusterer_set_tie_callback": (HANDLE, TIE_FN, USER),
+    "clusterer_set_empty_cluster_callback": (HANDLE, EMPTY_CLUSTER_FN, USER),
     "clusterer_set_smoother": (HANDLE, HANDLE),
     "clusterer_set_ranks": (HANDLE, c_int32, c_int32, SUM_FN, USER),
     "fit": (HANDLE, *_ROWS, DOUBLES, NEW_HANDLE),

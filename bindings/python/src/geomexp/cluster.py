@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from ._arrays import Array
 from ._base import Clusterer
 from ._callbacks import KernelFunction
+from ._kernels import Kernel, NeighborsKernel, PrecomputedKernel, as_kernel
 from ._options import rename
-from .kernels import Kernel, NeighborsKernel, PrecomputedKernel, as_kernel
-from .strategies import IndexStrategy, strategy_options
+from .rules import EmptyRule, TieRule, rule_options
+from .strategies import Strategy, strategy_options
 
 DEFAULT_RADIUS = 0.5
 
@@ -22,14 +23,14 @@ class _Hard(Clusterer):
     n_refine: int | None = None
     sampling: Literal["auto", "none"] | None = None
     trim: float | None = None
-    tie_break_rule: Literal["lowest", "random"] | None = None
-    empty_cluster_rule: Literal["random", "farthest"] | None = None
+    tie_break_rule: TieRule = None
+    empty_cluster_rule: EmptyRule = None
     solver: Literal["converged", "published"] | None = None
 
     def _options(self, d: int) -> dict[str, Any]:
         options = super()._options(d)
-        rename(options, "tie_break_rule", "tie_break")
-        rename(options, "empty_cluster_rule", "empty_cluster")
+        rules = options.pop("tie_break_rule"), options.pop("empty_cluster_rule")
+        options |= rule_options(*rules, options["seed"])
         if not isinstance(self.init, str):
             rename(options, "init", "init_centers")
         elif self.init == "k-means++":
@@ -127,8 +128,8 @@ class KMeans(_Hard):
     n_refine : moves of the local search after the starts.
     sampling : "none" makes the search use all rows, however many there are.
     trim : the share of the weight to leave out as outliers, which get the label -1.
-    tie_break_rule : "lowest" or "random".
-    empty_cluster_rule : "random" or "farthest": the row to which an empty cluster moves.
+    tie_break_rule : "lowest" or "random"; or, without a kernel, one of `geomexp.rules`.
+    empty_cluster_rule : "random" or "farthest", the row to which an empty cluster moves; or a rule.
     solver : "converged", or "published" for the original algorithm with its defaults.
 
     Examples
@@ -159,13 +160,13 @@ class GeometricExpectileClustering(_Leaning):
 
     _method = "expectile"
 
-    index_strategy: IndexStrategy = None
+    index_strategy: Strategy = None
     init_centers: ArrayLike | None = None
     init_indices: ArrayLike | None = None
 
     def _options(self, d: int) -> dict[str, Any]:
         options = super()._options(d)
-        strategy = strategy_options(options.pop("index_strategy"))
+        strategy = strategy_options(options.pop("index_strategy"), self.geometry, options["seed"])
         return options | strategy
 
 

@@ -158,7 +158,7 @@ def stability(
     """The mean adjusted Rand index between `n_fits` fits, each to a random `fraction` of `X`."""
     (fresh, X), agreement = _last_step(estimator, X, refit=True), c_double()
     x = doubles(fresh._training_rows(X), "X")
-    clusterer, _ = fresh._clusterer(X, x.shape[1])
+    clusterer, _ = fresh._clusterer(x.shape[1])
     plan = whole(n_fits, "n_fits"), real(fraction, "fraction")
     guarded("stability", clusterer, x, *x.shape, weights_of(sample_weight, x), *plan, agreement)
     return agreement.value

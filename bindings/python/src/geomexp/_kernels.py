@@ -1,5 +1,6 @@
-"""Kernels. Each is callable, and a search can reach its parameters, as in `kernel__gamma`."""
+"""The kernels of `geomexp.kernels`."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,18 +12,8 @@ from ._arrays import Array, doubles, real, rows, whole
 from ._callbacks import KernelFunction, guarded, kernel_callback
 from ._frames import in_order, names_of
 from ._library import Handle
+from ._parts import is_stock
 from .geometry import Geometry, weights_and_gram
-
-__all__ = [
-    "FunctionKernel",
-    "Kernel",
-    "LinearKernel",
-    "MaternKernel",
-    "NeighborsKernel",
-    "PolynomialKernel",
-    "PrecomputedKernel",
-    "RBFKernel",
-]
 
 _INT32_MAX = 2**31 - 1
 
@@ -32,16 +23,43 @@ def _new(name: str, *arguments: object) -> Handle:
 
 
 class Kernel(BaseEstimator):  # type: ignore[misc]
-    """What the kernels here share. For one of your own, a function `f(X, Y)` will do."""
+    """The base for one of your own, which defines `__call__`. A function `f(X, Y)` will do too.
+
+    For the clusterers of `geomexp.kernels`, which never predict, `gram_matrix` alone is enough.
+    """
+
+    def __call__(self, X: Array, Y: Array) -> ArrayLike:
+        """The values between the rows of `X` and of `Y`."""
+        raise ValueError(f"{type(self).__name__} must define __call__(X, Y)")
+
+    def gram_matrix(self, X: ArrayLike) -> Array:
+        """The n x n values between the rows of `X`."""
+        x = doubles(rows(X), "X")
+        return doubles(self(x, x), "the kernel's result")
+
+    def _is_own(self) -> bool:
+        """Whether the caller's class gives the values, and not the library."""
+        return not is_stock(self, _BuiltIn, "__call__", "gram_matrix")
 
     def _native(self) -> Handle:
-        if type(self).__call__ is Kernel.__call__:
+        if type(self).__call__ in (Kernel.__call__, _BuiltIn.__call__):
             raise ValueError(f"{type(self).__name__} must define __call__(X, Y)")
         return FunctionKernel(self)._native()
 
     def _function(self) -> KernelFunction | None:
         """The Python code that the library calls, which a saved model cannot hold."""
-        return self if type(self)._native is Kernel._native else None
+        return self if self._is_own() else None
+
+
+class _BuiltIn(Kernel, ABC):
+    @abstractmethod
+    def _made(self) -> Handle: ...
+
+    def __post_init__(self) -> None:
+        self._made()
+
+    def _native(self) -> Handle:
+        return super()._native() if self._is_own() else self._made()
 
     def __call__(
         self, X: ArrayLike, Y: ArrayLike | None = None, *, geometry: Geometry = None
@@ -55,50 +73,50 @@ class Kernel(BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"X has {d} columns, but Y has {y.shape[1]}")
         out = np.empty((n, n if y is None else len(y)))
         sides = x, n, y, out.shape[1], d, *weights_and_gram(geometry, d, columns)
-        guarded("kernel_matrix_geometry", self._native(), *sides, out, out.size)
+        guarded("kernel_matrix_geometry", self._made(), *sides, out, out.size)
         return out
 
 
 @dataclass(repr=False, eq=False)
-class LinearKernel(Kernel):
+class LinearKernel(_BuiltIn):
     """`<x, y>`."""
 
-    def _native(self) -> Handle:
+    def _made(self) -> Handle:
         return _new("linear")
 
 
 @dataclass(repr=False, eq=False)
-class RBFKernel(Kernel):
+class RBFKernel(_BuiltIn):
     """`exp(-gamma |x - y|^2)`. "median" is `1 / (2 m^2)`, for the fit's median distance m."""
 
     gamma: float | Literal["median"] = 1.0
 
-    def _native(self) -> Handle:
+    def _made(self) -> Handle:
         if self.gamma == "median":
             return _new("rbf_median")
         return _new("rbf", real(self.gamma, 'gamma, unless it is "median",'))
 
 
 @dataclass(repr=False, eq=False)
-class PolynomialKernel(Kernel):
+class PolynomialKernel(_BuiltIn):
     """`(<x, y> + coef0)^degree`."""
 
     degree: int = 3
     coef0: float = 1.0
 
-    def _native(self) -> Handle:
+    def _made(self) -> Handle:
         degree = whole(self.degree, "degree", 1, _INT32_MAX)
         return _new("polynomial", degree, real(self.coef0, "coef0"))
 
 
 @dataclass(repr=False, eq=False)
-class MaternKernel(Kernel):
+class MaternKernel(_BuiltIn):
     """Matérn's kernel for any `nu > 0`, infinity too. "median" is the fit's median distance."""
 
     nu: float = 1.5
     lengthscale: float | Literal["median"] = 1.0
 
-    def _native(self) -> Handle:
+    def _made(self) -> Handle:
         nu = real(self.nu, "nu")
         if self.lengthscale == "median":
             return _new("matern_median", nu)
@@ -106,7 +124,7 @@ class MaternKernel(Kernel):
 
 
 @dataclass(repr=False, eq=False)
-class NeighborsKernel(Kernel):
+class NeighborsKernel(_BuiltIn):
     """Built from each row's nearest neighbours, to find rings, spirals and chains without tuning.
 
     It has values only within a fit, whose `eigenvalues_` can suggest the number of clusters.
@@ -114,30 +132,32 @@ class NeighborsKernel(Kernel):
 
     n_neighbors: int | None = None
 
-    def _native(self) -> Handle:
+    def _made(self) -> Handle:
         given = self.n_neighbors
         return _new("neighbors", 0 if given is None else whole(given, "n_neighbors", 1))
 
 
 @dataclass(repr=False, eq=False)
-class PrecomputedKernel(Kernel):
+class PrecomputedKernel(_BuiltIn):
     """`fit` takes the n x n Gram matrix, and `predict` the m x n values for m new rows."""
 
-    def _native(self) -> Handle:
+    def _made(self) -> Handle:
         return _new("precomputed")
 
 
 @dataclass(repr=False, eq=False)
-class FunctionKernel(Kernel):
+class FunctionKernel(_BuiltIn):
     """`function(X, Y)` gives the values between the rows of two blocks, on the calling thread."""
 
     function: KernelFunction
 
-    def _native(self) -> Handle:
+    def _made(self) -> Handle:
+        if not callable(self.function):
+            raise ValueError(f"function must take two blocks of rows, unlike {self.function!r}")
         return _new("callback", kernel_callback(self.function), None)
 
     def _function(self) -> KernelFunction | None:
-        return self.function
+        return self if self._is_own() else self.function
 
 
 _NAMED: dict[str, Kernel] = {
