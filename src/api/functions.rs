@@ -3,7 +3,7 @@
 use ndarray::{Array1, AsArray, Axis, Ix1, Ix2};
 
 use super::judging;
-use super::model::Model;
+use super::model::{Model, owned};
 use crate::data::arrays::RowMajor;
 use crate::data::checks::check_shape;
 use crate::data::dataset::IntoDataset;
@@ -116,10 +116,6 @@ pub fn quadrature_weights(grid: &[f64]) -> Result<Array1<f64>> {
 /// is an error, unless the lists are equal.
 pub fn match_columns(wanted: &[&str], names: &[&str]) -> Result<Vec<usize>> {
     names::match_columns(&owned(wanted), &owned(names), "the table")
-}
-
-pub(super) fn owned(names: &[&str]) -> Vec<String> {
-    names.iter().map(ToString::to_string).collect()
 }
 
 /// The vector instructions in use: "avx512", "avx2", "neon" or "plain". One seed gives the same bits

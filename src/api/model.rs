@@ -2,7 +2,6 @@
 
 use ndarray::{Array1, Array2, ArrayD, AsArray, Ix1};
 
-use super::functions::owned;
 use super::judging;
 use super::kernel::Kernel;
 use crate::data::arrays::array_of;
@@ -203,4 +202,8 @@ impl Model {
     pub fn load_with_kernel(bytes: &[u8], kernel: &Kernel) -> Result<Self> {
         storage::load(bytes, Some(&kernel.0)).map(Self)
     }
+}
+
+pub(super) fn owned(names: &[&str]) -> Vec<String> {
+    names.iter().map(ToString::to_string).collect()
 }

@@ -112,7 +112,7 @@ impl Fitted {
                 || self.predictor.kernel().is_none()
                 || new.x.shape().0 == 0,
             Argument,
-            "with a precomputed kernel this needs the diagonal, k(x, x) of each new row; pass it as the argument diagonal"
+            "with a precomputed kernel this needs the diagonal, k(x, x) of each new row; pass it as diagonal=, or attach it to the view of the data"
         );
         let valid = |own: f64| own.abs() <= LARGEST_KERNEL_VALUE;
         check_each(
