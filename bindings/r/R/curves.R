@@ -65,12 +65,16 @@ learn_layout <- function(x, data, named, grid) {
   if (is_formula(x) == is.null(data)) {
     abort("argument", "a formula and `data` go together, as in value ~ time | id, data = d")
   }
-  if (is_formula(x)) {
-    layout <- formula_layout(x, as_frame(data, "data"))
-    columns <- unlist(layout[c("id", "time", "value")])
-    require_columns(data, setdiff(columns, names(layout$terms$code)), "data")
-    return(layout)
+  if (!is_formula(x)) {
+    return(named_layout(x, named, grid))
   }
+  layout <- formula_layout(x, as_frame(data, "data"))
+  columns <- unlist(layout[c("id", "time", "value")])
+  require_columns(data, setdiff(columns, names(layout$terms$code)), "data")
+  layout
+}
+
+named_layout <- function(x, named, grid) {
   named <- Filter(Negate(is.null), named)
   for (role in names(named)) require_columns(x, as_string(named[[role]], role), "x")
   layout <- complete_layout(named, x)

@@ -137,7 +137,9 @@ note_edits <- function(old, new) {
 }
 
 #' @export
-`$<-.geomexp_fit` <- function(x, name, value) note_edits(x, NextMethod())
+`$<-.geomexp_fit` <- function(x, name, value) { # nolint: object_name_linter. It is a method.
+  note_edits(x, NextMethod())
+}
 
 #' @export
 `[[<-.geomexp_fit` <- function(x, ..., value) note_edits(x, NextMethod())

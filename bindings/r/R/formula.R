@@ -110,17 +110,20 @@ find_weights <- function(code, value, caller, data, formula = NULL) {
   }
   columns <- intersect(variables_in(code), colnames(data) %||% names(data))
   others <- setdiff(variables_in(code), columns)
-  is_value <- function(name, outer) exists(name, outer) && !is.function(get(name, outer))
-  sees_others <- function(outer) all(vapply(others, is_value, NA, outer))
   outer <- if (is_formula(formula)) environment(formula) else caller
   if (length(columns) == 0) {
-    return(if (!sees_others(caller) && sees_others(outer)) eval(code, outer) else value)
+    return(if (only_first_sees(others, outer, caller)) eval(code, outer) else value)
   }
-  if (!sees_others(outer) && sees_others(caller)) outer <- caller
+  if (only_first_sees(others, caller, outer)) outer <- caller
   data <- as_frame(data, "data")
   weights <- weigh_rows(c(list(code = code), learn_variables(code, data, outer, columns)), data)
   if (any(vapply(others, has_value_per_row, NA, data, outer))) attr(weights, "weighting") <- NULL
   weights
+}
+
+only_first_sees <- function(names, first, second) {
+  is_value <- function(name, outer) exists(name, outer) && !is.function(get(name, outer))
+  all(vapply(names, is_value, NA, first)) && !all(vapply(names, is_value, NA, second))
 }
 
 weigh_rows <- function(weighting, data) {

@@ -32,6 +32,13 @@ test_that("every routine and callback holds under gctorture", {
       x, 2, tcrossprod, init_rows = c(1, 3), n_landmarks = 2, seed = 1,
       ranks = list(rank = 0, size = 1, sum = identity)
     )
+    ruled <- kmeans_clust(
+      x, 2, init_rows = c(3, 3), seed = 1,
+      tie_function = function(losses) 1 + (losses[, 2] < losses[, 1]),
+      empty_cluster_function = function(x, cluster, centers, indices) {
+        list(centers = x[c(3, 1), ], indices = indices)
+      }
+    )
     big <- structure(5e-324, class = "integer64")
     fit_wide <- kmeans_clust(diag(3), 1, seed = 1)
     mixture <- mixture_clust(c(0, 1, 3), 1, seed = 1)
@@ -46,7 +53,7 @@ test_that("every routine and callback holds under gctorture", {
       fit$model, fit$centers, own$model, predict(fit, x[2:1]), predict(own, x, "losses"),
       load_model(save_model(fit, file)), kernel_matrix(tcrossprod, x, x),
       expectile_loss(x, 1:2, c(0, 0)), quadrature_weights(1:3), median_distance(x),
-      silhouette_widths(fit), davies_bouldin(fit), tail_ratios(fit),
+      silhouette_widths(fit), davies_bouldin(fit), tail_ratios(fit), model_score(ruled),
       stability(c(0, 1, 2, 7, 8, 9), 2, kmeans_clust, n_init = 1, n_fits = 2, seed = 1),
       suggested_k(sweep_k(x, 2:3, kmeans_clust, n_init = 1, measures = "silhouette", seed = 1)),
       adjusted_rand_index(1:3, c(1, 1, 2)), normalized_mutual_information(1:3, c(1, 1, 2)),

@@ -131,5 +131,6 @@ test_that("a row's coordinates are its scores on the scaled components", {
 test_that("one-hot columns have the components that prcomp finds", {
   x <- diag(99)[seq(1, 99, 5), ]
   variances <- prcomp(x)$sdev^2
-  expect_equal(kmeans_clust(x, 2, n_components = 2)$variance_shares, variances[1:2] / sum(variances))
+  fit <- kmeans_clust(x, 2, n_components = 2)
+  expect_equal(fit$variance_shares, variances[1:2] / sum(variances))
 })
