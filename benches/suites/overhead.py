@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from geomexp._arrays import twin
 from geomexp._library import Handle, call
+from geomexp._view import View
 from measure import settle
 from ours import Array, Labels, Method, Rows, fit
 from report import Table, at_most, duration
@@ -22,9 +22,9 @@ def _by_the_package(method: Method, x: Rows, k: int) -> Labels:
 
 
 def _by_the_library(method: Method, x: Rows, k: int) -> Labels:
-    """The three calls that a C program makes, with no validation and no callback."""
+    """The calls that a C program makes, with no validation and no callback."""
     clusterer, model = Handle.made_by("clusterer", method + "_new", k), Handle("model")
-    call(twin("fit", x), clusterer, x, *x.shape, None, model)
+    call("fit_data", clusterer, View(x), model)
     labels = np.empty(len(x), np.int32)
     call("model_labels", model, labels, labels.size)
     return labels

@@ -98,6 +98,16 @@ def test_kernels(ours: kernels.Kernel, theirs: Any, scatter: Array) -> None:
     assert_allclose(called.predict_losses(new), losses, rtol=1e-3)
 
 
+@pytest.mark.parametrize("name", ["poly", "polynomial"])
+def test_the_polynomial_kernels_name_is_scikit_learns(name, scatter):
+    ours = KernelKMeans(3, name, init_rows=[0, 1, 2]).fit(scatter)
+    gram = pairwise.pairwise_kernels(scatter, metric=name)
+    theirs = KernelKMeans(3, "precomputed", init_rows=[0, 1, 2]).fit(gram)
+    assert ours.inertia_ == pytest.approx(theirs.inertia_)
+    scaled = kernels.PolynomialKernel(2, 3, gamma=0.1)(scatter)
+    assert_allclose(scaled, pairwise.polynomial_kernel(scatter, degree=2, gamma=0.1, coef0=3))
+
+
 def test_the_neighbour_kernel_finds_rings() -> None:
     angle, truth = np.linspace(0, 2 * np.pi, 500), np.arange(500) % 2
     rings = (1 + 2 * truth[:, None]) * np.c_[np.cos(angle), np.sin(angle)]

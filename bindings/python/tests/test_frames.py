@@ -91,6 +91,15 @@ def test_holes_of_any_kind(frame):
     assert_allclose(fit.cluster_centers_, [[0, 0], [6, 1]])
 
 
+def test_a_hole_that_is_refused_is_named(frame):
+    fit, holed = KMeans(2).fit(frame({"a": SIX, "b": SIX})), frame({"b": [None, 1.0], "a": [0, 1]})
+    for use in KMeans(1).fit, fit.predict, fit.transform, fit.partial_fit, fit.score:
+        with pytest.raises(ValueError, match=r'row 0, column . \("b"\)'):
+            use(holed)
+    with pytest.raises(ValueError, match=r'row 0, column . \("b"\)'):
+        metrics.silhouette(holed, [0, 1])
+
+
 def test_pandas_na_among_objects_is_a_hole():
     cells = np.array([[0, 0], [0, pd.NA], [6, 1], [None, 1]], object)
     masked = np.ma.masked_equal([[0, 0], [0, 99], [6, 1], [99, 1]], 99)

@@ -67,7 +67,7 @@ def test_a_geometry_is_matched_by_name(scatter: Array) -> None:
 def test_scores_refuse_what_fits_refuse(scatter: Array) -> None:
     mixture = geomexp.ExpectileMixture(1).fit(scatter)
     for score in KMeans(2).fit(scatter).score, mixture.score, mixture.bic, mixture.aic:
-        with pytest.raises(ValueError, match="Negative"):
+        with pytest.raises(ValueError, match="not negative"):
             score(scatter, sample_weight=np.linspace(-1, 2, len(scatter)))
         with pytest.raises(ValueError, match="0 rows"):
             score(scatter[:0])

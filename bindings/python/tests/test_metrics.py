@@ -1,11 +1,10 @@
-from typing import Any
-
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn.metrics as peer
 from numpy.testing import assert_allclose
 
-from geomexp import GeometricExpectileClustering, KMeans, metrics
+from geomexp import ExpectileMixture, GeometricExpectileClustering, KMeans, metrics
 from geomexp._arrays import Array
 
 
@@ -46,6 +45,12 @@ def test_choosing_k(blobs: Array, truth: Array) -> None:
         sweep[rule] = np.full(5, np.nan)
 
 
+def test_a_sweeps_stability_is_that_of_each_k(scatter):
+    sweep = metrics.sweep_k(scatter, KMeans(random_state=1), [7], n_fits=4, fraction=0.5)
+    alone = metrics.stability(scatter, KMeans(7, random_state=1), n_fits=4, fraction=0.5)
+    assert 0.2 < sweep["stability"][0] == alone < 0.95
+
+
 def test_a_sweep_compares_like_with_like(scatter: Array) -> None:
     estimator = GeometricExpectileClustering(index_radius="auto", random_state=1)
     radii = [estimator.set_params(n_clusters=k).fit(scatter).index_radius_ for k in (1, 3, 5)]
@@ -53,13 +58,10 @@ def test_a_sweep_compares_like_with_like(scatter: Array) -> None:
     assert len(set(radii)) > 1 and set(sweep["index_radius"]) == {np.median(radii)}
 
 
-def test_a_sweep_keeps_one_space(scatter: Array) -> None:
-    class Choosing(KMeans):
-        """Like a mixture of curves, it chooses its components; unlike it, predictably."""
-
-        def _options(self, d: int) -> dict[str, Any]:
-            return super()._options(d) | {"n_components": self.n_components or self.n_clusters}
-
-    sweep = metrics.sweep_k(scatter, Choosing(random_state=1), (1, 2, 3), measures=())
-    fits = (KMeans(k, n_components=2, random_state=1).fit(scatter) for k in (1, 2, 3))
-    assert sweep["objective"].tolist() == [fit.objective_ for fit in fits]
+def test_a_mixture_is_judged_whatever_the_units():
+    rng = np.random.default_rng(1)
+    x = np.c_[rng.normal(size=300) + 8 * (np.arange(300) % 2), rng.normal(5e4, 1e4, 300)]
+    mixture = ExpectileMixture(range(1, 9), random_state=1)
+    sweep = metrics.sweep_k(x, mixture, range(1, 5), measures=["silhouette"])
+    assert metrics.suggested_k(sweep) == (2, "criterion")
+    assert metrics.suggested_k(pd.DataFrame(sweep)[["k", "silhouette"]]) == (2, "silhouette")

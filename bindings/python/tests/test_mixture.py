@@ -33,3 +33,11 @@ def test_n_components_is_not_taken_for_k(blobs: Array) -> None:
         ExpectileMixture(n_components=2).fit(blobs)
     with pytest.raises(ValueError, match="rises by 1"):
         ExpectileMixture(range(1, 9, 2)).fit(blobs)
+
+
+def test_the_observations_are_the_total_weight(blobs):
+    weights = np.full(len(blobs), 2)
+    fit = ExpectileMixture(3, random_state=1).fit(blobs, sample_weight=weights)
+    assert fit.n_observations_ == 2 * len(blobs)
+    assert fit.bic(blobs, weights) == pytest.approx(fit.bic_)
+    assert fit.bic(np.repeat(blobs, 2, axis=0)) == pytest.approx(fit.bic_)

@@ -12,6 +12,7 @@ import pytest
 import geomexp
 from geomexp import _library, _model, _options
 from geomexp import _prototypes as c
+from geomexp.metrics import MEASURES, SWEEP_COLUMNS
 from geomexp.storage import METHODS
 
 SCALARS = {
@@ -46,9 +47,8 @@ def agrees(parameter: Any, declaration: str) -> bool:
 def test_the_prototypes_are_the_headers(repository: Path) -> None:
     header = (repository / "include" / "geomexp.h").read_text()
     declared = dict(re.findall(r"^\w+ geomexp_(\w+)\(([^)]*)\);", header, re.MULTILINE))
-    twins = [name + "_f32" for name in c.PROTOTYPES if name + "_f32" in declared]
-    for name in (*c.PROTOTYPES, *twins):
-        pairs = zip(c.parameters(name), declared[name].split(","), strict=True)
+    for name, parameters in c.PROTOTYPES.items():
+        pairs = zip(parameters, declared[name].split(","), strict=True)
         assert all(agrees(*pair) for pair in pairs), name
 
     constants = {name: int(code) for name, code in re.findall(r"GEOMEXP_(\w+) (\d+)\n", header)}
@@ -56,6 +56,8 @@ def test_the_prototypes_are_the_headers(repository: Path) -> None:
         for name, value in vars(module).items():
             if re.match("(ERROR|RESULT|OPTION)_", name):
                 assert constants[name] == value
+    assert {name: constants["MEASURE_" + name.upper()] for name in MEASURES} == MEASURES
+    assert constants["SWEEP_COLUMNS"] == len(SWEEP_COLUMNS)
     codes = {name: code for name, code in constants.items() if name.startswith("METHOD_")}
     assert codes == {f"METHOD_{method._method.upper()}": code for code, method in METHODS.items()}
 

@@ -39,6 +39,22 @@ def test_a_kernel_function_is_pickled_but_not_saved(blobs: Array) -> None:
         assert_array_equal(copy.predict(blobs), fit.labels_)
     with pytest.raises(ValueError, match="kernel"):
         geomexp.load_model(io.BytesIO(file.getvalue())).predict(blobs)
+    with pytest.raises(ValueError, match="kernel"):
+        geomexp.load_model(io.BytesIO(file.getvalue()), kernel=lambda x, y: dot(x, y) ** 2)
+
+
+class Owner:
+    def __init__(self, x):
+        self.factor = 2
+        self.fit = KernelKMeans(3, self.kernel).fit(x)
+
+    def kernel(self, x, y):
+        return self.factor * dot(x, y)
+
+
+def test_a_kernel_may_be_a_method_of_what_holds_the_fit(blobs):
+    owner = Owner(blobs)
+    assert_array_equal(pickle.loads(pickle.dumps(owner)).fit.predict(blobs), owner.fit.labels_)
 
 
 def test_models_of_the_first_release_open(repository: Path) -> None:

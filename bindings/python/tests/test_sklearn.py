@@ -59,6 +59,11 @@ def test_the_same_script_gives_the_same_numbers(scatter: Array) -> None:
 
     for ours, theirs in zip(script(geomexp.KMeans), script(sklearn.cluster.KMeans)):
         assert_allclose(ours, theirs, rtol=1e-9)
+    ours, theirs = (
+        kmeans(4, init=scatter[:4], n_init=1, tol=0).fit(scatter).n_iter_
+        for kmeans in (geomexp.KMeans, sklearn.cluster.KMeans)
+    )
+    assert ours == theirs - 1
 
 
 def test_a_search_with_several_jobs(blobs: Array, truth: Array) -> None:
@@ -84,7 +89,7 @@ def test_pickles_and_frames(blobs: Array) -> None:
     copy = pickle.loads(pickle.dumps(fit))
     pd.testing.assert_frame_equal(copy.transform(frame), distances)
     assert_array_equal(distances.to_numpy().argmin(axis=1), copy.labels_)
-    assert fit.score(frame) == pytest.approx(-fit.objective_)
+    assert copy.score(frame) == fit.score(frame) < -fit.objective_
     assert_array_equal(copy.predict(frame[["weight", "höhe"]]), fit.labels_)
     with pytest.raises(NotFittedError):
         _ = clone(fit).labels_
@@ -144,3 +149,13 @@ def test_a_search_cannot_score_a_gram_matrix_without_its_diagonal(blobs):
         )
     approximate = GridSearchCV(estimator.set_params(n_landmarks=2), grid).fit(gram)
     assert approximate.best_score_ == pytest.approx(plain.best_score_)
+
+
+def test_a_search_over_radii_leans_only_for_skewed_clusters():
+    rng, groups = np.random.default_rng(0), np.arange(900) % 3
+    estimator = geomexp.GeometricExpectileClustering(3, random_state=0)
+    search = GridSearchCV(estimator, {"index_radius": [0, 0.5, 0.99]}, cv=3)
+    round_blobs = rng.normal(size=(900, 2)) + 6 * np.eye(3, 2)[groups]
+    assert search.fit(round_blobs).best_params_["index_radius"] == 0
+    skewed = rng.exponential(size=(900, 1)) + 20 * groups[:, None]
+    assert search.fit(skewed).best_params_["index_radius"] > 0

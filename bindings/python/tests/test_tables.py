@@ -25,7 +25,7 @@ def test_standard_scaling_is_scikit_learns(scatter: Array) -> None:
 
 def test_a_dominant_column_is_named(scatter: Array) -> None:
     frame = pd.DataFrame(scatter * [1, 1e3, 1], columns=["age", "income", "rooms"])
-    assert "Column 'income' holds" in str(KMeans(2).fit(frame))
+    assert 'Column "income" holds' in str(KMeans(2).fit(frame))
     assert "holds" not in str(KMeans(2, scale="robust").fit(frame))
 
 

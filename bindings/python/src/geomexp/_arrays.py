@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn.utils import check_array, check_random_state
 
-from ._frames import wrapped
+from ._frames import plain_array, wrapped
 
 Array = NDArray[np.float64]
 Labels = NDArray[np.int32]
@@ -45,8 +45,8 @@ def readable(values: Any, name: str) -> Any:
     """An array with NaN in every kind of hole. Refuses what is only stored as a number."""
     found = wrapped(values)
     if isinstance(found, nw.DataFrame):
-        if all(kind.is_integer() or kind.is_float() for kind in found.schema.values()):
-            return readable(found.to_numpy(), name)
+        if (array := plain_array(found)) is not None:
+            return array
         columns = [
             doubles(each, f"column {each.name!r} of {name}") for each in found.iter_columns()
         ]
@@ -139,12 +139,6 @@ def real(value: Any, name: str) -> float:
     return float(value)
 
 
-def text(value: Any, name: str) -> bytes:
-    if not isinstance(value, str) or "\0" in value:
-        raise ValueError(f"{name} must be a string without a zero character, not {value!r}")
-    return value.encode()
-
-
 def seed_of(random_state: RandomState) -> int:
     """An integer is the seed itself, so it gives the bits that it gives in C, R and Julia."""
     if isinstance(random_state, Integral):
@@ -153,8 +147,3 @@ def seed_of(random_state: RandomState) -> int:
     if isinstance(random_state, np.random.Generator):
         return int(random_state.integers(INT64_MAX))
     return int(check_random_state(random_state).randint(INT64_MAX, dtype=np.int64))
-
-
-def twin(name: str, x: Rows) -> str:
-    """The form of a C function that reads `x` in place."""
-    return name + "_f32" if x.dtype == np.float32 else name

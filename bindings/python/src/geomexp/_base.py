@@ -1,11 +1,10 @@
 """What the five estimators share."""
 
 import copy
-import warnings
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,47 +15,31 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import _check_sample_weight
 
 from ._arrays import (
     Array,
     Labels,
     RandomState,
-    Rows,
     Times,
-    doubles,
     real,
     rows,
     seed_of,
-    shaped,
-    twin,
     whole,
 )
 from ._callbacks import KernelFunction, Progress, guarded, progress_callback
-from ._frames import Names, as_names, frame_of, in_order, names_of, positions, with_columns
+from ._frames import frame_of, names_of, positions, with_columns
+from ._inputs import Data, Inputs, weighted
 from ._library import Handle
 from ._measurements import listed
 from ._model import Model
 from ._options import configure
 from ._ranks import Communicator, failing_together, in_common_order, join
-from ._results import Results
-from ._threads import threads
-from .curves import Curves, Smoother, Source
+from ._view import View
+from .curves import Smoother, Source
 from .geometry import Geometry, weights_and_gram
 
 if TYPE_CHECKING:
     from typing import Self
-
-Data: TypeAlias = ArrayLike | Curves | Mapping[str, Any]
-
-
-def weights_of(
-    sample_weight: ArrayLike | None, x: Rows, *, may_be_zero: bool = False
-) -> Array | None:
-    if sample_weight is None or may_be_zero:
-        return shaped(sample_weight, "sample_weight", len(x))
-    weights = doubles(sample_weight, "sample_weight")
-    return _check_sample_weight(weights if weights.ndim else weights.item(), x, dtype=np.float64)
 
 
 def own(estimator: object) -> "Clusterer":
@@ -67,7 +50,7 @@ def own(estimator: object) -> "Clusterer":
 
 @dataclass(repr=False, eq=False)
 class Clusterer(
-    Results,
+    Inputs,
     ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
     TransformerMixin,  # type: ignore[misc]
     ClusterMixin,  # type: ignore[misc]
@@ -93,7 +76,6 @@ class Clusterer(
     """
 
     _method: ClassVar[str]
-    _fewest_rows: ClassVar[int] = 1
 
     n_clusters: Any = 2
     _: KW_ONLY
@@ -116,13 +98,6 @@ class Clusterer(
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.missing in ("allow", True)
         return tags
-
-    def _threads(self) -> int:
-        return threads(self.n_threads)
-
-    def _names(self) -> Names:
-        """Those of the fit's columns. scikit-learn's attribute is only for strings."""
-        return vars(self).get("_columns") or as_names(vars(self).get("feature_names_in_"))
 
     def _options(self, d: int) -> dict[str, Any]:
         """The arguments, under the library's names."""
@@ -150,52 +125,6 @@ class Clusterer(
         configure(clusterer, options, self._names())
         return clusterer, Model(function, *native)
 
-    def _training_rows(self, X: Data, *, may_be_empty: bool = False) -> Rows:
-        """Also forgets what was known about the data of an earlier fit."""
-        for name in ("_curves", "_columns", "ids_", "n_features_in_", "feature_names_in_"):
-            self.__dict__.pop(name, None)
-        if isinstance(X, Curves):
-            self._curves, self.ids_ = X._source, X.ids
-            return X.coefficients
-        x = rows(X, fewest=0 if may_be_empty else self._fewest_rows)
-        self.n_features_in_ = x.shape[1]
-        if (frame := frame_of(X)) is not None:
-            self._columns = names_of(frame)
-            if self._columns == frame.columns:
-                self.feature_names_in_ = np.array(self._columns, object)
-        return x
-
-    def _new_rows(self, X: Data) -> Rows:
-        self._fitted()
-        if "_curves" in vars(self) or isinstance(X, Curves):
-            return self._new_curves(X).coefficients
-        frame, kind = frame_of(X), type(self).__name__
-        if frame is not None and positions(self._names(), names_of(frame), "X") is not None:
-            return rows(in_order(frame, self._names(), "X"), fewest=0)
-        if "feature_names_in_" in vars(self):
-            message = (
-                f"X does not have valid feature names, but {kind} was fitted with feature names"
-            )
-            warnings.warn(message, stacklevel=3)
-        elif frame is not None and names_of(frame) == frame.columns:
-            message = f"X has feature names, but {kind} was fitted without feature names"
-            warnings.warn(message, stacklevel=3)
-        x, d = rows(X, fewest=0), self.n_features_in_
-        if x.shape[1] != d:
-            raise ValueError(
-                f"X has {x.shape[1]} features, but {kind} is expecting {d} features as input"
-            )
-        return x
-
-    def _new_curves(self, X: Data) -> Curves:
-        return self._curve_source().curves(X, n_threads=self._threads())
-
-    def _curve_source(self) -> Source:
-        self._fitted()
-        if "_curves" not in vars(self):
-            raise ValueError("this estimator was not fitted to what smooth_curves returns")
-        return self._curves
-
     def _serving(self) -> Model:
         return self._fitted().with_threads(self._threads())
 
@@ -215,7 +144,7 @@ class Clusterer(
             self._curves = Source(smoother)
             return self
         self.n_features_in_ = model["n_columns"]
-        if names := model.column_names():
+        if names := model.listed("model_column_names"):
             self.feature_names_in_ = np.array(names, object)
         return self
 
@@ -237,12 +166,17 @@ class Clusterer(
         with self._unchanged_on_failure():
             with nullcontext() if ranks is None else failing_together(ranks):
                 x = self._training_rows(X, may_be_empty=ranks is not None)
-                weights = weights_of(sample_weight, x, may_be_zero=ranks is not None)
+                view = View(x, self._names())
+                if ranks is None:
+                    weighted(view, sample_weight)
+                else:
+                    # One rank's may all be 0, which scikit-learn refuses.
+                    view.having("weights", sample_weight)
                 clusterer, model = self._clusterer(x.shape[1])
             if ranks is not None:
                 join(clusterer, ranks, self.random_state)
-            guarded(twin("fit", x), clusterer, x, *x.shape, weights, model.handle)
-            self._model = self._with_forgetting(model.with_column_names(self._names()))
+            guarded("fit_data", clusterer, view, model.handle)
+            self._model = self._with_forgetting(model)
         return self
 
     def fit_predict(
@@ -279,10 +213,11 @@ class Clusterer(
         if not self.__sklearn_is_fitted__():
             return self.fit(X, sample_weight=sample_weight)
         curves = self._new_curves(X) if "_curves" in vars(self) else None
-        x = self._new_rows(X if curves is None else curves)
-        model, weights = self._with_forgetting(self._serving()), weights_of(sample_weight, x)
-        batch = x, *x.shape, weights, progress_callback(self.progress), None
-        self._model = model.derived(twin("model_update_with_progress", x), *batch)
+        batch = weighted(self._view(X if curves is None else curves), sample_weight)
+        model = self._with_forgetting(self._serving())
+        self._model = model.derived(
+            "model_update_data", batch, progress_callback(self.progress), None
+        )
         if curves is not None:
             self.ids_ = curves.ids
         return self
@@ -292,19 +227,17 @@ class Clusterer(
 
         With a precomputed kernel, `diagonal` holds each new row's kernel value with itself.
         """
-        return self._serving().predict(self._new_rows(X), diagonal)
+        return self._serving().predict(self._queries(X, diagonal))
 
     def predict_losses(self, X: Data, *, diagonal: ArrayLike | None = None) -> Array:
         """Each row's loss in each cluster, n x k. For the k-means methods, squared distances."""
-        x, k = self._new_rows(X), self.n_clusters_
-        return self._serving().per_row("predict_losses", x, k, diagonal=diagonal)
+        return self._serving().values(b"losses", self._view(X, diagonal))
 
     def predict_top(
         self, X: Data, m: int, *, diagonal: ArrayLike | None = None
     ) -> tuple[Labels, Array]:
         """Each row's m cheapest clusters, cheapest first, and their losses. Both are n x m."""
-        x = self._new_rows(X)
-        return self._serving().top(x, whole(m, "m", 1, self.n_clusters_), diagonal)
+        return self._serving().top(self._queries(X, diagonal), whole(m, "m", 1, self.n_clusters_))
 
     def _distances(self, losses: Array) -> Array:
         return np.sqrt(losses, out=losses)
@@ -320,21 +253,6 @@ class Clusterer(
     def _n_features_out(self) -> int:
         return self.n_clusters_
 
-    def _row_scores(self, x: Rows, diagonal: ArrayLike | None) -> Array:
-        return -self._serving().top(x, 1, diagonal)[1][:, 0]
-
-    def _total_score(
-        self, X: Data, sample_weight: ArrayLike | None, diagonal: ArrayLike | None = None
-    ) -> tuple[float, float]:
-        """The weighted sum of the rows' scores, and their weight."""
-        x = self._new_rows(X)
-        if not len(x):
-            raise ValueError("X has 0 rows; a score needs at least one")
-        weights = _check_sample_weight(
-            weights_of(sample_weight, x), x, dtype=np.float64, ensure_non_negative=True
-        )
-        return float(self._row_scores(x, diagonal) @ weights), float(weights.sum())
-
     def score(
         self,
         X: Data,
@@ -343,25 +261,27 @@ class Clusterer(
         *,
         diagonal: ArrayLike | None = None,
     ) -> float:
-        """Minus the objective on `X`, outliers included. For the mixture, the mean log density."""
-        total, weight = self._total_score(X, sample_weight, diagonal)
-        return total if self._method.endswith("kmeans") else total / weight
+        """Minus the objective on `X`, outliers included. For the mixture, the mean log density.
+
+        A leaning loss is scaled by the room that its index makes, so scores compare across radii.
+        """
+        return self._serving().score(weighted(self._view(X, diagonal), sample_weight))
 
     def project(self, X: Data) -> Array:
         """The rows after `scale`, `geometry` and `n_components`, as the clusters see them."""
-        return self._serving().transform(self._new_rows(X))
+        return self._serving().values(b"transform", self._view(X))
 
     def fill_missing(self, X: Data) -> Any:
         """`X` with each NaN replaced by its cluster's mean, for a fit with `missing="allow"`.
 
         A frame stays a frame of its kind, and only its columns with holes change.
         """
-        x, frame = self._new_rows(X), frame_of(X)
-        filled = self._serving().per_row("fill_missing", x, x.shape[1])
+        view, frame = self._view(X), frame_of(X)
+        filled = self._serving().values(b"filled", view)
         if frame is None:
             return filled
-        places = positions(self._names(), names_of(frame), "X") or range(x.shape[1])
-        holed = np.flatnonzero(np.isnan(x).any(axis=0))
+        places = positions(self._names(), names_of(frame), "X") or range(filled.shape[1])
+        holed = np.flatnonzero(np.isnan(view.x).any(axis=0))
         return with_columns(frame, {places[j]: filled[:, j] for j in holed})
 
     def slim(self) -> "Self":

@@ -38,14 +38,17 @@ class _Call:
     failures: list[BaseException] = field(default_factory=list)
     can_catch: bool = False
 
-    def on_signal(self, handler: Callable[..., object], *arguments: object) -> None:
-        try:
-            handler(*arguments)
-        except BaseException as failure:
-            self.failures.append(failure)
-            if self.can_catch:
-                self.can_catch = False
-                raise
+    def holding(self, handler: Callable[..., object]) -> Callable[..., None]:
+        def on_signal(*arguments: object) -> None:
+            try:
+                handler(*arguments)
+            except BaseException as failure:
+                self.failures.append(failure)
+                if self.can_catch:
+                    self.can_catch = False
+                    raise
+
+        return on_signal
 
 
 # For each thread, since threads may share a model and so its kernel's callback.
@@ -76,7 +79,7 @@ def _holding_signals(running: _Call) -> Iterator[None]:
         if threading.current_thread() is threading.main_thread():
             for number in _SIGNALS:
                 if callable(handler := signal.getsignal(number)):
-                    holding = partial(running.on_signal, handler)
+                    holding = running.holding(handler)
                     restore.callback(_swap_handler, number, holding, handler)
                     _swap_handler(number, handler, holding)
         yield

@@ -8,12 +8,17 @@ import numpy as np
 from narwhals.dependencies import get_pandas, get_pyarrow
 from numpy.typing import NDArray
 
+from ._library import call, texts
+
 Names = Sequence[str] | None
+
+# Asking narwhals about these would take longer than predicting a row.
+_PLAIN = np.ndarray, list, tuple, str, int, float
 
 
 def wrapped(values: Any) -> Any:
     """A frame or a column as narwhals' `DataFrame` or `Series`; anything else as it is."""
-    if isinstance(values, np.ndarray | str | int | float):
+    if values is None or isinstance(values, _PLAIN):
         return values
     pd, pa = get_pandas(), get_pyarrow()
     if pd and isinstance(values, pd.Index | pd.api.extensions.ExtensionArray):
@@ -31,6 +36,17 @@ def wrapped(values: Any) -> Any:
 def frame_of(values: Any) -> nw.DataFrame[Any] | None:
     found = wrapped(values)
     return found if isinstance(found, nw.DataFrame) else None
+
+
+def plain_array(frame: nw.DataFrame[Any]) -> NDArray[Any] | None:
+    """All columns at once, if all are plain numbers."""
+    if not frame.implementation.is_pandas():
+        is_plain = all(kind.is_integer() or kind.is_float() for kind in frame.schema.values())
+        return frame.to_numpy() if is_plain else None
+    # narwhals would make a series of each column, which is slow for thousands of them.
+    kinds = set(frame.to_native().dtypes)
+    is_plain = all(isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in kinds)
+    return frame.to_native().to_numpy(np.result_type(np.float32, *kinds)) if is_plain else None
 
 
 def index_of(values: Any) -> Any:
@@ -58,12 +74,13 @@ def positions(wanted: Names, given: Names, what: str) -> list[int] | None:
     """Where each wanted name stands among those given. None if the columns go by position."""
     if wanted is None or given is None:
         return None
+    if wanted == given:
+        return list(range(len(given)))
     if (is_numbering(wanted) or is_numbering(given)) and set(wanted).isdisjoint(given):
         return None
-    for name in wanted:
-        if name not in given:
-            raise ValueError(f'{what} has no column "{name}"')
-    return [given.index(name) for name in wanted]
+    found = np.empty(len(wanted), np.uintp)
+    call("match_columns", *texts(wanted), *texts(given), what.encode(), found, found.size)
+    return found.tolist()
 
 
 def in_order(values: Any, wanted: Names, what: str) -> Any:

@@ -99,14 +99,18 @@ class RBFKernel(_BuiltIn):
 
 @dataclass(repr=False, eq=False)
 class PolynomialKernel(_BuiltIn):
-    """`(<x, y> + coef0)^degree`."""
+    """`(gamma <x, y> + coef0)^degree`. "auto", which the name "poly" takes, is 1 / d."""
 
     degree: int = 3
     coef0: float = 1.0
+    gamma: float | Literal["auto"] = 1.0
 
     def _made(self) -> Handle:
         degree = whole(self.degree, "degree", 1, _INT32_MAX)
-        return _new("polynomial", degree, real(self.coef0, "coef0"))
+        if self.gamma != "auto" and not real(self.gamma, 'gamma, unless it is "auto",') > 0:
+            raise ValueError(f"gamma must be positive, not {self.gamma!r}")
+        gamma = 0.0 if self.gamma == "auto" else float(self.gamma)
+        return _new("polynomial_scaled", degree, gamma, real(self.coef0, "coef0"))
 
 
 @dataclass(repr=False, eq=False)
@@ -163,8 +167,8 @@ class FunctionKernel(_BuiltIn):
 _NAMED: dict[str, Kernel] = {
     "linear": LinearKernel(),
     "rbf": RBFKernel("median"),
-    "poly": PolynomialKernel(),
-    "polynomial": PolynomialKernel(),
+    "poly": PolynomialKernel(gamma="auto"),
+    "polynomial": PolynomialKernel(gamma="auto"),
     "matern": MaternKernel(lengthscale="median"),
     "neighbors": NeighborsKernel(),
     "nearest_neighbors": NeighborsKernel(),

@@ -3,14 +3,14 @@
 import ctypes
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ._prototypes import parameters
+from ._prototypes import PROTOTYPES
 
 VERSION = "0.1.0"
 LIBRARY_FILE = {"darwin": "libgeomexp.dylib", "win32": "geomexp.dll"}.get(
@@ -53,7 +53,7 @@ def instruction_set() -> str:
 @cache
 def function(name: str) -> Callable[..., int]:
     found = _LIBRARY["geomexp_" + name]
-    found.argtypes, found.restype = parameters(name), ctypes.c_int32
+    found.argtypes, found.restype = PROTOTYPES[name], ctypes.c_int32
     return found
 
 
@@ -67,14 +67,32 @@ def call(name: str, *arguments: object) -> None:
     check(function(name)(*arguments))
 
 
-def sized_bytes(name: str, handle: "Handle") -> bytes:
+def text(value: Any, name: str) -> bytes:
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError(f"{name} must be a string without a zero character, not {value!r}")
+    return value.encode()
+
+
+def texts(names: Sequence[str]) -> tuple[object, int]:
+    encoded = [text(name, "a column's name") for name in names]
+    return (ctypes.c_char_p * len(encoded))(*encoded), len(encoded)
+
+
+def sized_bytes(name: str, *arguments: object) -> bytes:
     """What a function writes that is first asked for the size."""
     size = ctypes.c_size_t()
-    call(name, handle, None, 0, size)
+    call(name, *arguments, None, 0, size)
     out = np.empty(size.value, np.uint8)
     if out.size:
-        call(name, handle, out, out.size, size)
+        call(name, *arguments, out, out.size, size)
     return out.tobytes()
+
+
+@cache
+def _freeing(kind: str) -> Callable[..., None]:
+    free = _LIBRARY[f"geomexp_{kind}_free"]
+    free.restype = None
+    return free
 
 
 class Handle(ctypes.c_void_p):
@@ -86,8 +104,7 @@ class Handle(ctypes.c_void_p):
     def __init__(self, kind: str, *kept: object) -> None:
         super().__init__()
         self.kept = list(kept)
-        self._free = getattr(_LIBRARY, f"geomexp_{kind}_free")
-        self._free.restype = None
+        self._free = _freeing(kind)
 
     @classmethod
     def made_by(cls, kind: str, constructor: str, *arguments: Any) -> "Handle":

@@ -21,11 +21,11 @@ from ._arrays import (
     doubles,
     rows,
     shaped,
-    twin,
     without_na,
 )
 from ._frames import frame_of, index_of
 from ._library import function
+from ._view import View
 
 # The columns of a long table that hold the id, the time and the value.
 Columns = tuple[Hashable, Hashable, Hashable]
@@ -72,10 +72,10 @@ class Wide:
     grid: Array | None
 
     def function(self, name: str) -> str:
-        return twin(name + "_grid", self.x)
+        return name + "_grid_data"
 
     def arguments(self) -> tuple[object, ...]:
-        return self.x, *self.x.shape, self.grid
+        return View(self.x), self.grid
 
     def subset(self, curves: NDArray[np.intp]) -> "Wide":
         return Wide(self.ids[curves], self.x[curves], self.grid)

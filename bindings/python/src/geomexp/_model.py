@@ -1,18 +1,18 @@
 """A native model: its results by name, and the calls that take one."""
 
-from ctypes import c_char_p, c_int32, c_size_t
+from ctypes import c_char_p, c_double, c_int32, c_size_t
 from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ._arrays import Array, Labels, Rows, shaped, text, twin
+from ._arrays import Array, Labels, Rows
 from ._callbacks import KernelFunction, guarded
 from ._frames import Names, is_numbering
 from ._kernels import FunctionKernel
-from ._library import Handle, call, sized_bytes
+from ._library import Handle, call, sized_bytes, text, texts
+from ._view import View
 
 RESULT_REAL, RESULT_COUNT, RESULT_FLAG, RESULT_POSITION = 1, 2, 3, 4
 _ELEMENTS = {RESULT_COUNT: np.int64, RESULT_FLAG: np.bool_, RESULT_POSITION: np.int64}
@@ -44,7 +44,7 @@ class Model:
         return sized_bytes("model_save", self.handle)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model.load, (self.save(), self.kernel)
+        return Model.load if self.kernel is None else _Deferred, (self.save(), self.kernel)
 
     def call(self, name: str, *arguments: object) -> None:
         (call if self.kernel is None else guarded)(name, self.handle, *arguments)
@@ -63,12 +63,11 @@ class Model:
     def with_column_names(self, names: Names) -> "Model":
         if names is None or is_numbering(names):
             return self
-        encoded = [text(name, "a column's name") for name in names]
-        listed = (c_char_p * len(encoded))(*encoded)
-        return self.derived("model_with_column_names", listed, len(encoded))
+        return self.derived("model_with_column_names", *texts(names))
 
-    def column_names(self) -> list[str]:
-        return sized_bytes("model_column_names", self.handle).decode().split("\0")[:-1]
+    def listed(self, name: str, *arguments: object) -> list[str]:
+        """The texts that the function `name` writes."""
+        return sized_bytes(name, self.handle, *arguments).decode().split("\0")[:-1]
 
     @cached_property
     def results(self) -> dict[str, tuple[int, tuple[int, ...]]]:
@@ -108,31 +107,45 @@ class Model:
         typed: Any = values.astype(_ELEMENTS.get(kind, np.float64), copy=False)
         return typed if shape else typed.item()
 
-    def _on_rows(self, name: str, x: Rows, diagonal: ArrayLike | None, *outputs: object) -> None:
-        if diagonal is not None:
-            name += "_precomputed"
-            outputs = (shaped(diagonal, "diagonal", len(x)), *outputs)
-        self.call(twin(name, x), x, *x.shape, *outputs)
+    def _on_rows(self, name: str, rows: View | Rows, *outputs: object) -> None:
+        """Bare rows save making a view, which takes longer than predicting one."""
+        if isinstance(rows, View):
+            self.call(name + "_data", rows, *outputs)
+        else:
+            self.call(name + "_f32" if rows.itemsize == 4 else name, rows, *rows.shape, *outputs)
 
-    def predict(self, x: Rows, diagonal: ArrayLike | None = None) -> Labels:
-        labels = np.empty(len(x), np.int32)
-        self._on_rows("predict", x, diagonal, labels, labels.size)
+    def predict(self, rows: View | Rows) -> Labels:
+        labels = np.empty(rows.shape[0], np.int32)
+        self._on_rows("predict", rows, labels, labels.size)
         return labels
 
-    def top(self, x: Rows, m: int, diagonal: ArrayLike | None = None) -> tuple[Labels, Array]:
-        labels, losses = np.empty((len(x), m), np.int32), np.empty((len(x), m))
-        self._on_rows("predict_top", x, diagonal, m, labels, losses, labels.size)
+    def top(self, rows: View | Rows, m: int) -> tuple[Labels, Array]:
+        labels, losses = np.empty((rows.shape[0], m), np.int32), np.empty((rows.shape[0], m))
+        self._on_rows("predict_top", rows, m, labels, losses, labels.size)
         return labels, losses
 
-    def per_row(self, name: str, x: Rows, *width: int, diagonal: ArrayLike | None = None) -> Array:
-        """What the function `name` writes for each row: one number, or `width` of them."""
-        out = np.empty((len(x), *width))
-        self._on_rows(name, x, diagonal, out, out.size)
+    def score(self, view: View) -> float:
+        score = c_double()
+        self.call("score", view, score)
+        return score.value
+
+    def values(self, name: bytes, view: View) -> Array:
+        """A row of the prediction `name` for each row."""
+        width = c_size_t()
+        self.call("predict_values", view, name, None, 0, width)
+        out = np.empty((len(view.x), width.value))
+        self.call("predict_values", view, name, out, out.size, None)
         return out
 
-    def transform(self, x: Rows) -> Array:
-        width = c_size_t()
-        self._on_rows("model_transform", x, None, None, 0, width)
-        out = np.empty((len(x), width.value))
-        self._on_rows("model_transform", x, None, out, out.size, width)
-        return out
+
+class _Deferred(Model):
+    """Loading calls the kernel, whose own object may not be unpickled yet. Pickles name this."""
+
+    def __init__(self, saved: bytes, kernel: KernelFunction) -> None:
+        super().__init__(kernel)
+        del self.handle
+        self._saved = saved
+
+    @cached_property
+    def handle(self) -> Handle:  # type: ignore[override]
+        return Model.load(self._saved, self.kernel).handle

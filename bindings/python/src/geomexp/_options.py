@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import INT64_MAX, doubles, real, text, whole
+from ._arrays import INT64_MAX, doubles, real, whole
 from ._callbacks import progress_callback
 from ._frames import Names, in_order
-from ._library import Handle, call
+from ._library import Handle, call, text
 
 OPTION_INT, OPTION_DOUBLE, OPTION_STRING = 1, 2, 3
 

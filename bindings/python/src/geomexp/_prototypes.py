@@ -52,21 +52,24 @@ EMPTY_CLUSTER_FN = CFUNCTYPE(
     c_int32, USER, _REALS, SIZE, SIZE, POINTER(c_int32), _REALS, SIZE, _REALS
 )
 
-# The element type of the data: FLOATS in the function's `_f32` form, and otherwise DOUBLES.
-DATA = object()
-
-_ROWS, _OUT, _LABELS = (DATA, SIZE, SIZE), (DOUBLES, SIZE), (INTS, SIZE)
+_ROWS, _OUT, _LABELS = (DOUBLES, SIZE, SIZE), (DOUBLES, SIZE), (INTS, SIZE)
 _PROGRESS, _GEOMETRY = (PROGRESS_FN, USER), (DOUBLES, DOUBLES)
+_TEXTS, _BYTES_OUT = (POINTER(TEXT), SIZE), (BYTES, SIZE, POINTER(SIZE))
 _LONG = (INTS, DOUBLES, DOUBLES, SIZE, SIZE)
 _SMOOTHING = (c_int32, SIZE, c_double, DOUBLES, SIZE, *_PROGRESS, NEW_HANDLE)
 
 PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "last_error_cell": (POINTER(SIZE), POINTER(SIZE)),
+    # Data
+    "data_new": (c_void_p, TEXT, SIZE, SIZE, SIZE, SIZE, NEW_HANDLE),
+    "data_set_array": (HANDLE, TEXT, c_void_p, TEXT, SIZE),
+    "data_set_column_names": (HANDLE, *_TEXTS),
+    "match_columns": (*_TEXTS, *_TEXTS, TEXT, SIZES, SIZE),
     # Kernels and geometry
     "kernel_linear": (NEW_HANDLE,),
     "kernel_rbf": (c_double, NEW_HANDLE),
     "kernel_rbf_median": (NEW_HANDLE,),
-    "kernel_polynomial": (c_int32, c_double, NEW_HANDLE),
+    "kernel_polynomial_scaled": (c_int32, c_double, c_double, NEW_HANDLE),
     "kernel_matern": (c_double, c_double, NEW_HANDLE),
     "kernel_matern_median": (c_double, NEW_HANDLE),
     "kernel_neighbors": (SIZE, NEW_HANDLE),
@@ -94,58 +97,53 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "clusterer_set_empty_cluster_callback": (HANDLE, EMPTY_CLUSTER_FN, USER),
     "clusterer_set_smoother": (HANDLE, HANDLE),
     "clusterer_set_ranks": (HANDLE, c_int32, c_int32, SUM_FN, USER),
-    "fit": (HANDLE, *_ROWS, DOUBLES, NEW_HANDLE),
+    "fit_data": (HANDLE, HANDLE, NEW_HANDLE),
     # Models
     "model_result_info": (HANDLE, SIZE, POINTER(TEXT), POINTER(c_int32), POINTER(TEXT), SIZES),
     "model_result": (HANDLE, TEXT, *_OUT),
     "model_n_rows": (HANDLE, POINTER(SIZE)),
     "model_labels": (HANDLE, *_LABELS),
-    "model_column_names": (HANDLE, BYTES, SIZE, POINTER(SIZE)),
-    "model_with_column_names": (HANDLE, POINTER(TEXT), SIZE, NEW_HANDLE),
+    "model_column_names": (HANDLE, *_BYTES_OUT),
+    "model_with_column_names": (HANDLE, *_TEXTS, NEW_HANDLE),
     "model_with_threads": (HANDLE, SIZE, NEW_HANDLE),
     "model_with_forgetting": (HANDLE, c_double, NEW_HANDLE),
     "model_slim": (HANDLE, NEW_HANDLE),
     "model_from_centers": (DOUBLES, DOUBLES, SIZE, SIZE, DOUBLES, NEW_HANDLE),
-    "model_update_with_progress": (HANDLE, *_ROWS, DOUBLES, *_PROGRESS, NEW_HANDLE),
-    "model_save": (HANDLE, BYTES, SIZE, POINTER(SIZE)),
+    "model_advice": (HANDLE, TEXT, *_BYTES_OUT),
+    "model_update_data": (HANDLE, HANDLE, *_PROGRESS, NEW_HANDLE),
+    "model_save": (HANDLE, *_BYTES_OUT),
     "model_load": (BYTES, SIZE, NEW_HANDLE),
     "model_load_with_kernel": (BYTES, SIZE, HANDLE, NEW_HANDLE),
     "model_smoother": (HANDLE, NEW_HANDLE),
     "model_draw": (HANDLE, SIZE, c_uint64, *_OUT, *_LABELS),
     # Predictions
     "predict": (HANDLE, *_ROWS, *_LABELS),
-    "predict_precomputed": (HANDLE, *_ROWS, DOUBLES, *_LABELS),
-    "predict_losses": (HANDLE, *_ROWS, *_OUT),
-    "predict_losses_precomputed": (HANDLE, *_ROWS, DOUBLES, *_OUT),
+    "predict_f32": (HANDLE, FLOATS, SIZE, SIZE, *_LABELS),
+    "predict_data": (HANDLE, HANDLE, *_LABELS),
     "predict_top": (HANDLE, *_ROWS, SIZE, INTS, *_OUT),
-    "predict_top_precomputed": (HANDLE, *_ROWS, DOUBLES, SIZE, INTS, *_OUT),
-    "predict_probabilities": (HANDLE, *_ROWS, *_OUT),
-    "predict_log_density": (HANDLE, *_ROWS, *_OUT),
-    "fill_missing": (HANDLE, *_ROWS, *_OUT),
-    "model_transform": (HANDLE, *_ROWS, *_OUT, POINTER(SIZE)),
+    "predict_top_f32": (HANDLE, FLOATS, SIZE, SIZE, SIZE, INTS, *_OUT),
+    "predict_top_data": (HANDLE, HANDLE, SIZE, INTS, *_OUT),
+    "predict_values": (HANDLE, HANDLE, TEXT, *_OUT, POINTER(SIZE)),
     # Metrics
+    "score": (HANDLE, HANDLE, _REALS),
     "adjusted_rand_index": (INTS, INTS, SIZE, _REALS),
     "normalized_mutual_information": (INTS, INTS, SIZE, _REALS),
     "variation_of_information": (INTS, INTS, SIZE, _REALS),
     "misclassification": (INTS, INTS, SIZE, _REALS),
-    "silhouette_weighted": (HANDLE, *_ROWS, INTS, DOUBLES, SIZE, *_PROGRESS, *_OUT, _REALS),
-    "davies_bouldin": (HANDLE, *_ROWS, INTS, _REALS),
-    "model_tail_ratios": (HANDLE, *_ROWS, *_OUT),
-    "model_check_rows": (HANDLE, *_ROWS),
-    "stability": (HANDLE, *_ROWS, DOUBLES, SIZE, c_double, _REALS),
+    "silhouette_data": (HANDLE, HANDLE, INTS, SIZE, *_PROGRESS, *_OUT, _REALS),
+    "davies_bouldin_data": (HANDLE, HANDLE, INTS, _REALS),
+    "model_tail_ratios_data": (HANDLE, HANDLE, *_OUT),
+    "model_check_rows_data": (HANDLE, HANDLE),
+    "stability_data": (HANDLE, HANDLE, SIZE, c_double, _REALS),
+    "sweep_k": (HANDLE, HANDLE, SIZES, SIZE, c_int32, SIZE, c_double, *_OUT),
+    "suggested_k": (DOUBLES, SIZE, POINTER(SIZE), POINTER(TEXT)),
     # Curves
-    "smoother_from_grid": (*_ROWS, DOUBLES, *_SMOOTHING),
+    "smoother_from_grid_data": (HANDLE, DOUBLES, *_SMOOTHING),
     "smoother_from_long": (*_LONG, *_SMOOTHING),
-    "smooth_grid": (HANDLE, *_ROWS, DOUBLES, SIZE, *_PROGRESS, *_OUT),
+    "smooth_grid_data": (HANDLE, HANDLE, DOUBLES, SIZE, *_PROGRESS, *_OUT),
     "smooth_long": (HANDLE, *_LONG, SIZE, *_PROGRESS, *_OUT),
     "smoother_evaluate": (HANDLE, *_ROWS, DOUBLES, SIZE, c_int32, *_OUT),
     "smoother_result": (HANDLE, TEXT, *_OUT, POINTER(SIZE)),
-    "smoother_save": (HANDLE, BYTES, SIZE, POINTER(SIZE)),
+    "smoother_save": (HANDLE, *_BYTES_OUT),
     "smoother_load": (BYTES, SIZE, NEW_HANDLE),
 }
-
-
-def parameters(name: str) -> list[Any]:
-    plain = name.removesuffix("_f32")
-    data = DOUBLES if plain == name else FLOATS
-    return [data if parameter is DATA else parameter for parameter in PROTOTYPES[plain]]

@@ -95,21 +95,7 @@ class Results:
             lines.append(f"variance kept: {model['variance_kept']:.1%}")
         if "log_likelihood" in found:
             lines.append(f"log likelihood: {model['log_likelihood']:.6g}, BIC {model['bic']:.6g}")
-        if "dominant_column" in found:
-            column, names = model["dominant_column"], model.column_names()
-            lines.append(
-                f"Column {names[column] if names else column!r} holds "
-                f'{model["dominant_share"]:.1%} of the variance; scale="standard" gives the '
-                "others a say."
-            )
-        if "kernel_degenerate" in found and model["kernel_degenerate"]:
-            lines.append(
-                f"The kernel is too narrow for these data: only {model['kernel_reach']:.2%} of its "
-                "values are above 0.001, so the clusters mean little. Scale the columns "
-                '(scale="standard"), take the width from the data (RBFKernel("median")), or use '
-                "NeighborsKernel()."
-            )
-        return "\n".join(lines)
+        return "\n".join(lines + model.listed("model_advice", b"python"))
 
     def __str__(self) -> str:
         return self.summary() if "_model" in vars(self) else repr(self)

@@ -1,6 +1,7 @@
 """How many threads a call takes. The default heeds what scikit-learn's own estimators heed."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import threadpoolctl
@@ -10,6 +11,13 @@ from ._library import PATH, VERSION
 
 _ALL = 0
 _CORES = os.cpu_count() or 1
+
+
+@cache
+def _from_environment() -> int:
+    """joblib sets it in its workers. Of a list, the first is for the outermost level."""
+    outermost = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return int(outermost) if outermost.isdecimal() and int(outermost) else _CORES
 
 
 class _Limit(threadpoolctl.LibController):  # type: ignore[misc]
@@ -22,11 +30,7 @@ class _Limit(threadpoolctl.LibController):  # type: ignore[misc]
 
     @classmethod
     def get_num_threads(cls) -> int:
-        if cls.imposed is not None:
-            return cls.imposed
-        # joblib sets it in its workers. Of a list, the first is for the outermost level.
-        outermost = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-        return int(outermost) if outermost.isdecimal() and int(outermost) else _CORES
+        return cls.imposed or _from_environment()
 
     @classmethod
     def set_num_threads(cls, num_threads: int) -> None:

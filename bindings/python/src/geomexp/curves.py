@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Array, Times, doubles, real, shaped, text, whole
+from ._arrays import Array, Times, doubles, real, shaped, whole
 from ._callbacks import Progress, guarded, progress_callback
 from ._frames import as_names, frame_of, in_order, names_of
-from ._library import Handle, call, sized_bytes
+from ._library import Handle, call, sized_bytes, text
 from ._measurements import (
     LONG_COLUMNS,
     Columns,

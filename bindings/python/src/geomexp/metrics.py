@@ -1,8 +1,7 @@
 """Judging a partition, a method, and its number of clusters."""
 
-from collections.abc import Collection, Iterable
-from ctypes import c_double
-from statistics import median_low
+from collections.abc import Collection, Iterable, Mapping
+from ctypes import c_char_p, c_double, c_size_t
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,11 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from ._arrays import Array, Labels, distinct, doubles, real, rows, seed_of, whole
-from ._base import Clusterer, Data, own, weights_of
+from ._arrays import Array, Labels, distinct, doubles, real, rows, whole
+from ._base import Clusterer, own
 from ._callbacks import Progress, guarded, progress_callback
+from ._frames import names_of
+from ._inputs import Data, weighted
 from ._library import Handle, call
 from ._threads import threads
+from ._view import View
 
 __all__ = [
     "adjusted_rand_index",
@@ -36,7 +38,9 @@ Estimator: TypeAlias = Clusterer | Pipeline
 Partition: TypeAlias = ArrayLike | Estimator
 
 OUTLIER = -1
-MEASURES = ("silhouette", "stability")
+# With the library's codes.
+MEASURES = {"silhouette": 1, "stability": 2}
+SWEEP_COLUMNS = "k", "objective", *MEASURES, "index_radius", "criterion"
 
 
 def _last_step(
@@ -88,17 +92,17 @@ def misclassification(a: Partition, b: Partition) -> float:
 
 def _judged(
     X: Data, labels: Partition, space: Estimator | None
-) -> tuple[Handle | None, Array, int, int, Labels]:
+) -> tuple[Handle | None, View, Labels]:
     if space is None and isinstance(labels, Clusterer | Pipeline):
         space = labels
     fit, X = (None, X) if space is None else _last_step(space, X)
-    x = doubles(rows(X) if fit is None else fit._new_rows(X), "X")
+    view = View(rows(X), names_of(X)) if fit is None else fit._view(X)
     codes = _codes(labels, "labels")
-    if len(codes) != len(x):
-        raise ValueError(f"there are {len(codes)} labels, but X has {len(x)} rows")
+    if len(codes) != len(view.x):
+        raise ValueError(f"there are {len(codes)} labels, but X has {len(view.x)} rows")
     if fit is not None and space is labels:
-        fit._serving().call("model_check_rows", x, *x.shape)
-    return None if fit is None else fit._serving().handle, x, len(x), x.shape[1], codes
+        fit._serving().call("model_check_rows_data", view)
+    return None if fit is None else fit._serving().handle, view, codes
 
 
 def _silhouette(
@@ -110,10 +114,14 @@ def _silhouette(
     n_threads: int | None = None,
     progress: Progress | None = None,
 ) -> tuple[Array, float]:
-    judged = _judged(X, labels, space)
-    weights, widths, mean = weights_of(sample_weight, judged[1]), np.empty(judged[2]), c_double()
+    model, view, codes = _judged(X, labels, space)
+    judged, widths, mean = (
+        (model, weighted(view, sample_weight), codes),
+        np.empty(len(codes)),
+        c_double(),
+    )
     team = threads(n_threads), progress_callback(progress), None
-    guarded("silhouette_weighted", *judged, weights, *team, widths, widths.size, mean)
+    guarded("silhouette_data", *judged, *team, widths, widths.size, mean)
     return widths, mean.value
 
 
@@ -135,16 +143,21 @@ def silhouette(X: Data, labels: Partition, **options: Any) -> float:
 def davies_bouldin(X: Data, labels: Partition, *, space: Estimator | None = None) -> float:
     """The Davies-Bouldin index; lower is better. The arguments are as for `silhouette_widths`."""
     index = c_double()
-    guarded("davies_bouldin", *_judged(X, labels, space), index)
+    guarded("davies_bouldin_data", *_judged(X, labels, space), index)
     return index.value
 
 
 def tail_ratios(X: Data, estimator: Estimator) -> Array:
     """For each cluster, the largest distance from its centre over the median one."""
     fit, X = _last_step(estimator, X)
-    x, ratios = doubles(fit._new_rows(X), "X"), np.empty(fit.n_clusters_)
-    fit._serving().call("model_tail_ratios", x, *x.shape, ratios, ratios.size)
+    ratios = np.empty(fit.n_clusters_)
+    fit._serving().call("model_tail_ratios_data", fit._view(X), ratios, ratios.size)
     return ratios
+
+
+def _to_fit(fresh: Clusterer, X: Data, sample_weight: ArrayLike | None) -> tuple[Handle, View]:
+    x = fresh._training_rows(X)
+    return fresh._clusterer(x.shape[1])[0], weighted(View(x, fresh._names()), sample_weight)
 
 
 def stability(
@@ -156,26 +169,9 @@ def stability(
     sample_weight: ArrayLike | None = None,
 ) -> float:
     """The mean adjusted Rand index between `n_fits` fits, each to a random `fraction` of `X`."""
-    (fresh, X), agreement = _last_step(estimator, X, refit=True), c_double()
-    x = doubles(fresh._training_rows(X), "X")
-    clusterer, _ = fresh._clusterer(x.shape[1])
-    plan = whole(n_fits, "n_fits"), real(fraction, "fraction")
-    guarded("stability", clusterer, x, *x.shape, weights_of(sample_weight, x), *plan, agreement)
+    job, agreement = _to_fit(*_last_step(estimator, X, refit=True), sample_weight), c_double()
+    guarded("stability_data", *job, whole(n_fits, "n_fits"), real(fraction, "fraction"), agreement)
     return agreement.value
-
-
-def _common_choices(fits: list[Clusterer]) -> dict[str, Any]:
-    """The arguments that make these fits choose alike, where they did not."""
-    common: dict[str, Any] = {}
-    if fits and fits[0].n_radii_:
-        radius = median_low(fit.index_radius_ for fit in fits)
-        common |= {"index_radius": radius, "index_radius_rule": None}
-    counts = [
-        len(fit.components_) if hasattr(fit, "components_") else fit.n_columns_ for fit in fits
-    ]
-    if len(set(counts)) > 1:
-        common["n_components"] = median_low(counts)
-    return common
 
 
 def sweep_k(
@@ -183,59 +179,38 @@ def sweep_k(
     estimator: Estimator,
     ks: Iterable[int] = range(2, 9),
     *,
-    measures: Collection[str] = MEASURES,
+    measures: Collection[str] = tuple(MEASURES),
     n_fits: int = 10,
     fraction: float = 0.8,
     sample_weight: ArrayLike | None = None,
 ) -> dict[str, NDArray[Any]]:
     """Fits each number of clusters from one seed, and returns the columns of a table.
 
-    They are `k`, `objective`, `silhouette`, `stability` and `index_radius`; a measure is NaN for
-    one cluster, or if `measures` leaves it out. Objectives at different radii cannot be compared,
-    so under a rule for the radius, every k is fitted again at the median of the chosen ones.
-    So is a mixture of curves, at the median of the numbers of components that it chose.
+    They are `k`, `objective`, `silhouette`, `stability`, `index_radius`, and a mixture's own
+    `criterion`, where lower is better. NaN stands for what was not measured. Where a fit would
+    choose its radius, or its components of curves, every k gets the median of the choices.
     """
     if not set(measures) <= set(MEASURES):
-        raise ValueError(f"measures must list some of {MEASURES}, not {measures!r}")
-    sizes = list(ks)
-    estimator, X = _last_step(estimator, X, refit=True)
-    settings: dict[str, Any] = {"random_state": seed_of(estimator.random_state)}
-
-    def fit(k: int) -> Any:
-        return clone(estimator).set_params(n_clusters=k, **settings).fit(X, None, sample_weight)
-
-    fits = [fit(k) for k in sizes]
-    if shared := _common_choices(fits):
-        settings |= shared
-        fits = [fit(k) for k in sizes]
-
-    table = {name: np.full(len(sizes), np.nan) for name in ("objective", *MEASURES, "index_radius")}
-    for i, (k, fitted) in enumerate(zip(sizes, fits)):
-        table["objective"][i], table["index_radius"][i] = fitted.objective_, fitted.index_radius_
-        if k > 1 and "silhouette" in measures:
-            team = {"n_threads": fitted._threads(), "sample_weight": sample_weight}
-            table["silhouette"][i] = silhouette(X, fitted.labels_, space=fitted, **team)
-        if k > 1 and "stability" in measures:
-            table["stability"][i] = stability(
-                X, fitted, n_fits=n_fits, fraction=fraction, sample_weight=sample_weight
-            )
-    return {"k": np.array(sizes, np.int64), **table}
+        raise ValueError(f"measures must list some of {tuple(MEASURES)}, not {measures!r}")
+    sizes = np.array([whole(k, "each of ks", 1) for k in ks], np.uintp)
+    fresh, X = _last_step(estimator, X, refit=True)
+    job = _to_fit(fresh.set_params(n_clusters=2), X, sample_weight)
+    codes = sum(MEASURES[name] for name in set(measures))
+    plan = codes, whole(n_fits, "n_fits"), real(fraction, "fraction")
+    table = np.empty((len(sizes), len(SWEEP_COLUMNS)))
+    guarded("sweep_k", *job, sizes, sizes.size, *plan, table, table.size)
+    return dict(zip(SWEEP_COLUMNS, table.T.copy())) | {"k": sizes.astype(np.int64)}
 
 
-def suggested_k(sweep: dict[str, NDArray[Any]]) -> tuple[int, str]:
+def suggested_k(sweep: Mapping[str, ArrayLike]) -> tuple[int, str]:
     """The k that a sweep favours, and by which rule.
 
-    That is the highest "silhouette"; without it, the highest "stability"; or else the "elbow",
-    where the objective lies furthest below the line between its ends.
+    That is the first of these that it has: the lowest "criterion"; the highest "silhouette"; the
+    highest "stability"; the "elbow", where the objective lies furthest below the line between
+    its ends.
     """
-    order = np.argsort(sweep["k"])
-    k, objective = np.asarray(sweep["k"])[order], np.asarray(sweep["objective"])[order]
-    # Merging true clusters is stable too, so of equally stable fits the finest wins.
-    for rule, step in (("silhouette", 1), ("stability", -1)):
-        scores = np.asarray(sweep[rule])[order]
-        if not np.isnan(scores).all():
-            return int(k[::step][np.nanargmax(scores[::step])]), rule
-    if len(set(k)) < 3:
-        raise ValueError("an elbow needs three values of k: try more, or measure silhouettes")
-    slope = (objective[-1] - objective[0]) / (k[-1] - k[0])
-    return int(k[np.argmin(objective - slope * k)]), "elbow"
+    absent = np.full(np.shape(sweep["k"]), np.nan)
+    columns = [doubles(sweep[name], name) if name in sweep else absent for name in SWEEP_COLUMNS]
+    k, rule = c_size_t(), c_char_p()
+    call("suggested_k", np.column_stack(columns), absent.size, k, rule)
+    return k.value, (rule.value or b"").decode()

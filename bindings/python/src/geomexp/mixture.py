@@ -6,8 +6,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, Labels, RandomState, Rows, seed_of, whole
-from ._base import Clusterer, Data
+from ._arrays import Array, Labels, RandomState, seed_of, whole
+from ._base import Clusterer
+from ._inputs import Data, weighted
 from ._options import rename
 
 
@@ -61,25 +62,28 @@ class ExpectileMixture(Clusterer):
     def _distances(self, losses: Array) -> Array:
         return losses
 
-    def _row_scores(self, x: Rows, diagonal: ArrayLike | None = None) -> Array:
-        return self._serving().per_row("predict_log_density", x)
+    def _log_likelihood(self, X: Data, sample_weight: ArrayLike | None) -> tuple[float, float]:
+        """With the total weight."""
+        view = weighted(self._view(X), sample_weight)
+        weight = float(view.arrays["weights"].sum()) if view.arrays else len(view.x)
+        return weight * self._serving().score(view), weight
 
     def predict_proba(self, X: Data) -> Array:
         """Each row's probability of each cluster, n x k."""
-        return self._serving().per_row("predict_probabilities", self._new_rows(X), self.n_clusters_)
+        return self._serving().values(b"probabilities", self._view(X))
 
     def score_samples(self, X: Data) -> Array:
         """Each row's log density, in the data's units. A low one marks an outlier."""
-        return self._row_scores(self._new_rows(X))
+        return self._serving().values(b"log_density", self._view(X))[:, 0]
 
     def bic(self, X: Data, sample_weight: ArrayLike | None = None) -> float:
         """The Bayesian information criterion on `X`; lower is better. `bic_` is the fit's own."""
-        log_likelihood, n = self._total_score(X, sample_weight)
+        log_likelihood, n = self._log_likelihood(X, sample_weight)
         return float(self.n_parameters_ * np.log(n)) - 2 * log_likelihood
 
     def aic(self, X: Data, sample_weight: ArrayLike | None = None) -> float:
         """Akaike's information criterion on `X`; lower is better."""
-        return 2 * int(self.n_parameters_) - 2 * self._total_score(X, sample_weight)[0]
+        return 2 * int(self.n_parameters_) - 2 * self._log_likelihood(X, sample_weight)[0]
 
     def sample(
         self, n_samples: int = 1, *, random_state: RandomState = None

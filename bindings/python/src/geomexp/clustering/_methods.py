@@ -8,7 +8,8 @@ import numpy as np
 
 from .. import cluster
 from .._arrays import RandomState, doubles, rows
-from .._base import Clusterer, Data
+from .._base import Clusterer
+from .._inputs import Data
 from .._kernels import Kernel, as_kernel
 from ..geometry import Geometry, as_geometry
 from ..rules import EmptyRule, TieRule

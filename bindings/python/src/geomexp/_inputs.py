@@ -1,0 +1,92 @@
+"""An estimator's data: what it remembers of the fit's, and how it reads new rows by that."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import _check_sample_weight
+
+from ._arrays import Rows, doubles, rows
+from ._frames import Names, as_names, frame_of, in_order, names_of, positions
+from ._results import Results
+from ._threads import threads
+from ._view import View
+from .curves import Curves, Source
+
+Data: TypeAlias = ArrayLike | Curves | Mapping[str, Any]
+
+
+def weighted(view: View, sample_weight: ArrayLike | None) -> View:
+    """One number stands for every row."""
+    if sample_weight is None:
+        return view
+    weights = doubles(sample_weight, "sample_weight")
+    checked = _check_sample_weight(
+        weights if weights.ndim else weights.item(), view.x, dtype=np.float64
+    )
+    return view.having("weights", checked)
+
+
+class Inputs(Results):
+    _fewest_rows: ClassVar[int] = 1
+    n_threads: int | None
+
+    def _threads(self) -> int:
+        return threads(self.n_threads)
+
+    def _names(self) -> Names:
+        """Those of the fit's columns. scikit-learn's attribute is only for strings."""
+        return vars(self).get("_columns") or as_names(vars(self).get("feature_names_in_"))
+
+    def _training_rows(self, X: Data, *, may_be_empty: bool = False) -> Rows:
+        """Also forgets what was known about the data of an earlier fit."""
+        for name in ("_curves", "_columns", "ids_", "n_features_in_", "feature_names_in_"):
+            self.__dict__.pop(name, None)
+        if isinstance(X, Curves):
+            self._curves, self.ids_ = X._source, X.ids
+            return X.coefficients
+        x = rows(X, fewest=0 if may_be_empty else self._fewest_rows)
+        self.n_features_in_ = x.shape[1]
+        if (frame := frame_of(X)) is not None:
+            self._columns = names_of(frame)
+            if self._columns == frame.columns:
+                self.feature_names_in_ = np.array(self._columns, object)
+        return x
+
+    def _new_rows(self, X: Data) -> Rows:
+        self._fitted()
+        if "_curves" in vars(self) or isinstance(X, Curves):
+            return self._new_curves(X).coefficients
+        frame, kind = None if type(X) is np.ndarray else frame_of(X), type(self).__name__
+        if frame is not None and positions(self._names(), names_of(frame), "X") is not None:
+            return rows(in_order(frame, self._names(), "X"), fewest=0)
+        if "feature_names_in_" in vars(self):
+            message = f"X does not have valid feature names, but {kind} was fitted with them"
+            warnings.warn(message, stacklevel=3)
+        elif frame is not None and names_of(frame) == frame.columns:
+            message = f"X has feature names, but {kind} was fitted without feature names"
+            warnings.warn(message, stacklevel=3)
+        x, d = rows(X, fewest=0), self.n_features_in_
+        if x.shape[1] != d:
+            raise ValueError(
+                f"X has {x.shape[1]} features, but {kind} is expecting {d} features as input"
+            )
+        return x
+
+    def _view(self, X: Data, diagonal: ArrayLike | None = None) -> View:
+        return View(self._new_rows(X), self._names()).having("diagonal", diagonal)
+
+    def _queries(self, X: Data, diagonal: ArrayLike | None) -> View | Rows:
+        is_bare = diagonal is None and type(X) is np.ndarray
+        return self._new_rows(X) if is_bare else self._view(X, diagonal)
+
+    def _new_curves(self, X: Data) -> Curves:
+        return self._curve_source().curves(X, n_threads=self._threads())
+
+    def _curve_source(self) -> Source:
+        self._fitted()
+        if "_curves" not in vars(self):
+            raise ValueError("this estimator was not fitted to what smooth_curves returns")
+        return self._curves

@@ -1,0 +1,29 @@
+"""The library's view of rows, with what else is known of them."""
+
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, Rows, shaped
+from ._frames import Names, is_numbering
+from ._library import Handle, call, texts
+from ._prototypes import DOUBLES, FLOATS
+
+
+class View(Handle):
+    """It points into `x` and the arrays, which it keeps alive."""
+
+    def __init__(self, x: Rows, names: Names = None) -> None:
+        super().__init__("data")
+        self.x, self.shape = x, x.shape
+        self.arrays: dict[str, Array] = {}
+        n, d = x.shape
+        kind, element = (FLOATS, b"f32") if x.itemsize == 4 else (DOUBLES, b"f64")
+        call("data_new", kind.from_param(x), element, n, d, d, 1, self)
+        if names is not None and not is_numbering(names):
+            call("data_set_column_names", self, *texts(names))
+
+    def having(self, name: str, values: ArrayLike | None) -> "View":
+        """With "weights" or a "diagonal", unless those are None."""
+        if (array := shaped(values, name, len(self.x))) is not None:
+            self.arrays[name], start = array, DOUBLES.from_param(array)
+            call("data_set_array", self, name.encode(), start, b"f64", array.size)
+        return self
