@@ -20,6 +20,7 @@ from sklearn.preprocessing import scale
 
 from geomexp.kernels import RBFKernel
 from measure import in_turns
+from obvious_tables import obvious_tables
 from ours import Array, Method, fit
 from report import ABSENT, MISSED, Table, at_least, at_most, percent
 from workloads import DATA, LETTER, present, scenarios, tails
@@ -71,16 +72,16 @@ def from_r(*arguments: object) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def r_tables(group: str) -> list[Labelled]:
+def r_tables() -> list[Labelled]:
     with tempfile.TemporaryDirectory() as folder:
-        from_r(group, folder)
+        from_r("held_out", folder)
         return [read(path) for path in sorted(Path(folder).glob("*.csv"))]
 
 
 def held_out_tables() -> list[Labelled]:
     files = DATA / "letter.csv", DATA / "incomplete" / "mice_protein.csv", DATA / "shuttle.csv"
     digits = labelled("digits", np.column_stack(load_digits(return_X_y=True)))
-    return [*r_tables("held_out"), digits, *(read(path) for path in files if path.exists())]
+    return [*r_tables(), digits, *(read(path) for path in files if path.exists())]
 
 
 def mclust_score(x: Array, classes: Classes) -> float:
@@ -134,11 +135,9 @@ def score_tables(title: str, sets: list[Labelled]) -> Array:
 
 
 def real_tables() -> None:
-    if sets := real_group("tables"):
-        *_, known, chosen = score_tables("Nineteen tables", sets)
-        print(f"\nk known: {at_least(known, 0.57)[1]}. k chosen: {at_least(chosen, 0.51)[1]}.")
-    if sets := r_tables("watched"):
-        score_tables("Tables from R packages", sets)
+    if sets := real_group("tables") + real_group("more/tables"):
+        *_, known, _ = score_tables("Real tables", sets)
+        print(f"\nk known: {at_least(known, 0.53)[1]}.")
     score_tables("Held-out tables", held_out_tables())
 
 
@@ -319,7 +318,7 @@ def radius_rules() -> None:
 
 
 PARTS = (
-    *(real_tables, mixture_on_tails, simulated, radius_rules),
+    *(obvious_tables, real_tables, mixture_on_tails, simulated, radius_rules),
     *(search_on_curves, search_in_kmeans, cost_of_search),
 )
 

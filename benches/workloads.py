@@ -18,6 +18,8 @@ ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
 sys.path.insert(0, str(ROOT / "reference"))
 
+import more_obvious as more_obvious  # noqa: E402
+import obvious as obvious  # noqa: E402
 import plain as plain  # noqa: E402
 import scenarios as scenarios  # noqa: E402
 

@@ -16,7 +16,7 @@ use crate::numeric::simd::Isa;
 use crate::numeric::simd::elementwise::sum_of_roots;
 use crate::numeric::simd::panel::{Measure, Panel, STRIP};
 use crate::params::Method;
-use crate::transform::{Mapped, Transforms};
+use crate::transform::Mapped;
 
 /// Checked rows, and the kernel that measures them if their own distance does not.
 pub struct Points<'a> {
@@ -60,14 +60,9 @@ fn without_units(model: &Fitted, x: Doubles) -> Result<Matrix> {
         Doubles::Borrowed(rows) => rows.to_matrix()?,
         Doubles::Owned(matrix) => matrix,
     };
-    let scatters = model.mixture("scatters")?.scatters(&Transforms::default())?;
-    let shares = model.numbers("shares").unwrap_or_default();
-    let factor = |column: usize| {
-        let own = |(j, share): (usize, &f64)| share * scatters.row(j * x.d + column)[column];
-        let variance: f64 = shares.iter().enumerate().map(own).sum();
-        if variance > 0.0 { variance.sqrt().recip() } else { 0.0 }
-    };
-    let factors = Vec::from_iter((0..x.d).map(factor));
+    let factor = |variance: f64| if variance > 0.0 { variance.sqrt().recip() } else { 0.0 };
+    let factors =
+        Vec::from_iter(model.mixture("scatters")?.pooled_variances().into_iter().map(factor));
     for row in x.values.chunks_mut(x.d) {
         row.iter_mut().zip(&factors).for_each(|(value, factor)| *value *= factor);
     }

@@ -7,19 +7,30 @@ use crate::exec::Worker;
 use crate::numeric::linalg::{Data, Matrix, with_rows};
 
 impl Fitted {
-    /// `x` with each hole at the mean of its row's cluster; for an outlier, of the cheapest one.
+    /// `x` with each hole at its mean given the row's other cells, or where the model has no such
+    /// thing, at the mean of the row's cluster; for an outlier, of the cheapest one.
     pub fn filled(&self, x: Data, worker: Worker) -> Result<Matrix> {
         require!(
             self.allows_missing,
             Unsupported,
             "this model fills no holes; fit it with option missing = \"allow\""
         );
-        let fillers = self.fillers()?;
-        let labels = self.cheapest(NewRows { x, diagonal: None }, worker)?;
-        let mut filled = with_rows!(x, x => x.to_matrix())?;
-        for (row, label) in filled.values.chunks_mut(self.d).zip(labels) {
-            for (value, &filler) in row.iter_mut().zip(fillers.row(label as usize)) {
-                *value = if value.is_nan() { filler } else { *value };
+        let (new, mut filled) = (NewRows { x, diagonal: None }, with_rows!(x, x => x.to_matrix())?);
+        let fill = |cells: &mut [f64], fillers: &[f64]| {
+            let holes = cells.iter_mut().zip(fillers).filter(|(cell, _)| cell.is_nan());
+            holes.for_each(|(cell, filler)| *cell = *filler);
+        };
+        self.check_form(new, false)?;
+        self.for_tiles(new, &mut filled.values, self.d, worker, |new, cells| {
+            if let Some(expected) = self.predictor.expected(new.x)? {
+                fill(cells, &self.transforms.unmap(&expected)?.values);
+            }
+            Ok(())
+        })?;
+        if filled.values.iter().any(|cell| cell.is_nan()) {
+            let (fillers, labels) = (self.fillers()?, self.cheapest(new, worker)?);
+            for (row, label) in filled.values.chunks_mut(self.d).zip(labels) {
+                fill(row, fillers.row(label as usize));
             }
         }
         Ok(filled)

@@ -8,7 +8,7 @@ use crate::data::bytes::Writer;
 use crate::error::{Result, fault};
 use crate::exec::memory;
 use crate::kernel::Kernel;
-use crate::numeric::linalg::Data;
+use crate::numeric::linalg::{Data, Matrix};
 use crate::params::Method;
 use crate::transform::Transforms;
 
@@ -77,6 +77,11 @@ pub trait Predictor: Any + Send + Sync {
             out.copy_from_slice(rank(&mut Vec::from_iter(losses.iter().copied().zip(0..)), m));
         }
         Ok(())
+    }
+
+    /// The rows with each hole at its mean given the other cells, if it knows that.
+    fn expected(&self, _: Data) -> Result<Option<Matrix>> {
+        Ok(None)
     }
 
     /// The results of the table that only it can work out.

@@ -43,6 +43,17 @@ choice! {
         Shared = "shared",
         /// Each has a ball, in the units of the columns.
         Spherical = "spherical",
+        /// All have the same, along the columns.
+        SharedDiagonal = "shared_diagonal",
+    }
+}
+choice! {
+    /// What a mixture makes of the columns.
+    Columns {
+        /// It finds those that are categories, and those that do not part the clusters.
+        Auto = "auto",
+        /// Each is a number in every cluster's scatter.
+        All = "all",
     }
 }
 
@@ -51,7 +62,11 @@ impl Scatter {
     pub(crate) const FORMS: &[Self] = Self::ALL;
 
     pub(crate) fn is_diagonal(self) -> bool {
-        matches!(self, Self::Diagonal | Self::Spherical)
+        matches!(self, Self::Diagonal | Self::Spherical | Self::SharedDiagonal)
+    }
+
+    pub(crate) fn is_shared(self) -> bool {
+        matches!(self, Self::Shared | Self::SharedDiagonal)
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Options {
     pub empty_cluster_callback: Option<EmptyClusterCallback>,
     pub progress: Option<Progress>,
     pub ranks: Option<Ranks>,
+    /// From `k_min` to k, the numbers of clusters that a sweep leaves out.
+    pub skipped_ks: Vec<usize>,
 }
 
 fn position(name: &str) -> Result<usize> {
@@ -66,6 +68,7 @@ impl Options {
             empty_cluster_callback: None,
             progress: None,
             ranks: None,
+            skipped_ks: Vec::new(),
         }
     }
 

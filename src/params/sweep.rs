@@ -32,6 +32,14 @@ impl Options {
         Ok(options)
     }
 
+    /// A mixture that chooses among `ks`, of which it has the largest.
+    pub fn choosing_among(mut self, ks: &[usize]) -> Result<Self> {
+        let least = ks.iter().copied().min().unwrap_or(self.k);
+        self.set("k_min", Given::Int(least as i64))?;
+        self.skipped_ks = (least..self.k).filter(|k| !ks.contains(k)).collect();
+        Ok(self)
+    }
+
     pub fn chooses_radius(&self) -> bool {
         self.choice("index_radius_rule").is_some_and(|rule: RadiusRule| rule != RadiusRule::Fixed)
     }

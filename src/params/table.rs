@@ -11,7 +11,7 @@ use choices::*;
 
 pub mod choices {
     use crate::params::kinds::choice;
-    pub use crate::params::mixture::{Criterion, Lean, Scatter, Tails};
+    pub use crate::params::mixture::{Columns, Criterion, Lean, Scatter, Tails};
 
     choice! {
         /// How one start is taken to its end.
@@ -143,8 +143,10 @@ macro_rules! with_options {
             tie_break: TieBreak = words::<TieBreak>(), HARD, word("lowest");
             /// The rule for empty clusters.
             empty_cluster: EmptyCluster = words::<EmptyCluster>(), HARD, word("random");
-            /// The form of a mixture's scatter matrices; [`Scatter::Full`] by default.
-            scatter: Scatter = words::<Scatter>(), MIXTURE, word("full");
+            /// The form of a mixture's scatter matrices, which by default the fit chooses.
+            scatter: Scatter = words::<Scatter>(), MIXTURE, NONE;
+            /// What a mixture makes of the columns; [`Columns::Auto`] by default.
+            columns: Columns = words::<Columns>(), MIXTURE, word("auto");
             /// A mixture's tails; [`Tails::Student`] by default.
             tails: Tails = words::<Tails>(), MIXTURE, word("student");
             /// Fixes the degrees of freedom of Student's tails, which by default are fitted.

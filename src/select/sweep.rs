@@ -85,7 +85,9 @@ pub fn sweep_k(
     let choice = Choice::left_by(clusterer);
     let steps_for_each =
         [true, choice.is_some(), measures.silhouette, measures.stability.is_some()];
-    let count = ks.len() * steps_for_each.into_iter().filter(|&taken| taken).count();
+    let has_criterion = clusterer.method == Method::Mixture;
+    let count = ks.len() * steps_for_each.into_iter().filter(|&taken| taken).count()
+        + usize::from(has_criterion);
     let mut sweep = Sweep { x, weights, report: clusterer.progress.clone(), count, done: 0 };
 
     if let Some(choice) = choice {
@@ -112,6 +114,17 @@ pub fn sweep_k(
     }
     if refusals.len() == rows.len() {
         return Err(refusals.swap_remove(0));
+    }
+    if let Some(largest) =
+        plans.into_iter().max_by_key(|options| options.k).filter(|_| has_criterion)
+    {
+        // One k's criterion depends on the smaller ones: it cannot lead unless its clusters are distinct.
+        let model = sweep.fit(&mut largest.choosing_among(ks)?)?;
+        for own in model.numbers("k_profile").unwrap_or_default().chunks(5) {
+            rows.iter_mut()
+                .filter(|row| row.k as f64 == own[0])
+                .for_each(|row| row.criterion = own[4]);
+        }
     }
     let team = Team::new(1, sweep.report, None);
     team.caller().advance(1.0);
@@ -194,11 +207,7 @@ impl Sweep<'_> {
             silhouette: f64::NAN,
             stability: f64::NAN,
             index_radius: number("index_radius"),
-            criterion: if options.method == Method::Mixture {
-                number("k_profile")
-            } else {
-                f64::NAN
-            },
+            criterion: f64::NAN,
         };
         if measures.silhouette {
             let team = Team::new(options.n_threads(), self.next_step(), None);

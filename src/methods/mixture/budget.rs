@@ -1,24 +1,22 @@
-//! How much memory a mixture's search will need, worked out before it allocates any.
+//! How much memory a mixture will need, worked out before it allocates any.
 
 use super::parameters::MAX_WIDTH;
 use super::pass::{BYTES_PER_ROW, bytes_per_run};
 use super::search::pilot::most_rows;
-use super::search::starts;
+use super::search::{most_columns, starts};
 use super::settings::Settings;
-use crate::data::sample::Sample;
-use crate::exec::Worker;
-use crate::methods::Memory;
 
-/// For rows that have `d` columns once they are transformed.
-pub fn memory(settings: &Settings, d: usize, sample: &Sample, worker: Worker) -> Memory {
-    // The fit itself refuses more columns, and says why.
-    let (n, d, k, threads) = (sample.n, d.min(MAX_WIDTH), settings.k, worker.threads());
+/// Of a cell of the pilot: itself, its place in the survey, and its copies while gaps are sought.
+const BYTES_PER_CELL: f64 = 112.0;
+/// The designs that a search holds at once.
+const DESIGNS: usize = 4;
+
+/// For `n` of this rank's rows, out of `total`, that have `d` columns once they are transformed.
+pub fn bytes(settings: &Settings, (n, total): (usize, usize), d: usize, threads: usize) -> f64 {
+    let (k, m) = (settings.k, d.min(most_columns(settings)).min(MAX_WIDTH));
     let kept = if settings.k_min < k { 2.0 } else { 1.0 };
-    let (pilot, runs) =
-        (most_rows(k, d).min(sample.total_rows) as f64, threads.min(starts(settings)));
-    let trials =
-        pilot * (8.0 * (d + 8) as f64 * (1 + 2 * runs) as f64 + 4.0 * starts(settings) as f64);
-    let bytes =
-        kept * BYTES_PER_ROW * n as f64 + trials + runs as f64 * bytes_per_run(n, d, k, threads);
-    Memory { bytes, remedy: "lower k, set n_components or raise max_memory" }
+    let (pilot, runs) = (most_rows(k, d).min(total) as f64, threads.min(starts(settings)));
+    let copies = 8.0 * (m + 8) as f64 * (DESIGNS + 2 * runs) as f64;
+    let search = pilot * (BYTES_PER_CELL * d as f64 + copies + 4.0 * starts(settings) as f64);
+    kept * BYTES_PER_ROW * n as f64 + search + runs as f64 * bytes_per_run(n, m, k, threads)
 }

@@ -102,7 +102,7 @@ fn components(
     let most = MOST_COMPONENTS.min(x.shape().1).min(input.sample.total_rows);
     let all = Components::learn(x, &input.sample, most, false, worker)?;
     let scores = Mapped::Borrowed(x).through(&all, worker)?;
-    let pilot = Pilot::new(scores.data(), &input.sample, settings, true, worker)?;
+    let pilot = Pilot::new(scores.data(), &input.sample, settings.k, settings.seed, worker)?;
     let usable = all.shares.iter().take_while(|&&share| share >= LEAST_SHARE).count().max(1);
     let usable = usable.min(pilot.x.n);
     let mut counts = Vec::from_iter(COUNTS.into_iter().filter(|&count| count < usable));
@@ -181,7 +181,7 @@ impl Trials<'_> {
 
 /// The first `count` columns.
 fn leading(scores: Rows, count: usize) -> Result<Matrix> {
-    let mut kept = Matrix::zeros(scores.n, count)?;
-    (0..scores.n).for_each(|row| kept.row_mut(row).copy_from_slice(&scores.row(row)[..count]));
+    let mut kept = scores.to_matrix()?;
+    kept.keep_columns(count);
     Ok(kept)
 }

@@ -80,7 +80,7 @@ pub struct Derived {
 
 impl Derived {
     fn new(cluster: &Cluster) -> Option<Self> {
-        let Cluster { center, root, index, share } = cluster;
+        let Cluster { center, root, index, share, chances } = cluster;
         let (m, whitening) = (center.len(), invert_root(root)?);
         let mut precision = DMatrix::zeros(m, m);
         for a in 0..m {
@@ -89,7 +89,7 @@ impl Derived {
                 (precision[(a, b)], precision[(b, a)]) = (entry, entry);
             }
         }
-        (*share > 0.0).then(|| Self {
+        (*share > 0.0 && chances.iter().all(|&chance| chance > 0.0)).then(|| Self {
             log_size: (0..m).map(|c| libm::log(root[(c, c)])).sum(),
             direction: root * index,
             gradient: whitening.tr_mul(index),
@@ -105,7 +105,7 @@ pub struct Density {
 }
 
 impl Density {
-    /// None if a share is not positive, or a scatter not positive definite.
+    /// None if a probability is not positive, or a scatter not positive definite.
     pub fn new(mixture: Mixture, worker: Worker) -> Result<Option<Self>> {
         let derived = worker.map(mixture.algebra(), mixture.clusters.iter(), |_, cluster| {
             Ok(Derived::new(cluster))

@@ -10,7 +10,7 @@ use super::pass::tile::Evaluator;
 use super::penalty::{CommonShape, Penalty};
 use super::step::next_mixture;
 use super::sums::Sums;
-use crate::error::{Result, fault};
+use crate::error::{Error, Result, fault};
 use crate::exec::Worker;
 use crate::numeric::iterate::{Descent, End, iterate};
 
@@ -20,14 +20,15 @@ const GROWTH: f64 = 1.5;
 /// The parts of a step that are tried in turn. If none gains, only rounding is left.
 const SHORTER: [f64; 4] = [1.0, 0.5, 0.125, 1.0 / 64.0];
 
+pub fn singular() -> Error {
+    fault!(Numeric, "a cluster's scatter is singular; raise shrinkage or lower k")
+}
+
 /// What is being maximised, and when to stop.
 pub struct Likelihood<'a> {
     pub rows: CountedRows<'a>,
     pub form: Form,
     pub penalty: Penalty,
-    /// Whether the penalty follows the shares from step to step. That suits a start, but only a
-    /// fixed penalty gives a whole run one value to raise.
-    pub follows_shares: bool,
     /// A run ends when a step gains at most `tol + rtol * |value|` for each row.
     pub tol: f64,
     pub rtol: f64,
@@ -50,9 +51,7 @@ impl State {
 
 impl Likelihood<'_> {
     pub fn maximise(self, start: Mixture, max_iter: usize, worker: Worker) -> Result<End<State>> {
-        let state = self.evaluate(start, worker)?.ok_or_else(|| {
-            fault!(Numeric, "a cluster's scatter is singular; raise shrinkage or lower k")
-        })?;
+        let state = self.evaluate(start, worker)?.ok_or_else(singular)?;
         iterate(Em { likelihood: self, worker, length: 1.0, is_flat: false }, state, max_iter)
     }
 
@@ -62,13 +61,8 @@ impl Likelihood<'_> {
         let Some(evaluator) = Evaluator::new(mixture, worker)? else { return Ok(None) };
         let sums = self.rows.pass(&evaluator, self.form.scatter.is_diagonal(), worker)?;
         let shape = self.penalty.common_shape(&evaluator.density);
-        let state = self.valued(State { evaluator, shape, sums, value: f64::NAN });
-        Ok(state.value.is_finite().then_some(state))
-    }
-
-    fn valued(&self, state: State) -> State {
-        let penalty = self.penalty.value(&state.evaluator.density, state.shape.as_ref());
-        State { value: state.sums.log_likelihood - penalty, ..state }
+        let value = sums.log_likelihood - self.penalty.value(&evaluator.density, shape.as_ref());
+        Ok(value.is_finite().then_some(State { evaluator, shape, sums, value }))
     }
 }
 
@@ -98,7 +92,7 @@ impl Descent for Em<'_> {
         for length in longer.into_iter().chain(SHORTER) {
             let next =
                 self.likelihood.evaluate(state.mixture().toward(&target, length), self.worker)?;
-            let Some(mut next) = next.filter(|next| next.value >= state.value) else { continue };
+            let Some(next) = next.filter(|next| next.value >= state.value) else { continue };
             let is_flat = next.value - state.value <= tol * rows.total() + rtol * state.value.abs();
             // A long step may gain little because it went too far, which a plain one then shows.
             let has_ended = is_flat && (length <= 1.0 || self.is_flat);
@@ -106,10 +100,6 @@ impl Descent for Em<'_> {
             // A Gaussian mixture takes the textbook's steps, so that it follows other libraries'.
             let goes_on = length == self.length && !is_flat && !form.is_gaussian();
             self.length = if goes_on { length * GROWTH } else { 1.0 };
-            if self.likelihood.follows_shares {
-                self.likelihood.penalty.follow(next.mixture(), rows.total());
-                next = self.likelihood.valued(next);
-            }
             return Ok(if has_ended {
                 ControlFlow::Break(next)
             } else {

@@ -1,5 +1,6 @@
 //! Which mixtures a fit may choose among.
 
+use super::frame::Frame;
 pub use crate::params::Scatter;
 
 #[derive(Clone, Copy)]
@@ -13,15 +14,19 @@ pub struct Form {
 }
 
 impl Form {
-    pub fn n_parameters(&self, k: usize, m: usize) -> usize {
+    pub fn n_parameters(&self, k: usize, frame: &Frame) -> usize {
+        let m = frame.width();
         let scatters = match self.scatter {
             Scatter::Full => k * m * (m + 1) / 2,
             Scatter::Shared => m * (m + 1) / 2,
             Scatter::Diagonal => k * m,
             Scatter::Spherical => k,
+            Scatter::SharedDiagonal => m,
         };
         let vectors = k * m * (1 + usize::from(self.leans));
-        k - 1 + vectors + scatters + usize::from(self.degrees.is_none())
+        let chances: usize = frame.categories.iter().map(|own| k * (own.shares.len() - 1)).sum();
+        let tails = usize::from(self.degrees.is_none() && m > 0);
+        k - 1 + vectors + scatters + chances + tails + frame.n_parameters()
     }
 
     pub fn is_gaussian(&self) -> bool {

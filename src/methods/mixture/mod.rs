@@ -9,20 +9,22 @@ mod fit;
 mod form;
 mod frame;
 mod holes;
-mod online;
+mod likeliest;
 mod parameters;
 mod pass;
 mod penalty;
 mod predictor;
 mod queries;
+mod results;
 mod search;
 mod settings;
 mod simd;
 mod step;
+mod storage;
 mod summary;
 mod sums;
 mod update;
-mod wide;
+mod waiting;
 
 use std::sync::Arc;
 
@@ -38,7 +40,7 @@ use crate::numeric::linalg::Data;
 use crate::params::{Common, Method};
 use crate::transform::Loading;
 use crate::transform::curves::Curves;
-use predictor::Likeliest;
+use likeliest::Likeliest;
 use settings::Settings;
 
 pub struct ExpectileMixture;
@@ -55,12 +57,12 @@ impl Algorithm for ExpectileMixture {
     fn settle<'a>(
         settings: &Settings,
         common: &Common<'a>,
-        d: usize,
+        _: usize,
         sample: &Sample,
-        worker: Worker,
+        _: Worker,
     ) -> Result<Common<'a>> {
         sample.check_enough_for(settings.k_min)?;
-        wide::settle(settings, common, (sample.n, d), worker)
+        Ok(*common)
     }
 
     fn memory(
@@ -71,12 +73,9 @@ impl Algorithm for ExpectileMixture {
         worker: Worker,
     ) -> Memory {
         let most = if settings.chooses_components { curves::MOST_COMPONENTS } else { usize::MAX };
-        budget::memory(
-            settings,
-            common.width(x.shape().1, sample.total_rows).min(most),
-            sample,
-            worker,
-        )
+        let d = common.width(x.shape().1, sample.total_rows).min(most);
+        let bytes = budget::bytes(settings, (sample.n, sample.total_rows), d, worker.threads());
+        Memory { bytes, remedy: "lower k, set n_components or raise max_memory" }
     }
 
     fn curves(
@@ -102,15 +101,15 @@ impl Algorithm for ExpectileMixture {
 
     fn update_memory(model: &Fitted, n: usize, worker: Worker) -> f64 {
         let width = model.transforms.width(model.d);
-        pass::BYTES_PER_ROW * n as f64 + pass::bytes_per_run(n, width, model.k(), worker.threads())
+        let bytes = |own: &Likeliest| {
+            let settings = &Settings::of_update(&own.habits, model.k());
+            budget::bytes(settings, (n, usize::MAX), width, worker.threads())
+        };
+        model.predictor_as().map_or(0.0, bytes)
     }
 
     fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {
-        Ok(Updated {
-            model: update::update(model, batch, worker)?,
-            reshaped: Vec::new(),
-            moments: None,
-        })
+        update::update(model, batch, worker)
     }
 
     fn load(
@@ -120,7 +119,9 @@ impl Algorithm for ExpectileMixture {
         loading: &Loading,
     ) -> Result<Option<Arc<dyn Predictor>>> {
         Ok(match tag {
-            Likeliest::TAG => Some(Arc::new(Likeliest::load(reader, loading)?)),
+            storage::TAG | storage::PLAIN_TAG => {
+                Some(Arc::new(storage::load(tag, reader, loading)?))
+            }
             _ => None,
         })
     }

@@ -23,6 +23,8 @@ pub struct Cluster {
     /// `L`, the lower Cholesky factor of the scatter.
     pub root: DMatrix<f64>,
     pub index: DVector<f64>,
+    /// The probabilities of the levels of one category after another.
+    pub chances: DVector<f64>,
 }
 
 #[derive(Clone)]
@@ -42,11 +44,6 @@ impl Mixture {
         self.clusters[0].center.len()
     }
 
-    /// How many of `rows` rows each cluster has.
-    pub fn sizes(&self, rows: f64) -> Vec<f64> {
-        self.clusters.iter().map(|cluster| cluster.share * rows).collect()
-    }
-
     /// Multiply-adds to factorise every scatter, roughly.
     pub fn algebra(&self) -> f64 {
         self.k() as f64 * (self.width() as f64).powi(3)
@@ -64,6 +61,7 @@ impl Mixture {
             center: from.center.lerp(&to.center, fraction),
             root: from.root.zip_map(&to.root, |from, to| from + fraction * (to - from)),
             index: from.index.lerp(&to.index, fraction).cap_magnitude(MAX_RADIUS),
+            chances: from.chances.lerp(&to.chances, fraction.min(1.0)),
         };
         let degrees = match self.degrees == other.degrees {
             true => self.degrees,

@@ -1,6 +1,7 @@
 //! What only a mixture can answer: probabilities, densities and draws.
 
-use super::predictor::Likeliest;
+use super::likeliest::Likeliest;
+use super::pass::tile::Tile;
 use crate::data::bytes::all_finite;
 use crate::data::checks::check_width;
 use crate::error::{Result, fault, require};
@@ -48,7 +49,7 @@ impl Fitted {
         self.check_form(new, false)?;
         let mut probabilities = memory::zeroed(x.shape().0.saturating_mul(self.k()))?;
         self.for_tiles(new, &mut probabilities, self.k(), worker, |new, out| {
-            mixture.for_pairs(new.x, out, |tile, row, j| tile.probability(row, j))
+            mixture.for_pairs(new.x, Tile::evaluate, out, |tile, row, j| tile.probability(row, j))
         })?;
         Ok(probabilities)
     }
@@ -59,7 +60,8 @@ impl Fitted {
         self.check_form(new, false)?;
         let mut logs = memory::zeroed(x.shape().0)?;
         self.for_tiles(new, &mut logs, 1, worker, |new, out| {
-            mixture.for_rows(new.x, out, 1, |tile, row, out| out[0] = tile.log_density(row))
+            out.copy_from_slice(&mixture.log_densities(new.x)?);
+            Ok(())
         })?;
         add_log_jacobians(&self.transforms, x, &mut logs, worker)?;
         Ok(logs)
@@ -76,12 +78,8 @@ impl Fitted {
         let work = 500.0 * n as f64 * self.d as f64;
         worker.for_each(work, blocks.enumerate(), |_, (block, (rows, labels))| {
             let random = &mut stream(seed, Purpose::Draw, block as u64);
-            let mut mapped = Matrix::zeros(labels.len(), own.frame.origins.len())?;
-            for (row, label) in labels.iter_mut().enumerate() {
-                let (cluster, point) = own.mixture().draw(random);
-                own.frame.leave(&point, mapped.row_mut(row));
-                *label = cluster as u32;
-            }
+            let (mapped, sources) = own.draws(labels.len(), random)?;
+            labels.copy_from_slice(&sources);
             rows.copy_from_slice(&self.transforms.unmap(&mapped)?.values);
             require!(
                 all_finite(rows),

@@ -1,8 +1,34 @@
 //! A mixture's options with the defaults filled in and the combinations checked.
 
 use super::form::{Form, Scatter};
+use super::frame::Blur;
 use crate::error::{Result, require};
-use crate::params::{Common, Criterion, Lean, Tails};
+use crate::params::{Columns, Common, Criterion, Lean, Tails};
+
+/// The most steps of EM in a search within an update.
+const UPDATE_ITERATIONS: usize = 100;
+
+/// The choices that the caller has left to the fit.
+#[derive(Clone, Copy, Default)]
+pub struct Freedom {
+    /// Whether to compare models at all.
+    pub models: bool,
+    pub scatter: bool,
+    /// Which columns are categories, and which part the clusters.
+    pub columns: bool,
+    /// Whether to straighten skewed columns.
+    pub bends: bool,
+    /// Whether a wide table's clusters lie along a few directions.
+    pub projection: bool,
+}
+
+/// What updates need to go on as the fit did.
+#[derive(Clone)]
+pub struct Habits {
+    pub form: Form,
+    pub blur: Blur,
+    pub freedom: Freedom,
+}
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -15,8 +41,7 @@ pub struct Settings {
     pub form: Form,
     pub k_min: usize,
     pub criterion: Criterion,
-    /// Whether the caller has left it to the fit to reduce a wide table. Curves have their own rule.
-    pub may_reduce: bool,
+    pub freedom: Freedom,
     /// This and the next are absent unless the caller set them.
     pub n_init: Option<usize>,
     pub tol: Option<f64>,
@@ -24,6 +49,24 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// For a search within an update, which goes on as the fit did.
+    pub fn of_update(&Habits { form, freedom, .. }: &Habits, k: usize) -> Self {
+        let scatter = if freedom.scatter { Scatter::Full } else { form.scatter };
+        Self {
+            k,
+            seed: 0,
+            max_iter: UPDATE_ITERATIONS,
+            chooses_components: false,
+            form: Form { scatter, ..form },
+            k_min: k,
+            criterion: Criterion::Balanced,
+            freedom,
+            n_init: None,
+            tol: None,
+            rtol: 0.0,
+        }
+    }
+
     pub fn new(common: &Common) -> Result<Self> {
         let Common { options, k, seed, start, .. } = *common;
         let given = |name| options.is_set(name);
@@ -45,29 +88,41 @@ impl Settings {
             Option,
             "option tail_degrees would be ignored: the tails are Gaussian"
         );
+        // Sparse curves are drawn to the mean, so how tight a cluster is would only count its visits.
         let is_uneven = common.smoother.is_some_and(|smoother| smoother.unevenly_measured);
         let usual_scatter = if is_uneven { Scatter::Shared } else { Scatter::Full };
+        let (scatter, shrinkage) =
+            (options.choice("scatter"), options.double("shrinkage").unwrap_or(1.0));
+        // Maximum likelihood has no footing on which to compare, and curves have their own rule.
+        let compares = shrinkage > 0.0 && common.smoother.is_none();
+        // A ball, and a column's place in it, depend on the caller's units.
+        let is_free = compares && scatter != Some(Scatter::Spherical);
+        let selects = is_free && options.choice("columns") != Some(Columns::All);
+        let freedom = Freedom {
+            models: compares,
+            scatter: compares && scatter.is_none(),
+            columns: selects,
+            bends: is_free && !["scale", "tails", "tail_degrees", "lean"].into_iter().any(given),
+            projection: selects && !given("n_components") && scatter.is_none(),
+        };
         Ok(Self {
             k,
             seed,
             max_iter: options.count("max_iter"),
             chooses_components: options.chooses_components(),
             form: Form {
-                scatter: options
-                    .choice("scatter")
-                    .filter(|_| given("scatter"))
-                    .unwrap_or(usual_scatter),
+                scatter: scatter.unwrap_or(usual_scatter),
                 degrees: if is_gaussian {
                     Some(f64::INFINITY)
                 } else {
                     options.double("tail_degrees")
                 },
                 leans: options.choice("lean") != Some(Lean::None),
-                shrinkage: options.double("shrinkage").unwrap_or(1.0),
+                shrinkage,
             },
             k_min,
             criterion: options.choice("criterion").unwrap_or(Criterion::Balanced),
-            may_reduce: options.smoother.is_none() && !given("n_components") && !given("scatter"),
+            freedom,
             n_init: options.int("n_init").filter(|_| given("n_init")).map(|count| count as usize),
             tol: options.double("tol").filter(|_| given("tol")),
             rtol: options.double("rtol").filter(|_| given("rtol")).unwrap_or(0.0),

@@ -58,7 +58,7 @@ impl Whitener {
 
     /// Sets `d` and `p` of each row, from the columns of one group after another.
     pub fn apply(&self, isa: Isa, groups: &[Column], m: usize, pairs: &mut [Pairs]) {
-        let groups = groups.chunks_exact(m).zip(pairs.chunks_exact_mut(GROUP / LANES));
+        let groups = groups.chunks_exact(m.max(1)).zip(pairs.chunks_exact_mut(GROUP / LANES));
         match has_wide_registers(isa) {
             true => vectorized!(isa, simd => for (x, out) in groups {
                 self.apply_to::<_, 4>(simd, x, 0, out);
@@ -117,7 +117,9 @@ pub struct Pairs {
     pub distance: Vector,
     /// `p`
     pub lean: Vector,
-    /// `ln(1 + d (d + p) / nu)`, under Student's tails.
+    /// What ties add to the cost, `d (d + p)`.
+    pub blur: Vector,
+    /// `ln(1 + cost / nu)`, under Student's tails.
     log_cost: Vector,
     /// The log of the share times the density.
     pub log_joint: Vector,
@@ -129,7 +131,8 @@ pub struct Pairs {
 pub fn add_log_generators(isa: Isa, degrees: f64, dimensions: &[Vector], pairs: &mut [Pairs]) {
     vectorized!(isa, simd => for (pairs, m) in pairs.iter_mut().zip(dimensions) {
         let d = f64x8::load_array_ref(simd, &pairs.distance);
-        let mut twice = d * (d + f64x8::load_array_ref(simd, &pairs.lean));
+        let mut twice = d * (d + f64x8::load_array_ref(simd, &pairs.lean))
+            + f64x8::load_array_ref(simd, &pairs.blur);
         if degrees.is_finite() {
             let log_cost = ln(simd, twice.mul_add(degrees.recip(), 1.0));
             log_cost.store_array(&mut pairs.log_cost);
@@ -168,7 +171,7 @@ pub fn normalise(isa: Isa, pairs: &mut [Pairs], log_densities: &mut [Vector]) {
 pub struct Factors {
     /// `z`: the row's count times its probability.
     pub count: Vector,
-    /// `w = z (nu + m) / (nu + d (d + p))`
+    /// `w = z (nu + m) / (nu + cost)`
     pub weight: Vector,
     /// `w (1 + p / 2d)`
     pub pull: Vector,
@@ -194,7 +197,8 @@ pub fn weigh(
                 * f64x8::load_array_ref(simd, &counts[at]);
             let mut weight = count;
             if degrees.is_finite() {
-                let (m, cost) = (f64x8::load_array_ref(simd, &dimensions[at]), d * (d + p));
+                let m = f64x8::load_array_ref(simd, &dimensions[at]);
+                let cost = d * (d + p) + f64x8::load_array_ref(simd, &pairs.blur);
                 let inverse = f64x8::splat(simd, 1.0) / (cost + degrees);
                 let (power, part) = (m + degrees, cost * inverse);
                 weight = count * power * inverse;

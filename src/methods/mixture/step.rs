@@ -25,9 +25,12 @@ pub struct Evidence {
 }
 
 /// One cluster of a hard partition.
+#[derive(Clone)]
 pub struct Part {
     pub mean: DVector<f64>,
     pub evidence: Evidence,
+    /// The count of each level.
+    pub levels: DVector<f64>,
 }
 
 /// A mixture without a lean.
@@ -41,11 +44,15 @@ pub fn first_mixture(form: &Form, penalty: &Penalty, parts: Vec<Part>) -> Option
         rows: own.rows + penalty.shape_rows,
     });
     let scatters = constrain(form.scatter, penalty, shrunk.collect());
-    let clusters =
-        parts.into_iter().zip(scatters).map(|(Part { mean: center, evidence: own }, scatter)| {
-            let (share, root) = (own.rows + penalty.share_rows, factorise(scatter)?.unpack());
-            Some(Cluster { share, center, root, index: DVector::zeros(m) })
-        });
+    let clusters = parts.into_iter().zip(scatters).map(|(part, scatter)| {
+        Some(Cluster {
+            share: part.evidence.rows + penalty.share_rows,
+            center: part.mean,
+            root: factorise(scatter)?.unpack(),
+            index: DVector::zeros(m),
+            chances: penalty.chances(part.levels),
+        })
+    });
     let degrees = form.degrees.unwrap_or(FIRST_DEGREES);
     Some(Mixture::normalised(clusters.collect::<Option<_>>()?, degrees))
 }
@@ -91,6 +98,7 @@ struct Move {
     index: DVector<f64>,
     /// From the centre to the weighted mean, once the centre has taken its step.
     to_mean: DVector<f64>,
+    chances: DVector<f64>,
 }
 
 impl Move {
@@ -105,7 +113,7 @@ impl Move {
         let (totals, m) = (sums.totals[j], cluster.center.len() as f64);
         let per = |total: f64| 1.0 / total.max(f64::EPSILON);
         let skew = sums.first(j, Moment::Distance);
-        let descent = sums.first(j, Moment::Pull) + &own.direction * (totals.distance / 2.0);
+        let descent = sums.descent(j, own);
         let step = &descent * per(totals.pull);
         let mean = sums.first(j, Moment::Weight) * per(totals.weight);
 
@@ -124,8 +132,9 @@ impl Move {
             center += (&cluster.root * &index - &own.direction) * coupling;
         }
         let share = totals.count + penalty.share_rows;
+        let chances = penalty.chances(sums.levels.column(j).into_owned());
         (
-            Self { share, center, index, to_mean: mean - step },
+            Self { share, center, index, to_mean: mean - step, chances },
             Evidence { squares, rows: totals.count },
         )
     }
@@ -136,7 +145,7 @@ impl Move {
         let center = self.center + &self.to_mean - stretch(&self.to_mean);
         let turned = root.solve_lower_triangular_unchecked(&stretch(&(&old.root * &self.index)));
         let index = turned.try_normalize(0.0).map_or(turned, |unit| unit * self.index.norm());
-        Cluster { share: self.share, center, root, index }
+        Cluster { share: self.share, center, root, index, chances: self.chances }
     }
 }
 
@@ -158,21 +167,21 @@ fn constrain(
     mut evidence: Vec<Evidence>,
 ) -> Vec<DMatrix<f64>> {
     let m = evidence[0].squares.nrows();
-    for (j, own) in evidence.iter_mut().enumerate() {
-        own.squares.set_diagonal(&(own.squares.diagonal() + penalty.squares(j)));
+    for own in &mut evidence {
+        own.squares.set_diagonal(&(own.squares.diagonal() + &penalty.ridge_squares));
         own.rows += penalty.ridge_rows;
     }
-    if scatter == Scatter::Shared {
-        let mut pooled = DMatrix::zeros(m, m);
-        evidence.iter().for_each(|own| pooled += &own.squares);
-        let rows: f64 = evidence.iter().map(|own| own.rows).sum();
-        return vec![pooled / rows; evidence.len()];
-    }
     let estimate = |Evidence { squares, rows }| match scatter {
-        Scatter::Diagonal => DMatrix::from_diagonal(&(squares.diagonal() / rows)),
         Scatter::Spherical => DMatrix::identity(m, m) * (squares.trace() / (m as f64 * rows)),
+        _ if scatter.is_diagonal() => DMatrix::from_diagonal(&(squares.diagonal() / rows)),
         _ => squares / rows,
     };
+    if scatter.is_shared() {
+        let mut squares = DMatrix::zeros(m, m);
+        evidence.iter().for_each(|own| squares += &own.squares);
+        let rows = evidence.iter().map(|own| own.rows).sum();
+        return vec![estimate(Evidence { squares, rows }); evidence.len()];
+    }
     evidence.into_iter().map(estimate).collect()
 }
 
@@ -199,14 +208,14 @@ fn expand(
     worker: Worker,
 ) -> Result<()> {
     let ridge = penalty.ridge_rows * roots[0].nrows() as f64;
-    let together = if scatter == Scatter::Shared { roots.len() } else { 1 };
+    let together = if scatter.is_shared() { roots.len() } else { 1 };
     for (roots, first) in roots.chunks_mut(together).zip(0..) {
         worker.check()?;
         let Some(whitening) = invert_root(&roots[0]) else { continue };
         let precisions = whitening.map(|entry| entry * entry).row_sum_tr();
         let (mut wanted, mut found) = (0.0, 0.0);
         for j in first..first + together {
-            wanted += degrees * sums.totals[j].count + penalty.squares(j).dot(&precisions);
+            wanted += degrees * sums.totals[j].count + penalty.ridge_squares.dot(&precisions);
             found += degrees * sums.totals[j].weight + ridge;
         }
         roots.iter_mut().for_each(|root| *root *= (wanted / found).sqrt());

@@ -1,8 +1,9 @@
 //! How well a mixture fits its rows, and the results that say so.
 
+use super::frame::Blur;
+use super::likeliest::Likeliest;
 use super::pass::CountedRows;
 use super::pass::describe::Description;
-use super::predictor::Likeliest;
 use super::queries::add_log_jacobians;
 use crate::data::sample::Sample;
 use crate::error::Result;
@@ -18,7 +19,11 @@ const ROWS_PER_PRICE: f64 = 120.0;
 /// Below this range noise pays for a cluster. Above it, a real one that overlaps others does not.
 const PRICES: (f64, f64) = (0.8, 3.5);
 /// The share of the entropy that it charges. All of it would join true clusters whose tails meet.
-const OVERLAP_PRICE: f64 = 1.0 / 3.0;
+pub const OVERLAP_PRICE: f64 = 1.0 / 3.0;
+
+fn balanced_price(rows: f64) -> f64 {
+    (rows / ROWS_PER_PRICE).clamp(PRICES.0, PRICES.1)
+}
 
 /// What the transforms add to log densities on the way to the caller's units.
 pub struct Jacobians {
@@ -52,21 +57,26 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// `value` is the penalised log likelihood of the points, if there was a penalty.
     pub fn new(
         predictor: &Likeliest,
-        rows: &CountedRows,
+        rows: CountedRows,
         jacobians: &Jacobians,
-        penalty: f64,
+        value: Option<f64>,
         worker: Worker,
     ) -> Result<Self> {
-        let mixture = predictor.mixture();
+        let rows = CountedRows { frame: Some(&predictor.frame), blur: Blur::NONE, ..rows };
         let mut described = rows.describe(&predictor.evaluator, worker)?;
         described.log_likelihood += jacobians.total;
         add_scaled(&mut described.log_densities, 1.0, &jacobians.of_rows);
         Ok(Self {
+            penalty: value.map_or(0.0, |value| described.log_likelihood_of_points - value),
             rows: described,
-            penalty,
-            n_parameters: predictor.form.n_parameters(mixture.k(), mixture.width()) as f64,
+            n_parameters: predictor
+                .habits
+                .form
+                .n_parameters(predictor.mixture().k(), &predictor.frame)
+                as f64,
             n_observations: rows.total(),
         })
     }
@@ -91,11 +101,18 @@ impl Summary {
             Criterion::Bic => self.bic(),
             Criterion::Icl => self.icl(),
             Criterion::Balanced => {
-                let price = (self.n_observations / ROWS_PER_PRICE).clamp(PRICES.0, PRICES.1);
+                let price = balanced_price(self.n_observations);
                 let charge = price * self.n_parameters + OVERLAP_PRICE * self.rows.entropy;
                 2.0 * (charge - self.log_likelihood())
             }
         }
+    }
+
+    /// What the balanced criterion charges for the parameters that it has over an `earlier` fit, or
+    /// for one if it has no more.
+    pub fn price_over(&self, earlier: &Self) -> f64 {
+        2.0 * balanced_price(self.n_observations)
+            * (self.n_parameters - earlier.n_parameters).max(1.0)
     }
 
     pub fn into_outcome(

@@ -2,6 +2,8 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::density::Derived;
+use super::parameters::Mixture;
 use crate::error::Result;
 use crate::exec::{Worker, additive, memory};
 use crate::numeric::linalg::add_scaled;
@@ -9,6 +11,11 @@ use crate::numeric::linalg::add_scaled;
 /// Rows of moments are padded to whole vectors of this many values.
 pub const LANES: usize = 8;
 pub type Vector = [f64; LANES];
+
+/// The length of a row of `m` values, once it is padded.
+pub fn padded(m: usize) -> usize {
+    m.max(1).next_multiple_of(LANES)
+}
 
 additive! {
     /// One cluster's sums of factors.
@@ -39,30 +46,35 @@ pub struct Sums {
     pub totals: Vec<Totals>,
     /// The count of the rows with 0, 1, ... `m` observed cells.
     pub observed: Vec<f64>,
+    /// The count of each level, in a column for each cluster.
+    pub levels: DMatrix<f64>,
     /// For each cluster, as `simd::mixture::add_moments` lays them out.
     moments: Vec<f64>,
     m: usize,
 }
 
 impl Sums {
-    pub fn zeros(k: usize, m: usize) -> Result<Self> {
+    pub fn zeros(mixture: &Mixture) -> Result<Self> {
+        let (k, m, levels) = (mixture.k(), mixture.width(), mixture.clusters[0].chances.len());
         Ok(Self {
             log_likelihood: 0.0,
             totals: vec![Totals::default(); k],
             observed: vec![0.0; m + 1],
+            levels: DMatrix::from_vec(levels, k, memory::zeroed(levels * k)?),
             moments: memory::zeroed(k * Self::values_per_cluster(m))?,
             m,
         })
     }
 
     pub fn values_per_cluster(m: usize) -> usize {
-        (m.next_multiple_of(4) + 4) * m.next_multiple_of(LANES)
+        (m.next_multiple_of(4) + 4) * padded(m)
     }
 
     pub fn add(&mut self, other: &Self) {
         self.log_likelihood += other.log_likelihood;
         self.totals.iter_mut().zip(&other.totals).for_each(|(own, &other)| *own += other);
         add_scaled(&mut self.observed, 1.0, &other.observed);
+        self.levels += &other.levels;
         add_scaled(&mut self.moments, 1.0, &other.moments);
     }
 
@@ -70,11 +82,14 @@ impl Sums {
         worker.sum(std::slice::from_mut(&mut self.log_likelihood))?;
         worker.sum_each(&mut self.totals)?;
         worker.sum(&mut self.observed)?;
+        if !self.levels.is_empty() {
+            worker.sum(self.levels.as_mut_slice())?;
+        }
         worker.sum(&mut self.moments)
     }
 
     fn place(&self, cluster: usize, row: usize) -> usize {
-        cluster * Self::values_per_cluster(self.m) + row * self.m.next_multiple_of(LANES)
+        cluster * Self::values_per_cluster(self.m) + row * padded(self.m)
     }
 
     pub fn moments_mut(&mut self, cluster: usize) -> &mut [Vector] {
@@ -85,6 +100,11 @@ impl Sums {
     pub fn first(&self, cluster: usize, moment: Moment) -> DVector<f64> {
         let start = self.place(cluster, self.m.next_multiple_of(4) + moment as usize);
         DVector::from_column_slice(&self.moments[start..][..self.m])
+    }
+
+    /// The way in which a cluster's centre should move, times its pull.
+    pub fn descent(&self, cluster: usize, own: &Derived) -> DVector<f64> {
+        self.first(cluster, Moment::Pull) + &own.direction * (self.totals[cluster].distance / 2.0)
     }
 
     pub fn first_mut(&mut self, cluster: usize, moment: Moment) -> &mut [f64] {

@@ -2,12 +2,12 @@
 
 use std::f64::consts::PI;
 
-use geomexp::ndarray::{Array2, Axis, array, s};
-use geomexp::{Model, Params, Scale, Scatter, Tails};
+use geomexp::ndarray::{Array2, Axis, array, concatenate, s};
+use geomexp::{Columns, Model, Params, Scale, Scatter, Tails};
 use nalgebra::{DMatrix, DVector};
 
 use super::{fit, log_densities, mean_log_density, number, tails, values};
-use crate::common::{assert_all_close, assert_close};
+use crate::common::{Random, assert_all_close, assert_close};
 
 /// A model's reported parameters, and the density as docs/mixture.md states it.
 #[derive(Clone)]
@@ -70,7 +70,7 @@ fn predictions_follow_the_formula_from_the_reported_parameters() {
         (5, Params::mixture(3).scatter(Scatter::Diagonal).tails(Tails::Gaussian)),
         (9, Params::mixture(3).scatter(Scatter::Shared).tail_degrees(4.0).scale(Scale::Robust)),
         (13, Params::mixture(3).scatter(Scatter::Spherical)),
-        (35, Params::mixture(3)),
+        (35, Params::mixture(3).columns(Columns::All).tails(Tails::Student)),
     ] {
         let mut x = tails(601, d, 3, d as u64).0 + 50.0;
         x.column_mut(0).mapv_inplace(|value| 7.0 * value);
@@ -92,6 +92,29 @@ fn predictions_follow_the_formula_from_the_reported_parameters() {
         assert_close(number(&model, "icl"), number(&model, "bic") + 2.0 * entropy, 1e-9, "ICL");
         assert_eq!(model.predict(&x).unwrap(), model.labels());
     }
+}
+
+#[test]
+fn columns_that_part_no_clusters_multiply_the_density_by_their_own() {
+    let (telling, random) = (tails(900, 2, 2, 5).0, &mut Random::new(5));
+    let noise = Array2::from_shape_simple_fn((900, 1), || 7.0 + 3.0 * random.normal());
+    let coin = Array2::from_shape_fn((900, 1), |(i, _)| if i / 2 % 3 == 0 { 4.0 } else { 0.0 });
+    let x = concatenate![Axis(1), telling, noise, coin];
+    let model = fit(Params::mixture(2).tails(Tails::Student), &x);
+    assert_eq!(values(&model, "telling_columns"), [1.0, 1.0, 0.0, 0.0]);
+    let first_two = |name| {
+        let all = super::array(&model, name);
+        Vec::from_iter(all.slice_each_axis(|_| (..2).into()).iter().copied())
+    };
+    let [centers, scatters, indices] = ["centers", "scatters", "indices"].map(first_two);
+    let mut logs =
+        Stated { centers, scatters, indices, ..Stated::of(&model) }.log_densities(&telling);
+    let (mean, variance) = (noise.mean().unwrap(), noise.column(0).var(0.0));
+    for ((log, noise), &coin) in logs.iter_mut().zip(&noise).zip(&coin) {
+        *log -= ((noise - mean).powi(2) / variance + (2.0 * PI * variance).ln()) / 2.0;
+        *log += (if coin > 0.0 { 1.0_f64 } else { 2.0 } / 3.0 / 4.0).ln();
+    }
+    assert_all_close(&log_densities(&model, &x), &logs, 1e-9, "log density");
 }
 
 #[test]

@@ -107,7 +107,7 @@ fn tails_get_their_true_k_and_a_better_density_than_a_gaussian_mixture_gives() {
     let model = fit(Params::mixture(7).k_min(1), &seen);
     assert_eq!(model.n_clusters(), 4);
     assert!(
-        mean_log_density(&model, &new) > mean_log_density(&fit(gaussian(4), &seen), &new) + 0.03
+        mean_log_density(&model, &new) > mean_log_density(&fit(gaussian(4), &seen), &new) + 0.05
     );
 
     let profile = array(&model, "k_profile");
@@ -145,18 +145,15 @@ fn long_clusters_side_by_side_are_told_apart() {
     assert!(adjusted_rand_index(fit(Params::mixture(2), &x).labels(), &truth) > 0.95);
 }
 
-/// The smaller group would be likelier as a cluster too, but no start proposes it.
 #[test]
-fn a_far_group_among_many_rows_is_a_cluster_or_if_tiny_outliers() {
+fn a_small_far_cluster_is_found_among_many_rows() {
     let bulk = tails(60_000, 3, 2, 11).0;
-    let with = |size: usize| concatenate![Axis(0), bulk, tails(size, 3, 1, 12).0 + 300.0];
-    let model = fit(Params::mixture(3), &with(300));
-    let (near, far) = model.labels().split_at(60_000);
-    assert!(far.iter().all(|&label| label == far[0]) && !near.contains(&far[0]));
-
-    let logs = values(&fit(Params::mixture(3), &with(30)), "row_log_densities");
-    let (near, far) = logs.split_at(60_000);
-    assert!(far.iter().all(|far| near.iter().all(|near| far < near)));
+    for size in [30, 300] {
+        let model =
+            fit(Params::mixture(3), &concatenate![Axis(0), bulk, tails(size, 3, 1, 12).0 + 300.0]);
+        let (near, far) = model.labels().split_at(60_000);
+        assert!(far.iter().all(|&label| label == far[0]) && !near.contains(&far[0]), "{size}");
+    }
 }
 
 #[test]

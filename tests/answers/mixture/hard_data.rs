@@ -1,7 +1,7 @@
 //! Tables on which a plain mixture breaks down.
 
 use geomexp::ndarray::{Array2, Axis, array, concatenate, s};
-use geomexp::{ErrorKind, Model, Params, Scatter, Tails};
+use geomexp::{Columns, ErrorKind, Model, Params, Scatter, Tails};
 
 use super::{fit, log_densities, tails, values};
 use crate::common::Random;
@@ -48,7 +48,6 @@ fn a_constant_column_changes_nothing() {
     assert_eq!(plain, other);
 }
 
-/// On average: where clusters overlap, as in the first set, any change can lead to another optimum.
 #[test]
 fn collinear_columns_leave_the_clusters() {
     for params in [Params::mixture(3), Params::mixture(3).n_components(6)] {
@@ -76,27 +75,30 @@ fn no_cluster_collapses_onto_repeated_rows() {
 }
 
 #[test]
-fn more_columns_than_rows_are_reduced_unless_the_caller_chooses() {
-    let mut random = Random::new(3);
+fn more_columns_than_rows_keep_their_clusters() {
     let truth = Vec::from_iter((0..40).map(|i| i % 2));
-    let mut wide = |d: usize| {
+    let wide = |d: usize, seed: u64| {
+        let mut random = Random::new(seed);
         Array2::from_shape_fn((40, d), |(i, j)| {
             (random.normal() + 1.5 * (i % 2) as f64) * (1 + j) as f64
         })
     };
-    let (some, many) = (wide(60), wide(3000));
-    for (params, x, is_reduced) in [
-        (Params::mixture(2), &many, true),
-        (Params::mixture(2), &some, true),
-        (Params::mixture(2).n_components(0), &some, false),
-        (Params::mixture(2).scatter(Scatter::Diagonal), &some, false),
-    ] {
-        let model = fit(params, x);
-        assert_sound(&model, x);
-        assert_eq!(adjusted_rand_index(model.labels(), &truth), 1.0);
-        assert_eq!(model.result("components").is_ok(), is_reduced);
+    for seed in 0..6 {
+        for (params, d, dimensions) in [
+            (Params::mixture(2), 3000, 1..=6),
+            (Params::mixture(2), 60, 1..=60),
+            (Params::mixture(2).n_components(0), 60, 7..=60),
+            (Params::mixture(2).scatter(Scatter::Diagonal).columns(Columns::All), 60, 60..=60),
+        ] {
+            let x = wide(d, seed);
+            let model = fit(params, &x);
+            assert_sound(&model, &x);
+            assert_eq!(adjusted_rand_index(model.labels(), &truth), 1.0, "{d}, seed {seed}");
+            assert!(dimensions.contains(&(values(&model, "n_dimensions")[0] as usize)));
+        }
     }
-    let refused = Params::mixture(2).n_components(0).check().unwrap().fit(&many).err().unwrap();
+    let refused =
+        Params::mixture(2).n_components(0).check().unwrap().fit(&wide(3000, 0)).err().unwrap();
     assert!(refused.to_string().contains("n_components"), "{refused}");
 }
 

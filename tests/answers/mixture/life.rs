@@ -1,13 +1,12 @@
-//! Threads, ranks, cancelling, saving and updates.
+//! Threads, ranks, cancelling and saving.
 
 use std::sync::{Arc, Barrier, Mutex};
 
-use geomexp::ndarray::{Array2, Axis, s};
+use geomexp::ndarray::{Array2, s};
 use geomexp::{ErrorKind, Model, Params, Scale};
 
-use super::{array, fit, gaussian, log_densities, mean_log_density, number, tails, values};
-use crate::common::plain::adjusted_rand_index;
-use crate::common::{Random, assert_all_close, assert_close};
+use super::{array, fit, log_densities, tails, values};
+use crate::common::{Random, assert_all_close};
 
 #[test]
 fn threads_and_precision_change_no_bit() {
@@ -114,48 +113,4 @@ fn other_methods_say_that_they_have_no_density() {
         model.draw(1, 0).err(),
     ];
     assert!(errors.iter().all(|error| error.as_ref().unwrap().kind() == ErrorKind::Unsupported));
-}
-
-#[test]
-fn updates_of_one_gaussian_give_the_moments_of_all_rows() {
-    let mut x = tails(1000, 3, 1, 7).0;
-    x.slice_mut(s![400.., ..]).mapv_inplace(|value| 2.0 * value + 5.0);
-    let mut model = fit(gaussian(1).shrinkage(0.0), &x.slice(s![..100, ..]).to_owned());
-    for rows in [100..101, 101..500, 500..1000] {
-        model = Model::load(&model.update(x.slice(s![rows, ..])).unwrap().save().unwrap()).unwrap();
-    }
-    let mean = x.mean_axis(Axis(0)).unwrap();
-    let covariance = (&x - &mean).t().dot(&(&x - &mean)) / 1000.0;
-    assert_all_close(&values(&model, "centers"), &mean.to_vec(), 1e-8, "mean");
-    assert_all_close(&values(&model, "scatters"), &Vec::from_iter(covariance), 1e-8, "covariance");
-    assert_eq!(number(&model, "n_rows_seen"), 1000.0);
-}
-
-/// A pass is worth a few steps of EM. Here a Gaussian mixture needs 4, and one with a lean 80.
-#[test]
-fn one_pass_in_batches_comes_near_the_fit_to_all_rows() {
-    let x = tails(20_000, 5, 4, 8).0;
-    for (params, share_left) in [(gaussian(4), 0.1), (Params::mixture(4), 0.5)] {
-        let first = fit(params.clone(), &x.slice(s![..500, ..]).to_owned());
-        let [whole, start] = [&fit(params, &x), &first].map(|model| mean_log_density(model, &x));
-        for size in [7, 500] {
-            let batches = x.slice(s![500.., ..]).into_axis_chunks_iter(Axis(0), size);
-            let model = batches.fold(first.clone(), |model, batch| model.update(batch).unwrap());
-            let gap = whole - mean_log_density(&model, &x);
-            assert!(gap < share_left * (whole - start), "{gap} of {}", whole - start);
-            assert_close(values(&model, "seen_weights").iter().sum(), 20_000.0, 1e-9, "weight");
-        }
-    }
-}
-
-#[test]
-fn forgetting_follows_drift() {
-    let (x, _) = tails(600, 3, 2, 9);
-    let first = fit(Params::mixture(2), &x);
-    let mut model = first.with_forgetting(0.5).unwrap();
-    for step in 1..=60 {
-        model = model.update(&(&x + 0.1 * f64::from(step.min(40)))).unwrap();
-    }
-    assert!(adjusted_rand_index(model.labels(), first.labels()) > 0.9);
-    assert_close(model.objective(), first.objective(), 0.01, "objective");
 }

@@ -136,6 +136,8 @@ fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
                 "mixture_diagonal_holes",
                 mixture().with("scatter", "diagonal").with("missing", "allow").fit(&holed),
             ),
+            ("mixture_with_roles", mixture_with_roles()),
+            ("mixture_wide", mixture().fit(&wide_rows())),
             ("neighbors", Clusterer::kernel_kmeans(2, &neighbors).fit(x)),
             ("curves", of_curves.fit(&Matrix::new(12, 5, coefficients.unwrap()))),
             ("named", named.unwrap()),
@@ -143,6 +145,29 @@ fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
             ("slim", Model::from_call(|out| geomexp_model_slim(plain.raw, out)).unwrap()),
         ]
     }
+}
+
+/// It has a number, a bent one, noise, a telling category, a common one and a constant; and a stray
+/// row that waits.
+fn mixture_with_roles() -> Model {
+    let noise = Random::new(0).normals(120, 4);
+    let x = Matrix::from_fn(120, 7, |i, j| {
+        let (side, noise) = ((i % 2) as f64, noise.row(i)[j % 4]);
+        let coin = (i / 2 % 2) as f64;
+        [12.0 * side + noise, (1.5 * noise).exp(), noise, side, coin, 1.0 - coin, 3.0][j]
+    });
+    let (model, stray) = (Clusterer::mixture(2).fit(&x), [1e3; 7]);
+    // SAFETY: the handle is live, and the row comes with its own size.
+    Model::from_call(|out| unsafe {
+        geomexp_model_update(model.raw, stray.as_ptr(), 1, 7, null(), out)
+    })
+    .unwrap()
+}
+
+/// Every column parts its clusters, so they lie along a few directions.
+fn wide_rows() -> Matrix {
+    let noise = Random::new(0).normals(40, 130);
+    Matrix::from_fn(40, 130, |i, j| noise.row(i)[j] + 9.0 * (i % 2) as f64)
 }
 
 fn load(name: &str, bytes: &[u8]) -> Model {

@@ -4,8 +4,9 @@ use super::tile::{TILE, Tile};
 use crate::error::Result;
 use crate::exec::memory::Aligned;
 use crate::methods::mixture::density::volume_slope;
+use crate::methods::mixture::parameters::Mixture;
 use crate::methods::mixture::simd::{BATCH, Factors, LANES, Vector, add_moments, weigh};
-use crate::methods::mixture::sums::{Moment, Sums, Totals};
+use crate::methods::mixture::sums::{Moment, Sums, Totals, padded};
 use crate::numeric::linalg::add_scaled;
 
 /// A row less likely than this in a cluster is left out of its moments. Among clusters that are
@@ -23,14 +24,15 @@ pub struct Accumulator {
 }
 
 impl Accumulator {
-    pub fn new(k: usize, m: usize, is_diagonal: bool) -> Result<Self> {
+    pub fn new(mixture: &Mixture, is_diagonal: bool) -> Result<Self> {
+        let width = padded(mixture.width());
         Ok(Self {
-            sums: Sums::zeros(k, m)?,
+            sums: Sums::zeros(mixture)?,
             is_diagonal,
             factors: vec![Factors::default(); TILE / LANES],
             members: vec![Default::default(); TILE],
-            center: vec![Vector::default(); m.div_ceil(LANES)],
-            scratch: Aligned::zeroed(2 * BATCH * m.next_multiple_of(LANES))?,
+            center: vec![Vector::default(); width / LANES],
+            scratch: Aligned::zeroed(2 * BATCH * width)?,
         })
     }
 
@@ -65,6 +67,7 @@ impl Accumulator {
                 }
             }
             self.add_holes(tile, j);
+            self.add_ties(tile, j, weight);
             self.center.as_flattened_mut()[..mixture.width()]
                 .copy_from_slice(cluster.center.as_slice());
             for batch in self.members[..members].chunks(BATCH) {
@@ -77,6 +80,24 @@ impl Accumulator {
                     self.sums.moments_mut(j),
                 );
             }
+        }
+    }
+
+    /// Counts the levels in cluster `j`, and adds the blur of its rows, which have this `weight`.
+    fn add_ties(&mut self, tile: &Tile, j: usize, weight: f64) {
+        for &(row, level) in &tile.levels {
+            self.sums.levels[(level, j)] += self.factors[row / LANES].count[row % LANES];
+        }
+        for (at, variance) in tile.blur.variances.iter().enumerate() {
+            self.sums.add_to_second(j, (at, at), weight * variance / 2.0);
+        }
+        for (atom, hits) in tile.blur.atoms.iter().zip(tile.hits.chunks(tile.dimensions.len())) {
+            let mut weights = Vector::default();
+            for (hits, own) in hits.iter().zip(&self.factors) {
+                (0..LANES).for_each(|lane| weights[lane] += hits[lane] * own.weight[lane]);
+            }
+            let squares = weights.iter().sum::<f64>() * atom.variance;
+            self.sums.add_to_second(j, (atom.at, atom.at), squares / 2.0);
         }
     }
 
@@ -93,7 +114,7 @@ impl Accumulator {
             }
             let factors = &self.factors[row / LANES];
             let (count, distance) = (factors.count[row % LANES], factors.distance[row % LANES]);
-            let cells = &mut tile.rows[row * m.next_multiple_of(LANES)..][..m];
+            let cells = &mut tile.rows[row * padded(m)..][..m];
             tile.completion.complete(cells, holes, cluster, own);
             let filled = &tile.completion;
             for (&hole, residual) in holes.iter().zip(&filled.residuals) {

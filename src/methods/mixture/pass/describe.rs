@@ -5,9 +5,8 @@ use super::{BLOCK_ROWS, CountedRows, work};
 use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::numeric::linalg::spans;
-use crate::numeric::simd::Isa;
 
-/// Of this rank's rows, outside the frame.
+/// Of this rank's rows.
 pub struct Description {
     pub labels: Vec<u32>,
     /// In each row's own cluster.
@@ -15,8 +14,9 @@ pub struct Description {
     pub log_densities: Vec<f64>,
     /// The probability of the other clusters.
     pub uncertainties: Vec<f64>,
-    /// This and the next are over all ranks.
+    /// This and the rest are over all ranks.
     pub log_likelihood: f64,
+    pub log_likelihood_of_points: f64,
     /// Of the rows' probabilities.
     pub entropy: f64,
 }
@@ -31,11 +31,11 @@ impl CountedRows<'_> {
         let work = work(n, mixture.width(), mixture.k());
         let parts = worker.map(work, blocks.enumerate(), |worker, (block, outputs)| {
             let ((labels, losses), (log_densities, uncertainties)) = outputs;
-            let mut tile = Tile::new(evaluator, self.frame, labels.len(), Isa::current())?;
-            let (first, mut sums) = (block * BLOCK_ROWS, [0.0; 2]);
+            let mut tile = Tile::new(evaluator, self.frame, self.blur, labels.len())?;
+            let (first, mut sums) = (block * BLOCK_ROWS, [0.0; 3]);
             for rows in spans(0..labels.len(), TILE) {
                 worker.check()?;
-                tile.evaluate(self.x.slice(first + rows.start..first + rows.end));
+                tile.score(self.x.slice(first + rows.start..first + rows.end));
                 for (row, at) in rows.enumerate() {
                     let (label, count) = (tile.label(row), self.count(first + at));
                     (labels[at], losses[at]) = (label as u32, tile.loss(row, label));
@@ -43,13 +43,22 @@ impl CountedRows<'_> {
                     uncertainties[at] = 1.0 - tile.probability(row, label);
                     sums[0] += count * log_densities[at];
                     sums[1] += count * tile.entropy(row);
+                    sums[2] += count * tile.log_densities.as_flattened()[row];
                 }
             }
             Ok(sums)
         })?;
-        let mut sums = [0, 1].map(|at| parts.iter().map(|part| part[at]).sum::<f64>());
+        let mut sums = [0, 1, 2].map(|at| parts.iter().map(|part| part[at]).sum::<f64>());
         worker.sum(&mut sums)?;
-        let [log_likelihood, entropy] = sums;
-        Ok(Description { labels, losses, log_densities, uncertainties, log_likelihood, entropy })
+        let [log_likelihood, entropy, log_likelihood_of_points] = sums;
+        Ok(Description {
+            labels,
+            losses,
+            log_densities,
+            uncertainties,
+            log_likelihood,
+            log_likelihood_of_points,
+            entropy,
+        })
     }
 }

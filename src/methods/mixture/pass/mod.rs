@@ -4,13 +4,12 @@ mod accumulate;
 pub mod describe;
 pub mod tile;
 
-use super::frame::Frame;
+use super::frame::{Blur, Frame};
 use super::sums::Sums;
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::numeric::linalg::{Data, spans};
-use crate::numeric::simd::Isa;
 use accumulate::Accumulator;
 use tile::{Evaluator, TILE, Tile};
 
@@ -33,7 +32,7 @@ pub fn work(n: usize, m: usize, k: usize) -> f64 {
 pub fn bytes_per_run(n: usize, m: usize, k: usize, threads: usize) -> f64 {
     const COPIES: f64 = 16.0;
     let sums = k as f64 * Sums::values_per_cluster(m) as f64;
-    let tiles = threads as f64 * TILE as f64 * (5.0 * k as f64 + 3.0 * m as f64);
+    let tiles = threads as f64 * TILE as f64 * (6.0 * k as f64 + 3.0 * m as f64);
     8.0 * (tiles
         + (sums * n.div_ceil(BLOCK_ROWS).min(BLOCKS) as f64).min(BLOCK_VALUES as f64)
         + COPIES * sums)
@@ -43,7 +42,9 @@ pub fn bytes_per_run(n: usize, m: usize, k: usize, threads: usize) -> f64 {
 #[derive(Clone, Copy)]
 pub struct CountedRows<'a> {
     pub x: Data<'a>,
-    pub frame: &'a Frame,
+    /// Absent if the rows are points already.
+    pub frame: Option<&'a Frame>,
+    pub blur: &'a Blur,
     pub sample: Sample<'a>,
     pub count_per_weight: f64,
 }
@@ -70,23 +71,13 @@ impl CountedRows<'_> {
 
     /// Over all ranks. With `is_diagonal`, the second moments off the diagonal are not whole.
     pub fn pass(&self, evaluator: &Evaluator, is_diagonal: bool, worker: Worker) -> Result<Sums> {
-        self.pass_on(Isa::current(), evaluator, is_diagonal, worker)
-    }
-
-    fn pass_on(
-        &self,
-        isa: Isa,
-        evaluator: &Evaluator,
-        is_diagonal: bool,
-        worker: Worker,
-    ) -> Result<Sums> {
         let mixture = &evaluator.density.mixture;
         let (n, m, k) = (self.sample.n, mixture.width(), mixture.k());
         let blocks = (BLOCK_VALUES / (k * Sums::values_per_cluster(m))).clamp(2, BLOCKS);
         let size = n.div_ceil(blocks).max(BLOCK_ROWS).next_multiple_of(TILE);
         let parts = worker.map(work(n, m, k), spans(0..n, size), |worker, block| {
-            let mut tile = Tile::new(evaluator, self.frame, block.len(), isa)?;
-            let mut accumulator = Accumulator::new(k, m, is_diagonal)?;
+            let mut tile = Tile::new(evaluator, self.frame, self.blur, block.len())?;
+            let mut accumulator = Accumulator::new(mixture, is_diagonal)?;
             for rows in spans(block, TILE) {
                 worker.check()?;
                 tile.evaluate(self.x.slice(rows.clone()));
@@ -94,7 +85,7 @@ impl CountedRows<'_> {
             }
             Ok(accumulator.sums)
         })?;
-        let mut sums = Sums::zeros(k, m)?;
+        let mut sums = Sums::zeros(mixture)?;
         parts.iter().for_each(|part| sums.add(part));
         sums.add_across_ranks(worker)?;
         Ok(sums)

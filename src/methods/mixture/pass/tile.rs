@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use nalgebra::DVector;
+
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::exec::memory::Aligned;
 use crate::methods::mixture::density::{Density, log_peak, log_volume};
-use crate::methods::mixture::frame::Frame;
+use crate::methods::mixture::frame::{Blur, Frame};
 use crate::methods::mixture::holes::Completion;
 use crate::methods::mixture::parameters::Mixture;
 use crate::methods::mixture::simd::{
     GROUP, LANES, Pairs, Vector, Whitener, add_log_generators, normalise,
 };
+use crate::methods::mixture::sums::padded;
 use crate::numeric::linalg::{Data, with_rows};
 use crate::numeric::simd::Isa;
 
@@ -24,6 +27,7 @@ pub struct Evaluator {
     whiteners: Vec<Whitener>,
     /// For each cluster, a whole row's log joint at a cost of 0.
     constants: Vec<f64>,
+    log_chances: Vec<DVector<f64>>,
 }
 
 impl Evaluator {
@@ -40,7 +44,8 @@ impl Evaluator {
             (whitener, libm::log(cluster.share) + peak - divisor)
         });
         let (whiteners, constants) = each.unzip();
-        Ok(Some(Self { density, whiteners, constants }))
+        let log_chances = density.clusters().map(|(own, _)| own.chances.map(libm::log)).collect();
+        Ok(Some(Self { density, whiteners, constants, log_chances }))
     }
 
     /// Its size: a few matrices and short vectors for each cluster.
@@ -52,26 +57,30 @@ impl Evaluator {
 /// Some rows in every cluster. A row's results do not depend on its company.
 pub struct Tile<'a> {
     pub(super) density: &'a Density,
-    frame: &'a Frame,
+    frame: Option<&'a Frame>,
+    pub(super) blur: &'a Blur,
     pub(super) isa: Isa,
     evaluator: &'a Evaluator,
-    log_factors: Vec<f64>,
     pub n: usize,
     /// In the frame, each padded to whole vectors.
     pub(super) rows: Aligned<f64>,
     /// The same by columns, a group of rows at a time.
     columns: Aligned<f64>,
-    /// Each row's observed cells.
+    /// Each observed level, after its row.
+    pub(super) levels: Vec<(usize, usize)>,
+    /// For one atom after another, 1 in the rows that have it.
+    pub(super) hits: Vec<Vector>,
+    /// Each row's observed coordinates.
     pub(super) dimensions: Vec<Vector>,
     pub(super) incomplete: Vec<Incomplete>,
     pub(super) holes: Vec<usize>,
     pub(super) completion: Completion,
     /// One cluster after another.
     pub(super) pairs: Vec<Pairs>,
-    /// In the frame.
+    /// Of the points.
     pub(super) log_densities: Vec<Vector>,
-    /// What each row's log density gains outside the frame.
-    log_jacobians: Vec<f64>,
+    /// Each row's log density less its point's, once it is scored.
+    log_rests: Vec<f64>,
 }
 
 pub(super) struct Incomplete {
@@ -82,27 +91,44 @@ pub(super) struct Incomplete {
 }
 
 impl<'a> Tile<'a> {
-    /// For up to `most` rows at a time, or [`TILE`] if that is less.
-    pub fn new(evaluator: &'a Evaluator, frame: &'a Frame, most: usize, isa: Isa) -> Result<Self> {
+    /// For up to `most` rows at a time, or [`TILE`] if that is less. Without a frame they are points,
+    /// in doubles.
+    pub fn new(
+        evaluator: &'a Evaluator,
+        frame: Option<&'a Frame>,
+        blur: &'a Blur,
+        most: usize,
+    ) -> Result<Self> {
         let density = &evaluator.density;
         let (m, most) = (density.mixture.width(), most.clamp(1, TILE).next_multiple_of(GROUP));
         Ok(Self {
             density,
             frame,
-            isa,
+            blur,
+            isa: Isa::current(),
             evaluator,
-            log_factors: frame.log_factors(),
             n: 0,
-            rows: Aligned::zeroed(most * m.next_multiple_of(LANES))?,
+            rows: Aligned::zeroed(most * padded(m))?,
             columns: Aligned::zeroed(most * m)?,
+            levels: Vec::new(),
+            hits: Vec::new(),
             dimensions: Vec::new(),
             incomplete: Vec::new(),
             holes: Vec::new(),
             completion: Completion::default(),
             pairs: Vec::new(),
             log_densities: Vec::new(),
-            log_jacobians: Vec::new(),
+            log_rests: Vec::new(),
         })
+    }
+
+    /// [`Self::evaluate`], with what losses and densities need as well.
+    pub fn score(&mut self, x: Data) {
+        self.evaluate(x);
+        let rest =
+            |row| self.frame.map_or(0.0, |frame| with_rows!(x, x => frame.log_rest(x.row(row))));
+        self.log_rests.clear();
+        self.log_rests.extend((0..self.n).map(rest));
     }
 
     pub fn evaluate(&mut self, x: Data) {
@@ -113,17 +139,29 @@ impl<'a> Tile<'a> {
         self.log_densities.resize(vectors, Vector::default());
         for (j, (cluster, own)) in density.clusters().enumerate() {
             let pairs = &mut self.pairs[j * vectors..][..vectors];
-            pairs.iter_mut().for_each(|pairs| pairs.log_joint = [evaluator.constants[j]; LANES]);
+            let (constant, blur) = (evaluator.constants[j], self.blur.cost(&own.precision));
+            for pairs in &mut *pairs {
+                (pairs.log_joint, pairs.blur) = ([constant; LANES], [blur; LANES]);
+            }
+            for (atom, hits) in self.blur.atoms.iter().zip(self.hits.chunks(vectors)) {
+                let cost = atom.variance * own.precision[(atom.at, atom.at)];
+                for (pairs, hits) in pairs.iter_mut().zip(hits) {
+                    (0..LANES).for_each(|lane| pairs.blur[lane] += cost * hits[lane]);
+                }
+            }
             let log_share = libm::log(cluster.share);
             for &Incomplete { row, ref holes, log_peak } in &self.incomplete {
                 let holes = &self.holes[holes.clone()];
-                let cells = &self.rows[row * m.next_multiple_of(LANES)..][..m];
+                let cells = &self.rows[row * padded(m)..][..m];
                 self.completion.complete(cells, holes, cluster, own);
                 for (&hole, residual) in holes.iter().zip(&self.completion.residuals) {
                     self.columns[place(row, hole, m)] = cluster.center[hole] + residual;
                 }
                 let divisor = self.completion.log_divisor((m - holes.len()) as f64, own);
                 pairs[row / LANES].log_joint[row % LANES] = log_share + log_peak - divisor;
+            }
+            for &(row, level) in &self.levels {
+                pairs[row / LANES].log_joint[row % LANES] += evaluator.log_chances[j][level];
             }
             evaluator.whiteners[j].apply(isa, self.columns.as_chunks().0.as_chunks().0, m, pairs);
             add_log_generators(isa, density.mixture.degrees, &self.dimensions, pairs);
@@ -136,20 +174,33 @@ impl<'a> Tile<'a> {
         self.n = x.shape().0;
         self.dimensions.clear();
         self.dimensions.resize(self.n.next_multiple_of(GROUP) / LANES, [m as f64; LANES]);
-        self.log_jacobians.clear();
-        self.log_jacobians.resize(self.n, self.log_factors.iter().sum());
+        let vectors = self.dimensions.len();
+        self.hits.clear();
+        self.hits.resize(self.blur.atoms.len() * vectors, Vector::default());
+        self.levels.clear();
         self.incomplete.clear();
         self.holes.clear();
-        for (row, cells) in self.rows.chunks_mut(m.next_multiple_of(LANES)).take(self.n).enumerate()
-        {
+        let has_levels = !self.density.mixture.clusters[0].chances.is_empty();
+        let categories = self.frame.map_or_else(|| x.shape().1 - m, |own| own.categories.len());
+        let mut levels = vec![0.0; if has_levels { categories } else { 0 }];
+        for (row, cells) in self.rows.chunks_mut(padded(m)).take(self.n).enumerate() {
             let cells = &mut cells[..m];
-            with_rows!(x, x => self.frame.enter(x.row(row), cells));
+            if let Some(frame) = self.frame {
+                with_rows!(x, x => frame.enter(x.row(row), cells, &mut levels));
+            } else if let Data::Double(points) = x {
+                cells.copy_from_slice(&points.row(row)[..m]);
+                levels.iter_mut().zip(&points.row(row)[m..]).for_each(|(to, &level)| *to = level);
+            }
+            let observed = levels.iter().filter(|level| !level.is_nan());
+            self.levels.extend(observed.map(|&level| (row, level as usize)));
+            for (atom, hits) in self.blur.atoms.iter().zip(self.hits.chunks_mut(vectors)) {
+                hits[row / LANES][row % LANES] = (cells[atom.at] == atom.place).into();
+            }
             if cells.iter().fold(false, |any, cell| any | cell.is_nan()) {
                 let first = self.holes.len();
                 for (hole, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| cell.is_nan()) {
                     *cell = 0.0;
                     self.holes.push(hole);
-                    self.log_jacobians[row] -= self.log_factors[hole];
                 }
                 let holes = first..self.holes.len();
                 let observed = (m - holes.len()) as f64;
@@ -157,7 +208,7 @@ impl<'a> Tile<'a> {
                 let log_peak = log_peak(self.density.mixture.degrees, observed);
                 self.incomplete.push(Incomplete { row, holes, log_peak });
             }
-            let column = self.columns[place(row, 0, m)..].iter_mut().step_by(GROUP);
+            let column = self.columns.iter_mut().skip(place(row, 0, m)).step_by(GROUP);
             column.zip(&*cells).for_each(|(to, &cell)| *to = cell);
         }
     }
@@ -176,14 +227,14 @@ impl<'a> Tile<'a> {
         [pair.distance[row % LANES].powi(2), pair.lean[row % LANES]]
     }
 
-    /// Minus the log of the share times the density, outside the frame.
+    /// Minus the log of the share times the density, of a row that was scored.
     pub fn loss(&self, row: usize, cluster: usize) -> f64 {
-        -self.pair(row, cluster).log_joint[row % LANES] - self.log_jacobians[row]
+        -self.pair(row, cluster).log_joint[row % LANES] - self.log_rests[row]
     }
 
-    /// Outside the frame.
+    /// Of a row that was scored.
     pub fn log_density(&self, row: usize) -> f64 {
-        self.log_densities.as_flattened()[row] + self.log_jacobians[row]
+        self.log_densities.as_flattened()[row] + self.log_rests[row]
     }
 
     /// The likeliest cluster; of equals, the first.
@@ -191,9 +242,34 @@ impl<'a> Tile<'a> {
         let lower =
             |best: (usize, f64), next: (usize, f64)| if next.1 < best.1 { next } else { best };
         (0..self.density.mixture.k())
-            .map(|j| (j, self.loss(row, j)))
+            .map(|j| (j, -self.pair(row, j).log_joint[row % LANES]))
             .fold((0, f64::INFINITY), lower)
             .0
+    }
+
+    /// The mean of a row's coordinates and of its clusters' chances, given its observed cells.
+    pub fn expected(&mut self, row: usize) -> (Vec<f64>, DVector<f64>) {
+        /// With this, `sqrt(d^2 + holes + it)` is the distance by which a lean moves a hole's mean.
+        const REACH: f64 = 1.5;
+        let (m, first) = (self.density.mixture.width(), &self.density.mixture.clusters[0]);
+        let mut cells = self.rows[row * padded(m)..][..m].to_vec();
+        let mut chances = DVector::zeros(first.chances.len());
+        let found = self.incomplete.binary_search_by_key(&row, |own| own.row);
+        let holes = found.map_or(&[][..], |at| &self.holes[self.incomplete[at].holes.clone()]);
+        for (j, (cluster, own)) in self.density.clusters().enumerate() {
+            let probability = self.probability(row, j);
+            chances.axpy(probability, &cluster.chances, 1.0);
+            if !holes.is_empty() {
+                let distance = (self.residual(row, j)[0] + holes.len() as f64 + REACH).sqrt();
+                self.completion.complete(&cells, holes, cluster, own);
+                let Completion { residuals, unseen, .. } = &self.completion;
+                for ((&hole, residual), unseen) in holes.iter().zip(residuals).zip(unseen) {
+                    let mean = cluster.center[hole] + residual - unseen * distance / 2.0;
+                    cells[hole] += probability * mean;
+                }
+            }
+        }
+        (cells, chances)
     }
 
     /// Of the row's probabilities.

@@ -1,93 +1,117 @@
 //! The rows on which starts are tried: all of them, or a sample of many. Every rank holds the same.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use rand::RngExt;
 
-use super::columns::{Column, Distribution, ranges};
 use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
-use crate::methods::mixture::form::Scatter;
-use crate::methods::mixture::frame::Frame;
 use crate::methods::mixture::pass::CountedRows;
-use crate::methods::mixture::settings::Settings;
-use crate::numeric::linalg::{Data, Matrix, with_rows};
+use crate::numeric::linalg::{Data, Element, Matrix, Rows, spans, with_rows};
 use crate::numeric::random::{Purpose, Random, stream};
 
-/// A sample has at least this many rows, and for each cluster several to a column.
+/// A sample has at least this many rows, and for each cluster several to a dimension.
 const LEAST_ROWS: usize = 2048;
-const ROWS_PER_COLUMN: usize = 8;
+const ROWS_PER_DIMENSION: usize = 8;
+const MOST_DIMENSIONS: usize = 128;
+/// But it has no more cells than this, unless a cluster would have under `ROWS_PER_CLUSTER`.
+const MOST_CELLS: usize = 1 << 22;
+const ROWS_PER_CLUSTER: usize = 256;
+/// Values that differ by no more than this share of their size are one value, rounded.
+const ROUNDING: f64 = 8.0 * f64::EPSILON;
 
 pub struct Pilot {
-    /// As the search was given them.
+    /// No two are equal, so a weight and a repeat come to the same.
     pub x: Matrix,
     /// How many rows each one counts for.
     pub counts: Vec<f64>,
-    pub frame: Frame,
-    /// Those that the frame keeps.
-    pub columns: Vec<Column>,
+    /// How many it shows: fewer than it counts for, if it was drawn to stand for others.
+    pub shown: Vec<f64>,
+    /// Of each column over all rows: its width, 0 if it is constant, and its least value.
+    pub ranges: Vec<[f64; 2]>,
 }
 
 /// The most rows that a pilot has. Fewer than twice a sample's are not worth sampling.
 pub fn most_rows(k: usize, d: usize) -> usize {
-    2 * LEAST_ROWS.max(ROWS_PER_COLUMN * k * (d + 8))
+    let wanted = LEAST_ROWS.max(ROWS_PER_DIMENSION * k * (d.min(MOST_DIMENSIONS) + 8));
+    2 * wanted.min((MOST_CELLS / d).max(ROWS_PER_CLUSTER * k))
 }
 
 impl Pilot {
-    /// `has_one_unit` says that a transform has made the columns comparable.
-    pub fn new(
-        x: Data,
-        sample: &Sample,
-        settings: &Settings,
-        has_one_unit: bool,
-        worker: Worker,
-    ) -> Result<Self> {
-        let d = x.shape().1;
+    pub fn new(x: Data, sample: &Sample, k: usize, seed: u64, worker: Worker) -> Result<Self> {
         let weighty = || (0..sample.n).filter(|&row| sample.weight(row) > 0.0);
         let sizes = worker.gather(&[weighty().count() as f64])?;
-        let (total, most) = (sizes.iter().sum::<f64>() as usize, most_rows(settings.k, d));
-        let own = if total <= most {
-            let per_weight = CountedRows::count_per_weight(sample, worker)?;
+        let (total, most) = (sizes.iter().sum::<f64>() as usize, most_rows(k, x.shape().1));
+        let per_weight = CountedRows::count_per_weight(sample, worker)?;
+        let own: Vec<_> = if total <= most {
             weighty().map(|row| (row, sample.weight(row) * per_weight)).collect()
         } else {
-            let random = &mut stream(settings.seed, Purpose::Subsample, 0);
+            let random = &mut stream(seed, Purpose::Subsample, 0);
             let importances = importances(x, sample, worker)?;
             let mass = |row: usize| sample.weight(row) * importances[row];
             let drawn = stratified(sample.n, mass, most / 2, random, worker)?;
-            // The importances average 2, so the counts add up to about the number of draws.
-            Vec::from_iter(
-                drawn.into_iter().map(|(row, hits)| (row, 2.0 * hits / importances[row])),
-            )
+            drawn.into_iter().map(|(row, hits)| (row, hits / importances[row])).collect()
         };
-        let (x_pilot, counts) = share(x, &own, worker)?;
-        let ranges = ranges(x, sample, worker)?;
-        let columns = worker.map(200.0 * x_pilot.values.len() as f64, 0..d, |_, column| {
-            let found = Column::new(&Distribution::of_column(&x_pilot, column, &counts));
-            let [width, least] = ranges[column];
-            Ok(match found.deviation {
-                _ if width == 0.0 => Column { median: least, deviation: 0.0, ..found },
-                // The rows that differ are too few to be in the sample.
-                0.0 => Column { deviation: width / (most as f64).sqrt(), ..found },
-                _ => found,
-            })
-        })?;
-        let (frame, columns) = frame(columns, settings.form.scatter, has_one_unit);
-        Ok(Self { x: x_pilot, counts, frame, columns })
+        let (rows, mut counts) = share(x, &own, worker)?;
+        let factor = sample.total_weight * per_weight / counts.iter().sum::<f64>();
+        let shown = if total <= most { counts.clone() } else { vec![1.0; rows.n] };
+        if total > most {
+            counts.iter_mut().for_each(|count| *count *= factor);
+        }
+        Self { x: rows, counts, shown, ranges: ranges(x, sample, worker)? }.without_repeats()
     }
 
-    /// How many of its rows differ, up to `most`. A hole counts as its column's median.
-    pub fn distinct_rows(&self, most: usize) -> usize {
-        let (mut seen, mut point) = (HashSet::new(), vec![0.0; self.columns.len()]);
-        for row in 0..self.x.n {
-            self.frame.enter(self.x.row(row), &mut point);
-            let bits = |&cell: &f64| if cell.is_nan() { 0 } else { (cell + 0.0).to_bits() };
-            if seen.insert(Vec::from_iter(point.iter().map(bits))) && seen.len() == most {
-                break;
-            }
+    /// Of rows that this rank holds, each counting once.
+    pub fn of_rows(x: Matrix, worker: Worker) -> Result<Self> {
+        let ranges = ranges(Data::Double(x.rows()), &Sample::plain(x.n), worker.local())?;
+        Ok(Self { counts: vec![1.0; x.n], shown: vec![1.0; x.n], x, ranges })
+    }
+
+    /// With some more rows of this rank, each of which counts for `count`.
+    pub fn with(mut self, x: Data, count: impl Fn(usize) -> f64, worker: Worker) -> Result<Self> {
+        let added = Vec::from_iter((0..x.shape().0).filter(|&row| count(row) > 0.0));
+        if added.is_empty() {
+            return Ok(self);
         }
-        seen.len()
+        self.x.values.extend(x.select(added.iter().copied())?.values);
+        self.x.n += added.len();
+        self.counts.extend(added.iter().map(|&row| count(row)));
+        self.shown.extend(added.iter().map(|&row| count(row).min(1.0)));
+        self.ranges = ranges(Data::Double(self.x.rows()), &Sample::plain(self.x.n), worker)?;
+        self.without_repeats()
+    }
+
+    fn without_repeats(mut self) -> Result<Self> {
+        for cell in &mut self.x.values {
+            *cell = if cell.is_nan() { f64::NAN } else { *cell + 0.0 };
+        }
+        let (mut places, mut firsts) = (HashMap::<&[u64], usize>::new(), Vec::new());
+        let (mut counts, mut shown) = (vec![0.0; self.x.n], vec![0.0; self.x.n]);
+        for row in 0..self.x.n {
+            let place =
+                *places.entry(bytemuck::cast_slice(self.x.row(row))).or_insert(firsts.len());
+            firsts.extend((place == firsts.len()).then_some(row));
+            counts[place] += self.counts[row];
+            shown[place] += self.shown[row];
+        }
+        counts.truncate(firsts.len());
+        shown.truncate(firsts.len());
+        Ok(Self {
+            x: self.x.rows().select(firsts.into_iter())?,
+            counts,
+            shown,
+            ranges: self.ranges,
+        })
+    }
+
+    pub fn total(&self) -> f64 {
+        self.counts.iter().sum()
+    }
+
+    pub fn column(&self, column: usize) -> impl Iterator<Item = f64> {
+        self.x.values.iter().skip(column).step_by(self.x.d).copied()
     }
 
     pub fn sample(&self) -> Sample<'_> {
@@ -96,17 +120,48 @@ impl Pilot {
             true => plain,
             false => Sample {
                 weights: Some(&self.counts),
-                total_weight: self.counts.iter().sum(),
+                total_weight: self.total(),
                 heaviest: self.counts.iter().copied().fold(0.0, f64::max),
                 ..plain
             },
         }
     }
+}
 
-    pub fn rows(&self) -> CountedRows<'_> {
-        let x = Data::Double(self.x.rows());
-        CountedRows { x, frame: &self.frame, sample: self.sample(), count_per_weight: 1.0 }
+/// Each column's width over the rows of positive weight on all ranks; 0 if it is constant.
+/// Beside it, the least value.
+fn ranges(x: Data, sample: &Sample, worker: Worker) -> Result<Vec<[f64; 2]>> {
+    const BLOCK: usize = 1 << 14;
+    let (n, d) = x.shape();
+    let parts = worker.map(4.0 * (n * d) as f64, spans(0..n, BLOCK), |_, rows| {
+        Ok(with_rows!(x, x => extremes(x, rows.filter(|&row| sample.weight(row) > 0.0))))
+    })?;
+    let least = |parts: &[f64]| {
+        let column =
+            |at: usize| parts.iter().skip(at).step_by(2 * d).fold(f64::MAX, |a, &b| a.min(b));
+        Vec::from_iter((0..2 * d).map(column))
+    };
+    let ends = least(&worker.gather(&least(&parts.concat()))?);
+    let range = |(&low, &negated): (&f64, &f64)| match -negated - low {
+        width if width > ROUNDING * low.abs() => [width, low],
+        width if width >= 0.0 => [0.0, low],
+        _ => [0.0; 2],
+    };
+    Ok(ends[..d].iter().zip(&ends[d..]).map(range).collect())
+}
+
+/// The least of each column, and then of each negated column. Holes are passed over.
+fn extremes<T: Element>(x: Rows<T>, rows: impl Iterator<Item = usize>) -> Vec<f64> {
+    let mut ends = vec![f64::MAX; 2 * x.d];
+    let (lows, highs) = ends.split_at_mut(x.d);
+    for row in rows {
+        for ((low, high), &value) in lows.iter_mut().zip(&mut *highs).zip(x.row(row)) {
+            let value: f64 = value.into();
+            *low = if value < *low { value } else { *low };
+            *high = if -value < *high { -value } else { *high };
+        }
     }
+    ends
 }
 
 /// For each row, 1 and its squared standardised distance from the mean over the mean of those, so
@@ -176,29 +231,4 @@ fn share(x: Data, own: &[(usize, f64)], worker: Worker) -> Result<(Matrix, Vec<f
     worker.sum(&mut rows.values)?;
     worker.sum(&mut counts)?;
     Ok((rows, counts))
-}
-
-/// Also returns the columns that it keeps.
-fn frame(mut columns: Vec<Column>, scatter: Scatter, has_one_unit: bool) -> (Frame, Vec<Column>) {
-    /// A column that varies by less than this has no unit whose inverse is finite.
-    const LEAST_UNIT: f64 = 1e-300;
-    /// A component that varies by less than this share of the widest is rounding.
-    const LEAST_SHARE: f64 = 1e-7;
-    let widest =
-        |columns: &[Column]| columns.iter().map(|column| column.deviation).fold(0.0, f64::max);
-    let least = LEAST_UNIT + if has_one_unit { LEAST_SHARE * widest(&columns) } else { 0.0 };
-    let varies = |column: &Column| column.deviation > least;
-    if !columns.iter().any(varies) {
-        // Rows that are all alike still get a density.
-        columns[0].deviation = 1.0;
-    }
-    let widest = widest(&columns);
-    let factors = columns.iter().map(|column| match scatter {
-        _ if !varies(column) => 0.0,
-        Scatter::Spherical => 1.0 / widest,
-        _ => 1.0 / column.deviation,
-    });
-    let frame = Frame::new(columns.iter().map(|column| column.median).collect(), factors.collect());
-    columns.retain(varies);
-    (frame, columns)
 }

@@ -2,23 +2,14 @@
 //! Adding a batch's sums and taking one step is the online EM of Cappé and Moulines (2009),
 //! "On-line expectation-maximization algorithm for latent data models".
 
-use super::density::{Density, peak_derivatives, volume_slope};
-use super::sums::{Moment, Sums, Totals};
+use crate::methods::mixture::density::{Density, peak_derivatives, volume_slope};
+use crate::methods::mixture::sums::{Moment, Sums, Totals};
 use crate::numeric::linalg::add_scaled;
 
 /// Even a cluster that has been forgotten stands for this many rows, so that it stays where it is.
 const LEAST_ROWS: f64 = 1e-3;
 
 impl Sums {
-    /// Raises each cluster's variances by `floors`.
-    pub fn add_floors(&mut self, floors: &[f64]) {
-        for j in 0..self.totals.len() {
-            for (column, floor) in floors.iter().enumerate() {
-                self.add_to_second(j, (column, column), self.totals[j].count * floor / 2.0);
-            }
-        }
-    }
-
     /// Adds the sums of `rows` rows whose step would leave `density` as it is.
     pub fn add_earlier(&mut self, density: &Density, rows: f64) {
         let (width, degrees) = (density.mixture.width(), density.mixture.degrees);
@@ -34,6 +25,7 @@ impl Sums {
             // The pull and the distance are rough: they set the step's length, but not where it is 0.
             let distance = count * m.sqrt();
             self.observed[width] += count;
+            self.levels.column_mut(j).axpy(count, &cluster.chances, 1.0);
             self.totals[j] += Totals {
                 count,
                 weight: count,
