@@ -573,6 +573,16 @@ geomexp_status geomexp_model_advice(const geomexp_model *model,
                                     size_t *size);
 
 /**
+ * Writes, as `geomexp_model_advice` does, one text for a mixture: the form of its scatter, and what it made
+ * of the columns. The other methods have none.
+ */
+geomexp_status geomexp_model_choices(const geomexp_model *model,
+                                     const char *language,
+                                     char *out,
+                                     size_t len,
+                                     size_t *size);
+
+/**
  * `geomexp_smoother_from_grid` on a view, whose weights have no part in it.
  */
 geomexp_status geomexp_smoother_from_grid_data(const geomexp_data *data,

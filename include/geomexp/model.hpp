@@ -84,6 +84,8 @@ public:
     }
     // A text for each thing that may have spoiled the fit, with its remedy.
     std::vector<std::string> advice() const { return detail::list_texts(geomexp_model_advice, handle(), "c++"); }
+    // For a mixture, one line on its scatter and on what it made of the columns.
+    std::vector<std::string> choices() const { return detail::list_texts(geomexp_model_choices, handle(), "c++"); }
     // A model of curves has one.
     std::optional<Smoother> smoother() const {
         geomexp_smoother *kept = get<geomexp_smoother *>(geomexp_model_smoother);

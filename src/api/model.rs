@@ -186,6 +186,11 @@ impl Model {
         self.0.advice(Language::named("rust").expect("it is in the table"))
     }
 
+    /// For a mixture, a line on its scatter and on what it made of the columns.
+    pub fn choices(&self) -> Option<String> {
+        self.0.choices(Language::named("rust").expect("it is in the table"))
+    }
+
     /// Bytes that any platform, any language and any later version can load.
     pub fn save(&self) -> Result<Vec<u8>> {
         let mut bytes = memory::zeroed(storage::size(&self.0)?)?;

@@ -117,3 +117,20 @@ pub unsafe extern "C" fn geomexp_model_advice(
         write_texts(&handle("model", model)?.0.advice(language), out, len, size)
     })
 }
+
+/// Writes, as `geomexp_model_advice` does, one text for a mixture: the form of its scatter, and what it made
+/// of the columns. The other methods have none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_model_choices(
+    model: *const geomexp_model,
+    language: *const c_char,
+    out: *mut c_char,
+    len: usize,
+    size: *mut usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let language = Language::named(&text("language", language)?)?;
+        write_texts(handle("model", model)?.0.choices(language).as_slice(), out, len, size)
+    })
+}

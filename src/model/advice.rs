@@ -39,15 +39,11 @@ impl Language {
 impl Fitted {
     /// A sentence or two for each thing that may have spoiled the fit, with its remedy.
     pub fn advice(&self, language: &Language) -> Vec<String> {
-        let Language { first_column, scale, median_width, neighbors, .. } = language;
+        let Language { scale, median_width, neighbors, .. } = language;
         let percent = |name| 100.0 * self.number(name).unwrap_or(f64::NAN);
         let mut advice = Vec::new();
         if let Some(column) = self.number("dominant_column").map(|column| column as usize) {
-            let name = self.column_names.as_deref().and_then(|names| names.get(column));
-            let column = match name.filter(|name| !name.is_empty()) {
-                Some(name) => quoted(name),
-                None => column.saturating_add(*first_column).to_string(),
-            };
+            let column = self.column_title(column, language);
             advice.push(format!(
                 "Column {column} holds {:.1}% of the variance; {scale} gives the others a say.",
                 percent("dominant_share")
@@ -62,6 +58,15 @@ impl Fitted {
             ));
         }
         advice
+    }
+
+    /// Its name, or else its number.
+    pub(super) fn column_title(&self, column: usize, language: &Language) -> String {
+        let name = self.column_names.as_deref().and_then(|names| names.get(column));
+        match name.filter(|name| !name.is_empty()) {
+            Some(name) => quoted(name),
+            None => column.saturating_add(language.first_column).to_string(),
+        }
     }
 
     /// The last number of a result, if the model has it.

@@ -1,6 +1,7 @@
 //! A finished fit: its results, its predictions and its bytes.
 
 pub mod advice;
+mod choices;
 pub mod clusters;
 pub mod columns;
 mod filling;

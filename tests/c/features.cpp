@@ -43,6 +43,9 @@ static void column_names() {
     const Dataset frame = Dataset::from_columns({{6, 0, 1}, {9, 9, 9}, {0, 6, 5}}).column_names({"y", "id", "x"});
     CHECK(named.predict(frame) == Ints{0, 1, 1});
     CHECK(named.advice().size() == 1 && named.advice()[0].find("Column \"x\" holds 97.3%") == 0);
+    CHECK(named.choices().empty());
+    const Model mixture = Clusterer::mixture(1).set("scatter", "shared_diagonal").set("columns", "all").fit(pairs);
+    CHECK(mixture.choices() == std::vector<std::string>{"Model: one diagonal scatter for all clusters."});
     THROWS(GEOMEXP_ERROR_ARGUMENT, "NUL", model.with_column_names({"x", std::string("a\0b", 3)}));
 }
 

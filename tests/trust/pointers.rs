@@ -108,6 +108,10 @@ fn null_is_refused_by_constructors_and_setters() {
         assert_nulls_refused(|p| {
             geomexp_clusterer_set_index_callback(p.to(own), None, None, null_mut())
         });
+        assert_nulls_refused(|p| geomexp_clusterer_set_tie_callback(p.to(own), None, null_mut()));
+        assert_nulls_refused(|p| {
+            geomexp_clusterer_set_empty_cluster_callback(p.to(own), None, null_mut())
+        });
         assert_nulls_refused(|p| geomexp_clusterer_set_ranks(p.to(own), 0, 1, None, null_mut()));
         geomexp_kernel_free(null_mut());
         geomexp_clusterer_free(null_mut());
@@ -455,6 +459,10 @@ fn null_and_short_buffers_are_refused_by_calls_on_views() {
         assert_nulls_refused(|p| {
             geomexp_model_advice(p.of(fitted), p.of(python), null_mut(), 0, p.to(sizes))
         });
+        assert_nulls_refused(|p| {
+            geomexp_model_choices(p.of(fitted), p.of(python), null_mut(), 0, p.to(sizes))
+        });
+        assert_nulls_refused(|p| geomexp_score(p.of(fitted), p.of(data), p.to(out)));
     }
 }
 

@@ -9,7 +9,8 @@ It takes the data and keywords of [`kmeans_clust`](@ref), but for `init`, `n_ref
 
 | Keyword | Default | Meaning |
 | :-- | :-- | :-- |
-| `scatter` | `:full` | Or `:diagonal`, `:shared` or `:spherical` |
+| `scatter` | chosen | `:full`, `:diagonal`, `:shared`, `:spherical` or `:shared_diagonal`, which `scatter_form` numbers from 0 |
+| `columns` | `:auto` | Finds categories, and sets noise aside. With `:all`, each feature is a number in every scatter |
 | `tails` | `:student` | Or `:gaussian`. `tail_degrees` fixes Student's degrees of freedom |
 | `lean` | `true` | `false` gives symmetric clusters |
 | `shrinkage` | 1 | How hard each scatter is pulled toward the pooled one |
@@ -17,7 +18,9 @@ It takes the data and keywords of [`kmeans_clust`](@ref), but for `init`, `n_ref
 
 The model also has `shares`, `scatters` (a matrix `scatters[:, :, c]` for each cluster),
 `log_likelihood`, `n_parameters`, `bic`, `icl`, each point's `uncertainty`, and `k_profile`, a table
-of the criteria for each `k` tried. See
+of the criteria for each `k` tried. The flags `telling_columns`, `category_columns` and
+`bent_columns` mark the features that part the clusters, are categories, and have their skew
+straightened; a wide table's clusters lie along `n_dimensions` directions. See
 [`predict_probabilities`](@ref), [`predict_log_density`](@ref) and [`draw_points`](@ref).
 """
 mixture_clust(X, k::Integer; keywords...)::Model = fit(:mixture, X, k, nothing; keywords...)

@@ -91,7 +91,8 @@ end
     fill_missing(model, X; dims = model.dims, n_threads = 0)
 
 `X` with each hole filled by the mean of its point's cluster, for a model that was fitted with
-`missing = :allow`. A table gives a named tuple of the model's columns, and an array a matrix.
+`missing = :allow`. A mixture gives the mean given the point's other values. A table gives a named
+tuple of the model's columns, and an array a matrix.
 """
 function fill_missing(model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0)
     x = model_points(storage_type, model, X, dims)

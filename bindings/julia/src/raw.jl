@@ -153,6 +153,8 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
     positions::Ptr{Csize_t}, len::Csize_t)::Status
 @bind geomexp_model_advice(
     model::Ptr{Model}, language::Cstring, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
+@bind geomexp_model_choices(
+    model::Ptr{Model}, language::Cstring, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
 @bind geomexp_model_result_info(
     model::Ptr{Model}, position::Csize_t, name::Ptr{Cstring}, type::Ptr{Int32}, axes::Ptr{Cstring},
     shape::Ptr{Csize_t})::Status

@@ -45,8 +45,8 @@ function Base.show(io::IO, ::MIME"text/plain", model::Model)
     has(:k_profile) && length(model.k_profile.k) > 1 &&
         line("k", "chosen from ", join(extrema(model.k_profile.k), " to "))
     has(:eigenvalues) && line("eigenvalues", brief(model.eigenvalues))
-    for advice in read_texts(Raw.geomexp_model_advice, model.handle, "julia")
-        print(io, "\n  ", advice)
+    for write in (Raw.geomexp_model_choices, Raw.geomexp_model_advice)
+        foreach(text -> print(io, "\n  ", text), read_texts(write, model.handle, "julia"))
     end
     return nothing
 end

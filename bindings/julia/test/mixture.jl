@@ -41,3 +41,18 @@ end
     @test rand(Xoshiro(1), model, 4) == rand(Xoshiro(1), model, 4) != rand(Xoshiro(2), model, 4)
     @test size(rand(model, 4)) == (2, 4) && size(rand(model)) == (2,)
 end
+
+@testset "it says what it made of the columns" begin
+    rng = Xoshiro(1)
+    table = (
+        noise = randn(rng, 600), size = randn(rng, 600) .+ 10 .* isodd.(1:600),
+        coin = rand(rng, Bool, 600), income = exp.(2 .* randn(rng, 600)))
+    chosen = mixture_clust(table, 2; seed = 1)
+    @test findall(chosen.telling_columns) == [2]
+    @test (findall(chosen.category_columns), findall(chosen.bent_columns)) == ([3], [4])
+    @test occursin("parted by column \"size\"; categories in", repr("text/plain", chosen))
+
+    plain = mixture_clust(table, 2; scatter = :shared_diagonal, columns = :all, lean = false)
+    @test (plain.scatter_form, plain.n_dimensions) == (4, 4)
+    @test occursin("Model: one diagonal scatter for all clusters.", repr("text/plain", plain))
+end

@@ -65,3 +65,12 @@ def test_a_mixture_is_judged_whatever_the_units():
     sweep = metrics.sweep_k(x, mixture, range(1, 5), measures=["silhouette"])
     assert metrics.suggested_k(sweep) == (2, "criterion")
     assert metrics.suggested_k(pd.DataFrame(sweep)[["k", "silhouette"]]) == (2, "silhouette")
+
+
+def test_a_sweep_of_a_wide_table_ignores_units():
+    x = np.random.default_rng(1).normal(size=(100, 40))
+    x[:, 8:] += 3 * np.random.default_rng(2).normal(size=(3, 32))[np.arange(100) % 3]
+    for factor in 1, 1000:
+        x[:, :8] *= factor
+        sweep = metrics.sweep_k(x, ExpectileMixture(random_state=1), range(2, 8), measures=())
+        assert metrics.suggested_k(sweep)[0] == 3

@@ -1,6 +1,7 @@
 #' Fill the holes in a table
 #'
-#' Each missing value becomes the mean of its column in the row's cluster.
+#' Each missing value becomes the mean of its column in the row's cluster. A mixture gives the
+#' mean given the row's other cells.
 #'
 #' @param fit A fit made with `missing = "allow"`.
 #' @param data A matrix or data frame; by default the data of the fit.

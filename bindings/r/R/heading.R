@@ -83,6 +83,7 @@ mixture_lines <- function(fit, number) {
   tails <- if (is.finite(degrees)) paste("Student's, with", number(degrees), "degrees of freedom")
   c(
     if (chose_k(fit)) paste("Chosen from k =", paste(range(fit$k_profile$k), collapse = " to ")),
+    .Call(C_choices, fit[c("model", "columns")]),
     paste("Shares:", toString(number(fit$shares))),
     paste("Tails:", tails %||% "Gaussian"),
     paste0(

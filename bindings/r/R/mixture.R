@@ -2,7 +2,7 @@
 #'
 #' Each cluster has a share, a centre, a scatter matrix and an index, and all have Student's tails.
 #' So clusters may be elliptical, unequal and lopsided. The fit does not depend on the units of the
-#' columns, and can choose the number of clusters.
+#' columns, and can choose the number of clusters. It also chooses its form, as `print()` says.
 #'
 #' @inheritParams expectile_clust
 #' @param k The number of clusters; a range such as `1:9` to choose it from; or a matrix of centres
@@ -12,7 +12,8 @@
 #' @section Options:
 #' | Name | Meaning | Default |
 #' | --- | --- | --- |
-#' | `scatter` | `"full"`, `"diagonal"`, `"shared"` or `"spherical"` | `"full"` |
+#' | `scatter` | `"full"`, `"diagonal"`, `"shared"`, `"spherical"`, `"shared_diagonal"` | chosen |
+#' | `columns` | `"auto"` finds categories, and sets noise aside; or `"all"` | `"auto"` |
 #' | `tails` | `"student"` or `"gaussian"` | `"student"` |
 #' | `tail_degrees` | Student's degrees of freedom | fitted |
 #' | `lean` | `FALSE` keeps every index at 0 | `TRUE` |
@@ -28,6 +29,10 @@
 #' * `shares`, `tail_degrees` (`Inf` for Gaussian tails), and `scatters`, where `scatters[j, , ]` is
 #'   cluster j's. That is in the units of `x`, unless the fit took components or powers, or has a
 #'   geometry.
+#' * `scatter_form`: the place of its `scatter` in the list above, from 0. `n_dimensions`: how many
+#'   the clusters have; for a wide table, a few directions.
+#' * `telling_columns`, `category_columns`, `bent_columns`: whether each column parts the clusters,
+#'   is read as a category, and has its skew straightened.
 #' * `log_likelihood`, `n_parameters`, `bic` and `icl`. As for [stats::BIC()], lower is better.
 #' * `uncertainty`: for each row, 1 less its largest probability.
 #' * `row_log_densities`: lowest for outliers.
@@ -59,8 +64,10 @@ name_mixture_results <- function(fit) {
     columns <- c("k", "log_likelihood", "bic", "icl", "criterion")
     fit$k_profile <- stats::setNames(as.data.frame(fit$k_profile), columns)
   }
-  if (is.null(fit[["components"]]) && dim(fit$scatters)[2] == length(fit$columns)) {
-    dimnames(fit$scatters)[2:3] <- list(fit$columns)
+  if (is.null(fit[["components"]]) && length(fit$telling_columns) == length(fit$columns)) {
+    flags <- c("telling_columns", "category_columns", "bent_columns")
+    fit[flags] <- lapply(fit[flags], stats::setNames, fit$columns)
+    if (ncol(fit$scatters) == length(fit$columns)) dimnames(fit$scatters)[2:3] <- list(fit$columns)
   }
   fit
 }

@@ -16,7 +16,8 @@ fill_missing(fit, data = NULL)
 its own columns, as with \code{~ log(a)}, a matrix of them.
 }
 \description{
-Each missing value becomes the mean of its column in the row's cluster.
+Each missing value becomes the mean of its column in the row's cluster. A mixture gives the
+mean given the row's other cells.
 }
 \examples{
 fit <- kmeans_clust(airquality[1:4], 3, scale = TRUE, missing = "allow", seed = 1)

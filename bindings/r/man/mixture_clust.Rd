@@ -68,6 +68,10 @@ its \code{indices} are in each cluster's whitened coordinates. It also has:
 \item \code{shares}, \code{tail_degrees} (\code{Inf} for Gaussian tails), and \code{scatters}, where \code{scatters[j, , ]} is
 cluster j's. That is in the units of \code{x}, unless the fit took components or powers, or has a
 geometry.
+\item \code{scatter_form}: the place of its \code{scatter} in the list above, from 0. \code{n_dimensions}: how many
+the clusters have; for a wide table, a few directions.
+\item \code{telling_columns}, \code{category_columns}, \code{bent_columns}: whether each column parts the clusters,
+is read as a category, and has its skew straightened.
 \item \code{log_likelihood}, \code{n_parameters}, \code{bic} and \code{icl}. As for \code{\link[stats:AIC]{stats::BIC()}}, lower is better.
 \item \code{uncertainty}: for each row, 1 less its largest probability.
 \item \code{row_log_densities}: lowest for outliers.
@@ -80,12 +84,13 @@ fit of curves, the columns are their values on the grid of \code{\link[=evaluate
 \description{
 Each cluster has a share, a centre, a scatter matrix and an index, and all have Student's tails.
 So clusters may be elliptical, unequal and lopsided. The fit does not depend on the units of the
-columns, and can choose the number of clusters.
+columns, and can choose the number of clusters. It also chooses its form, as \code{print()} says.
 }
 \section{Options}{
 \tabular{lll}{
    Name \tab Meaning \tab Default \cr
-   \code{scatter} \tab \code{"full"}, \code{"diagonal"}, \code{"shared"} or \code{"spherical"} \tab \code{"full"} \cr
+   \code{scatter} \tab \code{"full"}, \code{"diagonal"}, \code{"shared"}, \code{"spherical"}, \code{"shared_diagonal"} \tab chosen \cr
+   \code{columns} \tab \code{"auto"} finds categories, and sets noise aside; or \code{"all"} \tab \code{"auto"} \cr
    \code{tails} \tab \code{"student"} or \code{"gaussian"} \tab \code{"student"} \cr
    \code{tail_degrees} \tab Student's degrees of freedom \tab fitted \cr
    \code{lean} \tab \code{FALSE} keeps every index at 0 \tab \code{TRUE} \cr

@@ -40,6 +40,15 @@ SEXP routine_advice(scope *s) {
     return texts_of(s, advice);
 }
 
+static geomexp_status choices(const geomexp_model *model, char *out, size_t len, size_t *size) {
+    return geomexp_model_choices(model, "r", out, len, size);
+}
+
+SEXP routine_choices(scope *s) {
+    open_model(s);
+    return texts_of(s, choices);
+}
+
 void replace_model(scope *s, geomexp_model *model) {
     geomexp_model_free(s->model);
     s->model = model;

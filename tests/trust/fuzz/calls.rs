@@ -130,6 +130,11 @@ fn through_a_view(clusterer: &Clusterer, model: &Model, x: &Matrix, random: &mut
         tolerate(scalar(|size| {
             geomexp_model_advice(model.raw, c"r".as_ptr(), std::ptr::null_mut(), 0, size)
         }));
+        tolerate(scalar(|size| {
+            geomexp_model_choices(model.raw, c"r".as_ptr(), std::ptr::null_mut(), 0, size)
+        }));
+        let score = tolerate(scalar(|out| geomexp_score(model.raw, view.raw, out)));
+        assert!(score.is_none_or(|score: f64| !score.is_nan()));
         let (own, count) = (clusterer.raw, ks.len());
         let table = filled(count * GEOMEXP_SWEEP_COLUMNS, |out, len| {
             geomexp_sweep_k(own, view.raw, ks.as_ptr(), count, measures, n_fits, fraction, out, len)

@@ -274,7 +274,8 @@ class Clusterer(
     def fill_missing(self, X: Data) -> Any:
         """`X` with each NaN replaced by its cluster's mean, for a fit with `missing="allow"`.
 
-        A frame stays a frame of its kind, and only its columns with holes change.
+        A mixture gives the mean given the row's other cells. A frame stays a frame of its kind, and
+        only its columns with holes change.
         """
         view, frame = self._view(X), frame_of(X)
         filled = self._serving().values(b"filled", view)

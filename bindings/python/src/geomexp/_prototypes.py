@@ -110,6 +110,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "model_slim": (HANDLE, NEW_HANDLE),
     "model_from_centers": (DOUBLES, DOUBLES, SIZE, SIZE, DOUBLES, NEW_HANDLE),
     "model_advice": (HANDLE, TEXT, *_BYTES_OUT),
+    "model_choices": (HANDLE, TEXT, *_BYTES_OUT),
     "model_update_data": (HANDLE, HANDLE, *_PROGRESS, NEW_HANDLE),
     "model_save": (HANDLE, *_BYTES_OUT),
     "model_load": (BYTES, SIZE, NEW_HANDLE),

@@ -95,6 +95,7 @@ class Results:
             lines.append(f"variance kept: {model['variance_kept']:.1%}")
         if "log_likelihood" in found:
             lines.append(f"log likelihood: {model['log_likelihood']:.6g}, BIC {model['bic']:.6g}")
+        lines += model.listed("model_choices", b"python")
         return "\n".join(lines + model.listed("model_advice", b"python"))
 
     def __str__(self) -> str:

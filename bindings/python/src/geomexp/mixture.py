@@ -16,15 +16,20 @@ from ._options import rename
 class ExpectileMixture(Clusterer):
     """A mixture of skewed densities, each with its own share, centre, scatter and lean.
 
-    It does not depend on the columns' units. It takes the arguments of `geomexp.Clusterer`, where
-    `n_components` counts principal components and not clusters, and these.
+    It does not depend on the columns' units, straightens the skewed `bent_columns_`, and fits a
+    wide table along `n_dimensions_` directions; `summary()` says what it chose. It takes the
+    arguments of `geomexp.Clusterer`, where `n_components` counts principal components and not
+    clusters, and these.
 
     Parameters
     ----------
     n_clusters : a number, or a range to choose from. See `n_clusters_` and `k_profile_`.
     k_min : choose from this number up to `n_clusters`.
     criterion : "balanced", "bic" or "icl": what chooses.
-    scatter : "full", "diagonal", "shared" or "spherical".
+    scatter : "full", "diagonal", "shared", "spherical" or "shared_diagonal", which
+        `scatter_form_` numbers from 0. By default the fit chooses.
+    columns : "auto" finds the `category_columns_`, and the `telling_columns_` that part the
+        clusters. With "all", each is a number in every cluster's scatter.
     tails : "student" or "gaussian". `tail_degrees` fixes Student's degrees of freedom.
     lean : False gives symmetric clusters.
     shrinkage : how hard each scatter is pulled toward the pooled one; 0 is not at all.
@@ -36,7 +41,8 @@ class ExpectileMixture(Clusterer):
     n_clusters: int | range | None = field(default=None, kw_only=False)
     k_min: int | None = None
     criterion: Literal["balanced", "bic", "icl"] | None = None
-    scatter: Literal["full", "diagonal", "shared", "spherical"] | None = None
+    scatter: Literal["full", "diagonal", "shared", "spherical", "shared_diagonal"] | None = None
+    columns: Literal["auto", "all"] | None = None
     tails: Literal["student", "gaussian"] | None = None
     tail_degrees: float | None = None
     lean: Literal["fitted", "none"] | bool | None = None

@@ -58,7 +58,7 @@ test_that("every routine and callback holds under gctorture", {
       suggested_k(sweep_k(x, 2:3, kmeans_clust, n_init = 1, measures = "silhouette", seed = 1)),
       adjusted_rand_index(1:3, c(1, 1, 2)), normalized_mutual_information(1:3, c(1, 1, 2)),
       variation_of_information(1:3, c(1, 1, 2)), misclassification(1:3, c(1, 1, 2)), geomexp_info(),
-      fit_heading(kmeans_clust(x, 1, seed = 1), 3),
+      fit_heading(kmeans_clust(x, 1, seed = 1), 3), fit_heading(mixture, 3),
       as_keys(big), without_class(big), view_of(fit_wide, diag(3))$axes,
       tryCatch(kmeans_clust(x, 5), error = conditionMessage),
       tryCatch(kmeans_clust(x, 2, progress = function(done) stop("mine")), error = conditionMessage)

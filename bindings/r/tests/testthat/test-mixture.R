@@ -88,3 +88,23 @@ test_that("a mixture has one number of observations, in which weights count", {
   half <- mixture_clust(faithful, 2, weights = rep(0.5, 272), seed = 1)
   expect_false(any(grepl("Rows seen", capture.output(half))))
 })
+
+test_that("a mixture says what it made of the columns", {
+  set.seed(1)
+  x <- data.frame(
+    noise = rnorm(600), size = rnorm(600, c(0, 10)), coin = runif(600) < 0.5,
+    income = rlnorm(600, 0, 2)
+  )
+  printed <- function(fit) paste(trimws(capture.output(fit)), collapse = " ")
+  fit <- mixture_clust(x, 2, seed = 1)
+  expect_equal(names(which(fit$telling_columns)), "size")
+  expect_equal(names(which(fit$category_columns)), "coin")
+  expect_equal(names(which(fit$bent_columns)), "income")
+  expect_match(printed(fit), 'parted by column "size"; categories in column "coin"', fixed = TRUE)
+  unnamed <- summary(mixture_clust(unname(as.matrix(x)), 2, seed = 1))
+  expect_match(printed(unnamed), "parted by column 2; categories in column 3", fixed = TRUE)
+
+  plain <- update(fit, scatter = "shared_diagonal", columns = "all", lean = FALSE)
+  expect_equal(c(plain$scatter_form, plain$n_dimensions), c(4, 4))
+  expect_match(printed(plain), "Model: one diagonal scatter for all clusters.", fixed = TRUE)
+})
