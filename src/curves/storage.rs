@@ -10,7 +10,7 @@ use crate::exec::memory;
 use crate::numeric::linalg::Matrix;
 
 const MAGIC: [u8; 8] = *b"GEOMEXPS";
-/// Version 1 ends before the groups.
+/// Version 1 ends before the groups. A smoother without any is still written so, and keeps its bytes.
 const VERSION: u32 = 2;
 
 /// Knots are made further apart than this, and derivatives divide by the gap.
@@ -25,10 +25,14 @@ impl Smoother {
         out.put(&(population.means.row(0), &population.covariance))
     }
 
+    fn has_groups(&self) -> bool {
+        self.population.shares.len() > 1 || self.unevenly_measured
+    }
+
     /// The last bytes, which one group of evenly measured curves does without.
     pub fn write_groups(&self, out: &mut Writer) -> Result<()> {
         let Population { shares, means, .. } = &self.population;
-        if shares.len() == 1 && !self.unevenly_measured {
+        if !self.has_groups() {
             return Ok(());
         }
         out.put(&(self.unevenly_measured, shares, &means.values[means.d..]))
@@ -88,7 +92,7 @@ impl Smoother {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let write = |out: &mut [u8]| -> Result<usize> {
             let mut out = Writer::new(out);
-            out.put(&(MAGIC, VERSION))?;
+            out.put(&(MAGIC, if self.has_groups() { VERSION } else { 1 }))?;
             self.write(&mut out)?;
             self.write_groups(&mut out).map(|()| out.length)
         };
