@@ -1,4 +1,4 @@
-//! The lowest eigenvectors of a graph's normalised Laplacian, by LOBPCG (Knyazev, 2001).
+//! The lowest eigenvectors of a graph's normalised Laplacian.
 //!
 //! Long thin shapes have eigenvalues like 1e-8 and 1e-6, which Lanczos would need thousands of
 //! steps to part. With an approximate inverse as the preconditioner only their ratio counts. The
@@ -6,14 +6,14 @@
 
 use rand::RngExt;
 
-use super::block::{Block, LANES, Lanes};
 use super::elimination::Elimination;
-use super::graph::Graph;
+use super::graph::{Graph, LANES};
 use super::pieces::Pieces;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::numeric::linalg::dense::symmetric_eigen;
-use crate::numeric::linalg::{Matrix, scale};
+use crate::exec::memory::Aligned;
+use crate::numeric::linalg::leading::{Eigenproblem, leading_eigen};
+use crate::numeric::linalg::{Matrix, Rows, add_scaled, dot, scale};
 use crate::numeric::random::Random;
 
 /// Eigenvalues below this are not told apart: they are sums of terms near 1, rounded to 1e-16.
@@ -23,19 +23,9 @@ pub const RESOLUTION: f64 = 1e-13;
 const VECTOR_TOLERANCE: f64 = 1e-4;
 /// The relative error allowed in an eigenvalue that is only reported.
 const VALUE_TOLERANCE: f64 = 3e-3;
-/// Only eigenvalues that nearly tie take this long, and then any mix of their vectors serves.
-const MOST_ITERATIONS: usize = 200;
-/// A direction with a lower share of a Gram matrix of unit vectors is rounding.
-const DEPENDENT: f64 = 1e-10;
 /// Steps of plain averaging at the end. Points of tiny degree count for nothing in the error, and
 /// this gives them the values of their neighbours.
 const SMOOTHING_STEPS: usize = 6;
-
-/// Eigenvalues, rising, and their orthonormal vectors.
-pub struct Eigenpairs {
-    pub values: Vec<f64>,
-    pub vectors: Block,
-}
 
 /// `I - D^(-1/2) W D^(-1/2)`, for weights `W` and degrees `D`.
 pub struct Laplacian<'a> {
@@ -43,6 +33,7 @@ pub struct Laplacian<'a> {
     pieces: &'a Pieces,
     /// Of the degrees.
     roots: Vec<f64>,
+    inverse_roots: Vec<f64>,
     /// Each point's entry in the unit eigenvector of its piece.
     pub null: Vec<f64>,
 }
@@ -53,8 +44,9 @@ impl<'a> Laplacian<'a> {
         let mut volumes = vec![0.0; pieces.count];
         degrees().for_each(|(&piece, degree)| volumes[piece] += degree);
         let null = degrees().map(|(&piece, degree)| (degree / volumes[piece]).sqrt()).collect();
-        let roots = graph.degrees.iter().map(|degree| degree.sqrt()).collect();
-        Self { graph, pieces, roots, null }
+        let roots = Vec::from_iter(graph.degrees.iter().map(|degree| degree.sqrt()));
+        let inverse_roots = roots.iter().map(|root| root.recip()).collect();
+        Self { graph, pieces, roots, inverse_roots, null }
     }
 
     /// How many vectors are iterated to find `count`. Spare ones speed up the last.
@@ -62,186 +54,130 @@ impl<'a> Laplacian<'a> {
         count.next_multiple_of(LANES)
     }
 
-    /// The `count` lowest eigenpairs after those of the pieces. Only the first `used` vectors, fewer
-    /// than `count` unless there are no more, are accurate.
+    /// The `count` lowest eigenvalues after those of the pieces, and as rows the vectors of the
+    /// first `used`, which is less than `count` unless there are no more.
     pub fn lowest(
         &self,
         count: usize,
         used: usize,
         random: &mut Random,
         worker: Worker,
-    ) -> Result<Eigenpairs> {
-        let n = self.roots.len();
-        let mut pairs = Eigenpairs { values: Vec::new(), vectors: Block::zeros(n, 0)? };
+    ) -> Result<(Vec<f64>, Matrix)> {
         if count == 0 {
-            return Ok(pairs);
+            return Ok(Default::default());
         }
         let inverse = Elimination::new(self.graph, RESOLUTION, random, worker)?;
-        let width = Self::block_width(count).min(n - self.pieces.count);
-        let mut search = self.start(width, &inverse, random, worker)?;
-        for iteration in 0..MOST_ITERATIONS {
-            let basis = self.orthonormal(search, &pairs.vectors, worker)?;
-            if basis.width == 0 {
-                break;
-            }
-            let steps = self.improve(&mut pairs, &basis, width, worker)?;
-            let residuals = self.residuals(&pairs, worker)?;
-            let corrections = self.precondition(&inverse, &residuals, worker)?;
-            // With an exact inverse, these are the errors of the eigenvalues to first order.
-            let errors = residuals.paired_products(&corrections);
-            let allowed = |j: usize| match j < used {
-                true => VECTOR_TOLERANCE * pairs.values[used.min(count - 1)],
-                false => VALUE_TOLERANCE * pairs.values[j],
-            };
-            let active: Vec<usize> =
-                (0..width).filter(|&j| errors[j] > allowed(j).max(RESOLUTION / 10.0)).collect();
-            if active.iter().all(|&j| j >= count) {
-                break;
-            }
-            worker.advance(iteration as f64 / (iteration + 10) as f64);
-            search = Block::from_fn(n, 2 * active.len(), |i, column| {
-                [&corrections, &steps][column % 2].get(i, active[column / 2])
-            })?;
+        let problem = Negated { laplacian: self, inverse, count, used };
+        let block = Self::block_width(count).min(self.roots.len() - self.pieces.count);
+        let start = problem.start(block, random, worker)?;
+        let (mut values, mut vectors) = leading_eigen(&problem, start, block, worker)?;
+        vectors.truncate(used);
+        for _ in 0..SMOOTHING_STEPS {
+            let images = problem.times(vectors.rows(), worker)?;
+            (0..used).for_each(|s| scale(vectors.row_mut(s), 1.0 - values[s]));
+            add_scaled(&mut vectors.values, 1.0, &images.values);
         }
-        for _ in 0..if used > 0 { SMOOTHING_STEPS } else { 0 } {
-            let residuals = self.residuals(&pairs, worker)?;
-            pairs.vectors.add_scaled(&residuals, &vec![-1.0; width]);
-        }
-        pairs.values.truncate(count);
-        Ok(pairs)
-    }
-
-    /// Noise after one step of inverse iteration. One tiny eigenvalue can swamp the rest of that, so
-    /// fresh noise stands beside it and keeps the rank above `width`.
-    fn start(
-        &self,
-        width: usize,
-        inverse: &Elimination,
-        random: &mut Random,
-        worker: Worker,
-    ) -> Result<Block> {
-        let n = self.roots.len();
-        let mut noise = Block::from_fn(n, width, |_, _| random.random::<f64>() - 0.5)?;
-        self.remove_pieces(&mut noise, worker)?;
-        let smooth = self.precondition(inverse, &noise, worker)?;
-        Block::from_fn(n, 2 * width, |i, column| match column < width {
-            true => smooth.get(i, column),
-            false => random.random::<f64>() - 0.5,
-        })
-    }
-
-    /// The Rayleigh-Ritz step: the best `width` pairs from the present ones and `basis`, which is
-    /// orthogonal to them. Returns the part of each new vector that lies in `basis`.
-    fn improve(
-        &self,
-        pairs: &mut Eigenpairs,
-        basis: &Block,
-        width: usize,
-        worker: Worker,
-    ) -> Result<Block> {
-        let (image, old) = (self.times(basis, worker)?, pairs.values.len());
-        let across = pairs.vectors.products(&image, worker)?;
-        let within = basis.products(&image, worker)?;
-        let (mut values, mix) = decompose(old + basis.width, &|i, j| match (i < old, j < old) {
-            (true, _) => pairs.values[i] * f64::from(u8::from(i == j)),
-            (false, true) => across.row(j)[i - old],
-            (false, false) => within.row(i - old)[j - old],
-        })?;
-        let steps = basis.mixed(width, &|i, j| mix.row(j)[old + i], worker)?;
-        pairs.vectors = pairs.vectors.mixed(width, &|i, j| mix.row(j)[i], worker)?;
-        pairs.vectors.add_scaled(&steps, &vec![1.0; width]);
-        values.truncate(width);
-        pairs.values = values;
-        Ok(steps)
-    }
-
-    /// An orthonormal basis for what `block` adds to `known` and to the pieces' vectors
-    /// (Stathopoulos and Wu, 2002). The second round removes the rounding of the first.
-    fn orthonormal(&self, mut block: Block, known: &Block, worker: Worker) -> Result<Block> {
-        for round in 0..2 {
-            self.remove_pieces(&mut block, worker)?;
-            let overlaps = known.products(&block, worker)?;
-            block.add_mixed(known, &|i, j| -overlaps.row(i)[j], worker)?;
-            let gram = block.products(&block, worker)?;
-            // What was a unit vector and has now vanished must not be blown up again.
-            let to_unit = |i: usize| match round {
-                0 => gram.row(i)[i].max(f64::MIN_POSITIVE).sqrt().recip(),
-                _ => 1.0,
-            };
-            let units: Vec<f64> = (0..block.width).map(to_unit).collect();
-            let (values, axes) =
-                decompose(block.width, &|i, j| gram.row(i)[j] * units[i] * units[j])?;
-            let least = if round == 0 { DEPENDENT } else { 0.1 };
-            let first = values.partition_point(|&value| value <= least);
-            let factor =
-                |i: usize, j: usize| units[i] * axes.row(first + j)[i] / values[first + j].sqrt();
-            block = block.mixed(block.width - first, &factor, worker)?;
-        }
-        Ok(block)
-    }
-
-    fn remove_pieces(&self, block: &mut Block, worker: Worker) -> Result<()> {
-        block.update(0.0, worker, |_, strip| {
-            let mut overlaps = vec![[0.0; LANES]; self.pieces.count];
-            let points = || self.pieces.labels.iter().zip(&self.null);
-            for ((&piece, null), lanes) in points().zip(&*strip) {
-                (0..LANES).for_each(|lane| overlaps[piece][lane] += null * lanes[lane]);
-            }
-            for ((&piece, null), lanes) in points().zip(strip) {
-                (0..LANES).for_each(|lane| lanes[lane] -= null * overlaps[piece][lane]);
-            }
-            Ok(())
-        })
-    }
-
-    fn residuals(&self, pairs: &Eigenpairs, worker: Worker) -> Result<Block> {
-        let mut residuals = self.times(&pairs.vectors, worker)?;
-        residuals.add_scaled(&pairs.vectors, &Vec::from_iter(pairs.values.iter().map(|v| -v)));
-        Ok(residuals)
-    }
-
-    fn times(&self, block: &Block, worker: Worker) -> Result<Block> {
-        let mut image = Block::zeros(block.n, block.width)?;
-        image.update(self.graph.edges.work(), worker, |number, out| {
-            let mut scratch = Block::zeros(block.n, LANES)?;
-            let values = scratch.strip_mut(0);
-            values.copy_from_slice(block.strip(number));
-            self.scale_points(values, f64::recip);
-            self.graph.add_laplacian(values, out);
-            self.scale_points(out, f64::recip);
-            Ok(())
-        })?;
-        Ok(image)
-    }
-
-    fn precondition(&self, inverse: &Elimination, block: &Block, worker: Worker) -> Result<Block> {
-        let mut solved = Block::zeros(block.n, block.width)?;
-        solved.update(2.0 * inverse.shares.work(), worker, |number, values| {
-            values.copy_from_slice(block.strip(number));
-            self.scale_points(values, |root| root);
-            inverse.solve(values);
-            self.scale_points(values, |root| root);
-            Ok(())
-        })?;
-        Ok(solved)
-    }
-
-    fn scale_points(&self, strip: &mut [Lanes], factor: impl Fn(f64) -> f64) {
-        strip.iter_mut().zip(&self.roots).for_each(|(lanes, &root)| scale(lanes, factor(root)));
+        values.truncate(count);
+        scale(&mut values, -1.0);
+        Ok((values, vectors))
     }
 }
 
-/// The eigenvalues of a small symmetric matrix, rising, and its eigenvectors as rows. `entry` is
-/// asked for the lower triangle.
-pub fn decompose(size: usize, entry: &dyn Fn(usize, usize) -> f64) -> Result<(Vec<f64>, Matrix)> {
-    if size == 0 {
-        return Ok((Vec::new(), Matrix::default()));
+/// Minus the Laplacian, whose largest eigenvalues are the ones sought.
+struct Negated<'a> {
+    laplacian: &'a Laplacian<'a>,
+    inverse: Elimination,
+    count: usize,
+    used: usize,
+}
+
+impl Negated<'_> {
+    /// Noise after one step of inverse iteration. One tiny eigenvalue can swamp the rest of that, so
+    /// the noise stands beside it and keeps the rank at `block`.
+    fn start(&self, block: usize, random: &mut Random, worker: Worker) -> Result<Matrix> {
+        let mut start = Matrix::zeros(2 * block, self.laplacian.roots.len())?;
+        start.values.fill_with(|| random.random::<f64>() - 0.5);
+        self.deflate(&mut start);
+        let smooth = self.precondition(start.rows().slice(0..block), worker)?;
+        start.values[..smooth.values.len()].copy_from_slice(&smooth.values);
+        Ok(start)
     }
-    let mut negated = Matrix::zeros(size, size)?;
-    for (i, row) in negated.values.chunks_mut(size).enumerate() {
-        row.iter_mut().enumerate().for_each(|(j, to)| *to = -entry(i.max(j), i.min(j)));
+
+    fn precondition(&self, vectors: Rows, worker: Worker) -> Result<Matrix> {
+        let work = 2.0 * self.inverse.shares.work();
+        by_strips(vectors, &self.laplacian.roots, work, worker, &|mut strip| {
+            self.inverse.solve(strip.as_chunks_mut().0);
+            Ok(strip)
+        })
     }
-    let (mut values, vectors) = symmetric_eigen(negated.rows())?;
-    scale(&mut values, -1.0);
-    Ok((values, vectors))
+}
+
+impl Eigenproblem for Negated<'_> {
+    const BLOCKS: usize = 3;
+
+    fn times(&self, vectors: Rows, worker: Worker) -> Result<Matrix> {
+        let Laplacian { graph, inverse_roots, .. } = self.laplacian;
+        by_strips(vectors, inverse_roots, graph.edges.work(), worker, &|strip| {
+            let mut image = Aligned::zeroed(strip.len())?;
+            graph.subtract_laplacian(strip.as_chunks().0, image.as_chunks_mut().0);
+            Ok(image)
+        })
+    }
+
+    fn deflate(&self, vectors: &mut Matrix) {
+        let Laplacian { pieces, null, .. } = self.laplacian;
+        for vector in vectors.values.chunks_mut(vectors.d) {
+            let (mut overlaps, points) = (vec![0.0; pieces.count], pieces.labels.iter().zip(null));
+            for ((&piece, null), entry) in points.clone().zip(&*vector) {
+                overlaps[piece] += null * entry;
+            }
+            points.zip(vector).for_each(|((&piece, null), entry)| *entry -= null * overlaps[piece]);
+        }
+    }
+
+    fn corrections(
+        &self,
+        round: usize,
+        values: &[f64],
+        residuals: Matrix,
+        worker: Worker,
+    ) -> Result<Option<Matrix>> {
+        let Self { count, used, .. } = *self;
+        let corrections = self.precondition(residuals.rows(), worker)?;
+        let allowed = |s: usize| match s < used {
+            true => -VECTOR_TOLERANCE * values[used.min(count - 1)],
+            false => -VALUE_TOLERANCE * values[s],
+        };
+        // With an exact inverse, this is the error of the eigenvalue to first order.
+        let error = |s: usize| dot(residuals.row(s), corrections.row(s));
+        let is_open = |&s: &usize| error(s) > allowed(s).max(RESOLUTION / 10.0);
+        let open = Vec::from_iter((0..values.len()).filter(is_open));
+        worker.advance(round as f64 / (round + 10) as f64);
+        let goes_on = open.iter().any(|&s| s < count);
+        goes_on.then(|| corrections.rows().select(open.into_iter())).transpose()
+    }
+}
+
+/// `F A F` times each vector, for the diagonal `factors` and a sparse `A` that `apply`s to a strip
+/// of vectors at a cost of `work`.
+fn by_strips(
+    vectors: Rows,
+    factors: &[f64],
+    work: f64,
+    worker: Worker,
+    apply: &(dyn Fn(Aligned<f64>) -> Result<Aligned<f64>> + Sync),
+) -> Result<Matrix> {
+    let (n, mut images) = (vectors.d, Matrix::zeros(vectors.n, vectors.d)?);
+    let groups = vectors.values.chunks(LANES * n).zip(images.values.chunks_mut(LANES * n));
+    worker.for_each(work * groups.len() as f64, groups, |_, (vectors, images)| {
+        let (mut strip, count) = (Aligned::zeroed(LANES * n)?, vectors.len() / n);
+        for (i, (lanes, factor)) in strip.chunks_mut(LANES).zip(factors).enumerate() {
+            (0..count).for_each(|lane| lanes[lane] = factor * vectors[lane * n + i]);
+        }
+        for (i, (lanes, factor)) in apply(strip)?.chunks(LANES).zip(factors).enumerate() {
+            (0..count).for_each(|lane| images[lane * n + i] = factor * lanes[lane]);
+        }
+        Ok(())
+    })?;
+    Ok(images)
 }

@@ -9,8 +9,7 @@ use fearless_simd::{f64x8, prelude::*};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::block::Lanes;
-use super::graph::{Graph, Lists};
+use super::graph::{Graph, Lanes, Lists};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::numeric::random::Random;

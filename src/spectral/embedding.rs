@@ -3,13 +3,14 @@
 
 use super::affinity::{Neighborhoods, Weighting};
 use super::anchors::Anchors;
-use super::eigen::{Laplacian, RESOLUTION, decompose};
+use super::eigen::{Laplacian, RESOLUTION};
 use super::graph::Graph;
 use super::index::Index;
 use super::pieces::Pieces;
 use super::{Request, rounding};
 use crate::error::Result;
 use crate::exec::Worker;
+use crate::numeric::linalg::dense::symmetric_eigen;
 use crate::numeric::linalg::{Matrix, add_scaled, dot, scale};
 use crate::numeric::random::{Purpose, Random, stream};
 
@@ -119,16 +120,16 @@ impl Embedding {
         let reported = n.min(k + EXTRA_EIGENVALUES);
         let (count, used) = (reported.saturating_sub(pieces.count), k.saturating_sub(pieces.count));
         let laplacian = Laplacian::new(graph, &pieces);
-        let pairs = laplacian.lowest(count, used, random, worker)?;
+        let (values, vectors) = laplacian.lowest(count, used, random, worker)?;
         let groups = pieces.joined(k, anchors, worker)?;
         let mut coordinates = Matrix::zeros(n, k)?;
         for (i, row) in coordinates.values.chunks_mut(k).enumerate() {
             row[groups.labels[i]] = laplacian.null[i];
-            (0..used).for_each(|j| row[groups.count + j] = pairs.vectors.get(i, j));
+            (0..used).for_each(|j| row[groups.count + j] = vectors.row(j)[i]);
             normalize(row);
         }
         let mut eigenvalues = vec![0.0; reported - count];
-        eigenvalues.extend(pairs.values.iter().map(|value| value.max(0.0)));
+        eigenvalues.extend(values.iter().map(|value| value.max(0.0)));
         Ok(Self { coordinates, eigenvalues, n_pieces: pieces.count })
     }
 
@@ -145,10 +146,10 @@ impl Embedding {
         let k = self.coordinates.d;
         let mut moments = Matrix::zeros(k, k)?;
         for (row, mass) in self.coordinates.values.chunks(k).zip(masses) {
-            (0..k).for_each(|j| add_scaled(&mut moments.row_mut(j)[..=j], mass * row[j], row));
+            (0..k).for_each(|j| add_scaled(moments.row_mut(j), mass * row[j], row));
         }
-        let (sizes, _) = decompose(k, &|i, j| moments.row(i)[j])?;
-        Ok(sizes[0] * k as f64 / masses.iter().sum::<f64>())
+        let (sizes, _) = symmetric_eigen(moments.rows())?;
+        Ok(sizes[k - 1] * k as f64 / masses.iter().sum::<f64>())
     }
 }
 

@@ -2,8 +2,11 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::block::Lanes;
 use crate::numeric::simd::{Isa, vectorized};
+
+/// Vectors to a strip. Their entries for one point fill a cache line.
+pub const LANES: usize = 8;
+pub type Lanes = [f64; LANES];
 
 /// For each point in turn, some other points with a weight each.
 #[derive(Default)]
@@ -48,15 +51,15 @@ impl Graph {
         Self { edges, degrees }
     }
 
-    /// Adds the Laplacian times `values` to `out`. Summing differences keeps the digits of a vector
-    /// that is nearly constant.
-    pub fn add_laplacian(&self, values: &[Lanes], out: &mut [Lanes]) {
+    /// Takes the Laplacian times `values` from `out`. Summing differences keeps the digits of a
+    /// vector that is nearly constant.
+    pub fn subtract_laplacian(&self, values: &[Lanes], out: &mut [Lanes]) {
         vectorized!(Isa::current(), simd => {
             for i in 0..values.len() {
                 let own = f64x8::load_array_ref(simd, &values[i]);
                 let mut sum = f64x8::load_array_ref(simd, &out[i]);
                 for &(j, weight) in self.edges.list(i) {
-                    let flow = (own - f64x8::load_array_ref(simd, &values[j as usize])) * weight;
+                    let flow = (f64x8::load_array_ref(simd, &values[j as usize]) - own) * weight;
                     sum += flow;
                     let other = &mut out[j as usize];
                     *other = (f64x8::load_array_ref(simd, other) - flow).to_array();

@@ -6,7 +6,6 @@
 
 mod affinity;
 mod anchors;
-mod block;
 mod eigen;
 mod elimination;
 mod embedding;

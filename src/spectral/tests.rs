@@ -5,13 +5,14 @@ use std::f64::consts::{PI, TAU};
 use rand::RngExt;
 
 use super::anchors::Anchors;
-use super::eigen::{Laplacian, decompose};
+use super::eigen::Laplacian;
 use super::graph::{Graph, Lists};
 use super::index::Index;
 use super::nearest::{Neighbor, squared_distance};
 use super::pieces::Pieces;
 use crate::data::sample::Sample;
 use crate::exec::Team;
+use crate::numeric::linalg::dense::symmetric_eigen;
 use crate::numeric::linalg::{Matrix, Rows};
 use crate::numeric::random::{Purpose, Random, stream};
 
@@ -58,7 +59,7 @@ fn graph_of(lists: impl Iterator<Item = Vec<(usize, f64)>>) -> Graph {
 fn assert_lowest(graph: &Graph, expected: &[f64]) {
     let (team, pieces) = (Team::new(1, None, None), Pieces::of(graph));
     let (laplacian, count) = (Laplacian::new(graph, &pieces), expected.len());
-    let found = laplacian.lowest(count, count / 2, &mut random(1), team.caller()).unwrap().values;
+    let found = laplacian.lowest(count, count / 2, &mut random(1), team.caller()).unwrap().0;
     assert_eq!(found.len(), count);
     let close = found.iter().zip(expected).all(|(a, b)| (a / b - 1.0).abs() < 0.01);
     assert!(close, "{found:?} against {expected:?}");
@@ -110,7 +111,10 @@ fn uneven_graphs_have_the_eigenvalues_of_their_dense_matrices() {
             let weight: f64 = between.map(|edge| edge.1).sum();
             f64::from(u8::from(i == j)) - weight / (graph.degrees[i] * graph.degrees[j]).sqrt()
         };
-        assert_lowest(&graph, &decompose(n, &entry).unwrap().0[1..n.min(7)]);
+        let lower = |at: usize| entry((at / n).max(at % n), (at / n).min(at % n));
+        let dense = Vec::from_iter((0..n * n).map(lower));
+        let rising = symmetric_eigen(Rows::new(&dense, n)).unwrap().0.into_iter().rev();
+        assert_lowest(&graph, &Vec::from_iter(rising)[1..n.min(7)]);
     }
 }
 

@@ -1,16 +1,16 @@
 //! The leading eigenvectors of the rows' weighted covariance, over all ranks.
 
-use ndarray::ArrayViewMut2;
-use ndarray::linalg::general_mat_mul;
 use rand::RngExt;
 
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::numeric::linalg::dense::{product, symmetric_eigen};
-use crate::numeric::linalg::leading::{basis_size, leading_eigen};
-use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, spans};
+use crate::numeric::linalg::dense::{add_product, product, symmetric_eigen};
+use crate::numeric::linalg::leading::{Eigenproblem, leading_eigen};
+use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, spans, with_rows};
 use crate::numeric::random::{Purpose, stream};
+use crate::numeric::simd::panel::{Measure, Panel};
+use crate::numeric::simd::{Isa, vectorized};
 
 /// Up to this many columns, forming the covariance takes less than the products that would stand in
 /// for it, unless there are fewer rows still.
@@ -23,6 +23,16 @@ const FEWEST_TILE_ROWS: usize = 16;
 const MOST_TILE_ROWS: usize = 256;
 /// Blocks of rows, each with a sum of its own.
 const MOST_BLOCKS: usize = 8;
+/// Vectors followed beyond those wanted, so that a close next eigenvalue does not slow them.
+const SPARE: usize = 6;
+/// A vector has converged at a residual of this share of its eigenvalue.
+const TOLERANCE: f64 = 1e-9;
+/// This share of the largest eigenvalue is rounding.
+const ROUNDING: f64 = 1e-13;
+/// A component that stands clear of the next ones has converged after this many readings of very
+/// wide rows. Any other is one of many with nearly its variance, and this share will do for it.
+const READINGS: usize = 8;
+const CROWDED_TOLERANCE: f64 = 0.05;
 
 /// The covariance over its trace, which keeps every product near 1. A hole counts as the mean.
 pub struct Covariance<'a> {
@@ -31,6 +41,10 @@ pub struct Covariance<'a> {
     pub means: &'a [f64],
     /// The sum of the columns' variances, or 1 if that is 0.
     pub trace: f64,
+}
+
+fn basis_size(count: usize) -> usize {
+    Leading::BLOCKS * (count + SPARE)
 }
 
 fn is_decomposed(d: usize, count: usize) -> bool {
@@ -57,18 +71,19 @@ impl Covariance<'_> {
     /// The `count` largest eigenvalues, and their eigenvectors as rows.
     pub fn leading(&self, count: usize, worker: Worker) -> Result<(Vec<f64>, Matrix)> {
         let d = self.means.len();
-        // The answer does not depend on the start, so the fit's seed has no say.
-        let mut random = stream(0, Purpose::Dimension, 1);
-        let random = || random.random::<f64>() - 0.5;
-        if !is_formed(self.sample.total_rows, d, count) {
-            return leading_eigen(d, count, random, |rows| self.times(Some(rows), worker), worker);
-        }
-        let formed = self.times(None, worker)?;
-        if !is_decomposed(d, count) {
-            let times = |rows: Rows| product(rows.view(), formed.rows().view());
-            return leading_eigen(d, count, random, times, worker);
-        }
-        let (mut values, vectors) = symmetric_eigen(formed.rows())?;
+        let is_formed = is_formed(self.sample.total_rows, d, count);
+        let formed = is_formed.then(|| self.times(None, worker)).transpose()?;
+        let (mut values, vectors) = match &formed {
+            Some(formed) if is_decomposed(d, count) => symmetric_eigen(formed.rows())?,
+            _ => {
+                // The components belong to the data, so the fit's seed has no say.
+                let mut random = stream(0, Purpose::Dimension, 1);
+                let mut start = Matrix::zeros(count + SPARE, d)?;
+                start.values.fill_with(|| random.random::<f64>() - 0.5);
+                let problem = Leading { covariance: self, formed, count };
+                leading_eigen(&problem, start, count + SPARE, worker)?
+            }
+        };
         values.truncate(count);
         Ok((values, vectors.rows().select(0..count)?))
     }
@@ -79,21 +94,19 @@ impl Covariance<'_> {
         let (count, size) = (rows.map_or(d, |rows| rows.n), tile_rows(d));
         let work = n as f64 * d as f64 * (2 * count + 8) as f64;
         let blocks = spans(0..n, n.div_ceil(MOST_BLOCKS).max(size));
+        let panel = rows.map(Panel::new).transpose()?;
         let sums = worker.map(work, blocks, |worker, block| {
             let (mut sum, mut tile) = (Matrix::zeros(count, d)?, Matrix::zeros(size.min(n), d)?);
-            let mut out = ArrayViewMut2::from_shape((count, d), &mut sum.values[..])
-                .expect("a matrix holds n x d values");
             for span in spans(block, size) {
                 worker.check()?;
                 span.clone().enumerate().for_each(|(at, i)| self.center(i, tile.row_mut(at)));
-                let tile = tile.rows().slice(0..span.len()).view();
-                let scores = rows.map(|rows| product(rows.view(), tile.t())).transpose()?;
-                match &scores {
-                    Some(scores) => {
-                        general_mat_mul(1.0, &scores.rows().view(), &tile, 1.0, &mut out)
-                    }
-                    None => general_mat_mul(1.0, &tile.t(), &tile, 1.0, &mut out),
-                }
+                let tile = tile.rows().slice(0..span.len());
+                let mut scores = Matrix::zeros(tile.n, rows.map_or(0, |rows| rows.n))?;
+                let left = panel.as_ref().map_or(tile, |panel| {
+                    panel.fill(Measure::Dot, tile, 0..count, &mut scores.values, count);
+                    scores.rows()
+                });
+                add_product(&mut sum.values, left.view().t(), tile.view());
             }
             Ok(sum)
         })?;
@@ -106,9 +119,44 @@ impl Covariance<'_> {
     /// Writes the vector whose outer product is row `i`'s part of the matrix.
     fn center(&self, i: usize, out: &mut [f64]) {
         let factor = (self.sample.weight(i) / self.sample.total_weight / self.trace).sqrt();
-        self.x.copy_row(i, out);
-        for (value, mean) in out.iter_mut().zip(self.means) {
-            *value = if value.is_nan() { 0.0 } else { (*value - mean) * factor };
+        with_rows!(self.x, x => vectorized!(Isa::current(), _simd => {
+            for ((out, &value), mean) in out.iter_mut().zip(x.row(i)).zip(self.means) {
+                let gap = Into::<f64>::into(value) - mean;
+                *out = if gap.is_nan() { 0.0 } else { gap * factor };
+            }
+        }))
+    }
+}
+
+struct Leading<'a> {
+    covariance: &'a Covariance<'a>,
+    formed: Option<Matrix>,
+    count: usize,
+}
+
+impl Eigenproblem for Leading<'_> {
+    const BLOCKS: usize = READINGS + 1;
+
+    fn times(&self, vectors: Rows, worker: Worker) -> Result<Matrix> {
+        match &self.formed {
+            Some(formed) => product(vectors.view(), formed.rows().view()),
+            None => self.covariance.times(Some(vectors), worker),
         }
+    }
+
+    fn corrections(
+        &self,
+        round: usize,
+        values: &[f64],
+        residuals: Matrix,
+        _: Worker,
+    ) -> Result<Option<Matrix>> {
+        let is_crowded = residuals.d > WIDEST_FORMED && round >= READINGS;
+        let tolerance = if is_crowded { CROWDED_TOLERANCE } else { TOLERANCE };
+        let is_open = |s: usize| {
+            let length = dot(residuals.row(s), residuals.row(s)).sqrt();
+            length > tolerance * values[s] + ROUNDING * values[0]
+        };
+        Ok((0..self.count).any(is_open).then_some(residuals))
     }
 }

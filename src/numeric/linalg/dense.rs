@@ -4,8 +4,9 @@ use nalgebra::{Cholesky, DMatrix, DMatrixViewMut, Dyn, SymmetricEigen};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
 
-use super::matrix::{Matrix, Rows};
+use super::matrix::{Matrix, Rows, spans};
 use crate::error::{Result, fault};
+use crate::exec::Worker;
 
 /// QR sweeps allowed for each eigenvalue, as in LAPACK.
 const SWEEPS: usize = 30;
@@ -31,6 +32,19 @@ pub fn add_product(out: &mut [f64], a: ArrayView2<f64>, b: ArrayView2<f64>) {
 pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Matrix> {
     let mut out = Matrix::zeros(a.nrows(), b.ncols())?;
     add_product(&mut out.values, a, b);
+    Ok(out)
+}
+
+/// [`product`], on all threads.
+pub fn shared_product(a: Rows, b: ArrayView2<f64>, worker: Worker) -> Result<Matrix> {
+    /// Rows of `a` to a task, each of which reads all of `b`.
+    const BAND: usize = 48;
+    let mut out = Matrix::zeros(a.n, b.ncols())?;
+    let bands = spans(0..a.n, BAND).zip(out.values.chunks_mut(BAND * b.ncols().max(1)));
+    worker.for_each(a.n as f64 * b.len() as f64 / 4.0, bands, |worker, (band, out)| {
+        add_product(out, a.slice(band).view(), b);
+        worker.check()
+    })?;
     Ok(out)
 }
 

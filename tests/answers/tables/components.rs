@@ -41,6 +41,20 @@ fn components_of_any_shape_are_the_known_ones() {
     }
 }
 
+/// Beyond the two that part the clusters, the components are noise, with all but equal variances.
+#[test]
+fn crowded_components_of_wide_rows_are_close_and_clear_ones_exact() {
+    let mut random = crate::common::Random::new(0);
+    let level = |i: usize, j: usize| f64::from(j % 3 == i % 3);
+    let narrow = Table::from_shape_fn((400, 550), |(i, j)| level(i, j) + random.normal());
+    // Columns of zeros change no variance, but take the table past the covariance that is formed.
+    let wide = Table::from_shape_fn((400, 1100), |at| narrow.get(at).copied().unwrap_or(0.0));
+    let [exact, found] = [narrow, wide]
+        .map(|x| values(&fit(Params::kmeans(3).n_components(10), &x), "variance_shares"));
+    assert_all_close(&found[..2], &exact[..2], 1e-10, "clear shares");
+    assert!(found.iter().zip(&exact).all(|(a, b)| (a / b - 1.0).abs() < 0.01), "{found:?}");
+}
+
 #[test]
 fn all_components_only_turn_the_rows() {
     let (x, weights) = (tails(150, 3, 3, 0).0, array![0.5, 1.0, 3.0]);
