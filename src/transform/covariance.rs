@@ -1,5 +1,7 @@
 //! The leading eigenvectors of the rows' weighted covariance, over all ranks.
 
+use std::ops::Range;
+
 use rand::RngExt;
 
 use crate::data::sample::Sample;
@@ -7,7 +9,7 @@ use crate::error::Result;
 use crate::exec::Worker;
 use crate::numeric::linalg::dense::{add_product, product, symmetric_eigen};
 use crate::numeric::linalg::leading::{Eigenproblem, leading_eigen};
-use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, spans, with_rows};
+use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, scale, spans, with_rows};
 use crate::numeric::random::{Purpose, stream};
 use crate::numeric::simd::panel::{Measure, Panel};
 use crate::numeric::simd::{Isa, vectorized};
@@ -17,6 +19,11 @@ use crate::numeric::simd::{Isa, vectorized};
 const WIDEST_FORMED: usize = 1024;
 /// Up to this many, all its eigenvectors take a few milliseconds.
 const WIDEST_DECOMPOSED: usize = 192;
+/// Up to this many rows, their inner products take less than those products too. They are summed
+/// over bands of this many columns, and resolve components down to this share of the first.
+const FEW_ROWS: usize = 512;
+const BAND: usize = 256;
+const LEAST_BY_ROWS: f64 = 1e-6;
 /// Values in a tile of centred rows, and the bounds on its rows that keep a product efficient.
 const TILE_VALUES: usize = 1 << 17;
 const FEWEST_TILE_ROWS: usize = 16;
@@ -60,7 +67,9 @@ pub fn bytes(total_rows: usize, d: usize, count: usize) -> f64 {
     let basis = basis_size(count).min(d);
     let sum = if is_formed(total_rows, d, count) { d } else { basis / 2 };
     let tile = tile_rows(d).min(total_rows);
+    let few = if total_rows <= FEW_ROWS.min(d) { total_rows } else { 0 };
     8.0 * d as f64 * (MOST_BLOCKS * (sum + tile) + sum + 5 * basis) as f64
+        + 8.0 * ((MOST_BLOCKS + 1) * few * (few + BAND)) as f64
 }
 
 fn tile_rows(d: usize) -> usize {
@@ -70,22 +79,56 @@ fn tile_rows(d: usize) -> usize {
 impl Covariance<'_> {
     /// The `count` largest eigenvalues, and their eigenvectors as rows.
     pub fn leading(&self, count: usize, worker: Worker) -> Result<(Vec<f64>, Matrix)> {
-        let d = self.means.len();
-        let is_formed = is_formed(self.sample.total_rows, d, count);
-        let formed = is_formed.then(|| self.times(None, worker)).transpose()?;
-        let (mut values, vectors) = match &formed {
-            Some(formed) if is_decomposed(d, count) => symmetric_eigen(formed.rows())?,
-            _ => {
-                // The components belong to the data, so the fit's seed has no say.
-                let mut random = stream(0, Purpose::Dimension, 1);
-                let mut start = Matrix::zeros(count + SPARE, d)?;
-                start.values.fill_with(|| random.random::<f64>() - 0.5);
-                let problem = Leading { covariance: self, formed, count };
-                leading_eigen(&problem, start, count + SPARE, worker)?
-            }
+        let (n, d) = self.x.shape();
+        if is_formed(self.sample.total_rows, d, count) {
+            return leading_of(self.times(None, worker)?, count, worker);
+        }
+        if n <= FEW_ROWS
+            && !worker.is_distributed()
+            && let Some(found) = self.leading_by_rows(count, worker)?
+        {
+            return Ok(found);
+        }
+        let times = &|vectors: Rows, worker: Worker| self.times(Some(vectors), worker);
+        Leading { times, count, is_dear: d > WIDEST_FORMED }.solve(d, worker)
+    }
+
+    /// The rows' inner products have the same eigenvalues, and their eigenvectors weigh the rows.
+    /// None if the last is too small for that to give it a direction.
+    fn leading_by_rows(&self, count: usize, worker: Worker) -> Result<Option<(Vec<f64>, Matrix)>> {
+        let (n, d) = self.x.shape();
+        let centered = |columns: Range<usize>| -> Result<Matrix> {
+            let mut band = Matrix::zeros(n, columns.len())?;
+            (0..n).for_each(|i| self.center(i, columns.start, band.row_mut(i)));
+            Ok(band)
         };
-        values.truncate(count);
-        Ok((values, vectors.rows().select(0..count)?))
+        let blocks = spans(0..d, d.div_ceil(MOST_BLOCKS));
+        let sums = worker.map((n * n) as f64 * d as f64, blocks, |worker, block| {
+            let mut sum = Matrix::zeros(n, n)?;
+            for columns in spans(block, BAND) {
+                worker.check()?;
+                let band = centered(columns)?;
+                add_product(&mut sum.values, band.rows().view(), band.rows().view().t());
+            }
+            Ok(sum)
+        })?;
+        let (values, weights) = leading_of(added(sums, n, n)?, count, worker)?;
+        if values[count - 1] <= LEAST_BY_ROWS * values[0] {
+            return Ok(None);
+        }
+        let parts =
+            worker.map((n * count) as f64 * d as f64, spans(0..d, BAND), |_, columns| {
+                product(weights.rows().view(), centered(columns)?.rows().view())
+            })?;
+        let mut vectors = Matrix::zeros(count, d)?;
+        for (s, vector) in vectors.values.chunks_mut(d).enumerate() {
+            vector
+                .chunks_mut(BAND)
+                .zip(&parts)
+                .for_each(|(to, part)| to.copy_from_slice(part.row(s)));
+            scale(vector, dot(vector, vector).sqrt().recip());
+        }
+        Ok(Some((values, vectors)))
     }
 
     /// Some rows times the matrix; without them, the matrix itself.
@@ -99,7 +142,7 @@ impl Covariance<'_> {
             let (mut sum, mut tile) = (Matrix::zeros(count, d)?, Matrix::zeros(size.min(n), d)?);
             for span in spans(block, size) {
                 worker.check()?;
-                span.clone().enumerate().for_each(|(at, i)| self.center(i, tile.row_mut(at)));
+                span.clone().enumerate().for_each(|(at, i)| self.center(i, 0, tile.row_mut(at)));
                 let tile = tile.rows().slice(0..span.len());
                 let mut scores = Matrix::zeros(tile.n, rows.map_or(0, |rows| rows.n))?;
                 let left = panel.as_ref().map_or(tile, |panel| {
@@ -110,17 +153,16 @@ impl Covariance<'_> {
             }
             Ok(sum)
         })?;
-        let mut total = Matrix::zeros(count, d)?;
-        sums.iter().for_each(|sum| add_scaled(&mut total.values, 1.0, &sum.values));
+        let mut total = added(sums, count, d)?;
         worker.sum(&mut total.values)?;
         Ok(total)
     }
 
-    /// Writes the vector whose outer product is row `i`'s part of the matrix.
-    fn center(&self, i: usize, out: &mut [f64]) {
+    /// Writes the vector whose outer product is row `i`'s part of the matrix, from column `first` on.
+    fn center(&self, i: usize, first: usize, out: &mut [f64]) {
         let factor = (self.sample.weight(i) / self.sample.total_weight / self.trace).sqrt();
         with_rows!(self.x, x => vectorized!(Isa::current(), _simd => {
-            for ((out, &value), mean) in out.iter_mut().zip(x.row(i)).zip(self.means) {
+            for ((out, &value), mean) in out.iter_mut().zip(&x.row(i)[first..]).zip(&self.means[first..]) {
                 let gap = Into::<f64>::into(value) - mean;
                 *out = if gap.is_nan() { 0.0 } else { gap * factor };
             }
@@ -128,20 +170,46 @@ impl Covariance<'_> {
     }
 }
 
+fn added(parts: Vec<Matrix>, n: usize, d: usize) -> Result<Matrix> {
+    let mut total = Matrix::zeros(n, d)?;
+    parts.iter().for_each(|part| add_scaled(&mut total.values, 1.0, &part.values));
+    Ok(total)
+}
+
+fn leading_of(matrix: Matrix, count: usize, worker: Worker) -> Result<(Vec<f64>, Matrix)> {
+    if is_decomposed(matrix.d, count) {
+        return first(symmetric_eigen(matrix.rows())?, count);
+    }
+    let times = &|vectors: Rows, _: Worker| product(vectors.view(), matrix.rows().view());
+    Leading { times, count, is_dear: false }.solve(matrix.d, worker)
+}
+
+fn first(pairs: (Vec<f64>, Matrix), count: usize) -> Result<(Vec<f64>, Matrix)> {
+    Ok((pairs.0[..count].to_vec(), pairs.1.rows().select(0..count)?))
+}
+
 struct Leading<'a> {
-    covariance: &'a Covariance<'a>,
-    formed: Option<Matrix>,
+    times: &'a dyn Fn(Rows, Worker) -> Result<Matrix>,
     count: usize,
+    /// Whether each product reads very wide rows.
+    is_dear: bool,
+}
+
+impl Leading<'_> {
+    fn solve(&self, d: usize, worker: Worker) -> Result<(Vec<f64>, Matrix)> {
+        // The components belong to the data, so the fit's seed has no say.
+        let (mut random, block) = (stream(0, Purpose::Dimension, 1), self.count + SPARE);
+        let mut start = Matrix::zeros(block, d)?;
+        start.values.fill_with(|| random.random::<f64>() - 0.5);
+        first(leading_eigen(self, start, block, worker)?, self.count)
+    }
 }
 
 impl Eigenproblem for Leading<'_> {
     const BLOCKS: usize = READINGS + 1;
 
     fn times(&self, vectors: Rows, worker: Worker) -> Result<Matrix> {
-        match &self.formed {
-            Some(formed) => product(vectors.view(), formed.rows().view()),
-            None => self.covariance.times(Some(vectors), worker),
-        }
+        (self.times)(vectors, worker)
     }
 
     fn corrections(
@@ -151,7 +219,7 @@ impl Eigenproblem for Leading<'_> {
         residuals: Matrix,
         _: Worker,
     ) -> Result<Option<Matrix>> {
-        let is_crowded = residuals.d > WIDEST_FORMED && round >= READINGS;
+        let is_crowded = self.is_dear && round >= READINGS;
         let tolerance = if is_crowded { CROWDED_TOLERANCE } else { TOLERANCE };
         let is_open = |s: usize| {
             let length = dot(residuals.row(s), residuals.row(s)).sqrt();

@@ -19,14 +19,14 @@ fn components_match_scikit_learn() {
     assert_all_close(&scores[..2], &[1.794539161709, -0.721126614544], 1e-11, "scores");
 }
 
-/// Each of the three ways to them: from the covariance whole, by its products, and by the rows'.
+/// Each way to them: the covariance and the rows' inner products, whole or iterated, and neither.
 #[test]
 fn components_of_any_shape_are_the_known_ones() {
     let wave = |size: usize, s: usize, at: usize| {
         let angle = std::f64::consts::PI * (s + 1) as f64 * (at as f64 + 0.5) / size as f64;
         (2.0 / size as f64).sqrt() * angle.cos()
     };
-    for (n, d) in [(90, 70), (260, 230), (70, 2000)] {
+    for (n, d) in [(90, 70), (260, 230), (70, 2000), (300, 700), (520, 600)] {
         // Orthonormal cosines on both sides, with singular values that fall slowly.
         let singular = |s: usize| 1.0 / (1.0 + 0.02 * s as f64);
         let left = Table::from_shape_fn((n, 60), |(i, s)| singular(s) * wave(n, s, i));
@@ -46,9 +46,9 @@ fn components_of_any_shape_are_the_known_ones() {
 fn crowded_components_of_wide_rows_are_close_and_clear_ones_exact() {
     let mut random = crate::common::Random::new(0);
     let level = |i: usize, j: usize| f64::from(j % 3 == i % 3);
-    let narrow = Table::from_shape_fn((400, 550), |(i, j)| level(i, j) + random.normal());
+    let narrow = Table::from_shape_fn((600, 550), |(i, j)| level(i, j) + random.normal());
     // Columns of zeros change no variance, but take the table past the covariance that is formed.
-    let wide = Table::from_shape_fn((400, 1100), |at| narrow.get(at).copied().unwrap_or(0.0));
+    let wide = Table::from_shape_fn((600, 1100), |at| narrow.get(at).copied().unwrap_or(0.0));
     let [exact, found] = [narrow, wide]
         .map(|x| values(&fit(Params::kmeans(3).n_components(10), &x), "variance_shares"));
     assert_all_close(&found[..2], &exact[..2], 1e-10, "clear shares");
