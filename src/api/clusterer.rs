@@ -6,7 +6,7 @@ use ndarray::{ArrayView2, ArrayViewMut2, AsArray, Ix1};
 
 use super::kernel::Kernel;
 use super::model::Model;
-use crate::data::arrays::{view_of, view_of_mut};
+use crate::data::arrays::view_of_mut;
 use crate::data::dataset::{Dataset, IntoDataset};
 use crate::data::packed::Packed;
 use crate::error::{Result, require};
@@ -91,7 +91,7 @@ impl Params {
             let choose = Arc::clone(&choose);
             Arc::new(move |x, labels, centers, radius, indices| {
                 let (x, centers, labels) =
-                    (view_of(x), view_of(centers.rows()), bytemuck::cast_slice(labels));
+                    (x.view(), centers.rows().view(), bytemuck::cast_slice(labels));
                 let indices = view_of_mut(&mut indices.values, centers.ncols());
                 i32::from(!choose(IndexState { x, labels, centers, radius, indices, initial }))
             })
@@ -108,7 +108,7 @@ impl Params {
     ) -> Self {
         self.change(|options| {
             options.set_tie_callback(Some(Arc::new(move |losses, labels| {
-                i32::from(!choose(view_of(losses), labels))
+                i32::from(!choose(losses.view(), labels))
             })))
         })
     }
@@ -124,7 +124,7 @@ impl Params {
                 move |x, labels, centers, indices| {
                     let [centers, indices] =
                         [centers, indices].map(|own| view_of_mut(&mut own.values, x.d));
-                    let (x, labels) = (view_of(x), bytemuck::cast_slice(labels));
+                    let (x, labels) = (x.view(), bytemuck::cast_slice(labels));
                     i32::from(!refill(EmptyClusterState { x, labels, centers, indices }))
                 },
             )))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, AsArray, Ix2};
 
-use crate::data::arrays::{RowMajor, array_of, view_of, view_of_mut};
+use crate::data::arrays::{RowMajor, array_of, view_of_mut};
 use crate::error::{Result, require};
 use crate::exec::Team;
 use crate::kernel::Kernel as Inner;
@@ -62,7 +62,7 @@ impl Kernel {
         + 'static,
     ) -> Self {
         Self(Inner::Callback(Some(Arc::new(move |x, y, out| {
-            i32::from(!fill(view_of(x), view_of(y), view_of_mut(out, y.n)))
+            i32::from(!fill(x.view(), y.view(), view_of_mut(out, y.n)))
         }))))
     }
 

@@ -42,10 +42,6 @@ impl<'a> RowMajor<'a> {
     }
 }
 
-pub fn view_of(rows: Rows<'_>) -> ArrayView2<'_, f64> {
-    ArrayView2::from_shape((rows.n, rows.d), rows.values).expect("rows have n x d values")
-}
-
 pub fn view_of_mut(values: &mut [f64], d: usize) -> ArrayViewMut2<'_, f64> {
     ArrayViewMut2::from_shape((values.len() / d, d), values).expect("the values are whole rows")
 }

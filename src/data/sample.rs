@@ -7,7 +7,7 @@ use rand::RngExt;
 use super::checks::check_each;
 use crate::error::{Error, Result, fault, require};
 use crate::exec::{Place, Worker};
-use crate::numeric::linalg::{Matrix, spans};
+use crate::numeric::linalg::{Data, Matrix, spans};
 use crate::numeric::random::Random;
 use crate::numeric::sampling::weighty;
 
@@ -95,6 +95,11 @@ impl<'a> Sample<'a> {
         Ok(fetched)
     }
 
+    /// [`Self::fetch`] for rows of `x`.
+    pub fn fetch_rows(&self, x: Data, rows: &[usize], worker: Worker) -> Result<Matrix> {
+        self.fetch(rows, x.shape().1, |i, out| x.copy_row(i, out), worker)
+    }
+
     /// The first global row with the highest `score`, if any is positive.
     pub fn highest(&self, score: impl Fn(usize) -> f64, worker: Worker) -> Result<Option<usize>> {
         let higher = |best: [f64; 2], next: [f64; 2]| if next[0] > best[0] { next } else { best };
@@ -116,7 +121,7 @@ impl<'a> Sample<'a> {
         let mass = |i| self.weight(i) * score(i);
         let totals: Vec<f64> =
             spans(0..self.n, DRAW_BLOCK).map(|rows| rows.map(mass).sum()).collect();
-        self.draw_by_blocks(count, &totals, |rows| rows.map(mass).collect(), random, worker)
+        self.draw_by_blocks(count, &totals, &mut |rows| rows.map(mass).collect(), random, worker)
     }
 
     /// [`Self::draw`] from the total mass of each block, asking for the `masses` of the rows only
@@ -125,7 +130,7 @@ impl<'a> Sample<'a> {
         &self,
         count: usize,
         totals: &[f64],
-        mut masses: impl FnMut(Range<usize>) -> Vec<f64>,
+        masses: &mut dyn FnMut(Range<usize>) -> Vec<f64>,
         random: &mut Random,
         worker: Worker,
     ) -> Result<Vec<usize>> {

@@ -52,6 +52,12 @@ thread_local! {
 
 /// The body of every function that can fail.
 pub(super) fn guard(body: impl FnOnce() -> Result<()>) -> geomexp_status {
+    let mut body = Some(body);
+    status_of(&mut || body.take().map_or(Ok(()), |body| body()))
+}
+
+/// Not generic, so that it is compiled once.
+fn status_of(body: &mut dyn FnMut() -> Result<()>) -> geomexp_status {
     let Err(error) = catch_panic(body) else {
         return GEOMEXP_OK;
     };

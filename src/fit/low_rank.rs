@@ -53,7 +53,7 @@ fn is_ill_conditioned(triangle: &Matrix) -> bool {
 /// Compares the rows' squared distances from the global row `origin` with their squared lengths.
 fn check_spread(features: &Matrix, origin: usize, sample: &Sample, worker: Worker) -> Result<()> {
     let x = features.rows();
-    let origin = sample.fetch(&[origin], x.d, |i, out| x.copy_row(i, out), worker)?.values;
+    let origin = sample.fetch_rows(Data::Double(x), &[origin], worker)?.values;
     let mut sums = [0.0; 2];
     for i in 0..x.n {
         let square: f64 = x.row(i).iter().zip(&origin).map(|(a, b)| (a - b) * (a - b)).sum();

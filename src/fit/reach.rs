@@ -21,8 +21,7 @@ pub fn report(input: &Input, model: &mut Fitted, worker: Worker) -> Result<()> {
     let mut rows = sample.draw(ROWS_USED, |_| 1.0, random, worker)?;
     rows.sort_unstable();
     rows.dedup();
-    let drawn =
-        sample.fetch(&rows, input.x.shape().1, |i, out| input.x.copy_row(i, out), worker)?;
+    let drawn = sample.fetch_rows(input.x, &rows, worker)?;
     let points = model.transforms.before_kernel().map(drawn.rows())?;
     if let Some(reach) = Reach::among(kernel, points, worker)? {
         let outcome = Arc::make_mut(&mut model.outcome);

@@ -4,7 +4,7 @@ use super::Kernel;
 use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::{Place, Worker, memory};
-use crate::numeric::linalg::{Matrix, Rows};
+use crate::numeric::linalg::{Data, Matrix, Rows};
 use crate::numeric::quantiles::select;
 use crate::numeric::random::{Purpose, stream};
 use crate::numeric::simd::panel::{Measure, Panel};
@@ -28,7 +28,7 @@ pub fn settle(kernel: &Kernel, x: Rows, sample: &Sample, worker: Worker) -> Resu
 /// The median of the distances between rows that differ. A pair weighs the product of its rows'
 /// weights.
 pub fn median_distance(x: Rows, sample: &Sample, worker: Worker) -> Result<f64> {
-    let fetch = |rows: &[usize]| sample.fetch(rows, x.d, |i, out| x.copy_row(i, out), worker);
+    let fetch = |rows: &[usize]| sample.fetch_rows(Data::Double(x), rows, worker);
     // The same rows whatever the seed: a bandwidth belongs to the data.
     let random = &mut stream(0, Purpose::Bandwidth, 0);
     let pairs = if let Some(rows) = few_rows(sample, worker)? {

@@ -46,15 +46,3 @@ impl Nearest {
         }
     }
 }
-
-/// In eight lanes, and with the same bits on every instruction set.
-#[inline(always)]
-pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_body, a_tail), (b_body, b_tail)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut lanes = [0.0; 8];
-    for (a, b) in a_body.iter().zip(b_body) {
-        (0..8).for_each(|lane| lanes[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]));
-    }
-    let tail = a_tail.iter().zip(b_tail).map(|(a, b)| (a - b) * (a - b));
-    lanes.iter().sum::<f64>() + tail.sum::<f64>()
-}

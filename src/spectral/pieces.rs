@@ -2,9 +2,9 @@
 
 use super::anchors::Anchors;
 use super::graph::Graph;
-use super::nearest::squared_distance;
 use crate::error::Result;
 use crate::exec::Worker;
+use crate::numeric::linalg::squared_distance;
 
 /// About this many points stand for the pieces when the gaps between them are measured.
 const OUTLINE_POINTS: usize = 2048;

@@ -5,10 +5,10 @@ use fearless_simd::{f32x16, prelude::*};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
 
-use super::nearest::{Nearest, squared_distance};
+use super::nearest::Nearest;
 use crate::error::Result;
 use crate::exec::memory;
-use crate::numeric::linalg::{Matrix, Rows, spans};
+use crate::numeric::linalg::{Matrix, Rows, spans, squared_distance};
 use crate::numeric::simd::{Isa, vectorized};
 
 /// Points to a product, whose result stays in cache.

@@ -8,12 +8,12 @@ use super::anchors::Anchors;
 use super::eigen::Laplacian;
 use super::graph::{Graph, Lists};
 use super::index::Index;
-use super::nearest::{Neighbor, squared_distance};
+use super::nearest::Neighbor;
 use super::pieces::Pieces;
 use crate::data::sample::Sample;
 use crate::exec::Team;
 use crate::numeric::linalg::dense::symmetric_eigen;
-use crate::numeric::linalg::{Matrix, Rows};
+use crate::numeric::linalg::{Matrix, Rows, squared_distance};
 use crate::numeric::random::{Purpose, Random, stream};
 
 fn random(seed: u64) -> Random {

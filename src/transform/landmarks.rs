@@ -18,7 +18,7 @@ use crate::kernel::gram::{self, indefinite};
 use crate::kernel::{Basis, Kernel, row_numbers};
 use crate::numeric::linalg::Cholesky;
 use crate::numeric::linalg::dense::product;
-use crate::numeric::linalg::{Matrix, Rows, add_scaled, dot, spans};
+use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, spans};
 use crate::numeric::random::{Purpose, stream};
 use crate::numeric::simd::panel::STRIP;
 
@@ -99,7 +99,7 @@ impl Landmarks {
             if candidates.is_empty() {
                 break;
             }
-            let rows = sample.fetch(&candidates, x.d, |i, out| x.copy_row(i, out), worker)?;
+            let rows = sample.fetch_rows(Data::Double(x), &candidates, worker)?;
             chosen = chosen.extended(&candidates, &rows, wanted, worker)?;
             if chosen.len() == before {
                 break;

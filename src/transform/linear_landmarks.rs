@@ -8,7 +8,7 @@ use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 use crate::kernel::{Basis, Kernel};
-use crate::numeric::linalg::{Matrix, Rows, add_scaled, dot, scale};
+use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, scale};
 use crate::numeric::random::{Purpose, stream};
 use crate::numeric::simd::panel::{Measure, Panel};
 
@@ -52,7 +52,7 @@ impl LinearLandmarks {
         own.iter_mut().enumerate().for_each(|(i, own)| *own = dot(x.row(i), x.row(i)));
         let (mut left, mut rows) = (memory::copied(&own)?, Vec::new());
         let (mut frame, mut whitener) = (Matrix::zeros(most, x.d)?, Matrix::zeros(most, most)?);
-        let fetch = |rows: &[usize]| sample.fetch(rows, x.d, |i, out| x.copy_row(i, out), worker);
+        let fetch = |rows: &[usize]| sample.fetch_rows(Data::Double(x), rows, worker);
         while rows.len() < most {
             worker.report()?;
             let Some(row) = sample.draw(1, |i| left[i], random, worker)?.pop() else { break };

@@ -219,6 +219,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// [`dot`] of the [`difference`] with itself.
+#[inline(always)]
 pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     let ((a_body, a_tail), (b_body, b_tail)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let (mut lanes, square) = ([0.0; 8], |a: f64, b: f64| (a - b) * (a - b));

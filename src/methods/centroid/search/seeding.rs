@@ -86,7 +86,7 @@ pub fn seed_at_most(
             rows = sample.draw_by_blocks(
                 trials,
                 &masses,
-                |block| seeder.masses(&probe, block),
+                &mut |block| seeder.masses(&probe, block),
                 random,
                 worker,
             )?;
@@ -126,7 +126,8 @@ fn at_random(space: &dyn Space, k: usize, random: &mut Random, worker: Worker) -
     while centers.n < k {
         worker.advance(centers.n as f64 / k as f64);
         worker.check()?;
-        let rows = sample.draw_by_blocks(1, &totals, |rows| masses(&keys, rows), random, worker)?;
+        let rows =
+            sample.draw_by_blocks(1, &totals, &mut |rows| masses(&keys, rows), random, worker)?;
         if rows.is_empty() {
             break;
         }

@@ -71,7 +71,7 @@ impl<T: Element> Space for Coordinates<'_, T> {
     }
 
     fn points(&self, rows: &[usize], worker: Worker) -> Result<Matrix> {
-        self.sample.fetch(rows, self.x.d, |i, out| self.x.copy_row(i, out), worker)
+        self.sample.fetch_rows(T::data(self.x), rows, worker)
     }
 
     fn probe<'a>(&'a self, points: &Matrix) -> Result<Probe<'a>> {
