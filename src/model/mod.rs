@@ -5,13 +5,13 @@ mod choices;
 pub mod clusters;
 pub mod columns;
 mod filling;
+pub mod history;
 pub mod outcome;
 mod outliers;
 pub mod predict;
 pub mod predictor;
 mod preparation;
 pub mod results;
-pub mod seen;
 pub mod serving;
 
 use std::any::Any;

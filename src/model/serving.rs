@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Fitted;
+use super::history::History;
 use super::outcome::Outcome;
 use super::results::Spec;
-use super::seen::Seen;
 use crate::data::bytes::{Reader, Writer};
 use crate::error::{Result, require};
 use crate::exec::{MAX_THREADS, Team};
@@ -21,12 +21,12 @@ pub struct Serving {
     /// Whether the indices are known to follow the best response. Updates leave any others alone.
     pub indices_respond: bool,
     /// What updates have gathered. Until the first, the outcome says all that is known.
-    pub seen: Option<Arc<Seen>>,
+    pub history: Option<Arc<History>>,
 }
 
 impl Default for Serving {
     fn default() -> Self {
-        Self { threads: 0, slim: false, forgetting: 1.0, indices_respond: false, seen: None }
+        Self { threads: 0, slim: false, forgetting: 1.0, indices_respond: false, history: None }
     }
 }
 
@@ -34,21 +34,21 @@ impl Serving {
     pub const TAG: &str = "serving";
 
     pub fn save(&self, out: &mut Writer) -> Result<()> {
-        out.put(&(self.slim, self.forgetting, self.indices_respond, self.seen.is_some()))?;
-        self.seen.as_ref().map_or(Ok(()), |seen| seen.save(out))
+        out.put(&(self.slim, self.forgetting, self.indices_respond, self.history.is_some()))?;
+        self.history.as_ref().map_or(Ok(()), |history| history.save(out))
     }
 
     pub fn load(reader: &mut Reader) -> Result<Self> {
         let (slim, forgetting, indices_respond, updated): (_, _, _, bool) = reader.read()?;
         check_forgetting(forgetting)?;
-        let seen = updated.then(|| Seen::load(reader).map(Arc::new)).transpose()?;
-        Ok(Self { threads: 0, slim, forgetting, indices_respond, seen })
+        let history = updated.then(|| History::load(reader).map(Arc::new)).transpose()?;
+        Ok(Self { threads: 0, slim, forgetting, indices_respond, history })
     }
 
     /// Checks one that was loaded against the rest of its model.
     pub fn check(&self, model: &Fitted) -> Result<()> {
         require!(!self.slim || model.outcome.labels.is_empty(), Format, "it is slim, with labels");
-        self.seen.as_ref().map_or(Ok(()), |seen| seen.check(model.predictor.clusters()))
+        self.history.as_ref().map_or(Ok(()), |history| history.check(model.predictor.clusters()))
     }
 }
 
@@ -103,12 +103,12 @@ impl Fitted {
     pub fn n_rows_seen(&self) -> f64 {
         let outliers = self.outcome.stored.get("n_outliers").map_or(0.0, |count| count.values[0]);
         let of_fit = || outliers + self.outcome.totals.iter().map(|own| own.rows).sum::<f64>();
-        self.serving.seen.as_ref().map_or_else(of_fit, |seen| seen.rows)
+        self.serving.history.as_ref().map_or_else(of_fit, |history| history.rows)
     }
 
     /// The weight that each cluster stands for, after forgetting.
     pub fn seen_weights(&self) -> Vec<f64> {
         let of_fit = || self.outcome.totals.iter().map(|own| own.weight).collect();
-        self.serving.seen.as_ref().map_or_else(of_fit, |seen| seen.weights.clone())
+        self.serving.history.as_ref().map_or_else(of_fit, |history| history.weights.clone())
     }
 }

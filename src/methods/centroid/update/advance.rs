@@ -12,14 +12,14 @@ use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::solver::run::State;
 use crate::methods::centroid::space::{Space, Ties};
 use crate::model::Fitted;
-use crate::model::seen::Seen;
+use crate::model::history::History;
 use crate::numeric::iterate::End;
 use crate::numeric::linalg::{Data, Matrix, scale};
 
 /// The clusters after a batch, and the batch under them.
 pub struct Advanced {
     pub clusters: Clusters,
-    pub seen: Seen,
+    pub history: History,
     pub reshaped: Vec<usize>,
     pub labels: Vec<u32>,
     pub costs: Vec<f64>,
@@ -41,38 +41,38 @@ pub fn advance(
     let (old, lean, sample) = (model.predictor.clusters(), Lean::of(model), space.sample());
     let mut partition = space.partition(Ties::Lowest)?;
     let first = partition.pass(old, lean.pass(), worker)?;
-    let mut seen = remembered(model, first.cost() / sample.total_weight, lean)?;
-    let earlier = Earlier { clusters: old, seen: &mut seen, lean };
+    let mut history = remembered(model, first.cost() / sample.total_weight, lean)?;
+    let earlier = Earlier { clusters: old, history: &mut history, lean };
     let End { state: State { mut clusters, mut summary }, n_iter, converged } =
         follow(space, &mut *partition, earlier, first, cells, worker)?;
     worker.advance(0.5);
 
     let mut costs = space.per_row(&clusters, partition.labels(), cost, worker)?;
-    if let Some(finer) = &mut seen.parts {
+    if let Some(finer) = &mut history.parts {
         let filled = has_holes.then(|| holes::at_centers(x, &clusters.centers, partition.labels()));
         let filled = filled.transpose()?;
         let x = filled.as_ref().map_or(x, |filled| Data::Double(filled.rows()));
-        let share = sample.total_weight / seen.weights.iter().sum::<f64>();
+        let share = sample.total_weight / history.weights.iter().sum::<f64>();
         let batch = Placed { sample, labels: partition.labels(), costs: &costs };
         parts::absorb(finer, &clusters, x, batch, share, worker)?;
         regroup::earn(finer, sample.total_weight, space.work(model.k()));
     }
     let mut reshaped = Vec::new();
-    if let Some(better) = regroup::regroup(&clusters, &mut seen, lean, worker.stage(0.5, 1.0))? {
+    if let Some(better) = regroup::regroup(&clusters, &mut history, lean, worker.stage(0.5, 1.0))? {
         (clusters, reshaped) = (better.clusters, better.reshaped);
         summary = partition.pass(&clusters, lean.pass(), worker)?;
         costs = space.per_row(&clusters, partition.labels(), cost, worker)?;
     }
-    seen.rows += sample.n as f64;
+    history.rows += sample.n as f64;
     let (labels, means) = (memory::copied(partition.labels())?, summary.targets);
-    Ok(Advanced { clusters, seen, reshaped, labels, costs, means, n_iter, converged })
+    Ok(Advanced { clusters, history, reshaped, labels, costs, means, n_iter, converged })
 }
 
 /// What the model knows of earlier rows, less what it forgets. Centres that were never fitted are
 /// taken to suit their rows as well as they suit the batch, at `mean_cost`.
-fn remembered(model: &Fitted, mean_cost: f64, lean: Lean) -> Result<Seen> {
-    let mut seen = match model.serving.seen.as_deref() {
-        Some(seen) => seen.clone(),
+fn remembered(model: &Fitted, mean_cost: f64, lean: Lean) -> Result<History> {
+    let mut history = match model.serving.history.as_deref() {
+        Some(history) => history.clone(),
         None => {
             let (rows, weights) = (model.n_rows_seen(), model.seen_weights());
             let costs = Vec::from_iter(model.outcome.totals.iter().map(|own| match rows > 0.0 {
@@ -81,14 +81,14 @@ fn remembered(model: &Fitted, mean_cost: f64, lean: Lean) -> Result<Seen> {
             }));
             let parts = (lean != Lean::Held)
                 .then(|| parts::from_totals(model.predictor.clusters(), &weights, &costs));
-            Seen { rows, weights, costs, parts: parts.transpose()? }
+            History { rows, weights, costs, parts: parts.transpose()? }
         }
     };
     let kept = model.serving.forgetting;
-    scale(&mut seen.weights, kept);
-    scale(&mut seen.costs, kept);
-    if let Some(summary) = &mut seen.parts {
+    scale(&mut history.weights, kept);
+    scale(&mut history.costs, kept);
+    if let Some(summary) = &mut history.parts {
         parts::forget(summary, kept);
     }
-    Ok(seen)
+    Ok(history)
 }

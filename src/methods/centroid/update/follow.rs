@@ -11,7 +11,7 @@ use crate::methods::centroid::expectile::best_response;
 use crate::methods::centroid::solver::run::State;
 use crate::methods::centroid::space::{Partition, Pass};
 use crate::model::Fitted;
-use crate::model::seen::Seen;
+use crate::model::history::History;
 use crate::numeric::iterate::End;
 use crate::numeric::linalg::{Matrix, add_scaled, difference, dot, scale};
 
@@ -61,7 +61,7 @@ pub fn even_shell(index: &[f64], cost: f64) -> (f64, f64) {
 /// The rows before a batch: their clusters, and what is remembered of them.
 pub struct Earlier<'a> {
     pub clusters: &'a Clusters,
-    pub seen: &'a mut Seen,
+    pub history: &'a mut History,
     pub lean: Lean,
 }
 
@@ -86,13 +86,14 @@ pub fn follow(
             "the objective overflows; rescale x or the weights"
         );
         if let Some(cells) = cells.filter(|_| n_iter == 0 || batch.moved > 0.0) {
-            shares = Some(cells.batch_shares(partition.labels(), &earlier.seen.weights, worker)?);
+            shares =
+                Some(cells.batch_shares(partition.labels(), &earlier.history.weights, worker)?);
         }
         let all = with_earlier(batch.clone(), shares.as_ref(), &clusters, &earlier);
         let (next, gains) = step(space, &clusters, &all, lean);
         let converged = n_iter > 0 && gains.iter().sum::<f64>() <= TOLERANCE * all.cost();
         if converged || n_iter == MOST_STEPS {
-            (earlier.seen.weights, earlier.seen.costs) = totals;
+            (earlier.history.weights, earlier.history.costs) = totals;
             return Ok(End { state: State { clusters, summary: batch }, n_iter, converged });
         }
         let costs = all.costs.iter().zip(gains).map(|(cost, gain)| (cost - gain).max(0.0));
@@ -111,13 +112,13 @@ fn with_earlier(
     clusters: &Clusters,
     earlier: &Earlier,
 ) -> Summary {
-    let Earlier { clusters: old, ref seen, lean } = *earlier;
-    for j in (0..old.k()).filter(|&j| seen.weights[j] > 0.0) {
-        let (weight, index) = (seen.weights[j], old.indices.row(j));
+    let Earlier { clusters: old, ref history, lean } = *earlier;
+    for j in (0..old.k()).filter(|&j| history.weights[j] > 0.0) {
+        let (weight, index) = (history.weights[j], old.indices.row(j));
         let shift = difference(clusters.centers.row(j), old.centers.row(j));
         let mut target = old.centers.row(j).to_vec();
         if lean != Lean::None {
-            let (square, offset) = even_shell(index, seen.costs[j] / weight);
+            let (square, offset) = even_shell(index, history.costs[j] / weight);
             let distance = MEAN_DISTANCE * square.sqrt();
             add_scaled(&mut target, distance / 2.0, &difference(clusters.indices.row(j), index));
             add_scaled(sums.skews.row_mut(j), weight * square.sqrt() * offset, index);
@@ -134,7 +135,7 @@ fn with_earlier(
         }
         sums.targets.row_mut(j).copy_from_slice(&target);
         sums.weights[j] = total;
-        sums.costs[j] += seen.costs[j] + weight * dot(&shift, &shift);
+        sums.costs[j] += history.costs[j] + weight * dot(&shift, &shift);
     }
     sums
 }

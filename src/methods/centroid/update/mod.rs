@@ -22,9 +22,9 @@ use crate::error::{Result, fault};
 use crate::exec::{Worker, memory};
 use crate::methods::{Batch, Updated};
 use crate::model::Fitted;
+use crate::model::history::Parts;
 use crate::model::outcome::Outcome;
 use crate::model::predictor::{NewRows, Predictor};
-use crate::model::seen::Parts;
 use crate::model::serving::Serving;
 use crate::numeric::linalg::{Data, with_rows};
 use crate::params::Method;
@@ -48,9 +48,10 @@ pub fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {
     let Batch { transformed: x, sample, .. } = batch;
     let takes_holes = model.predictor_as::<Incomplete>().is_some();
     let has_holes = takes_holes && has_holes(x);
-    let Advanced { clusters, seen, reshaped, labels, costs, means, n_iter, converged } =
+    let Advanced { clusters, history, reshaped, labels, costs, means, n_iter, converged } =
         advance_without_outliers(model, batch, has_holes, worker)?;
-    seen.check(&clusters)
+    history
+        .check(&clusters)
         .map_err(|_| fault!(Numeric, "the sums of all batches overflow; rescale the weights"))?;
 
     let mut outcome =
@@ -68,7 +69,8 @@ pub fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {
     let nearest = Nearest::new(clusters, model.method);
     let predictor: Arc<dyn Predictor> =
         if takes_holes { Arc::new(Incomplete(nearest)) } else { Arc::new(nearest) };
-    let serving = Serving { slim: false, seen: Some(Arc::new(seen)), ..model.serving.clone() };
+    let serving =
+        Serving { slim: false, history: Some(Arc::new(history)), ..model.serving.clone() };
     let model = Fitted { predictor, outcome: Arc::new(outcome), serving, ..model.clone() };
     Ok(Updated { model, reshaped, moments })
 }

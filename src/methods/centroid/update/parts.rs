@@ -6,7 +6,7 @@ use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
-use crate::model::seen::Parts;
+use crate::model::history::Parts;
 use crate::numeric::linalg::{Data, Element, Matrix, Rows, add_scaled, dot, with_rows};
 use crate::numeric::simd::panel::{Measure, Panel};
 use crate::numeric::ward::{self, Groups};

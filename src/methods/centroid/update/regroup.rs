@@ -17,7 +17,7 @@ use crate::methods::centroid::solver::{resume, solve};
 use crate::methods::centroid::space::coordinates::{self, Coordinates};
 use crate::methods::centroid::space::grouped::GroupedRows;
 use crate::methods::centroid::space::{Pass, Space, Ties};
-use crate::model::seen::{Parts, Seen};
+use crate::model::history::{History, Parts};
 use crate::numeric::linalg::{Matrix, add_scaled, difference, dot};
 use crate::numeric::random::{Purpose, stream};
 
@@ -53,15 +53,15 @@ pub fn earn(parts: &mut Parts, weight: f64, work: f64) {
     parts.credit += (WORK_SHARE * work).max(LEAST_WORK);
 }
 
-/// Better clusters, if a search is due and finds some. Then `seen` is theirs.
+/// Better clusters, if a search is due and finds some. Then `history` is theirs.
 pub fn regroup(
     clusters: &Clusters,
-    seen: &mut Seen,
+    history: &mut History,
     lean: Lean,
     worker: Worker,
 ) -> Result<Option<Regrouped>> {
-    let (k, d, total) = (clusters.k(), clusters.centers.d, seen.weights.iter().sum::<f64>());
-    let Some(parts) = &mut seen.parts else { return Ok(None) };
+    let (k, d, total) = (clusters.k(), clusters.centers.d, history.weights.iter().sum::<f64>());
+    let Some(parts) = &mut history.parts else { return Ok(None) };
     let rows = parts.table.n + SETUP_ROWS * k;
     let passes = parts.credit / coordinates::work(rows, d, k);
     let awaited = if parts.settled { SETTLED_SHARE } else { FRESH_SHARE };
@@ -69,7 +69,7 @@ pub fn regroup(
         return Ok(None);
     }
     (parts.fresh_weight, parts.credit) = (0.0, 0.0);
-    calibrate(&mut parts.table, clusters, &seen.weights, lean);
+    calibrate(&mut parts.table, clusters, &history.weights, lean);
 
     let table = &parts.table;
     let used = Vec::from_iter((0..table.n).filter(|&at| split(table.row(at)).1[0] / total > 0.0));
@@ -83,7 +83,7 @@ pub fn regroup(
     means.keep_columns(d);
     let points = Coordinates::new(means.rows(), Sample::new(used.len(), Some(&shares), worker)?);
     let grouped = GroupedRows::new(&points, means.rows(), &spreads);
-    let search = Search { passes: passes.min(MOST_PASSES), seed: seen.rows as u64, worker };
+    let search = Search { passes: passes.min(MOST_PASSES), seed: history.rows as u64, worker };
     let found = match lean {
         Lean::Responds(radius) => search.leaning(&points, &grouped, clusters, radius),
         // The spreads add the same to every grouping's cost, so the means alone will do.
@@ -110,11 +110,11 @@ pub fn regroup(
         let weight = total * members.iter().map(|&i| shares[i]).sum::<f64>();
         let stayed: f64 =
             members.iter().filter(|&&i| used[i] / each == j).map(|&i| shares[i]).sum();
-        if total * stayed < (1.0 - RESHAPED) * weight.max(seen.weights[j]) {
+        if total * stayed < (1.0 - RESHAPED) * weight.max(history.weights[j]) {
             reshaped.push(j);
         }
-        seen.weights[j] = weight;
-        seen.costs[j] = total * members.iter().map(|&i| shares[i] * costs[i]).sum::<f64>();
+        history.weights[j] = weight;
+        history.costs[j] = total * members.iter().map(|&i| shares[i] * costs[i]).sum::<f64>();
         merge_into(table.rows().select(members.iter().map(|&i| used[i]))?, own, worker)?;
     }
     parts.table = regrouped;

@@ -20,7 +20,7 @@ use crate::error::{Error, Result, fault, require};
 use crate::exec::Worker;
 use crate::methods::{Batch, Updated};
 use crate::model::Fitted;
-use crate::model::seen::Seen;
+use crate::model::history::History;
 use crate::model::serving::Serving;
 use crate::numeric::random::{Purpose, stream};
 
@@ -73,7 +73,7 @@ pub fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {
         outcome.stored.entry(name.clone()).or_insert_with(|| array.clone());
     }
     let shares = predictor.mixture().clusters.iter().map(|cluster| cluster.share);
-    let seen = Seen {
+    let history = History {
         rows: model.n_rows_seen() + sample.n as f64,
         weights: shares.map(|share| share * (earlier + sample.total_weight)).collect(),
         costs: vec![0.0; model.k()],
@@ -84,7 +84,7 @@ pub fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {
     let model = Fitted {
         predictor: Arc::new(predictor),
         outcome: Arc::new(outcome),
-        serving: Serving { slim: false, seen: Some(Arc::new(seen)), ..model.serving.clone() },
+        serving: Serving { slim: false, history: Some(Arc::new(history)), ..model.serving.clone() },
         ..model.clone()
     };
     Ok(Updated { model, reshaped, moments: None })

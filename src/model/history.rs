@@ -6,7 +6,7 @@ use crate::error::{Result, require};
 use crate::numeric::linalg::Matrix;
 
 #[derive(Clone)]
-pub struct Seen {
+pub struct History {
     /// Whatever their weight, and with none forgotten.
     pub rows: f64,
     /// For each cluster, after forgetting.
@@ -40,7 +40,7 @@ impl Parts {
     }
 }
 
-impl Seen {
+impl History {
     pub fn save(&self, out: &mut Writer) -> Result<()> {
         let parts =
             self.parts.as_ref().map(|own| (&own.table, own.fresh_weight, own.credit, own.settled));
