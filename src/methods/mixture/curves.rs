@@ -126,7 +126,8 @@ fn components(
         let total = judges.iter().map(agreement).sum::<Result<f64>>()?;
         best = if total > best.0 { (total, count) } else { best };
     }
-    let scores = leading(pilot.x.rows(), best.1)?;
+    let mut scores = pilot.x.rows().to_matrix()?;
+    scores.keep_columns(best.1);
     let labels = consensus.map(|labels| bytemuck::cast_slice(&labels).to_vec());
     Ok((all.first(best.1)?, labels.map(|labels| Consensus { scores, labels })))
 }
@@ -166,7 +167,8 @@ impl Trials<'_> {
     fn consensus(&self, mixtures: &[Vec<i32>], usable: usize, worker: Worker) -> Result<Vec<i32>> {
         let (k, mut votes) = (self.settings.k, mixtures.to_vec());
         for count in KMEANS_COUNTS {
-            let scores = leading(self.x, count.min(usable))?;
+            let mut scores = self.x.to_matrix()?;
+            scores.keep_columns(count.min(usable));
             votes.push(self.kmeans(&scores, worker.stage(0.0, 0.0))?);
         }
         let mut memberships = Matrix::zeros(self.x.n, k * votes.len())?;
@@ -177,11 +179,4 @@ impl Trials<'_> {
         }
         self.kmeans(&memberships, worker)
     }
-}
-
-/// The first `count` columns.
-fn leading(scores: Rows, count: usize) -> Result<Matrix> {
-    let mut kept = scores.to_matrix()?;
-    kept.keep_columns(count);
-    Ok(kept)
 }
