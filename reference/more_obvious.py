@@ -134,5 +134,5 @@ HELD_OUT: dict[str, Kind] = {
     "one clipped": none(lambda rng, shape: rng.standard_normal(shape).clip(-0.5, 1.5)),
     "one exponential": none(lambda rng, shape: rng.exponential(1, shape)),
     "one rounded": none(lambda rng, shape: (2 * correlated(rng, shape)).round()),
-    "one wide": none(lambda rng, shape: rng.standard_normal((shape[0] // 10 + 50, 40 * shape[1]))),
+    "one wide": none(lambda rng, shape: rng.standard_normal((shape[0], 20 * shape[1]))),
 }

@@ -23,7 +23,7 @@ impl Likeliest {
         let mut places = frame.expand(point.as_slice());
         if let Some(projection) = &frame.projection {
             let mut rest = Vec::from_iter(places.iter().map(|_| random.sample(StandardNormal)));
-            projection.remove_from(&mut rest);
+            projection.remove_from(&mut rest, &mut vec![0.0; point.len()]);
             add_scaled(&mut places, projection.variance.sqrt(), &rest);
         }
         let chances = self.mixture().clusters[label].chances.as_slice();

@@ -8,7 +8,7 @@ use super::likeliest::Likeliest;
 use super::parameters::{MAX_WIDTH, Mixture};
 use super::pass::CountedRows;
 use super::search::pilot::Pilot;
-use super::search::trial::{Model, TOLERANCE};
+use super::search::trial::{Model, tolerance};
 use super::search::{Search, nearest};
 use super::settings::{Habits, Settings};
 use super::summary::{Jacobians, Summary};
@@ -22,10 +22,6 @@ use crate::numeric::linalg::{Matrix, Rows, add_scaled, with_rows};
 use crate::params::{Criterion, Start};
 use crate::transform::components::Components;
 
-/// From `MANY_ROWS` on, a fit ends sooner, where scikit-learn's does: the last hundredth or two of
-/// the mean log density would take most of the time, and hardly changes the clusters.
-const TOLERANCE_OF_MANY: f64 = 1e-3;
-const MANY_ROWS: f64 = 50_000.0;
 /// The share of the progress that the trials take.
 const TRIAL_SHARE: f64 = 0.7;
 
@@ -119,8 +115,7 @@ pub fn finish(
     worker: Worker,
 ) -> Result<(End<Likeliest>, f64)> {
     let (frame, form, total) = (&model.design.frame, model.form, rows.total());
-    let usual = if total < MANY_ROWS { TOLERANCE } else { TOLERANCE_OF_MANY };
-    let (tol, rtol) = (settings.tol.unwrap_or(usual), settings.rtol);
+    let (tol, rtol) = (settings.tol.unwrap_or(tolerance(total)), settings.rtol);
     let rows = CountedRows { frame: Some(frame), blur: &model.blur(model.floor(total)), ..rows };
     let likelihood = Likelihood { rows, form, penalty: model.penalty(), tol, rtol };
     let End { state, n_iter, converged } = likelihood.maximise(start, settings.max_iter, worker)?;

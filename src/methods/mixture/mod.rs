@@ -74,7 +74,13 @@ impl Algorithm for ExpectileMixture {
     ) -> Memory {
         let most = if settings.chooses_components { curves::MOST_COMPONENTS } else { usize::MAX };
         let d = common.width(x.shape().1, sample.total_rows).min(most);
-        let bytes = budget::bytes(settings, (sample.n, sample.total_rows), d, worker.threads());
+        let bytes = budget::bytes(
+            settings,
+            (sample.n, sample.total_rows),
+            d,
+            common.allows_missing,
+            worker.threads(),
+        );
         Memory { bytes, remedy: "lower k, set n_components or raise max_memory" }
     }
 
@@ -103,7 +109,7 @@ impl Algorithm for ExpectileMixture {
         let width = model.transforms.width(model.d);
         let bytes = |own: &Likeliest| {
             let settings = &Settings::of_update(&own.habits, model.k());
-            budget::bytes(settings, (n, usize::MAX), width, worker.threads())
+            budget::bytes(settings, (n, usize::MAX), width, model.allows_missing, worker.threads())
         };
         model.predictor_as().map_or(0.0, bytes)
     }

@@ -305,7 +305,7 @@ fn add_products<S: Simd, const WIDTH: usize>(
 /// The logarithm of positive normal numbers: `x = 2^e f` with `f` within a factor `sqrt 2` of 1,
 /// and `ln f = 2 atanh((f - 1) / (f + 1))` by its series.
 #[inline(always)]
-fn ln<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
+pub fn ln<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
     use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
     const MANTISSA: u64 = (1 << 52) - 1;
     // A whole number put in the low bits of this is added to it.

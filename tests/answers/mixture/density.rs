@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use geomexp::ndarray::{Array2, Axis, array, concatenate, s};
-use geomexp::{Columns, Model, Params, Scale, Scatter, Tails};
+use geomexp::{Columns, Missing, Model, Params, Scale, Scatter, Tails};
 use nalgebra::{DMatrix, DVector};
 
 use super::{fit, log_densities, mean_log_density, number, tails, values};
@@ -24,6 +24,27 @@ impl Stated {
         let [shares, centers, scatters, indices] =
             ["shares", "centers", "scatters", "indices"].map(|name| values(model, name));
         Self { shares, centers, scatters, indices, degrees: number(model, "tail_degrees") }
+    }
+
+    /// The member of the family on some columns: the index keeps its direction among the rows.
+    pub fn on(&self, kept: &[usize]) -> Self {
+        let power = |matrix: DMatrix<f64>, power: f64| {
+            let mut eigen = matrix.symmetric_eigen();
+            eigen.eigenvalues.apply(|value| *value = value.powf(power));
+            eigen.recompose()
+        };
+        let d = self.centers.len() / self.shares.len();
+        let mut part = Self { centers: vec![], scatters: vec![], indices: vec![], ..self.clone() };
+        for j in 0..self.shares.len() {
+            let scatter = DMatrix::from_row_slice(d, d, &self.scatters[j * d * d..][..d * d]);
+            let block = scatter.select_rows(kept).select_columns(kept);
+            let direction =
+                power(scatter, 0.5) * DVector::from_column_slice(&self.indices[j * d..][..d]);
+            part.centers.extend(kept.iter().map(|column| self.centers[j * d + column]));
+            part.scatters.extend(&block);
+            part.indices.extend(&(power(block, -0.5) * direction.select_rows(kept)));
+        }
+        part
     }
 
     /// The share times the density, for each row in each cluster.
@@ -115,6 +136,25 @@ fn columns_that_part_no_clusters_multiply_the_density_by_their_own() {
         *log += (if coin > 0.0 { 1.0_f64 } else { 2.0 } / 3.0 / 4.0).ln();
     }
     assert_all_close(&log_densities(&model, &x), &logs, 1e-9, "log density");
+}
+
+#[test]
+fn a_row_with_holes_has_the_density_of_its_observed_columns() {
+    let (x, random) = (tails(2000, 5, 10, 6).0, &mut Random::new(6));
+    let params =
+        Params::mixture(10).scatter(Scatter::Full).columns(Columns::All).tails(Tails::Student);
+    let model = fit(params.missing(Missing::Allow), &x);
+    let whole = Stated::of(&model);
+    for kept in [&[0, 1, 3, 4][..], &[1, 4], &[2]] {
+        let rows = x.select(Axis(0), &Vec::from_iter((0..40).map(|_| random.below(2000))));
+        let holed =
+            Array2::from_shape_fn(
+                (40, 5),
+                |(i, j)| if kept.contains(&j) { rows[[i, j]] } else { f64::NAN },
+            );
+        let expected = whole.on(kept).log_densities(&rows.select(Axis(1), kept));
+        assert_all_close(&log_densities(&model, &holed), &expected, 1e-9, "log density");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Where a fit ends.
 
 use geomexp::ndarray::{Array1, Array2, Axis, array, concatenate, s};
-use geomexp::{Criterion, ErrorKind, Params, Scatter, Tails};
+use geomexp::{Criterion, ErrorKind, Missing, Params, Scatter, Tails};
 
 use super::density::Stated;
 use super::{array, fit, gaussian, log_densities, mean_log_density, number, tails, values};
@@ -56,9 +56,12 @@ fn no_small_change_raises_the_likelihood_of_a_converged_fit() {
     let x =
         fit(Params::mixture(2).tail_degrees(5.0), &tails(900, 3, 2, 6).0).draw(1500, 0).unwrap().0;
     let model = fit(Params::mixture(2).shrinkage(0.0).tol(1e-13), &x);
-    let best = Stated::of(&model);
-    let likelihood = |stated: &Stated| stated.log_densities(&x).iter().sum::<f64>();
-    let (top, mut random) = (likelihood(&best), Random::new(0));
+    assert_at_the_top(&Stated::of(&model), |stated| stated.log_densities(&x).iter().sum());
+}
+
+/// Of two clusters in three columns.
+fn assert_at_the_top(best: &Stated, likelihood: impl Fn(&Stated) -> f64) {
+    let (top, mut random) = (likelihood(best), Random::new(0));
     for trial in 0..60 {
         let (mut near, step) = (best.clone(), 1e-3 * random.normal().signum());
         let (j, a, b) = (random.below(2), random.below(3), random.below(3));
@@ -72,6 +75,28 @@ fn no_small_change_raises_the_likelihood_of_a_converged_fit() {
         }
         assert!(likelihood(&near) < top, "trial {trial} gains {}", likelihood(&near) - top);
     }
+}
+
+#[test]
+fn no_small_change_raises_the_likelihood_of_a_converged_fit_with_holes() {
+    let whole =
+        fit(Params::mixture(2).tail_degrees(5.0), &tails(900, 3, 2, 6).0).draw(1500, 0).unwrap().0;
+    let patterns = [&[0, 1, 2][..], &[0, 2], &[1]];
+    let is_kept = |row: usize, column| patterns[row / 500].contains(&column);
+    let x = Array2::from_shape_fn(
+        (1500, 3),
+        |(i, j)| if is_kept(i, j) { whole[[i, j]] } else { f64::NAN },
+    );
+    let model = fit(
+        Params::mixture(2).shrinkage(0.0).tol(1e-13).max_iter(5000).missing(Missing::Allow),
+        &x,
+    );
+    assert_at_the_top(&Stated::of(&model), |stated| {
+        let parts = whole.axis_chunks_iter(Axis(0), 500).zip(patterns);
+        parts
+            .flat_map(|(rows, kept)| stated.on(kept).log_densities(&rows.select(Axis(1), kept)))
+            .sum()
+    });
 }
 
 #[test]

@@ -48,6 +48,8 @@ fn a_constant_column_changes_nothing() {
     assert_eq!(plain, other);
 }
 
+/// On average. In the first set the clusters overlap, and fits whose mean log densities lie within
+/// 0.01 of each other score from 0.62 to 0.76, so no fit by likelihood can promise one of them.
 #[test]
 fn collinear_columns_leave_the_clusters() {
     for params in [Params::mixture(3), Params::mixture(3).n_components(6)] {

@@ -70,6 +70,11 @@ impl Frame {
                 coordinates.iter_mut().zip(self.places(row)).for_each(|(to, place)| *to = place)
             }
         }
+        self.levels(row, levels);
+    }
+
+    #[inline]
+    pub fn levels<T: Element>(&self, row: &[T], levels: &mut [f64]) {
         let mut first = 0;
         for (out, category) in levels.iter_mut().zip(&self.categories) {
             *out = category.level(row).map_or(f64::NAN, |level| (first + level) as f64);
@@ -95,6 +100,11 @@ impl Frame {
         if let Some(projection) = &self.projection {
             sum += projection.log_density(self.places(row).collect());
         }
+        sum + self.log_rest_of_categories(row)
+    }
+
+    pub fn log_rest_of_categories<T: Element>(&self, row: &[T]) -> f64 {
+        let mut sum = 0.0;
         for category in &self.common_categories {
             sum += category.level(row).map_or(0.0, |level| libm::log(category.shares[level]));
         }

@@ -39,12 +39,15 @@ impl Projection {
         places
     }
 
-    /// Takes from `places` their part along the directions, and returns how many others they span.
-    pub fn remove_from(&self, places: &mut [f64]) -> f64 {
+    /// Sets `scores`, takes from `places` their part along the directions, and returns how many
+    /// others they span.
+    pub fn remove_from(&self, places: &mut [f64], scores: &mut [f64]) -> f64 {
         let observed = places.iter().filter(|place| !place.is_nan()).count();
-        let mut scores = vec![0.0; self.directions.n];
-        self.project(places, &mut scores);
-        add_scaled(places, -1.0, &self.expand(&scores));
+        self.project(places, scores);
+        scores
+            .iter()
+            .enumerate()
+            .for_each(|(at, score)| add_scaled(places, -score, self.directions.row(at)));
         observed.saturating_sub(scores.len()) as f64
     }
 
@@ -57,7 +60,7 @@ impl Projection {
 
     /// Of what the directions leave of `places`.
     pub fn log_density(&self, mut places: Vec<f64>) -> f64 {
-        let others = self.remove_from(&mut places);
+        let others = self.remove_from(&mut places, &mut vec![0.0; self.directions.n]);
         -(dot(&places, &places) / self.variance + others * libm::log(TAU * self.variance)) / 2.0
     }
 }

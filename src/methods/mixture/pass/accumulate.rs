@@ -1,26 +1,29 @@
 //! From an evaluated tile to the sums of a pass.
 
-use super::tile::{TILE, Tile};
+use super::hidden::Hidden;
+use super::tile::{Evaluator, Incomplete, TILE, Tile};
 use crate::error::Result;
 use crate::exec::memory::Aligned;
-use crate::methods::mixture::density::volume_slope;
+use crate::methods::mixture::holes::Completion;
 use crate::methods::mixture::parameters::Mixture;
 use crate::methods::mixture::simd::{BATCH, Factors, LANES, Vector, add_moments, weigh};
-use crate::methods::mixture::sums::{Moment, Sums, Totals, padded};
-use crate::numeric::linalg::add_scaled;
+use crate::methods::mixture::sums::{Sums, Totals, padded};
 
 /// A row less likely than this in a cluster is left out of its moments. Among clusters that are
 /// well apart that is most of the work, and the likelihood still counts every row.
 const NEGLIGIBLE: f64 = 1e-9;
 
 pub struct Accumulator {
-    pub sums: Sums,
+    sums: Sums,
     is_diagonal: bool,
     factors: Vec<Factors>,
-    /// The rows that matter to one cluster, with their factors in the order of [`Moment`].
+    /// The rows that matter to one cluster, with their factors in the order of `Moment`.
     members: Vec<(usize, [f64; 4])>,
     center: Vec<Vector>,
     scratch: Aligned<f64>,
+    /// For each bundle of clusters, from the first hole on.
+    hidden: Vec<Hidden>,
+    completion: Completion,
 }
 
 impl Accumulator {
@@ -33,10 +36,12 @@ impl Accumulator {
             members: vec![Default::default(); TILE],
             center: vec![Vector::default(); width / LANES],
             scratch: Aligned::zeroed(2 * BATCH * width)?,
+            hidden: Vec::new(),
+            completion: Completion::default(),
         })
     }
 
-    pub fn add(&mut self, tile: &mut Tile, row_counts: impl Iterator<Item = f64>) {
+    pub fn add(&mut self, tile: &mut Tile, row_counts: impl Iterator<Item = f64>) -> Result<()> {
         let mut counts = [Vector::default(); TILE / LANES];
         for (row, count) in row_counts.enumerate() {
             let (at, lane) = (row / LANES, row % LANES);
@@ -45,6 +50,13 @@ impl Accumulator {
             self.sums.observed[tile.dimensions[at][lane] as usize] += count;
         }
         let (mixture, vectors) = (&tile.density.mixture, tile.dimensions.len());
+        let bundles = if tile.incomplete.is_empty() { &[] } else { tile.evaluator.bundles() };
+        while self.hidden.len() < bundles.len() {
+            self.hidden.push(Hidden::new(mixture.width())?);
+        }
+        self.hidden
+            .iter_mut()
+            .for_each(|own| own.factors.resize(tile.incomplete.len(), Default::default()));
         for (j, cluster) in mixture.clusters.iter().enumerate() {
             let pairs = &tile.pairs[j * vectors..][..vectors];
             let [count, weight, pull, distance, tail_slope, tail_curvature] = weigh(
@@ -66,7 +78,7 @@ impl Accumulator {
                     members += usize::from(matters);
                 }
             }
-            self.add_holes(tile, j);
+            self.complete(tile, j);
             self.add_ties(tile, j, weight);
             self.center.as_flattened_mut()[..mixture.width()]
                 .copy_from_slice(cluster.center.as_slice());
@@ -81,6 +93,17 @@ impl Accumulator {
                 );
             }
         }
+        for (hidden, bundle) in self.hidden.iter_mut().zip(bundles) {
+            hidden.add(tile, bundle, &mut self.completion);
+        }
+        Ok(())
+    }
+
+    pub fn into_sums(mut self, evaluator: &Evaluator) -> Sums {
+        for (number, hidden) in self.hidden.iter().enumerate() {
+            hidden.add_to_sums(number, &evaluator.bundles()[number], &mut self.sums);
+        }
+        self.sums
     }
 
     /// Counts the levels in cluster `j`, and adds the blur of its rows, which have this `weight`.
@@ -101,42 +124,19 @@ impl Accumulator {
         }
     }
 
-    /// Completes the tile's rows for cluster `j`, and adds what the completed rows leave out of the
-    /// gradient: the holes' own scatter, and the part of the index that they hide.
-    fn add_holes(&mut self, tile: &mut Tile, j: usize) {
-        let (cluster, own) = (&tile.density.mixture.clusters[j], &tile.density.derived[j]);
-        let (m, sums) = (cluster.center.len(), &mut self.sums);
-        let whole_slope = volume_slope(cluster.index.norm_squared(), m as f64);
-        for incomplete in &tile.incomplete {
-            let (row, holes) = (incomplete.row, &tile.holes[incomplete.holes.clone()]);
-            if tile.probability(row, j) <= NEGLIGIBLE {
-                continue;
+    /// Completes the tile's rows for cluster `j`, and notes what they weigh there.
+    fn complete(&mut self, tile: &mut Tile, j: usize) {
+        let (width, lane) = (padded(tile.density.mixture.width()), j % LANES);
+        let fills = &tile.fills[j / LANES * tile.holes.len()..];
+        for (at, &Incomplete { row, ref holes, .. }) in tile.incomplete.iter().enumerate() {
+            for place in holes.clone() {
+                tile.rows[row * width + tile.holes[place]] = fills[place][lane];
             }
-            let factors = &self.factors[row / LANES];
-            let (count, distance) = (factors.count[row % LANES], factors.distance[row % LANES]);
-            let cells = &mut tile.rows[row * padded(m)..][..m];
-            tile.completion.complete(cells, holes, cluster, own);
-            let filled = &tile.completion;
-            for (&hole, residual) in holes.iter().zip(&filled.residuals) {
-                cells[hole] = cluster.center[hole] + residual;
-            }
-            let slope = count * volume_slope(filled.seen_square, (m - holes.len()) as f64);
-            let unseen_sum = sums.first_mut(j, Moment::Unseen);
-            add_scaled(unseen_sum, count * whole_slope - slope, own.direction.as_slice());
-            for (place, (&hole, &unseen)) in holes.iter().zip(&filled.unseen).enumerate() {
-                sums.first_mut(j, Moment::Unseen)[hole] += slope * unseen;
-                sums.first_mut(j, Moment::Pull)[hole] -= distance * unseen / 2.0;
-                let scatters = &filled.scatter[place * holes.len()..];
-                for ((&other, scatter), also) in holes.iter().zip(scatters).zip(&filled.unseen) {
-                    let entry = count * scatter + slope * unseen * also;
-                    sums.add_to_second(j, (hole, other), entry / 2.0);
-                }
-                for (column, cell) in cells.iter().enumerate() {
-                    let push =
-                        distance * (cell - cluster.center[column]) + slope * own.direction[column];
-                    sums.add_to_second(j, (hole, column), -unseen * push / 2.0);
-                }
-            }
+            let (own, matters) =
+                (&self.factors[row / LANES], tile.probability(row, j) > NEGLIGIBLE);
+            let [count, distance] = &mut self.hidden[j / LANES].factors[at];
+            count[lane] = if matters { own.count[row % LANES] } else { 0.0 };
+            distance[lane] = if matters { own.distance[row % LANES] } else { 0.0 };
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod accumulate;
 pub mod describe;
+mod hidden;
 pub mod tile;
 
 use super::frame::{Blur, Frame};
@@ -81,9 +82,9 @@ impl CountedRows<'_> {
             for rows in spans(block, TILE) {
                 worker.check()?;
                 tile.evaluate(self.x.slice(rows.clone()));
-                accumulator.add(&mut tile, rows.map(|row| self.count(row)));
+                accumulator.add(&mut tile, rows.map(|row| self.count(row)))?;
             }
-            Ok(accumulator.sums)
+            Ok(accumulator.into_sums(evaluator))
         })?;
         let mut sums = Sums::zeros(mixture)?;
         parts.iter().for_each(|part| sums.add(part));

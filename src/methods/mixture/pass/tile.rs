@@ -1,7 +1,9 @@
 //! The E-step on a few rows at a time, for fitting and predicting alike.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use fearless_simd::Fallback;
 use nalgebra::DVector;
 
 use crate::error::Result;
@@ -9,14 +11,14 @@ use crate::exec::Worker;
 use crate::exec::memory::Aligned;
 use crate::methods::mixture::density::{Density, log_peak, log_volume};
 use crate::methods::mixture::frame::{Blur, Frame};
-use crate::methods::mixture::holes::Completion;
+use crate::methods::mixture::holes::{Bundle, Completion};
 use crate::methods::mixture::parameters::Mixture;
 use crate::methods::mixture::simd::{
     GROUP, LANES, Pairs, Vector, Whitener, add_log_generators, normalise,
 };
 use crate::methods::mixture::sums::padded;
 use crate::numeric::linalg::{Data, with_rows};
-use crate::numeric::simd::Isa;
+use crate::numeric::simd::{Isa, vectorized};
 
 /// The most rows of a tile: enough that each cluster has several, few enough to stay in cache.
 pub const TILE: usize = 256;
@@ -28,6 +30,10 @@ pub struct Evaluator {
     /// For each cluster, a whole row's log joint at a cost of 0.
     constants: Vec<f64>,
     log_chances: Vec<DVector<f64>>,
+    /// This and the next are made when the first hole is met.
+    bundles: OnceLock<Vec<Bundle>>,
+    /// For each number of observed cells.
+    log_peaks: OnceLock<Vec<f64>>,
 }
 
 impl Evaluator {
@@ -45,7 +51,25 @@ impl Evaluator {
         });
         let (whiteners, constants) = each.unzip();
         let log_chances = density.clusters().map(|(own, _)| own.chances.map(libm::log)).collect();
-        Ok(Some(Self { density, whiteners, constants, log_chances }))
+        Ok(Some(Self {
+            density,
+            whiteners,
+            constants,
+            log_chances,
+            bundles: OnceLock::new(),
+            log_peaks: OnceLock::new(),
+        }))
+    }
+
+    pub(super) fn bundles(&self) -> &[Bundle] {
+        self.bundles.get_or_init(|| Bundle::all(&self.density))
+    }
+
+    fn log_peaks(&self) -> &[f64] {
+        let mixture = &self.density.mixture;
+        self.log_peaks.get_or_init(|| {
+            (0..mixture.width()).map(|m| log_peak(mixture.degrees, m as f64)).collect()
+        })
     }
 
     /// Its size: a few matrices and short vectors for each cluster.
@@ -60,7 +84,7 @@ pub struct Tile<'a> {
     frame: Option<&'a Frame>,
     pub(super) blur: &'a Blur,
     pub(super) isa: Isa,
-    evaluator: &'a Evaluator,
+    pub(super) evaluator: &'a Evaluator,
     pub n: usize,
     /// In the frame, each padded to whole vectors.
     pub(super) rows: Aligned<f64>,
@@ -74,7 +98,11 @@ pub struct Tile<'a> {
     pub(super) dimensions: Vec<Vector>,
     pub(super) incomplete: Vec<Incomplete>,
     pub(super) holes: Vec<usize>,
-    pub(super) completion: Completion,
+    completion: Completion,
+    /// For one bundle of clusters after another, each hole's value; and each incomplete row's log
+    /// joint at a cost of 0.
+    pub(super) fills: Vec<Vector>,
+    constants: Vec<Vector>,
     /// One cluster after another.
     pub(super) pairs: Vec<Pairs>,
     /// Of the points.
@@ -87,7 +115,6 @@ pub(super) struct Incomplete {
     pub row: usize,
     /// Its part of [`Tile::holes`].
     pub holes: Range<usize>,
-    log_peak: f64,
 }
 
 impl<'a> Tile<'a> {
@@ -116,6 +143,8 @@ impl<'a> Tile<'a> {
             incomplete: Vec::new(),
             holes: Vec::new(),
             completion: Completion::default(),
+            fills: Vec::new(),
+            constants: Vec::new(),
             pairs: Vec::new(),
             log_densities: Vec::new(),
             log_rests: Vec::new(),
@@ -133,11 +162,12 @@ impl<'a> Tile<'a> {
 
     pub fn evaluate(&mut self, x: Data) {
         self.load(x);
+        self.complete();
         let Self { density, evaluator, isa, .. } = *self;
         let (m, vectors) = (density.mixture.width(), self.dimensions.len());
         self.pairs.resize(density.mixture.k() * vectors, Pairs::default());
         self.log_densities.resize(vectors, Vector::default());
-        for (j, (cluster, own)) in density.clusters().enumerate() {
+        for (j, own) in density.derived.iter().enumerate() {
             let pairs = &mut self.pairs[j * vectors..][..vectors];
             let (constant, blur) = (evaluator.constants[j], self.blur.cost(&own.precision));
             for pairs in &mut *pairs {
@@ -149,16 +179,14 @@ impl<'a> Tile<'a> {
                     (0..LANES).for_each(|lane| pairs.blur[lane] += cost * hits[lane]);
                 }
             }
-            let log_share = libm::log(cluster.share);
-            for &Incomplete { row, ref holes, log_peak } in &self.incomplete {
-                let holes = &self.holes[holes.clone()];
-                let cells = &self.rows[row * padded(m)..][..m];
-                self.completion.complete(cells, holes, cluster, own);
-                for (&hole, residual) in holes.iter().zip(&self.completion.residuals) {
-                    self.columns[place(row, hole, m)] = cluster.center[hole] + residual;
+            let fills = &self.fills[j / LANES * self.holes.len()..];
+            let constants = &self.constants[j / LANES * self.incomplete.len()..];
+            for (&Incomplete { row, ref holes }, constant) in self.incomplete.iter().zip(constants)
+            {
+                for at in holes.clone() {
+                    self.columns[place(row, self.holes[at], m)] = fills[at][j % LANES];
                 }
-                let divisor = self.completion.log_divisor((m - holes.len()) as f64, own);
-                pairs[row / LANES].log_joint[row % LANES] = log_share + log_peak - divisor;
+                pairs[row / LANES].log_joint[row % LANES] = constant[j % LANES];
             }
             for &(row, level) in &self.levels {
                 pairs[row / LANES].log_joint[row % LANES] += evaluator.log_chances[j][level];
@@ -167,6 +195,28 @@ impl<'a> Tile<'a> {
             add_log_generators(isa, density.mixture.degrees, &self.dimensions, pairs);
         }
         normalise(isa, &mut self.pairs, &mut self.log_densities);
+    }
+
+    fn complete(&mut self) {
+        self.fills.clear();
+        self.constants.clear();
+        if self.incomplete.is_empty() {
+            return;
+        }
+        let (m, log_peaks, filled) =
+            (self.density.mixture.width(), self.evaluator.log_peaks(), &mut self.completion);
+        vectorized!(self.isa, simd => for bundle in self.evaluator.bundles() {
+            for Incomplete { row, holes } in &self.incomplete {
+                let (holes, observed) = (&self.holes[holes.clone()], m - holes.len());
+                filled.complete(simd, &self.rows[row * padded(m)..][..m], holes, bundle);
+                for &hole in holes {
+                    let (center, residual) = (bundle.center[hole], filled.residuals[hole]);
+                    self.fills.push(std::array::from_fn(|lane| center[lane] + residual[lane]));
+                }
+                let heights = filled.log_height(simd, observed as f64, bundle);
+                self.constants.push(heights.map(|height| height + log_peaks[observed]));
+            }
+        })
     }
 
     fn load(&mut self, x: Data) {
@@ -205,8 +255,7 @@ impl<'a> Tile<'a> {
                 let holes = first..self.holes.len();
                 let observed = (m - holes.len()) as f64;
                 self.dimensions[row / LANES][row % LANES] = observed;
-                let log_peak = log_peak(self.density.mixture.degrees, observed);
-                self.incomplete.push(Incomplete { row, holes, log_peak });
+                self.incomplete.push(Incomplete { row, holes });
             }
             let column = self.columns.iter_mut().skip(place(row, 0, m)).step_by(GROUP);
             column.zip(&*cells).for_each(|(to, &cell)| *to = cell);
@@ -256,17 +305,17 @@ impl<'a> Tile<'a> {
         let mut chances = DVector::zeros(first.chances.len());
         let found = self.incomplete.binary_search_by_key(&row, |own| own.row);
         let holes = found.map_or(&[][..], |at| &self.holes[self.incomplete[at].holes.clone()]);
-        for (j, (cluster, own)) in self.density.clusters().enumerate() {
-            let probability = self.probability(row, j);
+        for (j, cluster) in self.density.mixture.clusters.iter().enumerate() {
+            let (probability, lane) = (self.probability(row, j), j % LANES);
             chances.axpy(probability, &cluster.chances, 1.0);
-            if !holes.is_empty() {
-                let distance = (self.residual(row, j)[0] + holes.len() as f64 + REACH).sqrt();
-                self.completion.complete(&cells, holes, cluster, own);
-                let Completion { residuals, unseen, .. } = &self.completion;
-                for ((&hole, residual), unseen) in holes.iter().zip(residuals).zip(unseen) {
-                    let mean = cluster.center[hole] + residual - unseen * distance / 2.0;
-                    cells[hole] += probability * mean;
-                }
+            if lane == 0 && !holes.is_empty() {
+                let (bundle, filled) = (&self.evaluator.bundles()[j / LANES], &mut self.completion);
+                filled.complete(Fallback::new(), &cells, holes, bundle);
+            }
+            let distance = (self.residual(row, j)[0] + holes.len() as f64 + REACH).sqrt();
+            for (&hole, unseen) in holes.iter().zip(&self.completion.unseen) {
+                let offset = self.completion.residuals[hole][lane] - unseen[lane] * distance / 2.0;
+                cells[hole] += probability * (cluster.center[hole] + offset);
             }
         }
         (cells, chances)

@@ -1,6 +1,7 @@
 //! What the search knows of one column: where it lies, how it spreads, and how it ties.
 
 use super::valley::{Valley, threshold};
+use crate::methods::mixture::frame::Axis;
 
 /// The share of the weight at each end that lies outside a column's bulk.
 const OUTER_SHARE: f64 = 0.05;
@@ -91,6 +92,12 @@ impl Bulk {
         let fences = (low - margin, high + margin);
         let tame = values.map(|(value, weight)| (value.clamp(fences.0, fences.1) - median, weight));
         Self { median, deviation: mean_and_deviation(tame).1, fences }
+    }
+
+    /// On an axis that is not bent.
+    pub fn on(&self, axis: &Axis) -> Self {
+        let fences = (axis.enter(self.fences.0), axis.enter(self.fences.1));
+        Self { median: axis.enter(self.median), deviation: self.deviation * axis.factor, fences }
     }
 
     /// In deviations from the median, with a wild value drawn in to its fence.

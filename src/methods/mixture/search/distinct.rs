@@ -2,6 +2,7 @@
 //! pieces, so two neighbours count as two only if a gap parts them, or if they still pay once each
 //! column of their union has been made Gaussian.
 
+use super::Search;
 use super::column::sorted;
 use super::cut::Node;
 use super::groups::squared_gap;
@@ -9,7 +10,6 @@ use super::pilot::Pilot;
 use super::survey::gaussian_quantiles;
 use super::trial::Trial;
 use super::valley::threshold;
-use super::{Search, TRIAL_ITERATIONS};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::mixture::form::Form;
@@ -92,8 +92,8 @@ impl Search<'_> {
             ..*self.settings
         };
         let search = Search::new(settings, pilot, false, worker)?;
-        let one = search.tailor(&vec![0; rows.len()], 1, false, TRIAL_ITERATIONS, worker)?;
-        let all = search.tailor(labels, *k, false, TRIAL_ITERATIONS, worker)?;
+        let one = search.tailored(&vec![0; rows.len()], 1, worker)?;
+        let all = search.tailored(labels, *k, worker)?;
         // Half of Schwarz's: one population is now of the family, so its pieces gain only by chance.
         let price = libm::log(pilot.total()) / 4.0;
         let cost = |trial: &Trial| price * trial.n_parameters() - trial.log_likelihood;

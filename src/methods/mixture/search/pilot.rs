@@ -110,6 +110,11 @@ impl Pilot {
         self.counts.iter().sum()
     }
 
+    /// How many rows one that it shows stands for.
+    pub fn stand_for(&self) -> f64 {
+        self.total() / self.shown.iter().sum::<f64>()
+    }
+
     pub fn column(&self, column: usize) -> impl Iterator<Item = f64> {
         self.x.values.iter().skip(column).step_by(self.x.d).copied()
     }

@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 
 use super::bend::Fit;
 use super::categories;
-use super::column::{Column, MOST_LEVELS, sorted};
+use super::column::{Bulk, Column, MOST_LEVELS, sorted};
 use super::pilot::Pilot;
 use crate::error::Result;
 use crate::exec::Worker;
@@ -33,12 +33,22 @@ pub struct Number {
     pub at: usize,
     pub column: Column,
     pub straight: Fit,
-    pub bent: Option<Fit>,
+    pub bent: Option<Bent>,
+    /// What its rows count for, holes aside.
+    pub observed: f64,
     /// If it is discrete, and may be a category instead.
     pub category: Option<Category>,
     pub untied: Untied,
     /// Whether the earlier ones give its values.
     pub is_derived: bool,
+}
+
+/// A column on its best bent axis.
+pub struct Bent {
+    pub fit: Fit,
+    /// Of the pilot's rows.
+    pub places: Vec<f64>,
+    pub bulk: Bulk,
 }
 
 /// A column in the rows of evidence, with each tie scattered over its interval. A hole is NaN.
@@ -101,7 +111,17 @@ impl Survey {
             Ok(Number {
                 at,
                 straight: column.straight_fit(),
-                bent: freedom.bends.then(|| column.bent_fit()).flatten(),
+                bent: freedom
+                    .bends
+                    .then(|| column.bent_fit())
+                    .flatten()
+                    .map(|fit| Bent::new(fit, pilot, at, &column)),
+                observed: pilot
+                    .column(at)
+                    .zip(&pilot.counts)
+                    .filter(|own| !own.0.is_nan())
+                    .map(|own| own.1)
+                    .sum(),
                 category: is_category.then(|| categories::of_discrete_column(pilot, at, &column)),
                 untied: Untied::new(
                     witnesses.iter().map(|&row| pilot.x.row(row)[at]),
@@ -136,6 +156,16 @@ fn repeats(pilot: &Pilot, orders: &[Vec<(f64, usize)>]) -> Vec<usize> {
 pub fn gaussian_quantiles(n: usize) -> Vec<f64> {
     let powers = Vec::from_iter((0..n).map(|at| libm::pow((at as f64 + 0.5) / n as f64, 0.14)));
     powers.iter().zip(powers.iter().rev()).map(|(below, above)| 4.91 * (below - above)).collect()
+}
+
+impl Bent {
+    fn new(fit: Fit, pilot: &Pilot, at: usize, column: &Column) -> Self {
+        let cells = Vec::from_iter(
+            column.cells.iter().map(|cell| (fit.axis.enter(cell.value), cell.share)),
+        );
+        let places = pilot.column(at).map(|value| fit.axis.enter(value)).collect();
+        Self { fit, places, bulk: Bulk::new(cells.into_iter()) }
+    }
 }
 
 impl Untied {

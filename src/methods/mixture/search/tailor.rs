@@ -1,38 +1,49 @@
-//! The model that suits a partition: which columns part its clusters, which are better bent, and
-//! what form their scatters take.
+//! The model that suits a partition: one of the `roles` for its columns, and a form for its scatters.
 
 use std::sync::Arc;
 
-use super::column::mean_and_deviation;
-use super::design::{Role, Roles};
-use super::survey::Number;
-use super::trial::{Model, Trial, unexplained, within};
-use super::{Search, most_columns};
+use super::design::{Design, Role};
+use super::parts::{unexplained, within};
+use super::trial::{Model, Trial};
+use super::{Search, TRIAL_ITERATIONS, most_columns};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::mixture::em::singular;
 use crate::methods::mixture::form::{Form, Scatter};
-use crate::methods::mixture::frame::{Axis, Category};
 use crate::methods::mixture::pass::tile::Evaluator;
-use crate::numeric::linalg::Matrix;
-use crate::numeric::linalg::dense::product;
+use crate::methods::mixture::step::Part;
 
 /// From the simplest up, so that of equals it wins.
 const SCATTERS: [Scatter; 4] =
     [Scatter::SharedDiagonal, Scatter::Diagonal, Scatter::Shared, Scatter::Full];
 
+/// A model as it stands at a partition.
+pub struct Candidate {
+    pub model: Model,
+    pub cost: f64,
+    parts: Vec<Part>,
+}
+
+impl Candidate {
+    pub fn is_like(&self, other: &Model) -> bool {
+        let roles = |Model { design, form, .. }: &Model| {
+            let frame = &design.frame;
+            (
+                form.scatter,
+                frame.numbers.clone(),
+                frame.width(),
+                frame.categories.len(),
+                frame.n_parameters(),
+            )
+        };
+        roles(&self.model) == roles(other)
+    }
+}
+
 impl Search<'_> {
-    /// Each model that the columns suggest is judged as it stands at the partition, and EM takes the
-    /// best on.
-    pub(super) fn tailor(
-        &self,
-        labels: &[u32],
-        k: usize,
-        is_wary: bool,
-        steps: usize,
-        worker: Worker,
-    ) -> Result<Trial> {
-        let (settings, mut best) = (self.settings, None::<(f64, Model, Vec<_>)>);
+    /// The cheapest of the models that the columns suggest.
+    pub(super) fn tailor(&self, labels: &[u32], k: usize, worker: Worker) -> Result<Candidate> {
+        let mut best = None::<Candidate>;
         for roles in self.roles_for(labels, k)? {
             let m = roles
                 .numbers
@@ -41,231 +52,62 @@ impl Search<'_> {
                 .count();
             let directions = (m > most_columns(self.settings)).then(|| self.n_directions(k));
             let design = Arc::new(self.design(&roles, directions, worker)?);
-            let parts = design.parts(labels, &self.pilot.counts, k, true, worker)?;
-            let (within, rows) = (within(&parts), self.survey.witnesses.len());
-            let ridge = unexplained(&parts);
-            let has_rows = |scatter: &Scatter| match scatter {
-                Scatter::Full => k > 1 && k * within.len() < rows,
-                Scatter::Shared => within.len() < rows,
-                _ => k > 1 || scatter.is_shared(),
-            };
-            let scatters = match settings.freedom.scatter {
-                true => Vec::from_iter(SCATTERS.into_iter().filter(has_rows)),
-                false => vec![settings.form.scatter],
-            };
-            for scatter in scatters {
-                let form = Form { scatter, ..settings.form };
-                let model = Model {
-                    design: Arc::clone(&design),
-                    form,
-                    k,
-                    within: within.clone(),
-                    ridge: ridge
-                        .clone()
-                        .filter(|_| !scatter.is_diagonal())
-                        .unwrap_or_else(|| within.clone()),
-                    is_wary: false,
-                };
+            let parts = self.parts(&design, labels, k, worker)?;
+            for model in self.models(&design, &parts) {
                 let Some(start) = Evaluator::new(model.start(parts.clone())?, worker)? else {
                     continue;
                 };
                 let trial = self.trial(model, start, worker)?;
                 let cost = self.cost(&trial);
-                if best.as_ref().is_none_or(|best| cost < best.0 - 1e-6) {
-                    best = Some((cost, trial.model, parts.clone()));
+                if best.as_ref().is_none_or(|best| cost < best.cost - 1e-6) {
+                    best = Some(Candidate { model: trial.model, cost, parts: parts.clone() });
                 }
             }
         }
-        let (_, model, parts) = best.ok_or_else(singular)?;
+        best.ok_or_else(singular)
+    }
+
+    /// One for each form of scatter that the caller allows and the rows support.
+    fn models(&self, design: &Arc<Design>, parts: &[Part]) -> Vec<Model> {
+        let (k, within, unexplained) = (parts.len(), within(parts), unexplained(parts));
+        let (settings, rows) = (self.settings, self.survey.witnesses.len());
+        let has_rows = |scatter: &Scatter| match scatter {
+            Scatter::Full => k > 1 && k * within.len() < rows,
+            Scatter::Shared => within.len() < rows,
+            _ => k > 1 || scatter.is_shared(),
+        };
+        let model = |scatter: Scatter| Model {
+            design: Arc::clone(design),
+            form: Form { scatter, ..settings.form },
+            k,
+            within: within.clone(),
+            ridge: unexplained
+                .as_ref()
+                .filter(|_| !scatter.is_diagonal())
+                .unwrap_or(&within)
+                .clone(),
+            is_wary: false,
+        };
+        match settings.freedom.scatter {
+            true => SCATTERS.into_iter().filter(has_rows).map(model).collect(),
+            false => vec![model(settings.form.scatter)],
+        }
+    }
+
+    /// Where EM takes a candidate.
+    pub(super) fn take_on(
+        &self,
+        Candidate { model, parts, .. }: Candidate,
+        is_wary: bool,
+        steps: usize,
+        worker: Worker,
+    ) -> Result<Trial> {
         let model = Model { is_wary, ..model };
-        let state = self.climb(&model, parts, steps, worker)?;
+        let state = self.climb(&model, model.start(parts)?, steps, worker)?;
         self.trial(model, state.evaluator, worker)
     }
 
-    /// With only the telling columns; with the discrete ones as categories; and with those that are
-    /// correlated to others too, bent or not.
-    fn roles_for(&self, labels: &[u32], k: usize) -> Result<Vec<Roles>> {
-        let survey = &self.survey;
-        let split = Split {
-            labels: survey.witnesses.iter().map(|&row| labels[row] as usize).collect(),
-            k,
-            columns: survey.numbers.len() + survey.flags.len(),
-        };
-        let keeps_all = !self.settings.freedom.columns;
-        let mut telling = Vec::from_iter(
-            survey.numbers.iter().map(|own| keeps_all || split.gain_of_number(own) > 0.0),
-        );
-        let mut flags = Vec::from_iter(
-            survey.flags.iter().map(|own| split.gain_of_category(self.levels(own), own) > 0.0),
-        );
-        if k > 1 && !telling.iter().chain(&flags).any(|&is| is) {
-            telling.fill(true);
-            flags.fill(true);
-        }
-        let shapes = Vec::from_iter(survey.numbers.iter().map(|own| match own.bent {
-            Some(bent)
-                if self.pilot.total()
-                    * (self.score(own, &bent.axis, labels, k)
-                        - self.score(own, &own.straight.axis, labels, k))
-                    > 2.0 * self.price() =>
-            {
-                Role::Bent
-            }
-            _ => Role::Straight,
-        }));
-        let roles = |kept: &[bool], has_levels: bool| {
-            let role = |at: usize| match survey.numbers[at].category {
-                _ if !kept[at] => Role::Common,
-                Some(_) if has_levels => Role::Levels,
-                _ => shapes[at],
-            };
-            Roles { numbers: (0..kept.len()).map(role).collect(), flags: flags.clone() }
-        };
-        let mut all = vec![roles(&telling, true), roles(&telling, false)];
-        if survey.numbers.len() <= most_columns(self.settings).min(split.labels.len()) {
-            let linked = split.linked(&survey.numbers)?;
-            let kept = Vec::from_iter(linked.iter().zip(&telling).map(|(a, b)| a | b));
-            let mut with_linked = roles(&kept, false);
-            all.push(with_linked.clone());
-            // A bend that suits a column may spoil how it follows the others.
-            with_linked
-                .numbers
-                .iter_mut()
-                .zip(linked)
-                .filter(|own| own.1)
-                .for_each(|own| *own.0 = Role::Straight);
-            all.push(with_linked);
-        }
-        all.dedup();
-        Ok(all)
-    }
-
-    fn levels(&self, category: &Category) -> impl Iterator<Item = Option<usize>> {
-        self.survey.witnesses.iter().map(|&row| category.level(self.pilot.x.row(row)))
-    }
-
-    /// The mean log density of a column on an axis, if each cluster is a Gaussian there.
-    fn score(&self, number: &Number, axis: &Axis, labels: &[u32], k: usize) -> f64 {
-        let (mut places, mut score) = (vec![Vec::new(); k], 0.0);
-        for ((value, &label), &count) in
-            self.pilot.column(number.at).zip(labels).zip(&self.pilot.counts)
-        {
-            if !value.is_nan() {
-                places[label as usize].push((axis.enter(value), count));
-                score += count * axis.log_slope(value);
-            }
-        }
-        let each = Vec::from_iter(places.iter().map(|own| {
-            (
-                own.iter().map(|cell| cell.1).sum::<f64>(),
-                mean_and_deviation(own.iter().copied()).1.powi(2),
-            )
-        }));
-        let blur = number.column.mean_blur(axis) + f64::MIN_POSITIVE;
-        let pooled =
-            each.iter().map(|(rows, variance)| rows * variance).sum::<f64>() / self.pilot.total();
-        let logs = each.iter().map(|(rows, variance)| {
-            rows * libm::log((rows * variance + pooled) / (rows + 1.0) + blur)
-        });
-        (score - logs.sum::<f64>() / 2.0) / self.pilot.total()
-    }
-}
-
-/// A partition of the rows of evidence. Its tests use ranks, so that no shape of a column sways them.
-struct Split {
-    labels: Vec<usize>,
-    k: usize,
-    /// How many are tested.
-    columns: usize,
-}
-
-impl Split {
-    /// Of this many parameters in one column of many: Schwarz's, and that of naming the column.
-    fn price(&self, parameters: usize) -> f64 {
-        parameters as f64 * libm::log(self.labels.len() as f64) / 2.0
-            + libm::log(self.columns as f64)
-    }
-
-    /// Each cluster's rows, and the mean and variance of their scores.
-    fn moments(&self, number: &Number) -> Vec<[f64; 3]> {
-        let mut sums = vec![[0.0; 3]; self.k];
-        for (&label, &score) in
-            self.labels.iter().zip(&number.untied.scores).filter(|own| !own.1.is_nan())
-        {
-            sums[label]
-                .iter_mut()
-                .zip([1.0, score, score * score])
-                .for_each(|(sum, term)| *sum += term);
-        }
-        // One imaginary row keeps a small cluster's variance from 0.
-        sums.iter()
-            .map(|&[rows, sum, squares]| {
-                [
-                    rows,
-                    sum / rows.max(1.0),
-                    (squares - sum * sum / rows.max(1.0) + 1.0) / (rows + 1.0),
-                ]
-            })
-            .collect()
-    }
-
-    /// In log likelihood, over its price: of means for each cluster, or of variances too.
-    fn gain_of_number(&self, number: &Number) -> f64 {
-        let moments = self.moments(number);
-        let rows: f64 = moments.iter().map(|own| own[0]).sum();
-        let pooled = moments.iter().map(|[rows, _, variance]| rows * variance).sum::<f64>() / rows;
-        let total =
-            pooled + moments.iter().map(|[rows, mean, _]| rows * mean * mean).sum::<f64>() / rows;
-        let of_both: f64 = moments
-            .iter()
-            .map(|[rows, _, variance]| rows * libm::log(total / variance) / 2.0)
-            .sum();
-        let of_means = rows * libm::log(total / pooled) / 2.0;
-        (of_means - self.price(self.k - 1)).max(of_both - self.price(2 * (self.k - 1))) - 1e-9
-    }
-
-    fn gain_of_category(
-        &self,
-        levels: impl Iterator<Item = Option<usize>>,
-        category: &Category,
-    ) -> f64 {
-        let width = category.shares.len();
-        let (mut cells, mut sizes, mut totals) =
-            (vec![0.0; self.k * width], vec![0.0; self.k], vec![0.0; width]);
-        for (&label, level) in self.labels.iter().zip(levels) {
-            if let Some(level) = level {
-                cells[label * width + level] += 1.0;
-                sizes[label] += 1.0;
-                totals[level] += 1.0;
-            }
-        }
-        let order = |counts: &[f64]| {
-            counts.iter().map(|&count| count * libm::log(count.max(1.0))).sum::<f64>()
-        };
-        let gain = order(&cells) - order(&sizes) - order(&totals) + order(&[sizes.iter().sum()]);
-        gain - self.price((self.k - 1) * (width - 1)) - 1e-9
-    }
-
-    /// Whether each number is correlated with another within the clusters.
-    fn linked(&self, numbers: &[Number]) -> Result<Vec<bool>> {
-        let (d, n) = (numbers.len(), self.labels.len());
-        let mut residuals = Matrix::zeros(d, n)?;
-        for (out, number) in residuals.values.chunks_mut(n).zip(numbers) {
-            let moments = self.moments(number);
-            for ((out, score), &label) in
-                out.iter_mut().zip(&number.untied.scores).zip(&self.labels)
-            {
-                *out = if score.is_nan() {
-                    0.0
-                } else {
-                    (score - moments[label][1]) / moments[label][2].sqrt()
-                };
-            }
-        }
-        let products = product(residuals.rows().view(), residuals.rows().view().t())?;
-        let price = self.price(1) + libm::log(self.columns as f64);
-        let are_linked =
-            |a: usize, b: usize| a != b && products.row(a)[b].powi(2) / n as f64 > 2.0 * price;
-        Ok((0..d).map(|a| (0..d).any(|b| are_linked(a, b))).collect())
+    pub(super) fn tailored(&self, labels: &[u32], k: usize, worker: Worker) -> Result<Trial> {
+        self.take_on(self.tailor(labels, k, worker)?, false, TRIAL_ITERATIONS, worker)
     }
 }

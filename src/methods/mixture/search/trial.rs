@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use nalgebra::{DMatrix, DVector};
-
 use super::Search;
 use super::design::Design;
+use super::parts::LEAST_VARIANCE;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::methods::mixture::density::factorise;
 use crate::methods::mixture::em::{Likelihood, State, singular};
 use crate::methods::mixture::form::Form;
 use crate::methods::mixture::frame::Blur;
@@ -21,13 +19,15 @@ use crate::methods::mixture::step::{Part, first_mixture};
 use crate::numeric::iterate::End;
 use crate::numeric::linalg::Data;
 
-/// The gain in the penalised log likelihood of a row at which a trial ends.
-pub const TOLERANCE: f64 = 1e-4;
-/// A coordinate that is constant within each cluster still has this share of its variance there.
-const LEAST_WITHIN: f64 = 1e-20;
-/// The least variance, as a share of that within clusters, whatever the shrinkage.
-const LEAST_VARIANCE: f64 = 1e-10;
-/// A wary model's floor, as such a share. It fades as rows grow, and is gone when an average cluster
+/// The gain in the penalised log likelihood of a row at which EM ends. From `MANY_ROWS` on, that is
+/// where scikit-learn's does: the last hundredth or two of the mean log density would take most of
+/// the time, and hardly changes the clusters.
+pub fn tolerance(rows: f64) -> f64 {
+    const MANY_ROWS: f64 = 50_000.0;
+    if rows < MANY_ROWS { 1e-4 } else { 1e-3 }
+}
+
+/// A wary model's floor, as a share of the variance within clusters. It fades as rows grow, and is gone when an average cluster
 /// has `AMPLE_ROWS`.
 const WARY_FLOOR: f64 = 0.025;
 const AMPLE_ROWS: f64 = 4000.0;
@@ -50,28 +50,6 @@ pub struct Model {
     /// Whether EM climbs under a floor, which keeps clusters from being told apart by how thin they
     /// are where columns are nearly collinear.
     pub is_wary: bool,
-}
-
-/// The variance of each coordinate within some parts.
-pub fn within(parts: &[Part]) -> Vec<f64> {
-    let rows: f64 = parts.iter().map(|part| part.evidence.rows).sum();
-    let squares = |at| parts.iter().map(|part| part.evidence.squares[(at, at)]).sum::<f64>();
-    (0..parts[0].mean.len()).map(|at| (squares(at) / rows).max(LEAST_WITHIN)).collect()
-}
-
-/// The same given the other coordinates, if the parts have rows enough to tell.
-pub fn unexplained(parts: &[Part]) -> Option<Vec<f64>> {
-    let (mut variances, rows) =
-        (within(parts), parts.iter().map(|part| part.evidence.rows).sum::<f64>());
-    let mut squares =
-        DMatrix::from_diagonal(&DVector::from_column_slice(&variances)) * (rows * LEAST_VARIANCE);
-    parts.iter().for_each(|part| squares += &part.evidence.squares);
-    let spare = rows - (parts.len() + variances.len()) as f64;
-    let precision = factorise(squares).filter(|_| spare > variances.len() as f64)?.inverse();
-    for (at, variance) in variances.iter_mut().enumerate() {
-        *variance = variance.min((spare * precision[(at, at)]).recip());
-    }
-    Some(variances)
 }
 
 impl Model {
@@ -163,11 +141,11 @@ impl Search<'_> {
         CountedRows { x, frame: None, blur: &design.blur, sample, count_per_weight: 1.0 }
     }
 
-    /// Where EM takes a model from some `parts`.
+    /// Where EM takes a model.
     pub(super) fn climb(
         &self,
         model: &Model,
-        parts: Vec<Part>,
+        start: Mixture,
         steps: usize,
         worker: Worker,
     ) -> Result<State> {
@@ -177,10 +155,10 @@ impl Search<'_> {
             rows,
             form: model.form,
             penalty: model.penalty(),
-            tol: TOLERANCE,
+            tol: tolerance(rows.total()),
             rtol: 0.0,
         };
-        Ok(likelihood.maximise(model.start(parts)?, steps, worker)?.state)
+        Ok(likelihood.maximise(start, steps, worker)?.state)
     }
 
     /// Of a mixture that was fitted under the model's floor.

@@ -31,7 +31,7 @@ pub const VIEWS: [View; 4] = [View::Ranks, View::Squashed, View::Standard, View:
 const RADIUS: f64 = 0.7;
 /// A start need not be exact: these are the hard method's `n_init` and `rtol`.
 const RESTARTS: usize = 3;
-const TOLERANCE: f64 = 1e-4;
+const TOLERANCE: f64 = 1e-3;
 
 /// What a column that shows nothing weighs in the telling view.
 const LEAST_WEIGHT: f64 = 0.01;
