@@ -144,6 +144,14 @@ fn discreteness_flatness_and_skew_are_not_clusters() {
 }
 
 #[test]
+fn two_humps_in_one_column_of_whole_numbers_are_two_clusters() {
+    for seed in 0..5 {
+        let x = blobs(&array![[0.0], [4.3]], &[100, 170], &mut Random::new(seed)).0;
+        assert_eq!(fit(Params::mixture(4).k_min(1), &(x * 6.0).round()).n_clusters(), 2, "{seed}");
+    }
+}
+
+#[test]
 fn a_bent_column_has_the_density_of_a_log_normal() {
     let random = &mut Random::new(10);
     let x = Array2::from_shape_simple_fn((3000, 1), || random.normal().exp());

@@ -87,9 +87,9 @@ impl<'a> Node<'a> {
         Ok(Cut { lead: best.0.evidence - self.threshold, sides })
     }
 
-    /// Along the direction that best tells apart two sets of its rows, given by their places in it.
-    pub fn valley_between(&self, sides: &[Vec<usize>; 2]) -> Result<Valley> {
-        Ok(self.valley_along(&self.discriminant(sides)?).0)
+    /// Each row's place along the direction that best tells apart two sets of them.
+    pub fn places_between(&self, sides: &[Vec<usize>; 2]) -> Result<Vec<f64>> {
+        Ok(self.project(&self.discriminant(sides)?))
     }
 
     /// Also returns each row's place.

@@ -9,15 +9,12 @@ use super::groups::squared_gap;
 use super::pilot::Pilot;
 use super::survey::gaussian_quantiles;
 use super::trial::Trial;
-use super::valley::threshold;
+use super::valley::Border;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::mixture::form::Form;
 use crate::methods::mixture::settings::{Freedom, Settings};
 use crate::numeric::linalg::Matrix;
-
-/// Where only one direction is looked at, a valley needs this much less evidence than a gap does.
-const ALLOWANCE: f64 = 1.0;
 
 /// Some clusters' rows of evidence, and the place of each one's cluster among those.
 struct Union {
@@ -31,23 +28,40 @@ impl Search<'_> {
         if trial.unused > 0 {
             return Ok(false);
         }
-        let (homes, mut has_valley) = (self.homes(trial), vec![false; self.groups.len()]);
-        for pair in neighbours(trial, &homes) {
-            let union = self.union(trial, &pair);
-            if self.has_valley(&union, worker)? {
-                has_valley[homes[pair[0]]] = true;
-            } else if !self.pays(&union, worker)? {
-                return Ok(false);
-            }
-        }
-        // Two pieces of one population need not look like one population once a third is taken out.
-        for group in (0..self.groups.len()).filter(|&group| !has_valley[group]) {
+        let homes = self.homes(trial);
+        for group in 0..self.groups.len() {
             let clusters = Vec::from_iter((0..homes.len()).filter(|&j| homes[j] == group));
-            if clusters.len() > 2 && !self.pays(&self.union(trial, &clusters), worker)? {
+            if clusters.len() > 1 && !self.are_parted(trial, &clusters, worker)? {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Of the `clusters` of one group.
+    fn are_parted(&self, trial: &Trial, clusters: &[usize], worker: Worker) -> Result<bool> {
+        let all = self.union(trial, clusters);
+        let (node, mut has_valley) = (Node::new(&self.survey, &all.rows, worker)?, false);
+        for pair in neighbours(trial, clusters) {
+            let sides = pair.map(|j| {
+                Vec::from_iter(
+                    (0..all.rows.len()).filter(|&at| clusters[all.labels[at] as usize] == j),
+                )
+            });
+            let places = node.places_between(&sides)?;
+            let own = sides.map(|side| {
+                Vec::from_iter(
+                    side.into_iter().map(|at| places[at]).filter(|place| !place.is_nan()),
+                )
+            });
+            match Border::new(own.clone()).filter(|border| border.is_valley(&own.concat())) {
+                Some(border) => has_valley |= border.is_valley(&places),
+                None if !self.pays(&self.union(trial, &pair), worker)? => return Ok(false),
+                None => {}
+            }
+        }
+        // Two pieces of one population need not look like one population once a third is taken out.
+        Ok(has_valley || clusters.len() == 2 || self.pays(&all, worker)?)
     }
 
     /// The group that has most of each cluster.
@@ -69,14 +83,6 @@ impl Search<'_> {
         };
         let (rows, labels) = self.survey.witnesses.iter().enumerate().filter_map(place).unzip();
         Union { rows, labels, k: clusters.len() }
-    }
-
-    /// Between the two clusters of a union.
-    fn has_valley(&self, Union { rows, labels, .. }: &Union, worker: Worker) -> Result<bool> {
-        let sides =
-            [0, 1].map(|side| Vec::from_iter((0..rows.len()).filter(|&at| labels[at] == side)));
-        let valley = Node::new(&self.survey, rows, worker)?.valley_between(&sides)?;
-        Ok(valley.evidence > threshold(rows.len()) - ALLOWANCE)
     }
 
     /// Whether a union's clusters are worth their parameters once its columns are Gaussian.
@@ -113,20 +119,21 @@ impl Search<'_> {
     }
 }
 
-/// Each cluster with the nearest that has the same home, the nearest pair first.
-fn neighbours(trial: &Trial, homes: &[usize]) -> Vec<[usize; 2]> {
+/// Each of some `clusters` with the nearest of the others, the nearest pair first.
+fn neighbours(trial: &Trial, clusters: &[usize]) -> Vec<[usize; 2]> {
     let places = Vec::from_iter(trial.mixture.clusters.iter().map(|own| {
         let center =
             own.center.iter().zip(&trial.model.within).map(|(place, within)| place / within.sqrt());
         Vec::from_iter(center.chain(own.chances.iter().map(|chance| 2.0 * chance.sqrt())))
     }));
     let nearest = |a: usize| {
-        let others = (0..homes.len()).filter(|&b| b != a && homes[b] == homes[a]);
+        let others = clusters.iter().copied().filter(|&b| b != a);
         let pairs = others.map(|b| (squared_gap(&places[a], &places[b]), [a.min(b), a.max(b)]));
         pairs.min_by(|x, y| x.0.total_cmp(&y.0))
     };
-    let mut pairs =
-        Vec::from_iter(sorted((0..homes.len()).filter_map(nearest)).into_iter().map(|own| own.1));
+    let mut pairs = Vec::from_iter(
+        sorted(clusters.iter().copied().filter_map(nearest)).into_iter().map(|own| own.1),
+    );
     pairs.dedup();
     pairs
 }

@@ -10,6 +10,10 @@ use crate::methods::mixture::frame::Category;
 use crate::numeric::linalg::dense::product;
 use crate::numeric::linalg::{Matrix, add_scaled};
 
+/// With more levels than this, a column parts clusters only as a number. One cluster could otherwise
+/// take both ends of it.
+const MOST_TELLING_LEVELS: usize = 5;
+
 impl Search<'_> {
     /// With only the telling columns; with the discrete ones as categories; and with those that are
     /// correlated to others too, bent or not.
@@ -39,7 +43,9 @@ impl Search<'_> {
         let roles = |kept: &[bool], has_levels: bool| {
             let role = |at: usize| match survey.numbers[at].category {
                 _ if !kept[at] => Role::Common,
-                Some(_) if has_levels => Role::Levels,
+                Some(ref own) if has_levels && own.shares.len() <= MOST_TELLING_LEVELS => {
+                    Role::Levels
+                }
                 _ => shapes[at],
             };
             Roles { numbers: (0..kept.len()).map(role).collect(), flags: flags.clone() }

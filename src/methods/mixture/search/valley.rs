@@ -2,6 +2,7 @@
 //! give none: only a stretch that is emptier than some stretch on either side of it does.
 
 use std::iter::successors;
+use std::ops::Range;
 
 /// A valley of `t` spacings is sought between flanks of this many times `t`.
 const FLANK: usize = 4;
@@ -71,5 +72,42 @@ impl Valley {
             evidence: left.min(right),
             place: sorted[widest].midpoint(sorted[widest + 1]).max(sorted[widest].next_up()),
         }
+    }
+}
+
+/// The middles of two clusters on a line and the border between them, each with a third of the way
+/// to the next. Since their places are given, little evidence is enough.
+pub struct Border([Range<f64>; 3]);
+
+impl Border {
+    /// Two and a half standard errors, against either middle.
+    const CLEAR: f64 = 3.2;
+
+    /// From the places of the lower cluster's rows, and of the upper one's. None if either has none.
+    pub fn new(mut sides: [Vec<f64>; 2]) -> Option<Self> {
+        let mut all = sides.concat();
+        [&mut all]
+            .into_iter()
+            .chain(&mut sides)
+            .for_each(|own| own.sort_unstable_by(f64::total_cmp));
+        let (low, high) = (*sides[0].get(sides[0].len() / 2)?, *sides[1].get(sides[1].len() / 2)?);
+        let border = all[sides[0].len() - 1].midpoint(all[sides[0].len()]);
+        let (below, above) = ((border - low) / 3.0, (high - border) / 3.0);
+        let stretches =
+            [low - below..low + below, border - below..border + above, high - above..high + above];
+        (below > 0.0 && above > 0.0).then_some(Self(stretches))
+    }
+
+    /// Whether some `places` lie more thinly at the border than at both middles.
+    pub fn is_valley(&self, places: &[f64]) -> bool {
+        let [low, border, high] = self.0.each_ref().map(|own| {
+            (places.iter().filter(|place| own.contains(place)).count() as f64, own.end - own.start)
+        });
+        let fit = |(count, width): (f64, f64)| count * libm::log(count.max(1.0) / width);
+        [low, high].into_iter().all(|middle| {
+            let evidence =
+                fit(middle) + fit(border) - fit((middle.0 + border.0, middle.1 + border.1));
+            middle.0 / middle.1 > border.0 / border.1 && evidence > Self::CLEAR
+        })
     }
 }
