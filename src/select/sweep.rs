@@ -53,7 +53,8 @@ pub struct SweepRow {
     pub k: usize,
     /// The fit's objective.
     pub objective: f64,
-    /// The weighted mean silhouette, by the fit's own distances.
+    /// The weighted mean silhouette, by the fit's own distances; for a mixture, by those of the
+    /// fit that its criterion favours.
     pub silhouette: f64,
     /// The mean adjusted Rand index between fits to subsamples.
     pub stability: f64,
@@ -101,6 +102,12 @@ pub fn sweep_k(
         }
     }
 
+    // One k's criterion depends on the smaller ones: it cannot lead unless its clusters are distinct.
+    let favoured = match plans.iter().max_by_key(|options| options.k).filter(|_| has_criterion) {
+        Some(largest) => unless_too_few(sweep.fit(&mut largest.clone().choosing_among(ks)?))?,
+        None => None,
+    };
+
     let (mut rows, mut refusals) = (Vec::new(), Vec::new());
     for options in &mut plans {
         let model = match sweep.fit(options) {
@@ -110,21 +117,13 @@ pub fn sweep_k(
             }
             outcome => Some(outcome?),
         };
-        rows.push(sweep.row(options, model.as_ref(), measures)?);
+        rows.push(sweep.row(options, model.as_ref(), favoured.as_ref(), measures)?);
     }
     if refusals.len() == rows.len() {
         return Err(refusals.swap_remove(0));
     }
-    if let Some(largest) =
-        plans.into_iter().max_by_key(|options| options.k).filter(|_| has_criterion)
-    {
-        // One k's criterion depends on the smaller ones: it cannot lead unless its clusters are distinct.
-        let model = sweep.fit(&mut largest.choosing_among(ks)?)?;
-        for own in model.numbers("k_profile").unwrap_or_default().chunks(5) {
-            rows.iter_mut()
-                .filter(|row| row.k as f64 == own[0])
-                .for_each(|row| row.criterion = own[4]);
-        }
+    for own in favoured.and_then(|model| model.numbers("k_profile")).unwrap_or_default().chunks(5) {
+        rows.iter_mut().filter(|row| row.k as f64 == own[0]).for_each(|row| row.criterion = own[4]);
     }
     let team = Team::new(1, sweep.report, None);
     team.caller().advance(1.0);
@@ -193,10 +192,12 @@ impl Sweep<'_> {
         fit(options, Data::Double(self.x), self.weights, None)
     }
 
+    /// A mixture's distances depend on its clusters, so every k takes those of the `favoured` fit.
     fn row(
         &mut self,
         options: &mut Options,
         model: Option<&Fitted>,
+        favoured: Option<&Fitted>,
         measures: Measures,
     ) -> Result<SweepRow> {
         let (k, x, weights) = (options.k, self.x, self.weights);
@@ -217,7 +218,8 @@ impl Sweep<'_> {
             };
             if let Some(model) = model.filter(is_parted) {
                 let labels = bytemuck::cast_slice(&model.outcome.labels);
-                row.silhouette = silhouette(Some(model), x, labels, weights, team.caller())?.mean;
+                let space = favoured.or(Some(model));
+                row.silhouette = silhouette(space, x, labels, weights, team.caller())?.mean;
             }
         }
         if let Some((n_fits, fraction)) = measures.stability {

@@ -116,6 +116,18 @@ fn a_mixture_is_judged_in_a_way_that_ignores_units() {
 }
 
 #[test]
+fn a_mixture_that_joins_two_clusters_cannot_hide_their_gap_from_the_silhouette() {
+    let x = blobs(150, 2, 3, 3);
+    let rows = sweep(Params::mixture(1), &x, silhouettes());
+    for row in &rows[1..3] {
+        // The clusters have unit spread, so plain distances are those of the true k.
+        let model = Params::mixture(row.k).check().unwrap().fit(&x).unwrap();
+        let plain = silhouette(&x, model.labels(), None).unwrap().mean().unwrap();
+        assert_close(row.silhouette, plain, 0.05, "the silhouette");
+    }
+}
+
+#[test]
 fn a_mixture_suggests_the_k_that_it_would_choose() {
     for (k, criterion) in [(1, Criterion::Balanced), (3, Criterion::Balanced), (3, Criterion::Bic)]
     {

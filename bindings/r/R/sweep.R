@@ -1,6 +1,7 @@
 #' Compare numbers of clusters
 #'
 #' Fits each `k` with one seed, and measures the fit in its own space and with its weights.
+#' A mixture's silhouettes are all in the space of the fit that its criterion favours.
 #'
 #' The objective falls as the index radius grows, so objectives compare only at one radius. Where a
 #' rule chooses it, every `k` is fitted again at the lower median of the radii chosen. The same goes

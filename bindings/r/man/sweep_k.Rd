@@ -60,6 +60,7 @@ Its attribute \code{rule} says which, and so does the printed sweep.
 }
 \description{
 Fits each \code{k} with one seed, and measures the fit in its own space and with its weights.
+A mixture's silhouettes are all in the space of the fit that its criterion favours.
 }
 \details{
 The objective falls as the index radius grows, so objectives compare only at one radius. Where a
