@@ -61,10 +61,8 @@ pub fn finish(problem: &Problem, mut clusters: Clusters, worker: Worker) -> Resu
 /// Hartigan's moves set each other off for hundreds of sweeps. But a few sweeps leave most rows well
 /// inside their clusters, so as the rows' pull is faded out, the moves soon stop.
 fn settle(state: &mut Transfers, max_rounds: usize, worker: Worker) -> Result<usize> {
-    /// The first lists go stale soonest.
-    const AT_FULL_PULL: [Sweeps; 2] =
-        [Sweeps { of_all: 3, of_near: 1 }, Sweeps { of_all: 6, of_near: 3 }];
-    const WHILE_FADING: Sweeps = Sweeps { of_all: 3, of_near: 12 };
+    const SWEEPS: Sweeps = Sweeps { of_all: 3, of_near: 12 };
+    const ROUNDS_AT_FULL_PULL: usize = 2;
     const FADE: f64 = 0.58;
     /// After a round that moves no more than this share of the rows, new lists would hardly differ.
     const FEW: f64 = 0.02;
@@ -72,11 +70,10 @@ fn settle(state: &mut Transfers, max_rounds: usize, worker: Worker) -> Result<us
     const MOST_ROUNDS: usize = 12;
     let (rows, mut rounds) = (state.counts.iter().sum::<f64>(), 0);
     loop {
-        let sweeps = AT_FULL_PULL.get(rounds).copied().unwrap_or_else(|| {
+        if rounds >= ROUNDS_AT_FULL_PULL {
             state.pull *= FADE;
-            WHILE_FADING
-        });
-        let moves = state.round(sweeps, worker)?;
+        }
+        let moves = state.round(SWEEPS, worker)?;
         rounds += 1;
         worker.advance(rounds as f64 / (rounds + 2) as f64);
         if moves as f64 <= FEW * rows || rounds == max_rounds.min(MOST_ROUNDS) {

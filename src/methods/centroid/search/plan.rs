@@ -42,8 +42,6 @@ pub struct Effort {
     /// As work: what a user would not notice.
     least_budget: f64,
     entrants: usize,
-    /// From one sample's rows to the next's.
-    growth: usize,
     /// The most passes for an entrant's moves.
     first_moves: f64,
     later_moves: f64,
@@ -60,33 +58,28 @@ pub struct Stage {
 }
 
 impl Effort {
-    pub const MEANS: Self = Self {
-        budget: 16.0,
-        least_budget: 5e8,
-        entrants: 8,
-        growth: 4,
-        first_moves: 25.0,
-        later_moves: 30.0,
-    };
+    pub const MEANS: Self =
+        Self { budget: 16.0, least_budget: 5e8, entrants: 8, first_moves: 25.0, later_moves: 30.0 };
     /// A lean has more local optima, and its moves on the smallest sample mostly fit noise.
     pub const LEANING: Self = Self {
         budget: 40.0,
         least_budget: 2e9,
         entrants: 12,
-        growth: 3,
         first_moves: 0.0,
         later_moves: 100.0,
     };
 
     /// From a sample of `first` rows up to half of all `rows`, each with an equal share of the budget.
     pub fn stages(&self, first: usize, rows: usize, d: usize, k: usize) -> Vec<Stage> {
+        /// From one sample's rows to the next's.
+        const GROWTH: usize = 4;
         /// Passes that an entrant takes to settle.
         const FIRST_SETTLING: f64 = 40.0;
         const LATER_SETTLING: f64 = 8.0;
         const PASSES_OF_A_MOVE: f64 = 8.0;
         /// Fitting k centres to m rows flatters the cost by about `k / m` of it. A run stops at this share of that.
         const OF_THE_NOISE: f64 = 0.04;
-        let next = |size: &usize| size.checked_mul(self.growth).filter(|&size| size <= rows / 2);
+        let next = |size: &usize| size.checked_mul(GROWTH).filter(|&size| size <= rows / 2);
         let sizes = Vec::from_iter(std::iter::successors(Some(first), next));
         let share = (self.budget * work(rows, d, k)).max(self.least_budget) / sizes.len() as f64;
         let mut entrants = self.entrants;

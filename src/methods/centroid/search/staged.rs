@@ -21,8 +21,6 @@ use crate::numeric::random::{Purpose, Random, stream};
 const MOST_BEHIND: f64 = 1.5;
 /// Costs within this share of the stage's tolerance are one optimum, reached twice.
 const SAME_OPTIMUM: f64 = 0.3;
-/// An optimum that this many independent starts have reached, and none has beaten, needs no moves.
-const CONSENSUS: usize = 4;
 
 /// For so many `rows` of positive weight. None if a sample has fewer than k distinct ones.
 pub fn search(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<Solution>> {
@@ -121,8 +119,8 @@ fn contest(
                 _ => resume(problem, clusters.clone(), 0, random, worker),
             }
         })?;
-    let level = cull(&mut solutions, problem.settings.rtol, stage.rows);
-    if stage.passes > 0.0 && (place > 0 || level < CONSENSUS) {
+    cull(&mut solutions, problem.settings.rtol, stage.rows);
+    if stage.passes > 0.0 {
         let entrants = solutions.into_iter().enumerate();
         solutions =
             each(problem, entrants, worker.stage(0.5, 1.0), |(number, solution), worker| {
@@ -151,15 +149,13 @@ fn start(
     solve(problem, centers, random, worker)
 }
 
-/// Sorts the solutions, drops repeats and those far behind, and says how many were level with the best.
-fn cull(solutions: &mut Vec<Solution>, rtol: f64, rows: usize) -> usize {
+/// Sorts the solutions, and drops repeats and those far behind.
+fn cull(solutions: &mut Vec<Solution>, rtol: f64, rows: usize) {
     solutions.sort_by_key(|solution| comparable(solution.cost));
     let (lowest, same) = (solutions[0].cost, 1.0 + SAME_OPTIMUM * rtol);
-    let level = solutions.iter().filter(|solution| solution.cost <= same * lowest).count();
     let limit = lowest * (1.0 + MOST_BEHIND / (rows as f64).sqrt());
     solutions.truncate(solutions.iter().filter(|solution| solution.cost <= limit).count().max(1));
     solutions.dedup_by(|next, kept| next.cost <= same * kept.cost);
-    level
 }
 
 /// Runs `task` for each entrant, side by side if the problem allows.
