@@ -92,8 +92,10 @@ impl Step {
     /// row. Indices take the best response of norm `radius`, or stay if there is none.
     pub fn new(
         space: &dyn InnerProduct,
-        (clusters, summary): (&Clusters, &Summary),
-        (centers, lone): (Matrix, &[usize]),
+        clusters: &Clusters,
+        summary: &Summary,
+        centers: Matrix,
+        lone: &[usize],
         radius: Option<f64>,
     ) -> Self {
         let (k, mut indices) = (clusters.k(), clusters.indices.clone());

@@ -3,9 +3,9 @@
 
 use super::moves::regrouped;
 use super::plan::Opening;
-use super::samples::Samples;
 use super::seeding::surplus;
 use super::splits::repaired;
+use super::subsets::Subsets;
 use super::transfers::{Sweeps, Transfers};
 use crate::error::Result;
 use crate::exec::Worker;
@@ -25,9 +25,9 @@ pub fn suits(problem: &Problem) -> bool {
 /// For so many `rows` of positive weight. None if a sample has fewer than k distinct ones.
 pub fn search(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<Solution>> {
     let (k, opening) = (problem.settings.k, Opening::of(problem.settings.k, rows));
-    let samples = Samples::draw(problem, rows, &[opening.seeded_rows, opening.rows], worker)?;
+    let subsets = Subsets::draw(problem, rows, &[opening.seeded_rows, opening.rows], worker)?;
     let seeds =
-        samples.with(opening.seeded_rows, 0.0, worker.stage(0.0, 0.1), |sample, worker| {
+        subsets.with(opening.seeded_rows, 0.0, worker.stage(0.0, 0.1), |sample, worker| {
             surplus(sample, opening.seeds, 0, worker)
         })?;
     if seeds.n < k {
@@ -35,10 +35,10 @@ pub fn search(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<S
     }
     let random = &mut stream(problem.settings.seed, Purpose::Finish, 1);
     let (means, _) =
-        samples.with(opening.rows, 0.0, worker.stage(0.1, 0.2), |sample, worker| {
+        subsets.with(opening.rows, 0.0, worker.stage(0.1, 0.2), |sample, worker| {
             regrouped(sample, seeds, random, worker)
         })?;
-    drop(samples);
+    drop(subsets);
     let start = repaired(problem, Clusters::without_lean(means)?, worker.stage(0.2, 0.36))?;
     finish(problem, start, worker.stage(0.36, 1.0)).map(Some)
 }
@@ -63,20 +63,20 @@ pub fn finish(problem: &Problem, mut clusters: Clusters, worker: Worker) -> Resu
 fn settle(state: &mut Transfers, max_rounds: usize, worker: Worker) -> Result<usize> {
     const SWEEPS: Sweeps = Sweeps { of_all: 3, of_near: 12 };
     const ROUNDS_AT_FULL_PULL: usize = 2;
-    const FADE: f64 = 0.58;
+    const PULL_KEPT_A_ROUND: f64 = 0.58;
     /// After a round that moves no more than this share of the rows, new lists would hardly differ.
-    const FEW: f64 = 0.02;
+    const FEW_MOVES: f64 = 0.02;
     /// By now no pull is left.
     const MOST_ROUNDS: usize = 12;
     let (rows, mut rounds) = (state.counts.iter().sum::<f64>(), 0);
     loop {
         if rounds >= ROUNDS_AT_FULL_PULL {
-            state.pull *= FADE;
+            state.pull *= PULL_KEPT_A_ROUND;
         }
         let moves = state.round(SWEEPS, worker)?;
         rounds += 1;
         worker.advance(rounds as f64 / (rounds + 2) as f64);
-        if moves as f64 <= FEW * rows || rounds == max_rounds.min(MOST_ROUNDS) {
+        if moves as f64 <= FEW_MOVES * rows || rounds == max_rounds.min(MOST_ROUNDS) {
             return Ok(rounds);
         }
         state.relist(worker)?;

@@ -10,12 +10,12 @@ mod plan;
 pub mod radius;
 pub mod refine;
 pub mod restarts;
-mod samples;
 mod seeding;
 mod span;
 mod splits;
 mod staged;
 mod strategy;
+mod subsets;
 #[cfg(test)]
 mod tests;
 mod transfers;
@@ -40,6 +40,6 @@ pub fn best(problem: &Problem, worker: Worker) -> Result<(Solution, Vec<Trial>)>
         radius::search(&Problem { space: &space, ..*problem }, worker.stage(0.0, 1.0 - LIFTED))?;
     let clusters = span.lift(&found.clusters, worker)?;
     let rest = worker.stage(1.0 - LIFTED, 1.0);
-    let solution = radius::finish(problem, (found.radius, clusters), &mut profile, rest)?;
+    let solution = radius::finish(problem, found.radius, clusters, &mut profile, rest)?;
     Ok((Solution { n_iter: found.n_iter.max(solution.n_iter), ..solution }, profile))
 }

@@ -15,8 +15,8 @@ use crate::numeric::random::{Purpose, Random, stream};
 
 /// A gap must be this many times its rounding before its length is known well enough to divide by.
 const SURE_LENGTH: f64 = 2e3;
-/// Clusters that turn together: one, and its two nearest.
-const GROUP: usize = 3;
+/// A cluster and its two nearest.
+const TURNING_TOGETHER: usize = 3;
 
 /// How many centres a k-means move adds for a while.
 pub fn extra_centers(k: usize) -> usize {
@@ -133,7 +133,7 @@ impl<'a> Base<'a> {
         group.sort_by_cached_key(|&other| {
             comparable(space.norm(&difference(means.row(other), means.row(j))))
         });
-        group.truncate(GROUP);
+        group.truncate(TURNING_TOGETHER);
         group
     }
 

@@ -2,8 +2,8 @@
 
 use crate::methods::centroid::space::coordinates::work;
 
-/// A sample that only gives a better start pays while it is at most this small a part of the rows.
-const WARM_UP: usize = 8;
+/// A sample that only gives a better start pays while all rows are this many times as many.
+const WARM_UP_RATIO: usize = 8;
 
 /// The seeding, and the first sample on which the seeds settle.
 pub struct Opening {
@@ -25,7 +25,7 @@ impl Opening {
         const LEAST_ROWS_PER_CLUSTER: usize = 16;
         /// A pass over fewer rows than this is mostly overhead.
         const LEAST_ROWS: usize = 1200;
-        let first = (rows / WARM_UP)
+        let first = (rows / WARM_UP_RATIO)
             .clamp(LEAST_ROWS_PER_CLUSTER * k, ROWS_PER_CLUSTER * k)
             .max(LEAST_ROWS);
         // Half as many again while k is small, and about a fifth when it is large.
@@ -43,8 +43,8 @@ pub struct Effort {
     least_budget: f64,
     entrants: usize,
     /// The most passes for an entrant's moves.
-    first_moves: f64,
-    later_moves: f64,
+    first_move_passes: f64,
+    later_move_passes: f64,
 }
 
 pub struct Stage {
@@ -58,15 +58,20 @@ pub struct Stage {
 }
 
 impl Effort {
-    pub const MEANS: Self =
-        Self { budget: 16.0, least_budget: 5e8, entrants: 8, first_moves: 25.0, later_moves: 30.0 };
+    pub const MEANS: Self = Self {
+        budget: 16.0,
+        least_budget: 5e8,
+        entrants: 8,
+        first_move_passes: 25.0,
+        later_move_passes: 30.0,
+    };
     /// A lean has more local optima, and its moves on the smallest sample mostly fit noise.
     pub const LEANING: Self = Self {
         budget: 40.0,
         least_budget: 2e9,
         entrants: 12,
-        first_moves: 0.0,
-        later_moves: 100.0,
+        first_move_passes: 0.0,
+        later_move_passes: 100.0,
     };
 
     /// From a sample of `first` rows up to half of all `rows`, each with an equal share of the budget.
@@ -74,8 +79,8 @@ impl Effort {
         /// From one sample's rows to the next's.
         const GROWTH: usize = 4;
         /// Passes that an entrant takes to settle.
-        const FIRST_SETTLING: f64 = 40.0;
-        const LATER_SETTLING: f64 = 8.0;
+        const FIRST_SETTLING_PASSES: f64 = 40.0;
+        const LATER_SETTLING_PASSES: f64 = 8.0;
         const PASSES_OF_A_MOVE: f64 = 8.0;
         /// Fitting k centres to m rows flatters the cost by about `k / m` of it. A run stops at this share of that.
         const OF_THE_NOISE: f64 = 0.04;
@@ -85,8 +90,8 @@ impl Effort {
         let mut entrants = self.entrants;
         let stage = |size: usize| {
             let (settling, moves) = match size == first {
-                true => (FIRST_SETTLING, self.first_moves),
-                false => (LATER_SETTLING, self.later_moves),
+                true => (FIRST_SETTLING_PASSES, self.first_move_passes),
+                false => (LATER_SETTLING_PASSES, self.later_move_passes),
             };
             let passes = share / work(size, d, k);
             // An even number keeps two threads busy.
@@ -97,7 +102,7 @@ impl Effort {
                 entrants,
                 passes: if spare < PASSES_OF_A_MOVE { 0.0 } else { spare },
                 rtol: OF_THE_NOISE * k as f64 / size as f64,
-                warms_up: WARM_UP * size <= rows,
+                warms_up: WARM_UP_RATIO * size <= rows,
             }
         };
         sizes.into_iter().map(stage).collect()

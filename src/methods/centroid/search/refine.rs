@@ -12,9 +12,9 @@ use crate::numeric::iterate::End;
 use crate::numeric::random::{Purpose, stream};
 
 /// A move gains if it takes this share off the cost. Less is the same optimum, reached again.
-const GAIN: f64 = 1e-6;
+const LEAST_GAIN: f64 = 1e-6;
 /// A run that stops at some tolerance may have this many times as much left to fall.
-const SLACK: f64 = 3.0;
+const TOLERANCES_LEFT: f64 = 3.0;
 /// A move is judged after each lap of this many iterations.
 const LAP: usize = 2;
 /// It is given up if this many more laps like the latest would not make it gain.
@@ -107,7 +107,7 @@ fn first_gain(
 fn attempt(base: &Base, number: usize, worker: Worker) -> Result<(usize, Option<Solution>)> {
     let (problem, settings) = (base.problem, &base.problem.settings);
     let random = &mut stream(settings.seed, Purpose::Move, number as u64);
-    let target = base.best.cost * (1.0 - GAIN.max(SLACK * settings.rtol));
+    let target = base.best.cost * (1.0 - LEAST_GAIN.max(TOLERANCES_LEFT * settings.rtol));
     let (clusters, passes) = base.disturb(number, random, worker)?;
     if !problem.descends() {
         let solution = solve(problem, clusters.centers, random, worker)?;

@@ -23,10 +23,9 @@ const MOST_ROUNDS: usize = 48;
 /// The first cuts are this far along the way from a cluster's mean to its farthest row: one to part
 /// two groups, and one to cut off a stray.
 const FIRST_CUTS: [f64; 2] = [0.0, 0.25];
-/// Steps of 2-means.
-const STEPS: usize = 2;
+const TWO_MEANS_STEPS: usize = 2;
 /// One cluster in this many may be split at a time, since merging takes the square of their number.
-const ONE_IN: usize = 4;
+const CLUSTERS_PER_SPLIT: usize = 4;
 /// With less of the weight left than this, the mean of the rest has too few digits.
 const LEAST_LEFT: f64 = 1e-6;
 
@@ -76,7 +75,7 @@ fn resplit(space: &dyn Space, members: &Members, worker: Worker) -> Result<(Matr
         FIRST_CUTS.map(|way| Some(cut(way)))
     });
     let mut splits = members.split(&Vec::from_iter(cuts), worker)?;
-    for _ in 1..STEPS {
+    for _ in 1..TWO_MEANS_STEPS {
         let cuts = Vec::from_iter(splits.iter().map(|split| split.as_ref().map(Split::cut)));
         splits = members.split(&cuts, worker)?;
     }
@@ -85,7 +84,7 @@ fn resplit(space: &dyn Space, members: &Members, worker: Worker) -> Result<(Matr
             Some((j, own.iter().flatten().max_by_key(|split| comparable(split.gain()))?))
         }));
     best.sort_by_key(|(_, split)| std::cmp::Reverse(comparable(split.gain())));
-    best.truncate(k / ONE_IN);
+    best.truncate(k / CLUSTERS_PER_SPLIT);
 
     let (mut means, mut weights) = (members.means.clone(), members.weights.to_vec());
     for &(j, Split { offsets, weights: parts }) in &best {

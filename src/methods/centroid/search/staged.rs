@@ -4,9 +4,9 @@
 use super::moves::regrouped;
 use super::plan::{Effort, Opening, Stage};
 use super::refine::improve;
-use super::samples::Samples;
 use super::seeding::surplus;
 use super::splits::{Repair, repair, repaired};
+use super::subsets::Subsets;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
@@ -71,11 +71,11 @@ fn winner(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<Clust
         (Opening::of(k, rows), if leans { Effort::LEANING } else { Effort::MEANS });
     let stages = effort.stages(opening.rows, rows, problem.space.width(), k);
     let sizes = std::iter::once(opening.seeded_rows).chain(stages.iter().map(|stage| stage.rows));
-    let samples = Samples::draw(problem, rows, &Vec::from_iter(sizes), worker)?;
+    let subsets = Subsets::draw(problem, rows, &Vec::from_iter(sizes), worker)?;
     let steps = (stages.len() + 1) as f64;
     let step = |step: usize| worker.stage(step as f64 / steps, (step + 1) as f64 / steps);
 
-    let mut field = samples.with(opening.seeded_rows, 0.0, step(0), |sample, worker| {
+    let mut field = subsets.with(opening.seeded_rows, 0.0, step(0), |sample, worker| {
         each(sample, 0..stages[0].entrants, worker, |number, worker| {
             Clusters::without_lean(surplus(sample, opening.seeds, number, worker)?)
         })
@@ -89,7 +89,7 @@ fn winner(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<Clust
         if place > 0 && decided && !stage.warms_up {
             break;
         }
-        field = samples.with(stage.rows, stage.rtol, step(place + 1), |sample, worker| {
+        field = subsets.with(stage.rows, stage.rtol, step(place + 1), |sample, worker| {
             contest(sample, place, stage, &field, worker)
         })?;
     }

@@ -21,7 +21,7 @@ const PARTS: usize = 16;
 /// A move must save this share of the row's cost, or rounding could send a row to and fro.
 const LEAST_GAIN: f64 = 1e-9;
 /// Between sweeps of all rows come sweeps of those whose margin is within this share of the mean.
-const NEAR: f64 = 0.2;
+const NEAR_MARGIN: f64 = 0.2;
 
 /// The sweeps of one round.
 #[derive(Clone, Copy)]
@@ -97,7 +97,7 @@ impl<'a> Transfers<'a> {
             }
             let mut margins = [self.margins.iter().map(|&margin| f64::from(margin)).sum()];
             worker.sum(&mut margins)?;
-            let near = NEAR * margins[0] / self.counts.iter().sum::<f64>();
+            let near = NEAR_MARGIN * margins[0] / self.counts.iter().sum::<f64>();
             for _ in 0..of_near {
                 match self.sweep(near as f32, worker)? {
                     0 => break,
@@ -114,7 +114,8 @@ impl<'a> Transfers<'a> {
         const PART_ROWS: usize = 2048;
         worker.report_early()?;
         let sample = self.sample;
-        let swept = self.counts.iter().sum::<f64>() * if within.is_finite() { NEAR } else { 1.0 };
+        let swept =
+            self.counts.iter().sum::<f64>() * if within.is_finite() { NEAR_MARGIN } else { 1.0 };
         let parts = (swept as usize / PART_ROWS).clamp(1, PARTS);
         let mut moves = 0;
         for part in 0..parts {

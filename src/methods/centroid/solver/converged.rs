@@ -110,5 +110,5 @@ fn step_from(run: &Run, state: &State) -> Result<Step> {
     let lone = run.seat_lone_rows(state, &mut centers)?;
     let responds = matches!(run.problem.indexing, Indexing::BestResponse);
     let radius = responds.then_some(run.problem.settings.radius);
-    Ok(Step::new(run.problem.space, (&state.clusters, &state.summary), (centers, &lone), radius))
+    Ok(Step::new(run.problem.space, &state.clusters, &state.summary, centers, &lone, radius))
 }

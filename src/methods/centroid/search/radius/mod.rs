@@ -4,8 +4,8 @@ mod criterion;
 mod shape;
 
 use super::restarts::{best_of, first_centers};
-use super::samples::Samples;
 use super::seeding::seed_at_most;
+use super::subsets::Subsets;
 use super::{all_rows, refine, strategy};
 use crate::error::Result;
 use crate::exec::Worker;
@@ -48,7 +48,8 @@ pub fn search(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> 
 /// Takes clusters of some radius, found elsewhere, to convergence on the problem's rows.
 pub fn finish(
     problem: &Problem,
-    (radius, clusters): (f64, Clusters),
+    radius: f64,
+    clusters: Clusters,
     profile: &mut [Trial],
     worker: Worker,
 ) -> Result<Solution> {
@@ -74,17 +75,17 @@ fn by_likelihood_of_a_sample(problem: &Problem, worker: Worker) -> Result<(Solut
         return by_likelihood(problem, worker);
     }
     let (choosing, rest) = (worker.stage(0.0, 0.7), worker.stage(0.7, 1.0));
-    let samples = Samples::draw(problem, rows, &[size], worker)?;
-    let found = samples.with(size, RTOL, choosing, |sample, worker| {
+    let subsets = Subsets::draw(problem, rows, &[size], worker)?;
+    let found = subsets.with(size, RTOL, choosing, |sample, worker| {
         let random = &mut stream(settings.seed, Purpose::Restart, 0);
         let seeds = seed_at_most(sample.space, settings.k, true, random, worker.silent())?;
         (seeds.n == settings.k).then(|| by_likelihood(sample, worker)).transpose()
     })?;
-    drop(samples);
+    drop(subsets);
     let Some((found, mut profile)) = found else {
         return by_likelihood(problem, worker);
     };
-    Ok((finish(problem, (found.radius, found.clusters), &mut profile, rest)?, profile))
+    Ok((finish(problem, found.radius, found.clusters, &mut profile, rest)?, profile))
 }
 
 fn at<'a>(problem: &Problem<'a>, radius: f64) -> Problem<'a> {

@@ -37,7 +37,7 @@ pub fn skewness(problem: &Problem, solution: &Solution, worker: Worker) -> Resul
         best_response(space, summary, j, summary.skews.row(j), 1.0, directions.row_mut(j));
     }
     let squares = space.per_row(&solution.clusters, run.labels(), |square, _| square, worker)?;
-    let along = projections(space, (&state.clusters, run.labels()), &squares, worker)?;
+    let along = projections(space, &state.clusters, run.labels(), &squares, worker)?;
 
     // In units of each cluster's spread and with the weight first, so that cubes neither overflow nor vanish.
     let mut moments = vec![Moments::default(); k];
@@ -87,7 +87,7 @@ pub fn dimension(problem: &Problem, solution: &Solution, worker: Worker) -> Resu
             centers: clusters.centers.clone(),
             indices: repeated_direction(space, residual, clusters.k()),
         };
-        let along = projections(space, (&along, labels), &squares, worker)?;
+        let along = projections(space, &along, labels, &squares, worker)?;
         share[0] +=
             along.iter().enumerate().map(|(i, p)| sample.weight(i) * (p * p)).sum::<f64>() / cost;
     }
@@ -99,7 +99,8 @@ pub fn dimension(problem: &Problem, solution: &Solution, worker: Worker) -> Resu
 /// trimmed space would take the directions for indices, and so leave out other rows.
 fn projections(
     space: &dyn Space,
-    (directions, labels): (&Clusters, &[u32]),
+    directions: &Clusters,
+    labels: &[u32],
     squares: &[f64],
     worker: Worker,
 ) -> Result<Vec<f64>> {

@@ -10,14 +10,14 @@ use crate::methods::centroid::space::Space;
 use crate::numeric::random::{Purpose, stream};
 use crate::numeric::sampling::Lottery;
 
-pub struct Samples<'a> {
+pub struct Subsets<'a> {
     problem: &'a Problem<'a>,
     /// Those of positive weight, on all ranks.
     rows: usize,
     lottery: Lottery<'a>,
 }
 
-impl<'a> Samples<'a> {
+impl<'a> Subsets<'a> {
     /// For some rising `sizes`, out of so many `rows` of positive weight.
     pub fn draw(
         problem: &'a Problem<'a>,
