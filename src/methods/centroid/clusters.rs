@@ -21,6 +21,11 @@ pub trait InnerProduct {
 
     /// How much of a vector's length may be nothing but rounding.
     fn rounding(&self, a: &[f64]) -> f64;
+
+    /// Whether a vector that is held in two forms has lost their agreement.
+    fn has_drifted(&self, _: &[f64]) -> bool {
+        false
+    }
 }
 
 /// What one pass learns about each cluster, over all ranks. `t` is a row less its centre.

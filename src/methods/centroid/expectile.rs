@@ -68,14 +68,6 @@ pub fn best_response(
     })
 }
 
-/// The cost's curvature in one centre and in one index, which makes their moves comparable.
-#[derive(Clone, Copy, Default)]
-pub struct Curvature {
-    pub center: f64,
-    /// 0 for an index that stays.
-    pub index: f64,
-}
-
 /// Where each centre and each index would go if the other stayed, and the fall in cost that
 /// either move promises.
 pub struct Step {
@@ -84,7 +76,7 @@ pub struct Step {
     center_gains: Vec<f64>,
     index_gains: Vec<f64>,
     /// Whether each index has a skew to respond to.
-    responds: Vec<bool>,
+    pub responds: Vec<bool>,
 }
 
 impl Step {
@@ -134,29 +126,5 @@ impl Step {
             }
         }
         next
-    }
-
-    /// Moves both. The index answers the skew as it will be about the new centre, to first order.
-    pub fn joint(
-        &self,
-        space: &dyn InnerProduct,
-        (clusters, summary): (&Clusters, &Summary),
-        radius: f64,
-    ) -> (Clusters, Vec<Curvature>) {
-        let mut next =
-            Clusters { centers: self.centers.clone(), indices: clusters.indices.clone() };
-        let mut curvatures = vec![Curvature::default(); clusters.k()];
-        for (j, curvature) in curvatures.iter_mut().enumerate() {
-            curvature.center = summary.weights[j];
-            if self.responds[j] {
-                let mut skew = summary.skews.row(j).to_vec();
-                let shift = difference(self.centers.row(j), clusters.centers.row(j));
-                add_scaled(&mut skew, -summary.distances[j], &shift);
-                let length =
-                    best_response(space, summary, j, &skew, radius, next.indices.row_mut(j));
-                curvature.index = length.unwrap_or(0.0) / (2.0 * radius);
-            }
-        }
-        (next, curvatures)
     }
 }

@@ -1,7 +1,7 @@
 //! The memory that a fit needs, and what more it may do with any that is left.
 
 use super::settings::Settings;
-use super::solver::anderson;
+use super::solver::lbfgs;
 use super::solver::problem::Problem;
 use super::space::{coordinates, features, observed};
 use crate::data::sample::Sample;
@@ -69,7 +69,7 @@ impl Needs {
             shared += matrix_bytes(n, 2) + 20.0 * matrix_bytes(k, width);
         }
         // Copies of the k centres: in the solver's states and sums, and in its history.
-        let copies = 16 + if settings.method.leans() { anderson::COPIES } else { 0 };
+        let copies = 16 + if settings.method.leans() { lbfgs::COPIES } else { 0 };
         let per_run = pass + 12.0 * n as f64 + matrix_bytes(k, width + 8) * copies as f64;
         Self { shared, per_run, width, work, has_gram: common.has_exact_kernel() }
     }

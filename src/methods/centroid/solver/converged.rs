@@ -1,84 +1,91 @@
 //! The default expectile solver: one pass an iteration, until centres, indices and labels agree.
 //!
-//! It moves centres and indices together and extrapolates from earlier steps. Neither is sure to
-//! descend, so a step that raises the cost is replaced by one that cannot.
+//! It moves centres and indices together, by a quasi-Newton step along their `valley`. That is not
+//! sure to descend, so a step that raises the cost is shortened, and then replaced by one that cannot.
 
 use std::ops::ControlFlow;
 
-use super::anderson::Anderson;
 use super::indexing::Indexing;
+use super::lbfgs::Memory;
 use super::run::{Run, State};
+use super::valley::Slope;
 use crate::error::Result;
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::expectile::Step;
 use crate::numeric::iterate::Descent;
-use crate::numeric::linalg::scale;
+use crate::numeric::linalg::{Matrix, scale};
 
 /// Relative changes in the cost this small are rounding.
 const ROUNDING: f64 = 1e-15;
 
 pub struct Accelerated<'r, 'a> {
     run: &'r mut Run<'a>,
-    anderson: Anderson,
+    memory: Memory<'a>,
+    /// The latest step and the gradient before it, until the memory has learnt from them.
+    latest: Option<(Matrix, Matrix)>,
     /// In the cost, at the latest step.
     fall: f64,
 }
 
+pub struct Proposal<'a> {
+    plain: Step,
+    slope: Slope<'a>,
+    bold: Matrix,
+    /// The fall in cost if the slope held all along the bold step.
+    steepness: f64,
+}
+
 impl<'r, 'a> Accelerated<'r, 'a> {
     pub fn new(run: &'r mut Run<'a>) -> Self {
-        Self { run, anderson: Anderson::default(), fall: f64::INFINITY }
+        Self { memory: Memory::new(run.problem.space), run, latest: None, fall: f64::INFINITY }
     }
 
-    /// The extrapolated step if it descends, else the alternating one. If that fails too, only
-    /// rounding is left.
-    fn safeguarded(&mut self, state: &State, step: &Step) -> Result<Option<State>> {
-        let (cost, guess) = (state.summary.cost(), self.extrapolated(state, step));
-        let bold = self.run.try_assign(guess)?;
-        if bold.summary.cost() < cost && bold.summary.first_empty().is_none() {
-            return Ok(Some(bold));
+    /// The bold step or a part of it, if that descends, else the alternating one. If that fails too,
+    /// only rounding is left.
+    fn safeguarded(&mut self, state: &State, proposal: Proposal) -> Result<Option<State>> {
+        let (Proposal { plain, slope, mut bold, steepness }, cost) =
+            (proposal, state.summary.cost());
+        let tries = if steepness > 0.0 { 2 } else { 1 };
+        for _ in 0..tries {
+            let mut taken = bold.clone();
+            let next = self.run.try_assign(slope.follow(state, &plain, &mut taken))?;
+            let rise = next.summary.cost() - cost;
+            if rise < 0.0 && next.summary.first_empty().is_none() {
+                self.latest = Some((taken, slope.gradient));
+                return Ok(Some(next));
+            }
+            // To the bottom of the parabola, or a tenth of the way.
+            scale(&mut bold.values, (steepness / (steepness + rise.max(0.0)) / 2.0).max(0.1));
         }
-        drop(bold);
-        self.anderson.forget();
-        let safe = self.run.try_assign(step.alternating(&state.clusters))?;
+        self.memory.forget();
+        let safe = self.run.try_assign(plain.alternating(&state.clusters))?;
         if safe.summary.cost() < cost { self.run.repair(safe).map(Some) } else { Ok(None) }
-    }
-
-    fn extrapolated(&mut self, State { clusters, summary }: &State, step: &Step) -> Clusters {
-        let (space, radius) = (self.run.problem.space, self.run.problem.settings.radius);
-        let (plain, curvatures) = step.joint(space, (clusters, summary), radius);
-        let mut next = self.anderson.extrapolate(space, clusters, &plain, &curvatures);
-        for (j, curvature) in curvatures.iter().enumerate() {
-            let index = next.indices.row_mut(j);
-            match space.norm(index) {
-                norm if norm > radius / 2.0 && curvature.index != 0.0 => {
-                    scale(index, radius / norm)
-                }
-                _ => index.copy_from_slice(plain.indices.row(j)),
-            }
-            if summary.counts[j] == 1.0 || summary.costs[j] == 0.0 {
-                next.centers.row_mut(j).copy_from_slice(plain.centers.row(j));
-            }
-        }
-        next
     }
 }
 
-impl Descent for Accelerated<'_, '_> {
+impl<'a> Descent for Accelerated<'_, 'a> {
     type State = State;
-    type Step = Step;
+    type Step = Proposal<'a>;
 
-    fn propose(&mut self, state: &State) -> Result<Option<Step>> {
-        let (cost, step) = (state.summary.cost(), step_from(self.run, state)?);
-        let tolerance = self.run.problem.tolerance(cost).max(ROUNDING * cost);
+    fn propose(&mut self, state: &State) -> Result<Option<Proposal<'a>>> {
+        let (problem, cost) = (self.run.problem, state.summary.cost());
+        let plain = step_from(self.run, state)?;
+        let slope = Slope::new(problem.space, state, &plain, problem.settings.radius)?;
+        if let Some((step, before)) = self.latest.take() {
+            self.memory.learn(step, &before, &slope.gradient);
+        }
+        let bold = self.memory.step(&slope.gradient, &slope.yields);
+        let steepness = -self.memory.inner(&bold, &slope.gradient);
         // A fall may be small by bad luck; what the next step promises may not be.
-        let converged = self.fall.abs().max(step.promise()) <= tolerance;
-        Ok((!converged).then_some(step))
+        let left = self.fall.abs().max(plain.promise()).max(steepness / 2.0);
+        let converged = left <= problem.tolerance(cost).max(ROUNDING * cost);
+        Ok((!converged).then_some(Proposal { plain, slope, bold, steepness }))
     }
 
-    fn take(&mut self, state: State, step: Step) -> Result<ControlFlow<State, State>> {
+    fn take(&mut self, state: State, proposal: Proposal) -> Result<ControlFlow<State, State>> {
         let (cost, problem) = (state.summary.cost(), self.run.problem);
         let next = if let Indexing::Callback(caller) = problem.indexing {
-            let mut clusters = Clusters { centers: step.centers, ..state.clusters };
+            let mut clusters = Clusters { centers: proposal.plain.centers, ..state.clusters };
             caller.ask(
                 &caller.callbacks.update,
                 self.run.labels(),
@@ -86,7 +93,7 @@ impl Descent for Accelerated<'_, '_> {
                 &mut clusters,
             )?;
             self.run.assign(clusters)?
-        } else if let Some(next) = self.safeguarded(&state, &step)? {
+        } else if let Some(next) = self.safeguarded(&state, proposal)? {
             next
         } else {
             return Ok(ControlFlow::Break(self.run.assign(state.clusters)?));

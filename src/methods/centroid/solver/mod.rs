@@ -1,14 +1,15 @@
 //! One start, to convergence.
 
-pub mod anderson;
 mod converged;
 pub mod given;
 pub mod indexing;
+pub mod lbfgs;
 mod lloyd;
 mod momentum;
 pub mod problem;
 mod published;
 pub mod run;
+mod valley;
 
 use super::clusters::Clusters;
 use crate::error::Result;

@@ -28,6 +28,10 @@ impl InnerProduct for Ruled<'_> {
     fn rounding(&self, a: &[f64]) -> f64 {
         self.space.rounding(a)
     }
+
+    fn has_drifted(&self, a: &[f64]) -> bool {
+        self.space.has_drifted(a)
+    }
 }
 
 impl Space for Ruled<'_> {

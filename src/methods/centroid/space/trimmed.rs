@@ -47,6 +47,10 @@ impl<S: Trimmable> InnerProduct for Trimmed<'_, S> {
     fn rounding(&self, a: &[f64]) -> f64 {
         self.whole.rounding(a)
     }
+
+    fn has_drifted(&self, a: &[f64]) -> bool {
+        self.whole.has_drifted(a)
+    }
 }
 
 impl<S: Trimmable> Space for Trimmed<'_, S> {

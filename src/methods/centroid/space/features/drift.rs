@@ -46,7 +46,7 @@ impl Witness {
         Ok(Self { weights, image, slack })
     }
 
-    fn doubts(&self, space: &Features, vector: &[f64]) -> bool {
+    pub fn doubts(&self, space: &Features, vector: &[f64]) -> bool {
         let (weights, image) = vector.split_at(space.gram.n);
         let gap = dot(&self.weights, image) - dot(&self.image, weights);
         gap.abs() > self.slack * space.terms(vector).sum::<f64>()

@@ -171,6 +171,10 @@ impl InnerProduct for Features<'_> {
         let squares: f64 = self.terms(a).map(|term| term * term).sum();
         CANCELLED * self.terms(a).sum::<f64>() + (NOISE_MARGIN * self.noise * squares).sqrt()
     }
+
+    fn has_drifted(&self, a: &[f64]) -> bool {
+        self.witness.get().is_some_and(|witness| witness.doubts(self, a))
+    }
 }
 
 impl Space for Features<'_> {
