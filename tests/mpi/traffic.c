@@ -47,9 +47,18 @@ static void check_does_not_grow(geomexp_clusterer *clusterer) {
     geomexp_clusterer_free(clusterer);
 }
 
+/* The search's samples are gathered, so only the passes over all rows talk. */
+static void check_default_fit_is_quiet(int32_t method) {
+    geomexp_clusterer *clusterer = collective(new_clusterer(method, NULL));
+    CHECK(traffic_of(clusterer, 200000).calls <= 200);
+    geomexp_clusterer_free(clusterer);
+}
+
 int main(void) {
     geomexp_kernel *kernel;
     start_mpi();
+    check_default_fit_is_quiet(GEOMEXP_METHOD_KMEANS);
+    check_default_fit_is_quiet(GEOMEXP_METHOD_EXPECTILE);
     check_does_not_grow(capped(GEOMEXP_METHOD_KMEANS, NULL, 0));
 
     geomexp_clusterer *clusterer = capped(GEOMEXP_METHOD_EXPECTILE, NULL, 1);

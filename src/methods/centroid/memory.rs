@@ -3,6 +3,7 @@
 use super::settings::Settings;
 use super::solver::lbfgs;
 use super::solver::problem::Problem;
+use super::space::subset::MOST_GATHERED;
 use super::space::{coordinates, features, observed};
 use crate::data::sample::Sample;
 use crate::error::Result;
@@ -92,7 +93,12 @@ impl Needs {
     ) -> Result<Allowance> {
         let (n, threads) = (input.sample.n, worker.threads());
         // Half the rows at most, what it takes to draw them, and the lists of single rows' moves.
-        let samples = matrix_bytes(n / 2, self.width) + 40.0 * n as f64;
+        let mut samples = matrix_bytes(n / 2, self.width) + 40.0 * n as f64;
+        if worker.is_distributed() {
+            // A gathered sample, with the labels, bounds and weights of its rows.
+            let rows = (input.sample.total_rows / 2).min(MOST_GATHERED / self.width);
+            samples += matrix_bytes(rows, self.width + 12);
+        }
         let mut cramped = [f64::from(u8::from(samples > input.spare_bytes))];
         if settings.samples {
             worker.sum(&mut cramped)?;

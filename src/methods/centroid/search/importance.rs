@@ -6,6 +6,7 @@ use super::seeding::seed_at_most;
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::{Worker, additive, memory};
+use crate::methods::centroid::space::subset::Subset;
 use crate::methods::centroid::space::{STRIP, Space};
 use crate::numeric::linalg::{Matrix, spans};
 use crate::numeric::random::{Purpose, stream};
@@ -68,8 +69,9 @@ fn pilot(space: &dyn Space, seed: u64, worker: Worker) -> Result<Matrix> {
     let mut rows = Vec::from_iter(drawn.iter().filter_map(local));
     rows.sort_unstable();
     let mut centers = Matrix::default();
-    space.on_subset(&rows, Sample::new(rows.len(), None, worker)?, &mut |space| {
-        centers = seed_at_most(space, STRIP, true, random, worker.silent())?;
+    let subset = Subset::new(&rows, None, space.width(), worker)?;
+    space.on_subset(&subset, &mut |space| {
+        centers = seed_at_most(space, STRIP, true, random, subset.worker().silent())?;
         Ok(())
     })?;
     Ok(centers)

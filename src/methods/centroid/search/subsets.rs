@@ -1,12 +1,12 @@
 //! The same problem on weighted samples of its rows.
 
 use super::importance::Importance;
-use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::settings::Settings;
 use crate::methods::centroid::solver::problem::Problem;
 use crate::methods::centroid::space::Space;
+use crate::methods::centroid::space::subset::Subset;
 use crate::numeric::random::{Purpose, stream};
 use crate::numeric::sampling::Lottery;
 
@@ -48,7 +48,9 @@ impl<'a> Subsets<'a> {
         }
         let (rows, weights) = self.lottery.winners(size)?;
         let (mut body, mut result) = (Some(body), None);
-        whole.on_subset(&rows, Sample::new(rows.len(), Some(&weights), worker)?, &mut |space| {
+        let subset = Subset::new(&rows, Some(&weights), whole.width(), worker)?;
+        let worker = subset.worker();
+        whole.on_subset(&subset, &mut |space| {
             let problem = self.posed(space, rtol, worker);
             result = body.take().map(|body| body(&problem, worker)).transpose()?;
             Ok(())

@@ -7,6 +7,7 @@ pub mod grouped;
 pub mod observed;
 pub mod refiller;
 pub mod ruled;
+pub mod subset;
 pub mod trimmed;
 
 use std::ops::Range;
@@ -19,6 +20,7 @@ use crate::exec::Worker;
 use crate::numeric::linalg::{Data, Matrix};
 pub use crate::numeric::simd::panel::STRIP;
 use refiller::Refiller;
+use subset::Subset;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Pass {
@@ -119,8 +121,8 @@ pub trait Space: InnerProduct + Sync {
         false
     }
 
-    /// If so, runs `body` on such a space: some local `rows`, which `sample` weighs.
-    fn on_subset(&self, _rows: &[usize], _sample: Sample, _body: OnSpace) -> Result<()> {
+    /// If so, runs `body` on such a space.
+    fn on_subset(&self, _subset: &Subset, _body: OnSpace) -> Result<()> {
         Err(fault!(Panic, "internal error in geomexp: this space has no subsets"))
     }
 }

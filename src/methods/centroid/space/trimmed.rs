@@ -3,6 +3,7 @@
 //! An outlier keeps the label of its cheapest cluster, but is in no sum, and has the value 0 in
 //! [`Space::per_row`], so that no move of the search is drawn to it.
 
+use super::subset::Subset;
 use super::{OnSpace, Partition, Probe, Space, Ties};
 use crate::data::sample::Sample;
 use crate::data::trim::Trim;
@@ -17,8 +18,8 @@ pub trait Trimmable: Space {
     fn trimmed_partition(&self, ties: Ties, trim: Trim) -> Result<Box<dyn Partition + '_>>;
 
     /// [`Space::on_subset`] with the subset trimmed, if it has subsets.
-    fn on_trimmed_subset(&self, rows: &[usize], on: Sample, _: Trim, body: OnSpace) -> Result<()> {
-        self.on_subset(rows, on, body)
+    fn on_trimmed_subset(&self, subset: &Subset, _: Trim, body: OnSpace) -> Result<()> {
+        self.on_subset(subset, body)
     }
 }
 
@@ -105,7 +106,7 @@ impl<S: Trimmable> Space for Trimmed<'_, S> {
         self.whole.has_subsets()
     }
 
-    fn on_subset(&self, rows: &[usize], sample: Sample, body: OnSpace) -> Result<()> {
-        self.whole.on_trimmed_subset(rows, sample, self.trim.on_sample(&sample), body)
+    fn on_subset(&self, subset: &Subset, body: OnSpace) -> Result<()> {
+        self.whole.on_trimmed_subset(subset, self.trim.on_sample(&subset.sample()?), body)
     }
 }

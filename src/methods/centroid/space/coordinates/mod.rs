@@ -8,6 +8,7 @@ mod sums;
 #[cfg(test)]
 mod tests;
 
+use super::subset::Subset;
 use super::{OnSpace, Partition, Probe, STRIP, Space, Ties};
 use crate::data::sample::Sample;
 use crate::error::Result;
@@ -130,7 +131,11 @@ impl<T: Element> Space for Coordinates<'_, T> {
         true
     }
 
-    fn on_subset(&self, rows: &[usize], sample: Sample, body: OnSpace) -> Result<()> {
-        body(&Coordinates::new(Rows::new(&self.x.gather(rows)?, self.x.d), sample))
+    fn on_subset(&self, subset: &Subset, body: OnSpace) -> Result<()> {
+        let sample = subset.sample()?;
+        if subset.is_gathered() {
+            return body(&Coordinates::new(subset.copy(T::data(self.x))?.rows(), sample));
+        }
+        body(&Coordinates::new(Rows::new(&self.x.gather(subset.rows)?, self.x.d), sample))
     }
 }

@@ -9,6 +9,7 @@ mod partition;
 mod sums;
 
 use super::coordinates;
+use super::subset::Subset;
 use super::trimmed::{Trimmable, Trimmed};
 use super::{OnSpace, Partition, Probe, STRIP, Space, Ties};
 use crate::data::sample::Sample;
@@ -44,14 +45,9 @@ impl<'a> Observed<'a> {
         self.fillers.is_some()
     }
 
-    fn on_rows(
-        &self,
-        rows: &[usize],
-        sample: Sample,
-        body: impl FnOnce(&Observed) -> Result<()>,
-    ) -> Result<()> {
-        let selected = self.x.select(rows.iter().copied())?;
-        body(&Observed::new(Data::Double(selected.rows()), sample, self.fillers))
+    fn on_rows(&self, subset: &Subset, body: impl FnOnce(&Observed) -> Result<()>) -> Result<()> {
+        let selected = subset.copy(self.x)?;
+        body(&Observed::new(Data::Double(selected.rows()), subset.sample()?, self.fillers))
     }
 }
 
@@ -137,8 +133,8 @@ impl Space for Observed<'_> {
         true
     }
 
-    fn on_subset(&self, rows: &[usize], sample: Sample, body: OnSpace) -> Result<()> {
-        self.on_rows(rows, sample, |subset| body(subset))
+    fn on_subset(&self, subset: &Subset, body: OnSpace) -> Result<()> {
+        self.on_rows(subset, |space| body(space))
     }
 }
 
@@ -147,13 +143,7 @@ impl Trimmable for Observed<'_> {
         Ok(Box::new(partition::ObservedPartition::new(self, ties, Some(trim))?))
     }
 
-    fn on_trimmed_subset(
-        &self,
-        rows: &[usize],
-        on: Sample,
-        trim: Trim,
-        body: OnSpace,
-    ) -> Result<()> {
-        self.on_rows(rows, on, |whole| body(&Trimmed { whole, trim }))
+    fn on_trimmed_subset(&self, subset: &Subset, trim: Trim, body: OnSpace) -> Result<()> {
+        self.on_rows(subset, |whole| body(&Trimmed { whole, trim }))
     }
 }
