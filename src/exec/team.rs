@@ -68,6 +68,7 @@ impl<'a> Team<'a> {
             team: self,
             is_caller: true,
             may_split: true,
+            is_metered: false,
             ranks: self.ranks,
             stage: (0.0, 1.0),
         }
@@ -80,6 +81,7 @@ pub struct Worker<'a> {
     team: &'a Team<'a>,
     is_caller: bool,
     may_split: bool,
+    is_metered: bool,
     ranks: Option<&'a Link<'a>>,
     /// The start and length of the part of the whole call that this handle reports on.
     stage: (f64, f64),
@@ -105,6 +107,18 @@ impl<'a> Worker<'a> {
     /// A handle that moves no progress, for work that its caller counts.
     pub fn silent(self) -> Self {
         self.stage(0.0, 0.0)
+    }
+
+    /// The part of this handle's progress for step `number` of a loop of unknown length. It is half
+    /// done after `typical` steps.
+    pub fn step(self, number: usize, typical: f64) -> Self {
+        let after = |steps: usize| steps as f64 / (steps as f64 + typical);
+        self.stage(after(number), after(number + 1))
+    }
+
+    /// A handle whose progress follows the items of [`Self::for_each`].
+    pub fn metered(self) -> Self {
+        Self { is_metered: true, ..self }
     }
 
     /// Shares this handle's progress among `count` tasks that may run in any order.
@@ -239,8 +253,11 @@ impl<'a> Worker<'a> {
     ) -> Result<()> {
         let count = items.len();
         let queue = Mutex::new(items);
-        self.share(work, count, &|worker| {
+        Self { is_metered: false, ..self }.share(work, count, &|worker| {
             loop {
+                if self.is_metered {
+                    worker.advance(1.0 - lock(&queue).len() as f64 / count.max(1) as f64);
+                }
                 worker.check()?;
                 // From opposite ends, so that a thread finds its rows in its cache in the next pass.
                 let item = match worker.is_caller {

@@ -50,3 +50,15 @@ fn a_team_works_on_after_an_error_but_not_after_a_cancel() {
         assert_eq!(again.is_err(), is_cancelled);
     }
 }
+
+#[test]
+fn a_metered_loop_moves_the_progress_and_its_inner_loops_do_not() {
+    let (team, seen) = (Team::new(1, None, None), Mutex::new(Vec::new()));
+    let task = |worker: Worker, _| {
+        worker.for_each(0.0, 0..3, |_, _| Ok(()))?;
+        lock(&seen).push(f64::from_bits(team.fraction.load(Relaxed)));
+        Ok(())
+    };
+    team.caller().stage(0.5, 1.0).metered().for_each(0.0, 0..4, task).unwrap();
+    assert_eq!(*lock(&seen), [0.5, 0.625, 0.75, 0.875]);
+}

@@ -28,7 +28,7 @@ pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
     if problem.settings.published || problem.leans() || problem.settings.k == 1 {
         return Ok(best);
     }
-    let best = polish(problem, best, worker)?;
+    let best = polish(problem, best, worker.silent())?;
     if problem.settings.samples { from_random_rows(problem, best, worker) } else { Ok(best) }
 }
 

@@ -26,8 +26,10 @@ pub fn suits(problem: &Problem) -> bool {
 pub fn search(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<Solution>> {
     let (k, opening) = (problem.settings.k, Opening::of(problem.settings.k, rows));
     let subsets = Subsets::draw(problem, rows, &[opening.seeded_rows, opening.rows], worker)?;
+    // The sample's passes are about a quarter as many as those over all rows.
+    let opened = 0.02 + opening.rows as f64 / (opening.rows + 4 * rows) as f64;
     let seeds =
-        subsets.with(opening.seeded_rows, 0.0, worker.stage(0.0, 0.1), |sample, worker| {
+        subsets.with(opening.seeded_rows, 0.0, worker.stage(0.0, 0.02), |sample, worker| {
             surplus(sample, opening.seeds, 0, worker)
         })?;
     if seeds.n < k {
@@ -35,12 +37,13 @@ pub fn search(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<S
     }
     let random = &mut stream(problem.settings.seed, Purpose::Finish, 1);
     let (means, _) =
-        subsets.with(opening.rows, 0.0, worker.stage(0.1, 0.2), |sample, worker| {
+        subsets.with(opening.rows, 0.0, worker.stage(0.02, opened), |sample, worker| {
             regrouped(sample, seeds, random, worker)
         })?;
     drop(subsets);
-    let start = repaired(problem, Clusters::without_lean(means)?, worker.stage(0.2, 0.36))?;
-    finish(problem, start, worker.stage(0.36, 1.0)).map(Some)
+    let worker = worker.stage(opened, 1.0);
+    let start = repaired(problem, Clusters::without_lean(means)?, worker.stage(0.0, 0.2))?;
+    finish(problem, start, worker.stage(0.2, 1.0)).map(Some)
 }
 
 /// Moves single rows until few move, and ends with Lloyd's algorithm.
@@ -48,12 +51,13 @@ pub fn finish(problem: &Problem, mut clusters: Clusters, worker: Worker) -> Resu
     let Problem { space, settings, .. } = *problem;
     let mut rounds = 0;
     if let Some(x) = space.coordinates().filter(|_| settings.max_iter > 1) {
-        let mut state = Transfers::new(x, space.sample(), clusters.centers, worker)?;
-        rounds = settle(&mut state, settings.max_iter - 1, worker.stage(0.0, 0.8))?;
+        let mut state =
+            Transfers::new(x, space.sample(), clusters.centers, worker.stage(0.0, 0.07))?;
+        rounds = settle(&mut state, settings.max_iter - 1, worker.stage(0.07, 0.85))?;
         clusters.centers = state.means;
     }
     let random = &mut stream(settings.seed, Purpose::Finish, 0);
-    resume(problem, clusters, rounds, random, worker.stage(0.8, 1.0))
+    resume(problem, clusters, rounds, random, worker.stage(0.85, 1.0))
 }
 
 /// Takes the means near a fixed point of Lloyd's algorithm, and returns the rounds that it took.
@@ -73,12 +77,12 @@ fn settle(state: &mut Transfers, max_rounds: usize, worker: Worker) -> Result<us
         if rounds >= ROUNDS_AT_FULL_PULL {
             state.pull *= PULL_KEPT_A_ROUND;
         }
-        let moves = state.round(SWEEPS, worker)?;
+        let worker = worker.step(rounds, 4.0);
+        let moves = state.round(SWEEPS, worker.stage(0.0, 0.6))?;
         rounds += 1;
-        worker.advance(rounds as f64 / (rounds + 2) as f64);
         if moves as f64 <= FEW_MOVES * rows || rounds == max_rounds.min(MOST_ROUNDS) {
             return Ok(rounds);
         }
-        state.relist(worker)?;
+        state.relist(worker.stage(0.6, 1.0))?;
     }
 }

@@ -189,6 +189,7 @@ pub fn regrouped(
 ) -> Result<(Matrix, usize)> {
     const STEPS: usize = 4;
     let mut run = Run::new(problem, random, worker)?;
+    run.typical_passes = STEPS as f64 / 2.0;
     let mut state = run.try_assign(Clusters::without_lean(centers)?)?;
     for _ in 0..STEPS {
         state = run.try_assign(Clusters { centers: state.summary.targets, ..state.clusters })?;

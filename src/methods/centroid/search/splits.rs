@@ -53,11 +53,13 @@ pub fn repair(problem: &Problem, centers: &Matrix, worker: Worker) -> Result<Opt
     let (mut partition, mut means) = (space.partition(Ties::Lowest)?, centers.clone());
     let worth = (WORTH_PER_CLUSTER * centers.n as f64).clamp(LEAST_WORTH, MOST_WORTH);
     for round in 0..MOST_ROUNDS {
-        worker.advance(round as f64 / (round + 2) as f64);
+        let worker = worker.step(round, 2.0);
+        worker.advance(0.0);
         worker.report_early()?;
-        let sums = partition.pass(&Clusters::without_lean(means)?, Pass::Means, worker)?;
+        let clusters = Clusters::without_lean(means)?;
+        let sums = partition.pass(&clusters, Pass::Means, worker.stage(0.0, 0.7).metered())?;
         let members = Members::of(x, space.sample(), partition.labels(), &sums)?;
-        let (split, gain) = resplit(space, &members, worker)?;
+        let (split, gain) = resplit(space, &members, worker.stage(0.7, 1.0))?;
         means = if gain > 0.0 { split } else { sums.targets };
         if gain.is_nan() || gain <= worth {
             return Ok(Some(Repair { means, paid: round > 0 }));
@@ -69,15 +71,15 @@ pub fn repair(problem: &Problem, centers: &Matrix, worker: Worker) -> Result<Opt
 /// The means after one round, and the share that it takes off the cost.
 fn resplit(space: &dyn Space, members: &Members, worker: Worker) -> Result<(Matrix, f64)> {
     let k = members.means.n;
-    let (cost, farthest) = members.farthest(worker)?;
+    let (cost, farthest) = members.farthest(worker.stage(0.0, 0.3).metered())?;
     let cuts = farthest.values.chunks(farthest.d).flat_map(|normal| {
         let cut = |way: f64| Cut { level: way * dot(normal, normal), normal: normal.to_vec() };
         FIRST_CUTS.map(|way| Some(cut(way)))
     });
-    let mut splits = members.split(&Vec::from_iter(cuts), worker)?;
+    let mut splits = members.split(&Vec::from_iter(cuts), worker.stage(0.3, 0.6).metered())?;
     for _ in 1..TWO_MEANS_STEPS {
         let cuts = Vec::from_iter(splits.iter().map(|split| split.as_ref().map(Split::cut)));
-        splits = members.split(&cuts, worker)?;
+        splits = members.split(&cuts, worker.stage(0.6, 0.9).metered())?;
     }
     let mut best =
         Vec::from_iter(splits.chunks(FIRST_CUTS.len()).enumerate().filter_map(|(j, own)| {

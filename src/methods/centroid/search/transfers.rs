@@ -90,16 +90,19 @@ impl<'a> Transfers<'a> {
     /// Sweeps until no row moves or the sweeps are spent, and returns the moves.
     pub fn round(&mut self, Sweeps { of_all, of_near }: Sweeps, worker: Worker) -> Result<usize> {
         let mut total = 0;
-        for _ in 0..of_all {
-            match self.sweep(f32::INFINITY, worker)? {
+        for sweep in 0..of_all {
+            let worker =
+                worker.stage(sweep as f64 / of_all as f64, (sweep + 1) as f64 / of_all as f64);
+            match self.sweep(f32::INFINITY, worker.stage(0.0, 0.5))? {
                 0 => break,
                 moves => total += moves,
             }
             let mut margins = [self.margins.iter().map(|&margin| f64::from(margin)).sum()];
             worker.sum(&mut margins)?;
             let near = NEAR_MARGIN * margins[0] / self.counts.iter().sum::<f64>();
-            for _ in 0..of_near {
-                match self.sweep(near as f32, worker)? {
+            for sweep in 0..of_near {
+                worker.stage(0.5, 1.0).advance(sweep as f64 / of_near as f64);
+                match self.sweep(near as f32, worker.silent())? {
                     0 => break,
                     moves => total += moves,
                 }
@@ -119,6 +122,7 @@ impl<'a> Transfers<'a> {
         let parts = (swept as usize / PART_ROWS).clamp(1, PARTS);
         let mut moves = 0;
         for part in 0..parts {
+            worker.advance(part as f64 / parts as f64);
             let span = sample.n * part / parts..sample.n * (part + 1) / parts;
             let rows = Vec::from_iter(
                 span.filter(|&row| self.margins[row] <= within && sample.weight(row) > 0.0),
@@ -233,7 +237,8 @@ fn list(
     worker: Worker,
 ) -> Result<()> {
     let (n, d) = x.shape();
-    worker.for_each(work(n, d, k), rivals.chunks_mut(TASK).enumerate(), |_, (task, rivals)| {
+    let tasks = rivals.chunks_mut(TASK).enumerate();
+    worker.metered().for_each(work(n, d, k), tasks, |_, (task, rivals)| {
         let (x, before) = (x.slice(task * TASK..task * TASK + rivals.len()), rivals.to_vec());
         with_rows!(x, x => screen.rivals(Isa::current(), x, k, rivals))?;
         for (rivals, before) in rivals.iter_mut().zip(before).filter(|_| keeps_own) {

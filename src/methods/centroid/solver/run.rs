@@ -27,6 +27,8 @@ pub struct Run<'a> {
     pub random: &'a mut Random,
     pub worker: Worker<'a>,
     pub passes: usize,
+    /// Its length is not known ahead, so its progress is a half after this many passes.
+    pub typical_passes: f64,
     partition: Box<dyn Partition + 'a>,
     ties: Ties,
 }
@@ -42,6 +44,7 @@ impl<'a> Run<'a> {
             random,
             worker,
             passes: 0,
+            typical_passes: 12.0,
             partition: problem.space.partition(ties)?,
             ties,
         })
@@ -68,12 +71,11 @@ impl<'a> Run<'a> {
     }
 
     fn pass(&mut self, clusters: Clusters, pass: Pass) -> Result<State> {
-        /// A run's length is not known ahead, so its progress is a half after this many passes.
-        const TYPICAL_PASSES: f64 = 20.0;
-        self.worker.advance(self.passes as f64 / (self.passes as f64 + TYPICAL_PASSES));
+        let worker = self.worker.step(self.passes, self.typical_passes);
+        worker.advance(0.0);
         self.worker.report_early()?;
         self.passes += 1;
-        let summary = self.partition.pass(&clusters, pass, self.worker)?;
+        let summary = self.partition.pass(&clusters, pass, worker.metered())?;
         require!(
             summary.cost().is_finite(),
             Numeric,
