@@ -34,3 +34,4 @@ mod supplied_kernels;
 mod sweep;
 mod tables;
 mod updating;
+mod valley;

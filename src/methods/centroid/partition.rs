@@ -35,8 +35,14 @@ impl Partitioner {
         let (solution, _) = match self.effort {
             Effort::Default => search::best(&Problem::plain(&space, defaults), worker)?,
             Effort::Restarts { count, rtol, moves } => {
-                let settings =
-                    Settings { n_init: count, rtol, n_refine: moves, samples: false, ..defaults };
+                let settings = Settings {
+                    n_init: count,
+                    rtol,
+                    n_refine: moves,
+                    samples: false,
+                    may_loosen: false,
+                    ..defaults
+                };
                 radius::search(&Problem::plain(&space, settings), worker)?
             }
         };

@@ -34,6 +34,8 @@ pub struct Settings<'a> {
     pub max_iter: usize,
     pub tol: f64,
     pub rtol: f64,
+    /// Whether the search may loosen `rtol`, since the caller left both that and the effort to it.
+    pub may_loosen: bool,
     pub center_lr: f64,
     pub center_steps: usize,
     pub tie_break: TieBreak,
@@ -49,6 +51,9 @@ impl<'a> Settings<'a> {
             (options.is_published(), options.index_callbacks.as_ref());
         let calls_back = callback_name(options).is_some();
         let double = |name| options.double(name).unwrap_or(0.0);
+        let samples = options.choice("sampling") == Some(Sampling::Auto)
+            && !(published || start.is_given() || calls_back)
+            && !(options.is_set("n_init") || options.is_set("n_refine"));
         let settings = Self {
             method,
             k,
@@ -64,13 +69,12 @@ impl<'a> Settings<'a> {
             n_init: if start.is_given() { 1 } else { options.count("n_init") },
             n_refine: (options.int("n_refine").map(|moves| moves as usize))
                 .or(start.is_given().then_some(0)),
-            samples: options.choice("sampling") == Some(Sampling::Auto)
-                && !(published || start.is_given() || calls_back)
-                && !(options.is_set("n_init") || options.is_set("n_refine")),
+            samples,
             momentum: false,
             max_iter: options.count("max_iter"),
             tol: double("tol"),
             rtol: double("rtol"),
+            may_loosen: samples && !options.is_set("rtol"),
             center_lr: double("center_lr"),
             center_steps: options.count("center_steps"),
             tie_break: options.choice("tie_break").unwrap_or(TieBreak::Lowest),

@@ -18,6 +18,7 @@ mod strategy;
 mod subsets;
 #[cfg(test)]
 mod tests;
+mod tolerance;
 mod transfers;
 mod trimmed_seeding;
 

@@ -1,5 +1,6 @@
 //! How the searches on samples spend their effort.
 
+use super::tolerance;
 use crate::methods::centroid::space::coordinates::work;
 
 /// A sample that only gives a better start pays while all rows are this many times as many.
@@ -42,9 +43,8 @@ pub struct Effort {
     /// As work: what a user would not notice.
     least_budget: f64,
     entrants: usize,
-    /// The most passes for an entrant's moves.
+    /// The most passes for an entrant's moves on the first sample.
     first_move_passes: f64,
-    later_move_passes: f64,
 }
 
 pub struct Stage {
@@ -53,26 +53,16 @@ pub struct Stage {
     /// For the moves of each entrant.
     pub passes: f64,
     pub rtol: f64,
-    /// Whether it is worth running for one entrant that makes no moves.
+    /// Whether it is worth running for one entrant.
     pub warms_up: bool,
 }
 
 impl Effort {
-    pub const MEANS: Self = Self {
-        budget: 16.0,
-        least_budget: 5e8,
-        entrants: 8,
-        first_move_passes: 25.0,
-        later_move_passes: 30.0,
-    };
+    pub const MEANS: Self =
+        Self { budget: 16.0, least_budget: 5e8, entrants: 8, first_move_passes: 25.0 };
     /// A lean has more local optima, and its moves on the smallest sample mostly fit noise.
-    pub const LEANING: Self = Self {
-        budget: 40.0,
-        least_budget: 2e9,
-        entrants: 12,
-        first_move_passes: 0.0,
-        later_move_passes: 100.0,
-    };
+    pub const LEANING: Self =
+        Self { budget: 40.0, least_budget: 2e9, entrants: 12, first_move_passes: 0.0 };
 
     /// From a sample of `first` rows up to half of all `rows`, each with an equal share of the budget.
     pub fn stages(&self, first: usize, rows: usize, d: usize, k: usize) -> Vec<Stage> {
@@ -81,9 +71,9 @@ impl Effort {
         /// Passes that an entrant takes to settle.
         const FIRST_SETTLING_PASSES: f64 = 40.0;
         const LATER_SETTLING_PASSES: f64 = 8.0;
+        /// The most for an entrant's moves after the first sample.
+        const LATER_MOVE_PASSES: f64 = 30.0;
         const PASSES_OF_A_MOVE: f64 = 8.0;
-        /// Fitting k centres to m rows flatters the cost by about `k / m` of it. A run stops at this share of that.
-        const OF_THE_NOISE: f64 = 0.04;
         let next = |size: &usize| size.checked_mul(GROWTH).filter(|&size| size <= rows / 2);
         let sizes = Vec::from_iter(std::iter::successors(Some(first), next));
         let share = (self.budget * work(rows, d, k)).max(self.least_budget) / sizes.len() as f64;
@@ -91,7 +81,7 @@ impl Effort {
         let stage = |size: usize| {
             let (settling, moves) = match size == first {
                 true => (FIRST_SETTLING_PASSES, self.first_move_passes),
-                false => (LATER_SETTLING_PASSES, self.later_move_passes),
+                false => (LATER_SETTLING_PASSES, LATER_MOVE_PASSES),
             };
             let passes = share / work(size, d, k);
             // An even number keeps two threads busy.
@@ -101,7 +91,7 @@ impl Effort {
                 rows: size,
                 entrants,
                 passes: if spare < PASSES_OF_A_MOVE { 0.0 } else { spare },
-                rtol: OF_THE_NOISE * k as f64 / size as f64,
+                rtol: tolerance::on_sample(k, size),
                 warms_up: WARM_UP_RATIO * size <= rows,
             }
         };

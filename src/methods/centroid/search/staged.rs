@@ -19,8 +19,8 @@ use crate::numeric::random::{Purpose, Random, stream};
 /// On m rows, chance puts about `0.3 / sqrt(m)` of the cost between two solutions. An entrant drops
 /// out if it is this many times `1 / sqrt(m)` behind.
 const MOST_BEHIND: f64 = 1.5;
-/// Costs within this share of the stage's tolerance are one optimum, reached twice.
-const SAME_OPTIMUM: f64 = 0.3;
+/// Costs within this many of the stage's tolerances may be one optimum, reached twice.
+const SAME_OPTIMUM: f64 = 3.0;
 
 /// For so many `rows` of positive weight. None if a sample has fewer than k distinct ones.
 pub fn search(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<Solution>> {
@@ -85,8 +85,7 @@ fn winner(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<Clust
     }
     for (place, stage) in stages.iter().enumerate() {
         field.truncate(stage.entrants);
-        let decided = field.len() == 1 && (stage.passes == 0.0 || !leans);
-        if place > 0 && decided && !stage.warms_up {
+        if place > 0 && field.len() == 1 && !stage.warms_up {
             break;
         }
         field = subsets.with(stage.rows, stage.rtol, step(place + 1), |sample, worker| {

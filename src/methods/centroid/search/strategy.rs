@@ -1,6 +1,6 @@
 //! Which search a problem gets. That follows from its shape, never from the clock or the threads.
 
-use super::{all_rows, large_k, staged};
+use super::{all_rows, large_k, staged, tolerance};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
@@ -33,23 +33,45 @@ impl Strategy {
 
 /// The best solution at the problem's radius.
 pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
-    if !(problem.settings.samples && problem.space.has_subsets()) {
+    if !problem.settings.samples {
         return all_rows::search(problem, worker);
     }
     let rows = problem.space.sample().weighty_rows(worker)?.total;
     let found = match Strategy::of(problem, rows) {
-        Strategy::AllRows => None,
-        Strategy::Staged => staged::search(problem, rows, worker)?,
+        Strategy::Staged if problem.space.has_subsets() => {
+            staged::search(&ending(problem, rows), rows, worker)?
+        }
         Strategy::LargeK => large_k::search(problem, rows, worker)?,
+        _ => None,
     };
     // A sample may lack k distinct rows where the data has them.
-    found.map_or_else(|| all_rows::search(problem, worker), Ok)
+    match found {
+        Some(solution) => Ok(solution),
+        None if problem.leans() && problem.settings.may_loosen => {
+            let rough = &tolerance::loosened(problem, rows);
+            let best = all_rows::search(rough, worker.stage(0.0, 0.9))?;
+            let last =
+                staged::finish(&ending(problem, rows), best.clusters, worker.stage(0.9, 1.0))?;
+            Ok(Solution { n_iter: best.n_iter.max(last.n_iter), ..last })
+        }
+        None => all_rows::search(problem, worker),
+    }
 }
 
 /// Takes clusters that were found elsewhere to convergence on the problem's rows.
 pub fn finish(problem: &Problem, clusters: Clusters, worker: Worker) -> Result<Solution> {
-    match large_k::suits(problem) {
-        true => large_k::finish(problem, clusters, worker),
-        false => staged::finish(problem, clusters, worker),
+    if large_k::suits(problem) {
+        return large_k::finish(problem, clusters, worker);
+    }
+    let rows = problem.space.sample().weighty_rows(worker)?.total;
+    staged::finish(&ending(problem, rows), clusters, worker)
+}
+
+/// The problem of the last run. The last digits are cheap on small data, and for k-means, whose
+/// bounds then skip nearly every row.
+fn ending<'a>(problem: &Problem<'a>, rows: usize) -> Problem<'a> {
+    match problem.leans() && Strategy::of(problem, rows) != Strategy::AllRows {
+        true => tolerance::loosened(problem, rows),
+        false => *problem,
     }
 }

@@ -16,6 +16,7 @@ const SPREAD_FLOOR: f64 = 0.05;
 
 pub struct Criterion {
     kmeans: Statistics,
+    kmeans_crowding: f64,
     /// The effective dimension of the k-means residuals.
     dimension: f64,
 }
@@ -28,8 +29,6 @@ struct Statistics {
     log_own_spread: f64,
     /// Of minus the log of the cluster's share.
     entropy: f64,
-    /// Of the fourth power of the cost over the next cheapest: 1 on a border, and near 0 off it.
-    crowding: f64,
     /// Those of positive weight.
     rows: f64,
 }
@@ -39,7 +38,6 @@ additive! {
     struct ClusterSums {
         share,
         spread,
-        crowding,
         rows,
     }
 }
@@ -48,6 +46,7 @@ impl Criterion {
     pub fn new(problem: &Problem, kmeans: &Solution, worker: Worker) -> Result<Self> {
         Ok(Self {
             kmeans: Statistics::of(problem, kmeans, worker)?,
+            kmeans_crowding: crowding(problem, kmeans, worker)?,
             dimension: shape::dimension(problem, kmeans, worker)?,
         })
     }
@@ -67,13 +66,12 @@ impl Criterion {
             + volume
             + (own.entropy - kmeans.entropy);
         let price = problem.settings.k as f64 * m / own.rows;
+        if !(score.is_finite() && score < 0.0 && flexible + price < 0.0) {
+            return Ok(score.max(0.0));
+        }
         // A large radius can buy cheap outliers with a border through the thick of the data.
-        let clear = own.crowding <= CROWDING_ALLOWED * kmeans.crowding + 1.0 / own.rows;
-        Ok(if clear && score.is_finite() && flexible + price < 0.0 {
-            score
-        } else {
-            score.max(0.0)
-        })
+        let allowed = CROWDING_ALLOWED * self.kmeans_crowding + 1.0 / own.rows;
+        Ok(if crowding(problem, solution, worker)? <= allowed { score } else { 0.0 })
     }
 }
 
@@ -81,29 +79,41 @@ impl Statistics {
     fn of(problem: &Problem, solution: &Solution, worker: Worker) -> Result<Self> {
         let (space, sample) = (problem.space, problem.space.sample());
         let costs = space.per_row(&solution.clusters, &solution.labels, cost, worker)?;
-        let rivals = next_cheapest(problem, solution, worker)?;
         let mut sums = vec![ClusterSums::default(); solution.clusters.k()];
-        for (i, (&cost, rival)) in costs.iter().zip(rivals).enumerate() {
+        for (i, &cost) in costs.iter().enumerate() {
             let share = sample.weight(i) / sample.total_weight;
-            let ratio = if cost < rival { cost / rival } else { 1.0 };
             sums[solution.labels[i] as usize] += ClusterSums {
                 share,
                 spread: share * cost.sqrt(),
-                crowding: share * ((ratio * ratio) * (ratio * ratio)),
                 rows: f64::from(u8::from(sample.weight(i) > 0.0)),
             };
         }
         worker.sum_each(&mut sums)?;
         let mut all = ClusterSums::default();
         sums.iter().for_each(|&cluster| all += cluster);
-        let ClusterSums { spread, crowding, rows, .. } = all;
+        let ClusterSums { spread, rows, .. } = all;
         let (mut log_own_spread, mut entropy) = (0.0, 0.0);
         for own in sums.into_iter().filter(|own| own.share > 0.0) {
             log_own_spread += own.share * libm::log(own.spread / own.share + SPREAD_FLOOR * spread);
             entropy -= own.share * libm::log(own.share);
         }
-        Ok(Self { spread, log_own_spread, entropy, crowding, rows })
+        Ok(Self { spread, log_own_spread, entropy, rows })
     }
+}
+
+/// The weighted mean fourth power of a row's cost over its next cheapest: 1 on a border, and near 0 off it.
+fn crowding(problem: &Problem, solution: &Solution, worker: Worker) -> Result<f64> {
+    let (space, sample) = (problem.space, problem.space.sample());
+    let costs = space.per_row(&solution.clusters, &solution.labels, cost, worker)?;
+    let mut mean = [0.0];
+    for (i, (cost, rival)) in
+        costs.into_iter().zip(next_cheapest(problem, solution, worker)?).enumerate()
+    {
+        let ratio = if cost < rival { cost / rival } else { 1.0 };
+        mean[0] += sample.weight(i) / sample.total_weight * ((ratio * ratio) * (ratio * ratio));
+    }
+    worker.sum(&mut mean)?;
+    Ok(mean[0])
 }
 
 /// Each local row's lowest cost outside its own cluster.

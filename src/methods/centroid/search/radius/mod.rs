@@ -6,13 +6,14 @@ mod shape;
 use super::restarts::{best_of, first_centers};
 use super::seeding::seed_at_most;
 use super::subsets::Subsets;
-use super::{all_rows, refine, strategy};
+use super::{refine, strategy, tolerance};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::settings::Settings;
 use crate::methods::centroid::solver::problem::{Problem, Solution};
 use crate::methods::centroid::solver::{resume, solve};
+use crate::methods::centroid::space::coordinates::work;
 pub use crate::model::outcome::Trial;
 use crate::numeric::linalg::scale;
 use crate::numeric::random::{Purpose, stream};
@@ -66,24 +67,30 @@ fn by_likelihood_of_a_sample(problem: &Problem, worker: Worker) -> Result<(Solut
     /// Enough that the price of the indices is small.
     const ROWS_PER_CLUSTER: usize = 500;
     const LEAST_ROWS: usize = 10_000;
-    /// Far below what the criterion can tell apart.
-    const RTOL: f64 = 1e-6;
     let Problem { space, settings, .. } = *problem;
     let size = (ROWS_PER_CLUSTER * settings.k).max(LEAST_ROWS);
     let rows = space.sample().weighty_rows(worker)?.total;
-    if !(settings.samples && space.has_subsets()) || rows < 2 * size {
-        return by_likelihood(problem, worker);
+    let (choosing, rest) = (worker.stage(0.0, 0.8), worker.stage(0.8, 1.0));
+    let mut found = None;
+    if settings.samples && space.has_subsets() && rows >= 2 * size {
+        let subsets = Subsets::draw(problem, rows, &[size], worker)?;
+        found = subsets.with(
+            size,
+            tolerance::on_sample(settings.k, size),
+            choosing,
+            |sample, worker| {
+                let random = &mut stream(settings.seed, Purpose::Restart, 0);
+                let seeds = seed_at_most(sample.space, settings.k, true, random, worker.silent())?;
+                (seeds.n == settings.k).then(|| by_likelihood(sample, worker)).transpose()
+            },
+        )?;
     }
-    let (choosing, rest) = (worker.stage(0.0, 0.7), worker.stage(0.7, 1.0));
-    let subsets = Subsets::draw(problem, rows, &[size], worker)?;
-    let found = subsets.with(size, RTOL, choosing, |sample, worker| {
-        let random = &mut stream(settings.seed, Purpose::Restart, 0);
-        let seeds = seed_at_most(sample.space, settings.k, true, random, worker.silent())?;
-        (seeds.n == settings.k).then(|| by_likelihood(sample, worker)).transpose()
-    })?;
-    drop(subsets);
-    let Some((found, mut profile)) = found else {
-        return by_likelihood(problem, worker);
+    let (found, mut profile) = match found {
+        Some(found) => found,
+        None if settings.may_loosen => {
+            by_likelihood(&tolerance::loosened(problem, rows), choosing)?
+        }
+        None => return by_likelihood(problem, worker),
     };
     Ok((finish(problem, found.radius, found.clusters, &mut profile, rest)?, profile))
 }
@@ -113,7 +120,7 @@ fn by_skewness(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)>
 fn by_likelihood(problem: &Problem, worker: Worker) -> Result<(Solution, Profile)> {
     let steps = (2 * RADII.len() + 1) as f64;
     let stage = |step: usize| worker.stage(step as f64 / steps, (step + 1) as f64 / steps);
-    let mut best = all_rows::search(&at(problem, 0.0), stage(0))?;
+    let mut best = strategy::search(&at(problem, 0.0), stage(0))?;
     let (mut profile, mut lowest) = (vec![Trial::new(problem, &best, 0.0)], 0.0);
     if best.cost == 0.0 {
         return Ok((best, profile));
@@ -138,6 +145,19 @@ fn by_likelihood(problem: &Problem, worker: Worker) -> Result<(Solution, Profile
     Ok((best, profile))
 }
 
+/// What one radius may spend beyond descending from its neighbours.
+fn spare_passes(problem: &Problem) -> f64 {
+    /// As work: what a user would not notice.
+    const BUDGET: f64 = 5e8;
+    const PASSES_OF_A_RUN: f64 = 20.0;
+    let Problem { space, settings, .. } = problem;
+    if !(settings.may_loosen && space.has_subsets()) {
+        return f64::INFINITY;
+    }
+    let passes = BUDGET / work(space.sample().total_rows, space.width(), settings.k);
+    if passes < PASSES_OF_A_RUN { 0.0 } else { passes }
+}
+
 /// A short search, in which clusters `known` from other radii stand in for most of the restarts.
 fn search_from(
     problem: &Problem,
@@ -146,7 +166,8 @@ fn search_from(
     worker: Worker,
 ) -> Result<Solution> {
     let Settings { radius, n_init, seed, .. } = problem.settings;
-    let count = known.len() + n_init / 10;
+    let spare_passes = spare_passes(problem);
+    let count = known.len() + if spare_passes > 0.0 { n_init / 10 } else { 0 };
     let best = best_of(problem, count, worker.stage(0.0, 0.4), |number, worker| {
         let random = &mut stream(seed, Purpose::Restart, (step * (n_init + 2) + number) as u64);
         match known.get(number) {
@@ -160,7 +181,7 @@ fn search_from(
         }
     })?;
     // Local optima are the large radii's trouble. Each step makes moves of its own.
-    let passes = SEARCH_SHARE * (radius * radius).powi(3) * best.passes as f64;
+    let passes = (SEARCH_SHARE * (radius * radius).powi(3) * best.passes as f64).min(spare_passes);
     let settings = Settings { seed: seed.wrapping_add((step as u64) << 48), ..problem.settings };
     refine::improve(&Problem { settings, ..*problem }, best, passes, worker.stage(0.4, 1.0))
 }
