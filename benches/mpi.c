@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { N = 2000000, D = 16, K = 16, MAX_ITER = 30, REPEATS = 5, ESTIMATE_NODES = 64 };
+enum { N = 2000000, D = 16, K = 16, MAX_ITER = 30, REPEATS = 5, ESTIMATE_NODES = 64, DEFAULT_CALL = 0 };
 
 /* Assumed for the estimate, not measured: a billion rows on 10 Gbit/s Ethernet. */
 static const double ESTIMATE_ROWS = 1e9, LATENCY_SECONDS = 50e-6, BYTES_PER_SECOND = 1.25e9;
@@ -81,9 +81,11 @@ static Run fit(int expectile, const double *x, int max_iter, MPI_Comm comm) {
     const size_t first = (size_t)rank * N / (size_t)size, end = (size_t)(rank + 1) * N / (size_t)size;
 
     check((expectile ? geomexp_expectile_new : geomexp_kmeans_new)(K, &clusterer));
-    check(geomexp_clusterer_set_matrix(clusterer, "init_centers", x, K, D));
-    check(geomexp_clusterer_set_int(clusterer, "max_iter", max_iter));
-    check(geomexp_clusterer_set_double(clusterer, "rtol", 0));
+    if (max_iter != DEFAULT_CALL) {
+        check(geomexp_clusterer_set_matrix(clusterer, "init_centers", x, K, D));
+        check(geomexp_clusterer_set_int(clusterer, "max_iter", max_iter));
+        check(geomexp_clusterer_set_double(clusterer, "rtol", 0));
+    }
     check(geomexp_clusterer_set_int(clusterer, "n_threads", 1));
     if (size > 1) check(geomexp_clusterer_set_mpi(clusterer, comm));
 
@@ -100,6 +102,18 @@ static Run fit(int expectile, const double *x, int max_iter, MPI_Comm comm) {
     geomexp_model_free(model);
     geomexp_clusterer_free(clusterer);
     return current;
+}
+
+/* Each sum is an Allreduce and then a Bcast. */
+static double network_seconds(double reductions, double bytes) {
+    return 2 * log2(ESTIMATE_NODES) * (reductions * LATENCY_SECONDS + bytes / BYTES_PER_SECOND);
+}
+
+static void default_call(const char *name, int expectile, const double *x, int rank) {
+    const Run run = fit(expectile, x, DEFAULT_CALL, MPI_COMM_WORLD);
+    if (rank == 0)
+        printf("| %s | %.2f s | %.0f | %.1f MB | %.0f ms |\n", name, run.seconds, run.reductions, run.bytes / 1e6,
+               1e3 * network_seconds(run.reductions, run.bytes));
 }
 
 static void compare(const char *name, int expectile, const double *x, int rank, int size) {
@@ -126,8 +140,7 @@ static void compare(const char *name, int expectile, const double *x, int rank, 
     const double bytes = (together.bytes - shorter.bytes) / passes;
     const double per_row = together.seconds / together.iterations / ((double)N / size);
     const double compute = per_row * ESTIMATE_ROWS / ESTIMATE_NODES;
-    /* Each sum is an Allreduce and then a Bcast. */
-    const double network = 2 * log2(ESTIMATE_NODES) * (reductions * LATENCY_SECONDS + bytes / BYTES_PER_SECOND);
+    const double network = network_seconds(reductions, bytes);
     printf("| %s | %.2f s | %.2f s | %.2f | %.1f | %.0f | %.1f ns | %.0f ms + %.2f ms |\n", name, alone.seconds,
            together.seconds, alone.seconds / together.seconds, reductions, bytes, 1e9 * per_row, 1e3 * compute,
            1e3 * network);
@@ -147,6 +160,12 @@ int main(void) {
                N, D, K, MAX_ITER, REPEATS, geomexp_instruction_set(), size);
     compare("k-means", 0, x, rank, size);
     compare("Expectile", 1, x, rank, size);
+    if (rank == 0)
+        printf("\n| Default fit | %d ranks | Reductions | Sent | Estimate of the network's time |\n"
+               "| --- | --- | --- | --- | --- |\n",
+               size);
+    default_call("k-means", 0, x, rank);
+    default_call("Expectile", 1, x, rank);
     free(x);
     return MPI_Finalize();
 }

@@ -19,6 +19,7 @@ from suites import (
     curves,
     default,
     expectile,
+    families,
     kernel,
     kmeans,
     mixture,
@@ -31,7 +32,8 @@ from suites import (
 )
 
 SUITES: dict[str, Callable[[bool], None]] = {
-    "default": default.default_call,
+    "default": families.on_one_thread,
+    "default-threads": families.on_all_threads,
     "large-k": default.large_k,
     "awkward": default.awkward_shapes,
     "kmeans": kmeans.from_a_start,

@@ -1,88 +1,20 @@
-"""The call that a user types, with only the data and k, beside the same call in a peer."""
+"""Default calls on shapes that are hard in some way: many clusters, many columns, a kernel."""
 
-import time
-from collections.abc import Callable, Iterable
-from statistics import mean, median
+from collections.abc import Callable
 
 import numpy as np
 
 from geomexp.kernels import RBFKernel
-from measure import Run, best_of, peak_bytes, settle
+from measure import Run, best_of, peak_bytes
 from ours import Method, Rows, fit
-from report import Table, at_least, at_most, change, duration, geometric_mean, percent, timing
-from workloads import GAMMA, LETTER, SHUTTLE, present, tails
-
-SEEDS = range(10)
-# A search on all rows of the largest shapes takes a minute, so slow ones get fewer seeds.
-PATIENCE_SECONDS = 5.0
+from report import Table, at_least, change, duration, geometric_mean, percent, timing
+from workloads import GAMMA, tails
 
 
 def _ours(method: Method, x: Rows, k: int, seed: int = 0, **options: object) -> float:
     model = fit(method, x, k, random_state=seed, **options)
     _ = model.labels_  # the peers hand back their labels, so this copy is timed too
     return model.objective_
-
-
-def _over_seeds(
-    call: Callable[[int], float],
-    summary: Callable[[Iterable[float]], float],
-    patience: float = np.inf,
-) -> Run:
-    """The median time, and a summary of the objectives."""
-    settle()
-    times, objectives = [], []
-    for seed in SEEDS:
-        start = time.perf_counter()
-        objectives.append(call(seed))
-        times.append(time.perf_counter() - start)
-        if sum(times) > patience:
-            break
-    return Run(median(times), summary(objectives))
-
-
-def _sklearn(x: Rows, k: int) -> Run:
-    from sklearn.cluster import KMeans
-
-    return _over_seeds(lambda seed: KMeans(k, random_state=seed).fit(x).inertia_, min)
-
-
-def _three_fits(x: Rows, k: int, with_peers: bool) -> tuple[Run, Run, Run]:
-    """Our k-means, our expectile fit, and that fit's search on all rows."""
-    kmeans = _over_seeds(lambda seed: _ours("kmeans", x, k, seed), mean)
-    leaning = _over_seeds(lambda seed: _ours("expectile", x, k, seed), mean)
-    if not with_peers:
-        return kmeans, leaning, Run()
-    whole = _over_seeds(
-        lambda seed: _ours("expectile", x, k, seed, sampling="none"), mean, PATIENCE_SECONDS
-    )
-    return kmeans, leaning, whole
-
-
-def default_call(with_peers: bool) -> None:
-    shapes = (20_000, 16, 8), (1_000_000, 8, 16), (200_000, 32, 64), (100_000, 128, 10)
-    table = Table(
-        "The default call",
-        "Median times over ten seeds, and ratios of the time of scikit-learn's `KMeans(k)` to "
-        "ours. Our mean k-means objective is relative to the best of its ten; our mean expectile "
-        'objective to that of `sampling = "none"`.',
-        ["Data", "scikit-learn", "k-means", "Ratio", "Objective"]
-        + ["Expectile", "Ratio", "Objective"],
-    )
-    figures = []
-    for workload in present(*(tails(*shape) for shape in shapes), LETTER, SHUTTLE):
-        peer = _sklearn(workload.x, workload.k) if with_peers else Run()
-        kmeans, leaning, whole = _three_fits(workload.x, workload.k, with_peers)
-        cells = [str(workload), timing(peer)]
-        for run, reference in (kmeans, peer), (leaning, whole):
-            figures.append((peer.seconds / run.seconds, change(run, reference)))
-            cells += [timing(run), f"{figures[-1][0]:.2f}", percent(figures[-1][1])]
-        table.row(*cells)
-    cells = []
-    for method, speed, excess in (0, 4, 0.1), (1, 1, 0.3):
-        ratios, changes = zip(*figures[method::2])
-        verdicts = at_least(geometric_mean(ratios), speed), at_most(100 * mean(changes), excess)
-        cells += ["", " ".join(verdicts[0]), "% ".join(verdicts[1])]
-    table.summary("Means", *cells)
 
 
 def _embeddings() -> Rows:
@@ -156,8 +88,13 @@ def awkward_shapes(with_peers: bool) -> None:
         "Awkward shapes", "Default expectile fits, but for what is named.", ["Fit", "Time"]
     )
     wide, long, rbf = tails(100, 10_000, 3).x, tails(8000, 16, 5).x, RBFKernel(GAMMA)
+    curves = tails(1440, 1024, 20).x
     fits: dict[str, Callable[[], float]] = {
         "100 x 10,000": lambda: _ours("expectile", wide, 3),
+        "1,440 x 1,024, k = 20": lambda: _ours("expectile", curves, 20),
+        "The same, choosing the radius": lambda: _ours(
+            "expectile", curves, 20, index_radius_rule="auto"
+        ),
         "8,000 x 16, exact RBF kernel": lambda: _ours("kernel_expectile", long, 5, kernel=rbf),
         "The same with 4,000 landmarks": lambda: _ours(
             "kernel_expectile", long, 5, kernel=rbf, n_landmarks=4000

@@ -24,7 +24,7 @@ And it may be the result of [`smooth_curves`](@ref).
 | `init_rows`, `init_centers` | | A start: the numbers of `k` points, or `d × k` centres |
 | `n_init`, `n_refine` | | Restarts (10), and local-search moves after them |
 | `sampling` | `:auto` | With `:none`, the search uses all points, however many there are |
-| `max_iter`, `tol`, `rtol` | 500, 0, 1e-8 | Stop once the objective falls by `tol + rtol * objective` or less |
+| `max_iter`, `tol`, `rtol` | 500, 0, 1e-8 | Stop once the objective falls by `tol + rtol * objective` or less; a large expectile fit loosens an unset `rtol` |
 | `geometry_weights`, `geometry_gram` | Euclidean | `d` weights or a `d × d` matrix for the inner product |
 | `tie_break` | `:lowest` | Or `:random` |
 | `empty_cluster` | `:random` | Or `:farthest` |

@@ -85,7 +85,7 @@
 #' | `n_init` | Restarts | 10; 1 from a given start |
 #' | `n_refine` | Moves of local search after the restarts | on; 0 from a given start |
 #' | `max_iter` | The most iterations in one run | 500 |
-#' | `tol`, `rtol` | Stop at a fall of at most `tol + rtol * objective` | 0, 1e-8 |
+#' | `tol`, `rtol` | Stop at a fall of at most `tol + rtol * objective` | 0, 1e-8 (more if large) |
 #' | `center_lr`, `center_steps` | Size and number of steps, under `"published"` | 0.1, 50 |
 #' | `tie_break` | `"lowest"` or `"random"` | `"lowest"` |
 #' | `empty_cluster` | Move an empty cluster to a `"random"` or the `"farthest"` row | `"random"` |

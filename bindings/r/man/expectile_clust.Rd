@@ -213,7 +213,7 @@ leaves the default. Matrices are matched to the columns of \code{x} by name wher
    \code{n_init} \tab Restarts \tab 10; 1 from a given start \cr
    \code{n_refine} \tab Moves of local search after the restarts \tab on; 0 from a given start \cr
    \code{max_iter} \tab The most iterations in one run \tab 500 \cr
-   \code{tol}, \code{rtol} \tab Stop at a fall of at most \code{tol + rtol * objective} \tab 0, 1e-8 \cr
+   \code{tol}, \code{rtol} \tab Stop at a fall of at most \code{tol + rtol * objective} \tab 0, 1e-8 (more if large) \cr
    \code{center_lr}, \code{center_steps} \tab Size and number of steps, under \code{"published"} \tab 0.1, 50 \cr
    \code{tie_break} \tab \code{"lowest"} or \code{"random"} \tab \code{"lowest"} \cr
    \code{empty_cluster} \tab Move an empty cluster to a \code{"random"} or the \code{"farthest"} row \tab \code{"random"} \cr
