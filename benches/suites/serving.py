@@ -46,7 +46,7 @@ def predict(with_peers: bool) -> None:
     table = Table(
         "Predict at any batch size",
         "Rows of `f32` against the same centres in faiss's `IndexFlatL2`. All are called from "
-        "Python, and the ratio is that of the C function.",
+        "Python, and the ratio is that of our estimator.",
         [
             "Model",
             "Rows",
@@ -70,7 +70,10 @@ def predict(with_peers: bool) -> None:
             ours = partial(model.predict, x[:n]) if m == 1 else partial(model.predict_top, x[:n], m)
             package, seconds = best_of(ours)[0], best_of(_c_call(model, x[:n], m))[0]
             peer = best_of(partial(index.search, x[:n], m))[0] if with_peers else math.nan
-            verdict = at_least(peer / seconds, 1) if m == 1 else (number(peer / seconds), "none")
+            target = 1.5 if n == 1 and workload.k == 1024 else 1
+            verdict = (
+                at_least(peer / package, target) if m == 1 else (number(peer / package), "none")
+            )
             name = f"k = {workload.k:,}, d = {workload.d}"
             table.row(name, f"{n:,}", str(m), *map(duration, (package, seconds, peer)), *verdict)
 

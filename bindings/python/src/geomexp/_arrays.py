@@ -74,8 +74,8 @@ def is_rows(values: Any) -> TypeGuard[Rows]:
         type(values) is np.ndarray
         and values.ndim == 2
         and values.dtype in _ROW_TYPES
-        and values.flags.c_contiguous
-        and values.flags.aligned
+        and (flags := values.flags).c_contiguous
+        and flags.aligned
     )
 
 

@@ -216,7 +216,7 @@ class Clusterer(
         batch = weighted(self._view(X if curves is None else curves), sample_weight)
         model = self._with_forgetting(self._serving())
         self._model = model.derived(
-            "model_update_data", batch, progress_callback(self.progress), None
+            "model_update_data", batch, progress_callback(self.progress), None, reports=True
         )
         if curves is not None:
             self.ids_ = curves.ids

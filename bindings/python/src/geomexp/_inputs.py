@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import _check_sample_weight
 
-from ._arrays import Rows, doubles, rows
+from ._arrays import Rows, doubles, is_rows, rows
 from ._frames import Names, as_names, frame_of, in_order, names_of, positions
 from ._results import Results
 from ._threads import threads
@@ -79,8 +79,11 @@ class Inputs(Results):
         return View(self._new_rows(X), self._names()).having("diagonal", diagonal)
 
     def _queries(self, X: Data, diagonal: ArrayLike | None) -> View | Rows:
-        is_bare = diagonal is None and type(X) is np.ndarray
-        return self._new_rows(X) if is_bare else self._view(X, diagonal)
+        """Rows with nothing to convert or to match skip the checks, which outlast a prediction."""
+        if diagonal is None and is_rows(X) and "feature_names_in_" not in vars(self):
+            if X.shape[1] == vars(self).get("n_features_in_"):
+                return X
+        return self._view(X, diagonal)
 
     def _new_curves(self, X: Data) -> Curves:
         return self._curve_source().curves(X, n_threads=self._threads())

@@ -57,6 +57,15 @@ def function(name: str) -> Callable[..., int]:
     return found
 
 
+@cache
+def predicting(itemsize: int) -> Callable[..., int]:
+    """`geomexp_predict` for floats of this size. It takes pointers, and so checks no array."""
+    found = _LIBRARY["geomexp_predict_f32" if itemsize == 4 else "geomexp_predict"]
+    pointer, size = ctypes.c_void_p, ctypes.c_size_t
+    found.argtypes, found.restype = (pointer, pointer, size, size, pointer, size), ctypes.c_int32
+    return found
+
+
 def check(status: int) -> None:
     if status != 0:
         raise EXCEPTIONS.get(status, ValueError)(_LIBRARY.geomexp_last_error().decode())

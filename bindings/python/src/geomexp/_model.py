@@ -11,7 +11,8 @@ from ._arrays import Array, Labels, Rows
 from ._callbacks import KernelFunction, guarded
 from ._frames import Names, is_numbering
 from ._kernels import FunctionKernel
-from ._library import Handle, call, sized_bytes, text, texts
+from ._library import Handle, call, check, predicting, sized_bytes, text, texts
+from ._prototypes import start
 from ._view import View
 
 RESULT_REAL, RESULT_COUNT, RESULT_FLAG, RESULT_POSITION = 1, 2, 3, 4
@@ -49,10 +50,10 @@ class Model:
     def call(self, name: str, *arguments: object) -> None:
         (call if self.kernel is None else guarded)(name, self.handle, *arguments)
 
-    def derived(self, name: str, *arguments: object) -> "Model":
-        """The model that the function `name` makes from this one."""
+    def derived(self, name: str, *arguments: object, reports: bool = False) -> "Model":
+        """The model that the function `name` makes from this one. It calls back if it `reports`."""
         made = Model(self.kernel, *self.handle.kept)
-        guarded(name, self.handle, *arguments, made.handle)
+        (guarded if reports else call)(name, self.handle, *arguments, made.handle)
         return made
 
     def with_threads(self, n_threads: int) -> "Model":
@@ -115,8 +116,12 @@ class Model:
             self.call(name + "_f32" if rows.itemsize == 4 else name, rows, *rows.shape, *outputs)
 
     def predict(self, rows: View | Rows) -> Labels:
-        labels = np.empty(rows.shape[0], np.int32)
-        self._on_rows("predict", rows, labels, labels.size)
+        n, d = rows.shape
+        labels = np.empty(n, np.int32)
+        if self.kernel is None and not isinstance(rows, View):
+            check(predicting(rows.itemsize)(self.handle, start(rows), n, d, start(labels), n))
+        else:
+            self._on_rows("predict", rows, labels, n)
         return labels
 
     def top(self, rows: View | Rows, m: int) -> tuple[Labels, Array]:

@@ -18,6 +18,14 @@ from typing import Any
 import numpy as np
 
 
+def start(values: Any) -> object:
+    """A pointer to a packed array."""
+    if values.flags.writeable and values.size:
+        # A third of the time of the line below, which matters when predicting one row.
+        return byref(c_char.from_buffer(values))
+    return c_void_p(values.ctypes.data)
+
+
 class ArrayOf:
     """A pointer parameter that takes a packed array of one type, or None."""
 
@@ -27,13 +35,9 @@ class ArrayOf:
     def from_param(self, values: Any) -> object:
         if values is None:
             return None
-        flags = values.flags
-        if values.dtype != self.dtype or not flags.c_contiguous:
+        if values.dtype != self.dtype or not values.flags.c_contiguous:
             raise TypeError(f"the library needs a C-ordered array of {self.dtype}")
-        if flags.writeable and values.size:
-            # A third of the time of the line below, which matters when predicting one row.
-            return byref(c_char.from_buffer(values))
-        return c_void_p(values.ctypes.data)
+        return start(values)
 
 
 DOUBLES, FLOATS, INTS = ArrayOf(np.float64), ArrayOf(np.float32), ArrayOf(np.int32)
