@@ -13,7 +13,7 @@ pub const MOST_LEVELS: usize = 11;
 const ROWS_PER_LEVEL: f64 = 5.0;
 /// An atom counts for this many times as much as either neighbour, and for this share of all.
 const ATOM_RATIO: f64 = 5.0;
-const ATOM_SHARE: f64 = 0.02;
+pub const ATOM_SHARE: f64 = 0.02;
 
 /// One of a column's distinct values.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 
 use super::bend::Fit;
 use super::categories;
-use super::column::{Bulk, Column, MOST_LEVELS, sorted};
+use super::column::{ATOM_SHARE, Bulk, Column, MOST_LEVELS, quantile, sorted};
 use super::pilot::Pilot;
 use crate::error::Result;
 use crate::exec::Worker;
@@ -136,8 +136,9 @@ impl Survey {
     }
 }
 
-/// How many rows of evidence each row of the pilot is. Where every column is coarse, equal rows come
-/// about by chance. Elsewhere they are copies or weights, and a gap between them is no likelier.
+/// How many rows of evidence each row of the pilot is. Equal rows come about by chance if each of
+/// their cells is in a coarse column or ties with many other rows. Otherwise they are copies or weights,
+/// and a gap between them is no likelier.
 fn repeats(pilot: &Pilot, orders: &[Vec<(f64, usize)>]) -> Vec<usize> {
     let is_coarse = |order: &Vec<(f64, usize)>| {
         let spacings = order.windows(2).map(|pair| pair[1].0 - pair[0].0).filter(|&gap| gap > 0.0);
@@ -145,11 +146,28 @@ fn repeats(pilot: &Pilot, orders: &[Vec<(f64, usize)>]) -> Vec<usize> {
         count < MOST_LEVELS.max(order.len() / 2)
             || 2 * spacings.filter(|&gap| gap < 1.5 * least).count() > count
     };
-    let scale = match orders.iter().all(is_coarse) {
-        true => (MOST_REPEATS / pilot.shown.iter().sum::<f64>()).min(1.0),
-        false => 0.0,
-    };
-    pilot.shown.iter().map(|shown| (shown * scale).round().max(1.0) as usize).collect()
+    let mut by_chance = vec![true; pilot.x.n];
+    for tied in orders
+        .iter()
+        .filter(|order| !is_coarse(order))
+        .flat_map(|order| order.chunk_by(|a, b| a.0 == b.0))
+    {
+        if tied.len() == 1 || (tied.len() as f64) < ATOM_SHARE * pilot.x.n as f64 {
+            tied.iter().for_each(|&(_, row)| by_chance[row] = false);
+        }
+    }
+    let rows = || pilot.shown.iter().copied().zip(by_chance.iter().copied());
+    let copied = sorted(rows().filter(|row| !row.1).map(|row| (row.0, 1.0)));
+    let copies = quantile(copied.into_iter(), 0.5).max(1.0);
+    let scale = (MOST_REPEATS / rows().filter(|row| row.1).map(|row| row.0).sum::<f64>())
+        .min(copies.recip());
+    rows()
+        .map(
+            |(shown, by_chance)| {
+                if by_chance { (shown * scale).round().max(1.0) as usize } else { 1 }
+            },
+        )
+        .collect()
 }
 
 /// Of `n` ranks, by Tukey's lambda distribution, which is within 1% of the Gaussian to 3 deviations.
