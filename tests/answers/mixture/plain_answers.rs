@@ -103,6 +103,15 @@ fn forty_rows_far_from_twenty_thousand_are_a_cluster() {
 }
 
 #[test]
+fn a_clump_of_outliers_takes_no_cluster_from_two_that_overlap() {
+    let centers = array![[0.0, 0.0, 0.0], [2.0, 2.0, 2.0], [20.0, 0.0, -20.0]];
+    let (x, truth) = blobs(&centers, &[3000, 3000, 10], &mut Random::new(6));
+    let labels = fit(Params::mixture(2), &x).labels()[..6000].to_vec();
+    // The true centres get 0.84.
+    assert!(adjusted_rand_index(&labels, &truth[..6000]) > 0.8);
+}
+
+#[test]
 fn a_thin_gap_between_long_clusters_is_seen() {
     let (x, truth) = blobs(&array![[0.0, 0.0], [0.0, 10.0]], &[300; 2], &mut Random::new(7));
     assert_found(&(x.dot(&array![[200.0, 200.0], [1.0, -1.0]]), truth));

@@ -122,6 +122,10 @@ impl Groups {
         self.sizes.len()
     }
 
+    pub fn least_size(&self) -> f64 {
+        self.sizes.iter().copied().fold(f64::INFINITY, f64::min)
+    }
+
     fn nearest(&self, place: &[f64], except: Option<usize>) -> usize {
         let square = |j: &usize| squared_gap(place, &self.centers[*j]);
         let others = (0..self.len()).filter(|&j| Some(j) != except);

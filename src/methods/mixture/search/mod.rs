@@ -46,6 +46,9 @@ const TRIAL_ITERATIONS: usize = 100;
 /// What a partition that follows the gaps must gain on the general model's, for each row and each
 /// column that it models: each is a chance to gain by its shape alone, whatever the clusters.
 const COLUMN_HANDICAP: f64 = 0.1;
+/// A group with less than this share of the average weight may be a clump of outliers. It gives way to
+/// likelier clusters among the other rows, if those are distinct.
+const RARE: f64 = 0.15;
 /// A derived column counts as rounded, to this share of its spread within groups.
 const DERIVED_STEP: f64 = 0.5;
 /// A table is wide past this many columns, where an iteration takes seconds.
@@ -155,30 +158,59 @@ impl<'a> Search<'a> {
     /// From the partition with these `labels`, if there is one.
     pub fn best(&self, k: usize, labels: Option<&[u32]>, worker: Worker) -> Result<Trial> {
         let steps = TRIAL_ITERATIONS.min(labels.map_or(self.settings.max_iter, |_| usize::MAX));
-        let is_plain = k == 1 || (labels.is_none() && k == self.groups.len());
-        let mut seeing = match labels {
-            Some(labels) => vec![labels.to_vec()],
-            None => self.seeing(k, worker.silent())?,
-        };
         let (compares, quiet) = (self.settings.freedom.models, worker.silent());
-        if is_plain && compares && k > 1 {
-            return self.take_on(self.tailor(&seeing[0], k, quiet)?, false, steps, worker);
+        if let Some(labels) = labels {
+            return self.likeliest(&[labels.to_vec()], &[], k, k > 1, steps, worker);
         }
-        let mut starts =
-            if labels.is_none() && !is_plain { self.viewed(k, quiet)? } else { Vec::new() };
-        if starts.is_empty() || !compares {
-            starts.append(&mut seeing);
+        let seeing = self.seeing(k, quiet)?;
+        let is_plain = k == 1 || k == self.groups.len();
+        if k == 1 || (is_plain && !compares) {
+            return self.likeliest(&seeing, &[], k, false, steps, worker);
         }
-        let general = self.general(&starts, k, !is_plain, steps, worker)?;
         if !compares {
+            return self.general(
+                &[self.viewed(k, quiet)?, seeing].concat(),
+                k,
+                true,
+                steps,
+                worker,
+            );
+        }
+        if !is_plain {
+            return self.likeliest(&self.viewed(k, quiet)?, &seeing, k, true, steps, worker);
+        }
+        let plain = self.take_on(self.tailor(&seeing[0], k, quiet)?, false, steps, quiet)?;
+        if self.groups.least_size() < RARE * self.pilot.total() / k as f64 {
+            let other = self.likeliest(&self.viewed(k, quiet)?, &[], k, true, steps, worker)?;
+            if self.rank(&other, 0.0) < self.rank(&plain, 0.0)
+                && self.are_distinct(&other, quiet)?
+            {
+                return Ok(other);
+            }
+        }
+        Ok(plain)
+    }
+
+    /// The general model from some `starts`, or one that is tailored to its clusters or to those
+    /// of a `seeing` partition.
+    fn likeliest(
+        &self,
+        starts: &[Vec<u32>],
+        seeing: &[Vec<u32>],
+        k: usize,
+        is_wary: bool,
+        steps: usize,
+        worker: Worker,
+    ) -> Result<Trial> {
+        let (general, quiet) = (self.general(starts, k, is_wary, steps, worker)?, worker.silent());
+        if !self.settings.freedom.models {
             return Ok(general);
         }
-
         let own = self.tailor(&general.labels, k, quiet)?;
         let (to_beat, mut best) = (own.cost, (self.rank(&general, 0.0), general));
         let mut rivals =
-            Vec::from_iter((!own.is_like(&best.1.model)).then_some((own, !is_plain, 0.0)));
-        for labels in &seeing {
+            Vec::from_iter((!own.is_like(&best.1.model)).then_some((own, is_wary, 0.0)));
+        for labels in seeing {
             let rival = self.tailor(labels, k, quiet)?;
             let handicap = COLUMN_HANDICAP
                 * rival.model.design.frame.numbers.len() as f64
