@@ -1582,7 +1582,7 @@ geomexp_status geomexp_model_from_centers(const double *centers,
                                           geomexp_model **out);
 
 /**
- * The library's version, such as "0.1.0". The text is static.
+ * The library's version, such as "0.2.0". The text is static.
  */
 const char *geomexp_version(void);
 

@@ -72,7 +72,7 @@ fn last_message(base: usize) -> *const c_char {
     LAST_ERROR.try_with(|last| last.borrow().messages[base].as_ptr()).unwrap_or(c"".as_ptr())
 }
 
-/// The library's version, such as "0.1.0". The text is static.
+/// The library's version, such as "0.2.0". The text is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn geomexp_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

@@ -12,7 +12,7 @@ import numpy as np
 
 from ._prototypes import PROTOTYPES
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 LIBRARY_FILE = {"darwin": "libgeomexp.dylib", "win32": "geomexp.dll"}.get(
     sys.platform, "libgeomexp.so"
 )
