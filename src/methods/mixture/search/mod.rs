@@ -47,8 +47,10 @@ const TRIAL_ITERATIONS: usize = 100;
 /// column that it models: each is a chance to gain by its shape alone, whatever the clusters.
 const COLUMN_HANDICAP: f64 = 0.1;
 /// A group with less than this share of the average weight may be a clump of outliers. It gives way to
-/// likelier clusters among the other rows, if those are distinct.
+/// likelier clusters among the other rows, if those are distinct, or gain more for each row than
+/// cutting one population does.
 const RARE: f64 = 0.15;
+const DECISIVE: f64 = 2.0;
 /// A derived column counts as rounded, to this share of its spread within groups.
 const DERIVED_STEP: f64 = 0.5;
 /// A table is wide past this many columns, where an iteration takes seconds.
@@ -182,9 +184,9 @@ impl<'a> Search<'a> {
         let plain = self.take_on(self.tailor(&seeing[0], k, quiet)?, false, steps, quiet)?;
         if self.groups.least_size() < RARE * self.pilot.total() / k as f64 {
             let other = self.likeliest(&self.viewed(k, quiet)?, &[], k, true, steps, worker)?;
-            if self.rank(&other, 0.0) < self.rank(&plain, 0.0)
-                && self.are_distinct(&other, quiet)?
-            {
+            let leads_by =
+                |each: f64| self.rank(&other, each * self.pilot.total()) < self.rank(&plain, 0.0);
+            if leads_by(DECISIVE) || (leads_by(0.0) && self.are_distinct(&other, quiet)?) {
                 return Ok(other);
             }
         }
