@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
@@ -80,8 +79,7 @@ def r_tables() -> list[Labelled]:
 
 def held_out_tables() -> list[Labelled]:
     files = DATA / "letter.csv", DATA / "incomplete" / "mice_protein.csv", DATA / "shuttle.csv"
-    digits = labelled("digits", np.column_stack(load_digits(return_X_y=True)))
-    return [*r_tables(), digits, *(read(path) for path in files if path.exists())]
+    return [*r_tables(), *(read(path) for path in files if path.exists())]
 
 
 def mclust_score(x: Array, classes: Classes) -> float:
