@@ -59,14 +59,14 @@ as_string <- function(value, what, kind = "argument") {
   value
 }
 
-# Unlike match.arg() it takes the first match, so a new choice leaves an abbreviation its meaning.
+# match.arg(), with the package's own refusal.
 as_choice <- function(value, what, choices) {
   if (is.null(value) || (length(value) > 1 && all(value %in% choices))) {
     return(choices[1])
   }
-  found <- if (is_string(value) && nzchar(value)) choices[startsWith(choices, value)]
-  if (length(found) == 0) refuse(value, what, paste("one of", quoted(choices)))
-  found[1]
+  found <- if (is_string(value)) choices[pmatch(value, choices)] else NA
+  if (is.na(found)) refuse(value, what, paste("one of", quoted(choices)))
+  found
 }
 
 as_thread_count <- function(n_threads) as_whole(n_threads, "n_threads", min = 0)

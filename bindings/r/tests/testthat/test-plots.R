@@ -161,9 +161,10 @@ test_that("the radius profile and the sweep are drawn, and the layout restored",
   expect_identical(layout, c(1L, 1L))
 })
 
-test_that("a type may be abbreviated as it was before there were more", {
+test_that("a type may be abbreviated, unless that is ambiguous", {
   fit <- kmeans_clust(geyser, 2)
-  expect_identical(drawn(plot(fit, type = "p")), drawn(plot(fit)))
+  expect_identical(drawn(plot(fit, type = "pa")), drawn(plot(fit)))
+  expect_refusal(plot(fit, type = "p"), "argument", "\"profiles\"")
   expect_refusal(plot(fit, type = "pie"), "argument", "\"pairs\"")
 })
 
