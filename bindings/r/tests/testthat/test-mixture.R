@@ -72,7 +72,7 @@ test_that("other fits have no likelihood", {
   for (use in list(logLik, simulate, function(fit) predict(fit, type = "prob"))) {
     expect_refusal(use(hard), "unsupported", "mixture_clust()")
   }
-  expect_identical(predict(hard, type = "lo"), predict(hard, type = "losses"))
+  expect_identical(predict(hard, type = "los"), predict(hard, type = "losses"))
 })
 
 test_that("tidy gives the numbers that print shows", {

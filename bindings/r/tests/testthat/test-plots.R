@@ -163,7 +163,7 @@ test_that("the radius profile and the sweep are drawn, and the layout restored",
 
 test_that("a type may be abbreviated, unless that is ambiguous", {
   fit <- kmeans_clust(geyser, 2)
-  expect_identical(drawn(plot(fit, type = "pa")), drawn(plot(fit)))
+  expect_identical(drawn(plot(fit, type = "po")), drawn(plot(fit)))
   expect_refusal(plot(fit, type = "p"), "argument", "\"profiles\"")
   expect_refusal(plot(fit, type = "pie"), "argument", "\"pairs\"")
 })
