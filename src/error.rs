@@ -66,6 +66,14 @@ pub struct Error {
     pub(crate) column: Option<usize>,
 }
 
+/// None in place of the error that there are too few rows, for a caller that can do without.
+pub(crate) fn unless_too_few<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind == ErrorKind::TooFewRows => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
 impl Error {
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::stability::{check_plan, stability};
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, require, unless_too_few};
 use crate::exec::{Progress, Team};
 use crate::fit::fit;
 use crate::metrics::separation::silhouette;
@@ -129,13 +129,6 @@ pub fn sweep_k(
     team.caller().advance(1.0);
     team.caller().report()?;
     Ok(rows)
-}
-
-fn unless_too_few<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(error) if error.kind == ErrorKind::TooFewRows => Ok(None),
-        outcome => outcome.map(Some),
-    }
 }
 
 /// What a fit may choose for itself that changes the meaning of its objective. Every k is then

@@ -18,7 +18,7 @@ use crate::methods::{Input, Prepared};
 use crate::model::Fitted;
 use crate::model::serving::Serving;
 use crate::numeric::iterate::End;
-use crate::numeric::linalg::{Matrix, Rows, add_scaled, with_rows};
+use crate::numeric::linalg::{Matrix, Rows, add_scaled};
 use crate::params::{Criterion, Start};
 use crate::transform::components::Components;
 
@@ -75,7 +75,7 @@ pub fn search(
                 (model, start, None)
             }
             None => {
-                let trial = search.best(k, None, trying)?;
+                let trial = search.best(k, trying)?;
                 (trial.model.clone(), trial.mixture.clone(), Some(trial))
             }
         };
@@ -138,9 +138,7 @@ fn given_centers(input: &Input, prepared: &Prepared, worker: Worker) -> Result<O
             .transforms
             .map(centers)
             .map_err(|error| error.hinting("these are init_centers")),
-        Start::Rows(rows) => with_rows!(prepared.x.data(), x => {
-            input.sample.fetch(rows, x.d, |row, out| x.copy_row(row, out), worker)
-        }),
+        Start::Rows(rows) => input.sample.fetch_rows(prepared.x.data(), rows, worker),
         _ => return Ok(None),
     };
     centers.map(Some)

@@ -38,21 +38,23 @@ impl Likeliest {
         Self::new(evaluator, self.frame.clone(), self.habits.clone())
     }
 
-    pub fn labels(&self, x: Data) -> Result<Vec<u32>> {
-        let mut labels = memory::zeroed(x.shape().0)?;
-        self.for_rows(x, Tile::evaluate, &mut labels, 1, |tile, row, out| {
-            out[0] = tile.label(row) as u32
-        })?;
-        Ok(labels)
+    pub fn write_labels(&self, x: Data, out: &mut [u32]) -> Result<()> {
+        self.for_rows(x, Tile::evaluate, out, 1, |tile, row, out| out[0] = tile.label(row) as u32)
     }
 
     /// Among the transformed rows.
+    pub fn write_log_densities(&self, x: Data, out: &mut [f64]) -> Result<()> {
+        self.for_rows(x, Tile::score, out, 1, |tile, row, out| out[0] = tile.log_density(row))
+    }
+
+    pub fn labels(&self, x: Data) -> Result<Vec<u32>> {
+        let mut labels = memory::zeroed(x.shape().0)?;
+        self.write_labels(x, &mut labels).map(|()| labels)
+    }
+
     pub fn log_densities(&self, x: Data) -> Result<Vec<f64>> {
         let mut logs = memory::zeroed(x.shape().0)?;
-        self.for_rows(x, Tile::score, &mut logs, 1, |tile, row, out| {
-            out[0] = tile.log_density(row)
-        })?;
-        Ok(logs)
+        self.write_log_densities(x, &mut logs).map(|()| logs)
     }
 
     pub fn mixture(&self) -> &Mixture {

@@ -35,8 +35,7 @@ impl Predictor for Likeliest {
     }
 
     fn label(&self, new: NewRows, labels: &mut [u32]) -> Result<()> {
-        labels.copy_from_slice(&self.labels(new.x)?);
-        Ok(())
+        self.write_labels(new.x, labels)
     }
 
     fn residuals(&self, new: NewRows) -> Result<Vec<[f64; 2]>> {

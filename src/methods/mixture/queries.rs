@@ -60,8 +60,7 @@ impl Fitted {
         self.check_form(new, false)?;
         let mut logs = memory::zeroed(x.shape().0)?;
         self.for_tiles(new, &mut logs, 1, worker, |new, out| {
-            out.copy_from_slice(&mixture.log_densities(new.x)?);
-            Ok(())
+            mixture.write_log_densities(new.x, out)
         })?;
         add_log_jacobians(&self.transforms, x, &mut logs, worker)?;
         Ok(logs)

@@ -140,7 +140,9 @@ impl<'a> Search<'a> {
     /// The model that suits a partition, and its parameters there.
     pub fn start_at(&self, labels: &[u32], k: usize, worker: Worker) -> Result<(Model, Mixture)> {
         let model = match self.settings.freedom.models {
-            true => self.best(k, Some(labels), worker)?.model,
+            true => {
+                self.likeliest(&[labels.to_vec()], &[], k, k > 1, TRIAL_ITERATIONS, worker)?.model
+            }
             false => self.general_model(&[labels], k, true, worker)?,
         };
         let start = model.start(self.parts(&model.design, labels, k, worker)?)?;
@@ -157,13 +159,9 @@ impl<'a> Search<'a> {
         design.parts(labels, &self.pilot.counts, k, self.settings.form.shrinkage > 0.0, worker)
     }
 
-    /// From the partition with these `labels`, if there is one.
-    pub fn best(&self, k: usize, labels: Option<&[u32]>, worker: Worker) -> Result<Trial> {
-        let steps = TRIAL_ITERATIONS.min(labels.map_or(self.settings.max_iter, |_| usize::MAX));
+    pub fn best(&self, k: usize, worker: Worker) -> Result<Trial> {
+        let steps = TRIAL_ITERATIONS.min(self.settings.max_iter);
         let (compares, quiet) = (self.settings.freedom.models, worker.silent());
-        if let Some(labels) = labels {
-            return self.likeliest(&[labels.to_vec()], &[], k, k > 1, steps, worker);
-        }
         let seeing = self.seeing(k, quiet)?;
         let is_plain = k == 1 || k == self.groups.len();
         if k == 1 || (is_plain && !compares) {

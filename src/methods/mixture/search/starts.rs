@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::views::VIEWS;
 use super::{Search, starts};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Result, unless_too_few};
 use crate::exec::Worker;
 use crate::methods::mixture::pass::work;
 
@@ -28,7 +28,7 @@ impl Search<'_> {
         Ok(distinct(partitions))
     }
 
-    /// A hard fit of each view in turn.
+    /// A hard fit of each view in turn, unless it has too few distinct rows.
     pub(super) fn viewed(&self, k: usize, worker: Worker) -> Result<Vec<Vec<u32>>> {
         let (count, design) = (starts(self.settings), self.general_design(k, worker)?);
         let work = PASSES * count as f64 * work(self.pilot.x.n, design.bulks.len(), k);
@@ -42,13 +42,6 @@ impl Search<'_> {
         }
         Ok(partitions)
     }
-}
-
-/// A view may have fewer distinct rows than the table.
-fn unless_too_few(labels: Result<Vec<u32>>) -> Result<Option<Vec<u32>>> {
-    labels.map(Some).or_else(|error: Error| {
-        if error.kind() == ErrorKind::TooFewRows { Ok(None) } else { Err(error) }
-    })
 }
 
 /// Each once, with its parts numbered in order of appearance.

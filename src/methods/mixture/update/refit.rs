@@ -45,7 +45,7 @@ pub fn refit(
     if search.distinct_rows(k) < k {
         return Ok((stepped, Vec::new()));
     }
-    let trial = search.best(k, None, worker)?;
+    let trial = search.best(k, worker)?;
     // Twice what fitting the draws gains by chance.
     let chance = trial.n_parameters() * stand_for.max(1.0);
     let fitted = finish(settings, &trial.model, trial.mixture, rows, worker)?.0.state;
