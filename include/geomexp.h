@@ -1609,6 +1609,48 @@ const char *geomexp_last_error_from_one(void);
  */
 int32_t geomexp_last_error_cell(size_t *row, size_t *column);
 
+/**
+ * Says what a column of a view holds. `type` is "continuous", "count", "binary", "ordered" or "unordered";
+ * or, for seconds, "date", "datetime" (both from 1970 in UTC), "time" (of day) or "duration".
+ *
+ * For the three that have levels, `levels` may give `count` names in UTF-8, which are copied. A cell is then a
+ * position among them, from 0, or -1 for a hole. With `levels` NULL, each distinct number is a level.
+ *
+ * A model matches levels by name, and one that its fit did not see is a hole. It takes a column that is not
+ * declared to be coded as in the fit.
+ */
+geomexp_status geomexp_data_set_column_type(geomexp_data *data,
+                                            size_t column,
+                                            const char *type,
+                                            const char *const *levels,
+                                            size_t count);
+
+/**
+ * Writes, as `geomexp_model_column_names` does, the type of each of the d columns; none if all are continuous.
+ */
+geomexp_status geomexp_model_column_types(const geomexp_model *model,
+                                          char *out,
+                                          size_t len,
+                                          size_t *size);
+
+/**
+ * Writes, as `geomexp_model_column_names` does, the names of the levels that the fit saw in a column; none if
+ * they had no names. The results "level_columns" and "level_codes" say which cell stands for each.
+ */
+geomexp_status geomexp_model_levels(const geomexp_model *model,
+                                    size_t column,
+                                    char *out,
+                                    size_t len,
+                                    size_t *size);
+
+/**
+ * Writes, for each of the model's d columns, how many cells of a view have a level that the fit did not see.
+ */
+geomexp_status geomexp_count_unseen_levels(const geomexp_model *model,
+                                           const geomexp_data *data,
+                                           size_t *counts,
+                                           size_t len);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

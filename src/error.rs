@@ -100,6 +100,19 @@ impl Error {
         Self { column: Some(column), ..error }
     }
 
+    /// An error that says which `rule` one value of the data breaks.
+    pub(crate) fn in_cell(
+        kind: ErrorKind,
+        (row, column): (usize, usize),
+        value: f64,
+        rule: &str,
+    ) -> Self {
+        let error = Self::positioned(kind, |base| {
+            format!("x has {value:?} at row {}, column {}; {rule}", row + base, column + base)
+        });
+        Self { cell: Some((row, column)), ..error }
+    }
+
     /// With a hint at the end of the message.
     pub(crate) fn hinting(mut self, hint: &str) -> Self {
         self.messages.iter_mut().for_each(|message| *message += &format!("; {hint}"));

@@ -15,6 +15,7 @@ use crate::methods::{Algorithm, with_algorithm};
 use crate::model::Fitted;
 use crate::numeric::linalg::Data;
 use crate::params::{Common, Options};
+pub use input::check_agreement;
 
 pub fn fit(
     options: &Options,
@@ -25,9 +26,6 @@ pub fn fit(
     let common = options.settings()?;
     let team = Team::new(common.n_threads, options.progress.clone(), link);
     let worker = team.caller();
-    if worker.is_distributed() {
-        input::check_agreement(options, x.shape().1, worker)?;
-    }
     let model = fit_with(&common, x, weights, worker)?;
     worker.advance(1.0);
     worker.report()?;
@@ -64,6 +62,8 @@ fn fit_by<A: Algorithm>(
     let mut model = A::fit(settings, input, prepared, worker)?;
 
     model.allows_missing = common.allows_missing;
+    model.schema = common.options.schema.clone();
+    model.count_levels(x, &sample, None, worker)?;
     reach::report(input, &mut model, worker)?;
     describe::describe(input, A::IGNORES_UNITS, &mut model, worker)?;
     Ok(model)

@@ -2,6 +2,7 @@
 #ifndef GEOMEXP_DATASET_HPP
 #define GEOMEXP_DATASET_HPP
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -69,6 +70,13 @@ public:
         data.names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
         return data;
     }
+    // Says what a column holds, in the words of geomexp_data_set_column_type. Given `levels`, a cell is a position
+    // among them, from 0, or -1 for a hole. A model matches them by name.
+    Dataset column_type(std::size_t column, std::string type, std::vector<std::string> levels = {}) const {
+        Dataset data = *this;
+        data.types_[column] = std::make_shared<const Declared>(Declared{std::move(type), std::move(levels)});
+        return data;
+    }
     Dataset weights(const Values &values) const { return with(&Dataset::weights_, values); }
     // For a precomputed kernel, each new row's value with itself.
     Dataset diagonal(const Values &values) const { return with(&Dataset::diagonal_, values); }
@@ -84,12 +92,22 @@ public:
         for (std::size_t j = 0; j < apart_.size(); j++)
             check(geomexp_data_set_column(view.get(), j, apart_[j].data(), "f64"));
         if (names_) check(geomexp_data_set_column_names(view.get(), detail::texts(*names_).data(), columns_));
+        for (const auto &[column, own] : types_) {
+            const auto levels = detail::texts(own->levels);
+            check(geomexp_data_set_column_type(view.get(), column, detail::text(own->type, GEOMEXP_ERROR_ARGUMENT),
+                                               levels.empty() ? nullptr : levels.data(), levels.size()));
+        }
         attach(view.get(), "weights", weights_);
         attach(view.get(), "diagonal", diagonal_);
         return view;
     }
 
 private:
+    struct Declared {
+        std::string type;
+        std::vector<std::string> levels;
+    };
+
     Dataset(std::nullptr_t, std::size_t rows, std::size_t columns, int) : rows_(rows), columns_(columns) {}
 
     template <class T>
@@ -117,6 +135,7 @@ private:
     std::size_t rows_ = 0, columns_ = 0;
     std::vector<Values> apart_;
     std::shared_ptr<const std::vector<std::string>> names_;
+    std::map<std::size_t, std::shared_ptr<const Declared>> types_;
     std::optional<Values> weights_, diagonal_;
 };
 

@@ -123,6 +123,16 @@ public:
     Matrix radius_profile() const {
         return table(get<std::size_t>(geomexp_model_n_radii), 3, geomexp_model_radius_profile);
     }
+    // What each column held in the fit; empty if all were continuous.
+    std::vector<std::string> column_types() const { return detail::list_texts(geomexp_model_column_types, handle()); }
+    // The names of the levels that the fit saw in a column, if they had any.
+    std::vector<std::string> levels(std::size_t column) const {
+        return detail::list_texts(geomexp_model_levels, handle(), column);
+    }
+    // For each column, the cells of x whose level the fit did not see.
+    std::vector<std::size_t> count_unseen_levels(const Dataset &x) const {
+        return list<std::size_t>(n_columns(), geomexp_count_unseen_levels, x.handle().get());
+    }
     // x is the data of the fit.
     std::vector<double> tail_ratios(const Dataset &x) const {
         return list<double>(n_clusters(), geomexp_model_tail_ratios_data, x.handle().get());
@@ -145,7 +155,7 @@ public:
     }
     // The rows where plain distances are the model's, up to any kernel.
     Matrix transform(const Dataset &x) const { return values(x, "transform"); }
-    // x with each NaN replaced by its cluster's mean.
+    // x with each NaN replaced by its cluster's mean, or commonest level.
     Matrix fill_missing(const Dataset &x) const { return values(x, "filled"); }
 
     // For a mixture.

@@ -1,5 +1,6 @@
 //! From parameters to a fit.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use ndarray::{ArrayView2, ArrayViewMut2, AsArray, Ix1};
@@ -8,9 +9,10 @@ use super::kernel::Kernel;
 use super::model::Model;
 use crate::data::arrays::view_of_mut;
 use crate::data::dataset::{Dataset, IntoDataset};
-use crate::data::packed::Packed;
+use crate::data::packed::{Packed, Unseen};
 use crate::error::{Result, require};
 use crate::exec::{Link, Ranks, Team};
+use crate::fit::check_agreement;
 use crate::model::Fitted;
 use crate::params::{IndexCallback, IndexCallbacks, Method, Options, Params};
 use crate::select::stability::stability;
@@ -183,8 +185,8 @@ impl Clusterer {
         fraction: f64,
     ) -> Result<f64> {
         let x = weights.into_iter().fold(x.into_dataset(), Dataset::weights);
-        let packed = Packed::not_empty(&x, None)?;
-        packed.in_doubles(|x| stability(&self.0, x, packed.weights(), n_fits, fraction))
+        let (options, packed) = typed(&self.0, Packed::not_empty(&x, None)?, None)?;
+        packed.in_doubles(|x| stability(&options, x, packed.weights(), n_fits, fraction))
     }
 
     /// Fits each of `ks` in place of this clusterer's own k, from its seed, and measures the fits for
@@ -199,8 +201,8 @@ impl Clusterer {
         measures: Measures,
     ) -> Result<Vec<SweepRow>> {
         let x = x.into_dataset();
-        let packed = Packed::not_empty(&x, None)?;
-        packed.in_doubles(|x| sweep_k(&self.0, x, packed.weights(), ks, measures))
+        let (options, packed) = typed(&self.0, Packed::not_empty(&x, None)?, None)?;
+        packed.in_doubles(|x| sweep_k(&options, x, packed.weights(), ks, measures))
     }
 }
 
@@ -210,8 +212,16 @@ pub fn fitted(options: &Options, x: Result<Dataset>) -> Result<Fitted> {
         let x = x?;
         let packed =
             if link.is_some() { Packed::new(&x, None) } else { Packed::not_empty(&x, None) }?;
-        link.map(|link| check_same_names(x.names.as_deref(), link)).transpose()?;
-        let model = crate::fit::fit(options, packed.x(), packed.weights(), link)
+        if let Some(link) = link {
+            check_same_names(x.names.as_deref(), link)?;
+            check_agreement(
+                options,
+                packed.x().shape().1,
+                Team::new(1, None, Some(link)).caller(),
+            )?;
+        }
+        let (options, packed) = typed(options, packed, link)?;
+        let model = crate::fit::fit(&options, packed.x(), packed.weights(), link)
             .map_err(|error| packed.in_callers_terms(error))?;
         Ok(Fitted { column_names: x.names.clone(), ..model })
     };
@@ -219,6 +229,26 @@ pub fn fitted(options: &Options, x: Result<Dataset>) -> Result<Fitted> {
         Some(ranks) => ranks.together(|link| fit(Some(link))),
         None => fit(None),
     }
+}
+
+/// The options with the schema of these rows, and the rows in its codes.
+pub fn typed<'a, 'x>(
+    options: &'a Options,
+    packed: Packed<'x>,
+    link: Option<&Link>,
+) -> Result<(Cow<'a, Options>, Packed<'x>)> {
+    // Only a mixture's draws need to know which numbers are counts.
+    let is_mixture = options.method == Method::Mixture;
+    let finds_counts =
+        is_mixture && options.smoother.is_none() && options.count("n_components") == 0;
+    let Some(schema) = packed.learn_types(finds_counts, Team::new(1, None, link).caller())? else {
+        return Ok((Cow::Borrowed(options), packed));
+    };
+    let packed =
+        packed.recoded(Some(&schema), Unseen::in_model(options.allows_missing(), !is_mixture))?;
+    let mut options = options.clone();
+    options.schema = Some(Arc::new(schema));
+    Ok((Cow::Owned(options), packed))
 }
 
 /// Among the ranks that name their columns.

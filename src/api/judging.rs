@@ -1,5 +1,6 @@
 //! The measures of a partition's shape, on a dataset. Rust and C both come through here.
 
+use crate::data::checks::check_shape;
 use crate::data::dataset::Dataset;
 use crate::data::packed::Packed;
 use crate::error::{Result, require};
@@ -10,7 +11,8 @@ use crate::model::Fitted;
 use crate::model::predictor::NewRows;
 
 fn pack<'a>(model: Option<&Fitted>, x: &'a Dataset, labels: Option<&[i32]>) -> Result<Packed<'a>> {
-    let packed = Packed::not_empty(x, model.and_then(|model| model.column_names.as_deref()))?;
+    check_shape("x", x.n_rows(), 1)?;
+    let packed = model.map_or_else(|| Packed::of_numbers(x), |model| model.pack(x))?;
     let (n, count) = (x.n_rows(), labels.map_or(x.n_rows(), <[i32]>::len));
     require!(
         count == n,

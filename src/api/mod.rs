@@ -18,5 +18,6 @@ pub use model::Model;
 pub(crate) use {clusterer::fitted, update::updated};
 
 pub use crate::data::dataset::{Dataset, IntoDataset, Number};
+pub use crate::data::schema::ColumnType;
 pub use crate::select::suggestion::{SuggestedBy, suggested_k};
 pub use crate::select::sweep::{Measures, SweepRow};

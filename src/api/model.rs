@@ -6,6 +6,7 @@ use super::judging;
 use super::kernel::Kernel;
 use crate::data::arrays::array_of;
 use crate::data::dataset::IntoDataset;
+use crate::data::schema::ColumnType;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::model::Fitted;
@@ -145,8 +146,8 @@ impl Model {
         })
     }
 
-    /// `x` with each NaN replaced by that column's mean in the row's cluster. The model must have
-    /// been fitted with [`Missing::Allow`](crate::Missing::Allow).
+    /// `x` with each NaN replaced by that column's mean in the row's cluster, or by its commonest level.
+    /// The model must be a mixture, or have been fitted with [`Missing::Allow`](crate::Missing::Allow).
     pub fn fill_missing<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<Array2<f64>> {
         self.0.on_rows(&x.into_dataset(), |new, worker| self.0.filled(new.x, worker).map(array_of))
     }
@@ -172,6 +173,22 @@ impl Model {
     /// The names of the columns, if it has them.
     pub fn column_names(&self) -> Option<&[String]> {
         self.0.column_names.as_deref()
+    }
+
+    /// What each column held in the fit.
+    pub fn column_types(&self) -> Vec<ColumnType> {
+        (0..self.0.d).map(|column| self.0.field(column).kind).collect()
+    }
+
+    /// The names of the levels that the fit saw in a column, if they had any. The results
+    /// `level_columns` and `level_codes` say which cell stands for each.
+    pub fn levels(&self, column: usize) -> Result<&[String]> {
+        self.0.level_names(column)
+    }
+
+    /// For each of the model's columns, how many cells of `x` have a level that the fit did not see.
+    pub fn count_unseen_levels<'a, T>(&self, x: impl IntoDataset<'a, T>) -> Result<Vec<usize>> {
+        self.0.count_unseen_levels(&x.into_dataset())
     }
 
     /// For each of the model's columns, its position among `names`: what `select` needs to put

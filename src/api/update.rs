@@ -3,8 +3,8 @@
 use ndarray::{ArrayView1, AsArray, Ix1};
 
 use super::model::Model;
+use crate::data::checks::check_shape;
 use crate::data::dataset::{Dataset, IntoDataset};
-use crate::data::packed::Packed;
 use crate::error::Result;
 use crate::exec::Progress;
 use crate::fit::update::update;
@@ -41,7 +41,8 @@ impl Model {
 
 /// An update for Rust or C.
 pub fn updated(model: &Fitted, x: &Dataset, progress: Option<Progress>) -> Result<Fitted> {
-    let packed = Packed::not_empty(x, model.column_names.as_deref())?;
+    check_shape("x", x.n_rows(), 1)?;
+    let packed = model.pack(x)?;
     update(model, packed.x(), packed.weights(), progress)
         .map_err(|error| packed.in_callers_terms(error))
 }

@@ -99,6 +99,17 @@ impl<'a> Reader<'a> {
         std::str::from_utf8(self.take(length)?).map_err(|cause| fault!(Format, "{cause}"))
     }
 
+    pub fn texts(&mut self) -> Result<Vec<String>> {
+        let count = self.count(size_of::<u32>())?;
+        let mut texts = Vec::new();
+        memory::grow(&mut texts, count)?;
+        for _ in 0..count {
+            let bytes = memory::copied(self.text()?.as_bytes())?;
+            texts.push(String::from_utf8(bytes).expect("it was text"));
+        }
+        Ok(texts)
+    }
+
     /// What [`Writer::sized`] wrote.
     pub fn sized(&mut self) -> Result<Self> {
         let length = self.read()?;

@@ -1,9 +1,11 @@
 //! The caller's data as they lie in memory, whatever their element type and layout.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ndarray::{ArrayView2, AsArray, Axis, Ix1, Ix2};
 
+use super::schema::{ColumnType, Declared};
 use crate::numeric::linalg::{Data, Element, Rows};
 
 /// A type that the cells of a [`Dataset`] may have. The same values give the same result in any.
@@ -109,6 +111,8 @@ pub struct Dataset<'a> {
     pub(crate) weights: Option<Block<'a>>,
     pub(crate) diagonal: Option<Block<'a>>,
     pub(crate) names: Option<Arc<[String]>>,
+    /// By the number of the column.
+    pub(crate) types: BTreeMap<usize, Declared>,
 }
 
 impl<'a> Dataset<'a> {
@@ -128,6 +132,29 @@ impl<'a> Dataset<'a> {
     #[must_use]
     pub fn column_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { names: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Says what a column holds. If that is levels, each distinct number is one.
+    ///
+    /// A model takes a column that is not declared to be coded as in its fit.
+    #[must_use]
+    pub fn column_type(mut self, column: usize, kind: ColumnType) -> Self {
+        self.types.insert(column, Declared { kind, levels: None });
+        self
+    }
+
+    /// Says that a column holds positions among these `levels`, from 0, or -1 for a hole. A model
+    /// matches them by name, and one that its fit did not see is a hole.
+    #[must_use]
+    pub fn levels(
+        mut self,
+        column: usize,
+        kind: ColumnType,
+        levels: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        let levels = Some(levels.into_iter().map(Into::into).collect());
+        self.types.insert(column, Declared { kind, levels });
+        self
     }
 
     /// A weight for each row. Predictions have no use for it.

@@ -27,9 +27,14 @@ fn survey(x: Data) -> (f64, bool) {
     with_rows!(x, x => largest_observed(Isa::current(), x.values))
 }
 
-/// Checks that every value is a hole or no larger than `limit`, and that each row has a value.
-/// Returns the largest size, and whether there is a hole.
-pub fn check_rows<T: Element>(x: Rows<T>, limit: f64, worker: Worker) -> Result<(f64, bool)> {
+/// Checks that every value is a hole or no larger than `limit`, and, unless rows `may_be_empty`,
+/// that each has a value. Returns the largest size, and whether there is a hole.
+pub fn check_rows<T: Element>(
+    x: Rows<T>,
+    limit: f64,
+    may_be_empty: bool,
+    worker: Worker,
+) -> Result<(f64, bool)> {
     let is_hole = |&value: &T| value.into().is_nan();
     let blocks = spans(0..x.n, BLOCK_VALUES.div_ceil(x.d));
     let found = worker.map(4.0 * x.values.len() as f64, blocks, |_, mut rows| {
@@ -39,7 +44,11 @@ pub fn check_rows<T: Element>(x: Rows<T>, limit: f64, worker: Worker) -> Result<
             is_hole(&row[0]) & is_hole(&row[x.d / 2]) & is_hole(&row[x.d - 1])
                 && row.iter().all(is_hole)
         };
-        Ok((largest, holes, holes.then(|| rows.find(|&i| is_empty(x.row(i)))).flatten()))
+        Ok((
+            largest,
+            holes,
+            (holes && !may_be_empty).then(|| rows.find(|&i| is_empty(x.row(i)))).flatten(),
+        ))
     })?;
     let largest = found.iter().map(|block| block.0).fold(0.0, f64::max);
     if largest > limit
@@ -59,10 +68,11 @@ pub fn check_rows<T: Element>(x: Rows<T>, limit: f64, worker: Worker) -> Result<
 pub fn check_table<T: Element>(
     x: Rows<T>,
     limit: f64,
+    may_be_empty: bool,
     sample: &Sample,
     worker: Worker,
 ) -> Result<(f64, bool)> {
-    let (largest, holes) = check_rows(x, limit, worker)?;
+    let (largest, holes) = check_rows(x, limit, may_be_empty, worker)?;
     check_columns(x, sample, worker)?;
     Ok((largest, worker.gather(&[holes.into()])?.contains(&1.0)))
 }
@@ -80,10 +90,10 @@ fn check_columns<T: Element>(x: Rows<T>, sample: &Sample, worker: Worker) -> Res
     unseen.into_iter().for_each(|j| ranks_with[j] = 0.0);
     worker.sum(&mut ranks_with)?;
     let Some(column) = ranks_with.iter().position(|&ranks| ranks == 0.0) else { return Ok(()) };
-    let which = if sample.weights.is_some() { " in a row of positive weight" } else { "" };
-    Err(Error::in_column(
-        ErrorKind::NotFinite,
-        column,
-        &format!("has no value{which}; leave it out"),
-    ))
+    Err(without_value(column, sample.weights.is_some()))
+}
+
+pub fn without_value(column: usize, has_weights: bool) -> Error {
+    let which = if has_weights { " in a row of positive weight" } else { "" };
+    Error::in_column(ErrorKind::NotFinite, column, &format!("has no value{which}; leave it out"))
 }

@@ -9,4 +9,5 @@ pub mod moments;
 pub mod names;
 pub mod packed;
 pub mod sample;
+pub mod schema;
 pub mod trim;

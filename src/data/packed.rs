@@ -1,13 +1,18 @@
 //! A dataset as the passes read it: row by row, in doubles or floats, with the wanted columns.
 
+mod typed;
+
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::checks::{check_shape, check_width};
 use super::dataset::{Block, Columns, Dataset};
 use super::names::{check_names, match_columns};
+use super::schema::Declared;
 use crate::error::{Error, Result, quoted, require};
 use crate::exec::memory;
 use crate::numeric::linalg::{Data, Doubles, Element, Rows, spans};
+pub use typed::Unseen;
 
 /// Rows that are copied at a time, so that both layouts are read and written in runs.
 const BAND: usize = 256;
@@ -26,6 +31,10 @@ pub struct Packed<'a> {
     names: Option<&'a [String]>,
     /// Where each column stands among the caller's, if they were picked by name.
     positions: Option<Vec<usize>>,
+    /// By the caller's numbers.
+    types: &'a BTreeMap<usize, Declared>,
+    /// Once it is recoded, each column's count of levels that the fit did not see.
+    unseen: BTreeMap<usize, usize>,
 }
 
 impl<'a> Packed<'a> {
@@ -42,6 +51,10 @@ impl<'a> Packed<'a> {
             require!(names.len() == d, Shape, "x has {d} columns, but {} names", names.len());
             check_names(names)?;
         }
+        let types = &dataset.types;
+        if let Some((&last, _)) = types.last_key_value() {
+            require!(last < d, Shape, "x has {d} columns, but column {last} has a type");
+        }
         let list = |name, block: &'a Option<Block>| {
             block.as_deref().map(|block| one_for_each_row(name, block, n)).transpose()
         };
@@ -53,7 +66,7 @@ impl<'a> Packed<'a> {
             Some(x) if blocks.len() == 1 && positions.is_none() => Values::InPlace(x),
             _ => copy(blocks, positions.as_deref(), n)?,
         };
-        Ok(Self { values, weights, diagonal, names, positions })
+        Ok(Self { values, weights, diagonal, names, positions, types, unseen: BTreeMap::new() })
     }
 
     pub fn not_empty(dataset: &'a Dataset, wanted: Option<&[String]>) -> Result<Self> {

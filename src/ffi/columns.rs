@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::advice::Language;
 
 /// Each text and a zero byte, if `out` is not NULL, and the number of bytes.
-unsafe fn write_texts(
+pub(super) unsafe fn write_texts(
     texts: &[String],
     out: *mut c_char,
     len: usize,

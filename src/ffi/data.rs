@@ -10,6 +10,7 @@ use super::pointers::{check, create, destroy, handle, handle_mut, text, texts};
 use super::{geomexp_status, guard};
 use crate::data::checks::check_width;
 use crate::data::dataset::{Block, Dataset, Number};
+use crate::data::schema::Declared;
 use crate::error::{Result, fault, quoted, require};
 
 /// A view of rows in any element type and layout, with whatever else is known of them. It alone
@@ -26,6 +27,7 @@ pub struct geomexp_data {
     weights: Option<(Buffer, usize)>,
     diagonal: Option<(Buffer, usize)>,
     names: Option<Arc<[String]>>,
+    types: BTreeMap<usize, Declared>,
 }
 
 /// [`view`] of one element type.
@@ -91,8 +93,20 @@ unsafe fn buffer(values: *const c_void, element: *const c_char) -> Result<Buffer
 
 impl geomexp_data {
     fn new(matrix: Buffer, shape: (usize, usize), strides: (usize, usize)) -> Self {
-        let columns = BTreeMap::new();
-        Self { shape, matrix, strides, columns, weights: None, diagonal: None, names: None }
+        let (columns, types) = (BTreeMap::new(), BTreeMap::new());
+        Self { shape, matrix, strides, columns, weights: None, diagonal: None, names: None, types }
+    }
+
+    fn check_column(&self, column: usize) -> Result<()> {
+        let d = self.shape.1;
+        require!(column < d, Shape, "column is {column}; it must be below d = {d}");
+        Ok(())
+    }
+
+    pub(super) fn declare(&mut self, column: usize, declared: Declared) -> Result<()> {
+        self.check_column(column)?;
+        self.types.insert(column, declared);
+        Ok(())
     }
 
     /// This and the next take a double for each row, or NULL.
@@ -116,7 +130,7 @@ pub(super) fn row_major<T: Number>(x: *const T, n: usize, d: usize) -> geomexp_d
 /// What a view describes, for the length of this call.
 pub(super) unsafe fn dataset<'a>(data: *const geomexp_data) -> Result<Dataset<'a>> {
     // SAFETY: passed on from the caller, here and below.
-    let geomexp_data { shape, matrix, strides, columns, weights, diagonal, names } =
+    let geomexp_data { shape, matrix, strides, columns, weights, diagonal, names, types } =
         unsafe { handle("data", data)? };
     // SAFETY: as above.
     let list = |name, (Buffer(values, view), n)| unsafe { view(name, values, (n, 1), (1, 1)) };
@@ -132,7 +146,7 @@ pub(super) unsafe fn dataset<'a>(data: *const geomexp_data) -> Result<Dataset<'a
     };
     let weights = weights.map(|own| list("weights", own)).transpose()?;
     let diagonal = diagonal.map(|own| list("diagonal", own)).transpose()?;
-    Ok(Dataset { blocks, weights, diagonal, names })
+    Ok(Dataset { blocks, weights, diagonal, names, types })
 }
 
 /// A view of n rows of d columns. The cell (i, j) is `values[i * row_stride + j * column_stride]`:
@@ -168,8 +182,7 @@ pub unsafe extern "C" fn geomexp_data_set_column(
     guard(|| {
         // SAFETY: the caller keeps the header's rules for pointers.
         let (data, buffer) = unsafe { (handle_mut("data", data)?, buffer(values, element)?) };
-        let d = data.shape.1;
-        require!(column < d, Shape, "column is {column}; it must be below d = {d}");
+        data.check_column(column)?;
         require!(data.matrix.0.is_null(), Argument, "this view has its columns in a matrix");
         data.columns.insert(column, buffer);
         Ok(())

@@ -25,6 +25,7 @@ mod row_major_floats;
 mod select;
 mod serving;
 mod status;
+mod types;
 
 pub use accessors::*;
 pub use callbacks::*;
@@ -44,3 +45,4 @@ pub use row_major_floats::*;
 pub use select::*;
 pub use serving::*;
 pub use status::*;
+pub use types::*;

@@ -2,6 +2,7 @@
 
 use crate::data::moments;
 use crate::data::sample::Sample;
+use crate::data::schema::Schema;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory::{describe, matrix_bytes};
@@ -21,9 +22,12 @@ pub fn check(
     worker: Worker,
 ) -> Result<f64> {
     let ((n, d), limit) = (x.shape(), common.max_memory);
+    let encoded = common.encoded().map(Schema::encoded_width);
     let need = method.bytes
-        + table(common, n, d, sample, worker.threads())
-        + geometry(common, n, d)
+        + encoded.map_or(0.0, |width| matrix_bytes(n, width))
+        + common.schema.map_or(0.0, |schema| 4.0 * matrix_bytes(common.k, schema.n_levels()))
+        + table(common, n, encoded.unwrap_or(d), sample, worker.threads())
+        + geometry(common, n, encoded.unwrap_or(d))
         + kernel(common, x, sample);
     let remedy = match (common.neighbors(), common.n_landmarks) {
         (Some(_), _) => "lower n_neighbors or n_landmarks, or raise max_memory",
@@ -77,6 +81,7 @@ fn geometry(common: &Common, n: usize, d: usize) -> f64 {
 /// For a kernel's bandwidth, and for its features if they become coordinates.
 fn kernel(common: &Common, x: Data, sample: &Sample) -> f64 {
     let (Some(kernel), (n, d)) = (common.kernel, x.shape()) else { return 0.0 };
+    let d = common.encoded().map_or(d, Schema::encoded_width);
     let mut bytes = if matches!(x, Data::Double(_)) { 0.0 } else { matrix_bytes(n, d) };
     if kernel.lacks_bandwidth() {
         let rows = sample.total_rows.min(bandwidth::ROWS_USED);

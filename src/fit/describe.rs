@@ -45,6 +45,7 @@ pub fn describe(
     // A caller who has scaled or weighed the columns has had their say.
     let raw = transforms.find::<Scaling>().is_none() && transforms.find::<Geometry>().is_none();
     let raw = raw && !ignores_units && input.common.smoother.is_none();
+    let raw = raw && input.common.encoded().is_none();
     if raw && let Some((column, share)) = dominant(&moments::pooled(&clusters, d)) {
         outcome.store("dominant_column", &[], vec![column as f64]);
         outcome.store("dominant_share", &[], vec![share]);

@@ -9,7 +9,7 @@ use crate::kernel::{Kernel, largest_allowed};
 use crate::methods::Input;
 use crate::numeric::linalg::{Data, with_rows};
 use crate::numeric::simd::Isa;
-use crate::params::{Common, Options, Start};
+use crate::params::{Common, Method, Options, Start};
 
 pub fn check_shape(common: &Common, x: Data) -> Result<()> {
     let (n, d) = x.shape();
@@ -32,7 +32,7 @@ pub fn check_values<'a>(
     worker.report()?;
     let limit = largest_allowed(common.kernel);
     let (largest, holes) = with_rows!(x, x => match common.allows_missing {
-        true => holes::check_table(x, limit, &sample, worker)?,
+        true => holes::check_table(x, limit, common.method == Method::Mixture, &sample, worker)?,
         false => (check_within("x", x, limit, worker)?, false),
     });
     require!(!holes || common.smoother.is_none(), NotFinite, "{}", holes::IN_CURVES);

@@ -12,6 +12,7 @@ use crate::params::Scale;
 use crate::spectral::{self as neighbors, Neighbors};
 use crate::transform::components::Components;
 use crate::transform::curves::Curves;
+use crate::transform::encoding::Encoding;
 use crate::transform::geometry::Geometry;
 use crate::transform::scaling::Scaling;
 use crate::transform::{Mapped, Transforms};
@@ -34,7 +35,10 @@ pub fn transform<'a, 'w>(
         Scale::Power => Some(Scaling::power(input.x, &input.sample, worker)?),
     };
     let mut largest = input.largest;
-    if let Some(scaling) = scaling {
+    if let Some(mut scaling) = scaling {
+        if let Some(schema) = common.schema.filter(|schema| schema.is_mixed()) {
+            scaling = scaling.sparing(schema.categories().map(|own| own.0));
+        }
         // Scaled values are about 1, which saves reading them.
         (x, largest) = (transforms.push(scaling, x, worker)?, 1.0);
     }
@@ -42,8 +46,15 @@ pub fn transform<'a, 'w>(
         x = transforms.push(curves, x, worker)?;
         largest = largest_value(x.data());
     }
-    if let Some(geometry) = Geometry::new(d, common.geometry_weights, common.geometry_gram, worker)?
-    {
+    let mut geometry = Geometry::new(d, common.geometry_weights, common.geometry_gram, worker)?;
+    if let Some(schema) = common.encoded() {
+        let encoding = Encoding::learn(input.x, schema, &input.sample, worker)?;
+        if let Some(Geometry::Weighted(roots)) = &mut geometry {
+            *roots = encoding.spread(roots);
+        }
+        (x, largest) = (transforms.push(encoding, x, worker)?, largest.max(1.0));
+    }
+    if let Some(geometry) = geometry {
         x = transforms.push(geometry, x, worker)?;
         largest = largest_value(x.data());
     }

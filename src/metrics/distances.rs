@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::data::checks::{check_scale, check_values};
+use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
@@ -16,7 +17,8 @@ use crate::numeric::simd::Isa;
 use crate::numeric::simd::elementwise::sum_of_roots;
 use crate::numeric::simd::panel::{Measure, Panel, STRIP};
 use crate::params::Method;
-use crate::transform::Mapped;
+use crate::transform::encoding::Encoding;
+use crate::transform::{Mapped, Transform};
 
 /// Checked rows, and the kernel that measures them if their own distance does not.
 pub struct Points<'a> {
@@ -48,25 +50,34 @@ impl<'a> Points<'a> {
         let mapped = model.transforms.0.iter().try_fold(x, |x, step| x.through(&**step, worker))?;
         let x = mapped.into_doubles()?;
         match model.method {
-            Method::Mixture => Ok(Self { x: Doubles::Owned(without_units(model, x)?), kernel }),
+            Method::Mixture => {
+                Ok(Self { x: Doubles::Owned(without_units(model, x, worker)?), kernel })
+            }
             _ => Ok(Self { x, kernel }),
         }
     }
 }
 
 /// A mixture learns the units of its columns, so each is measured in its spread within the clusters.
-fn without_units(model: &Fitted, x: Doubles) -> Result<Matrix> {
+/// Levels are encoded as for the other methods.
+fn without_units(model: &Fitted, x: Doubles, worker: Worker) -> Result<Matrix> {
     let mut x = match x {
         Doubles::Borrowed(rows) => rows.to_matrix()?,
         Doubles::Owned(matrix) => matrix,
     };
     let factor = |variance: f64| if variance > 0.0 { variance.sqrt().recip() } else { 0.0 };
-    let factors =
+    let mut factors =
         Vec::from_iter(model.mixture("scatters")?.pooled_variances().into_iter().map(factor));
+    let schema = model
+        .schema
+        .as_deref()
+        .filter(|own| own.needs_encoding() && model.transforms.keep_columns());
+    schema.iter().flat_map(|own| own.categories()).for_each(|(j, _)| factors[j] = 1.0);
     for row in x.values.chunks_mut(x.d) {
         row.iter_mut().zip(&factors).for_each(|(value, factor)| *value *= factor);
     }
-    Ok(x)
+    let Some(schema) = schema else { return Ok(x) };
+    Encoding::learn(Data::Double(x.rows()), schema, &Sample::plain(x.n), worker)?.map(x.rows())
 }
 
 /// What a prediction needs beside `x`, if that is the Gram matrix of an exact precomputed kernel.

@@ -3,7 +3,6 @@
 use super::Fitted;
 use super::advice::Language;
 use crate::params::Scatter;
-use crate::transform::scaling::Scaling;
 
 /// Columns that one list names before it only counts.
 const MOST_NAMED: usize = 5;
@@ -46,10 +45,8 @@ impl Fitted {
     }
 
     fn listed(&self, columns: &[usize], language: &Language) -> String {
-        let scalings = usize::from(self.transforms.find::<Scaling>().is_some());
-        let are_callers = self.transforms.0.len() == scalings;
         let (count, plural) = (columns.len(), if columns.len() == 1 { "" } else { "s" });
-        if !are_callers {
+        if !self.transforms.keep_columns() {
             return format!("{count} transformed column{plural}");
         }
         if !(1..=MOST_NAMED).contains(&count) {

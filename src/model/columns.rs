@@ -4,9 +4,10 @@ use super::Fitted;
 use super::predictor::NewRows;
 use crate::data::dataset::Dataset;
 use crate::data::names::{check_names, match_columns};
-use crate::data::packed::Packed;
+use crate::data::packed::{Packed, Unseen};
 use crate::error::{Result, require};
 use crate::exec::Worker;
+use crate::transform::encoding::Encoding;
 
 impl Fitted {
     pub fn with_column_names(&self, names: Vec<String>) -> Result<Self> {
@@ -33,13 +34,23 @@ impl Fitted {
         }
     }
 
+    /// The model's columns of `x`, coded as in the fit.
+    pub fn pack<'a>(&self, x: &'a Dataset) -> Result<Packed<'a>> {
+        let is_encoded = self.transforms.find::<Encoding>().is_some();
+        self.pack_with(x, Unseen::in_model(self.allows_missing, is_encoded))
+    }
+
+    pub(super) fn pack_with<'a>(&self, x: &'a Dataset, unseen: Unseen) -> Result<Packed<'a>> {
+        Packed::new(x, self.column_names.as_deref())?.recoded(self.schema.as_deref(), unseen)
+    }
+
     /// Runs a query on the model's columns of `x`, with its threads at hand.
     pub fn on_rows<R>(
         &self,
         x: &Dataset,
         query: impl FnOnce(NewRows, Worker) -> Result<R>,
     ) -> Result<R> {
-        let packed = Packed::new(x, self.column_names.as_deref())?;
+        let packed = self.pack(x)?;
         query(NewRows { x: packed.x(), diagonal: packed.diagonal() }, self.team().caller())
             .map_err(|error| packed.in_callers_terms(error))
     }

@@ -2,13 +2,15 @@
 
 use super::Fitted;
 use super::predictor::NewRows;
+use crate::data::schema::ColumnType;
 use crate::error::{Result, fault, require};
 use crate::exec::Worker;
 use crate::numeric::linalg::{Data, Matrix, with_rows};
 
 impl Fitted {
     /// `x` with each hole at its mean given the row's other cells, or where the model has no such
-    /// thing, at the mean of the row's cluster; for an outlier, of the cheapest one.
+    /// thing, at the mean of the row's cluster; for an outlier, of the cheapest one. A level is the
+    /// likeliest or the commonest, and a day is a whole one.
     pub fn filled(&self, x: Data, worker: Worker) -> Result<Matrix> {
         require!(
             self.allows_missing,
@@ -17,8 +19,15 @@ impl Fitted {
         );
         let (new, mut filled) = (NewRows { x, diagonal: None }, with_rows!(x, x => x.to_matrix())?);
         let fill = |cells: &mut [f64], fillers: &[f64]| {
-            let holes = cells.iter_mut().zip(fillers).filter(|(cell, _)| cell.is_nan());
-            holes.for_each(|(cell, filler)| *cell = *filler);
+            for ((cell, &filler), column) in cells.iter_mut().zip(fillers).zip((0..self.d).cycle())
+            {
+                if cell.is_nan() {
+                    let field = self.field(column);
+                    // A count's mean says more than the nearest whole number does.
+                    *cell =
+                        if field.kind == ColumnType::Count { filler } else { field.snap(filler) };
+                }
+            }
         };
         self.check_form(new, false)?;
         self.for_tiles(new, &mut filled.values, self.d, worker, |new, cells| {
@@ -56,6 +65,7 @@ impl Fitted {
                     if weight > 0.0 { sum / weight } else { self.center_in(j, column)? };
             }
         }
+        self.put_commonest_levels(&mut fillers);
         Ok(fillers)
     }
 

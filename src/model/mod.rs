@@ -6,6 +6,7 @@ pub mod clusters;
 pub mod columns;
 mod filling;
 pub mod history;
+mod levels;
 pub mod outcome;
 mod outliers;
 pub mod predict;
@@ -17,6 +18,7 @@ pub mod serving;
 use std::any::Any;
 use std::sync::Arc;
 
+use crate::data::schema::Schema;
 use crate::kernel::Kernel;
 use crate::params::Method;
 use crate::transform::Transforms;
@@ -31,6 +33,7 @@ pub struct Fitted {
     /// Columns of the data.
     pub d: usize,
     pub column_names: Option<Arc<[String]>>,
+    pub schema: Option<Arc<Schema>>,
     pub transforms: Transforms,
     pub predictor: Arc<dyn Predictor>,
     /// Whether NaN in a row is a hole.
@@ -42,7 +45,7 @@ pub struct Fitted {
 }
 
 impl Fitted {
-    /// With no names, holes, outliers or updates.
+    /// With no names, types, holes, outliers or updates.
     pub fn new(
         method: Method,
         d: usize,
@@ -54,6 +57,7 @@ impl Fitted {
             method,
             d,
             column_names: None,
+            schema: None,
             transforms,
             predictor,
             allows_missing: false,

@@ -8,6 +8,7 @@ use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 use crate::kernel::{Kernel, LARGEST_KERNEL_VALUE, largest_allowed};
 use crate::numeric::linalg::{Data, Doubles, Matrix, spans, with_rows};
+use crate::params::Method;
 use crate::transform::curves::Curves;
 
 /// Values of transformed rows, or of residuals, that stay in cache.
@@ -128,7 +129,7 @@ impl Fitted {
     pub fn check_values(&self, x: Data, worker: Worker) -> Result<f64> {
         let limit = largest_allowed(self.kernel());
         let (largest, holes) = with_rows!(x, x => match self.allows_missing {
-            true => holes::check_rows(x, limit, worker)?,
+            true => holes::check_rows(x, limit, self.method == Method::Mixture, worker)?,
             false => (check_within("x", x, limit, worker)?, false),
         });
         require!(

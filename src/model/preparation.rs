@@ -6,6 +6,7 @@ use crate::numeric::linalg::Matrix;
 use crate::transform::Transform;
 use crate::transform::components::Components;
 use crate::transform::curves::Curves;
+use crate::transform::encoding::Encoding;
 use crate::transform::geometry::Geometry;
 use crate::transform::scaling::Scaling;
 
@@ -37,9 +38,14 @@ pub fn powers(model: &Fitted) -> Vec<f64> {
 pub fn loadings(model: &Fitted) -> Result<Matrix> {
     let loadings = &components(model).loadings;
     let curves = model.transforms.find::<Curves>().map(|curves| curves as &dyn Transform);
-    match curves.or(model.transforms.find::<Geometry>().map(|geometry| geometry as _)) {
-        Some(geometry) if geometry.width() == loadings.d => geometry.unmap_directions(loadings),
-        _ => loadings.rows().to_matrix(),
+    let on_coordinates =
+        match curves.or(model.transforms.find::<Geometry>().map(|geometry| geometry as _)) {
+            Some(geometry) if geometry.width() == loadings.d => geometry.unmap_directions(loadings),
+            _ => loadings.rows().to_matrix(),
+        }?;
+    match model.transforms.find::<Encoding>().filter(|own| own.width() == on_coordinates.d) {
+        Some(encoding) => encoding.unmap_directions(&on_coordinates),
+        None => Ok(on_coordinates),
     }
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ffi::CStr;
 
 use super::Fitted;
+use super::levels::{for_each_level, has_levels, level_shares};
 use super::outcome::Totals;
 use super::preparation::*;
 use crate::error::{Result, fault, quoted, require};
@@ -74,8 +75,12 @@ pub static TABLE: &[Spec] = &[
     result(c"n_radii", Count, c"", Scalar(|model| model.outcome.profile.len() as f64)),
     result(c"radius_profile", Real, c"mm", Computed(radius_profile)),
     result(c"total_loss", Real, c"", Stored),
-    result(c"cluster_means", Real, c"kd", Stored),
-    result(c"cluster_sds", Real, c"kd", Stored),
+    result(c"cluster_means", Real, c"kd", Optional(|model| model.outcome.stored.contains_key("cluster_means"), |model| of_numbers(model, "cluster_means"))),
+    result(c"cluster_sds", Real, c"kd", Optional(|model| model.outcome.stored.contains_key("cluster_sds"), |model| of_numbers(model, "cluster_sds"))),
+    result(c"level_shares", Real, c"km", Optional(has_levels, |model| Ok(Values::matrix(level_shares(model))))),
+    result(c"level_weights", Real, c"km", Stored),
+    result(c"level_columns", Position, c"m", Optional(has_levels, |model| Ok(Values::vector(for_each_level(model, |column, _| column as f64))))),
+    result(c"level_codes", Real, c"m", Optional(has_levels, |model| Ok(Values::vector(for_each_level(model, |_, code| code))))),
     result(c"described_weights", Real, c"k", Stored),
     result(c"observed_shares", Real, c"kd", Stored),
     result(c"dominant_column", Position, c"", Stored),
@@ -258,6 +263,16 @@ fn labels(model: &Fitted) -> Found<'_> {
 
 fn row_losses(model: &Fitted) -> Found<'_> {
     Ok(Values::vector(&model.outcome.row_losses))
+}
+
+/// A stored moment of each column in each cluster. Codes have none.
+fn of_numbers<'a>(model: &'a Fitted, name: &str) -> Found<'a> {
+    let stored = &model.outcome.stored[name];
+    let mut values = Cow::Borrowed(&stored.values[..]);
+    for column in (0..model.d).filter(|&column| model.field(column).is_nominal()) {
+        values.to_mut().iter_mut().skip(column).step_by(model.d).for_each(|own| *own = f64::NAN);
+    }
+    Ok(Values { shape: stored.shape, ..Values::vector(values) })
 }
 
 fn landmarks(model: &Fitted) -> Option<&Landmarks> {

@@ -6,6 +6,7 @@ use super::method::Method;
 use super::options::Options;
 use super::table::choices::*;
 use crate::curves::Smoother;
+use crate::data::schema::Schema;
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::kernel::Kernel;
@@ -43,6 +44,7 @@ pub struct Common<'a> {
     pub geometry_weights: Option<Rows<'a>>,
     pub geometry_gram: Option<Rows<'a>>,
     pub smoother: Option<&'a Arc<Smoother>>,
+    pub schema: Option<&'a Schema>,
     pub start: Start<'a>,
     pub seed: u64,
     pub n_threads: usize,
@@ -61,8 +63,23 @@ impl Common<'_> {
         self.kernel.is_some() && self.n_landmarks == 0 && self.neighbors().is_none()
     }
 
+    /// Whether the columns go into one distance, or are mixed with each other. If not, a mixture
+    /// reads each by its own type.
+    fn blends_columns(&self) -> bool {
+        self.method != Method::Mixture
+            || self.n_components > 0
+            || self.geometry_weights.is_some()
+            || self.geometry_gram.is_some()
+    }
+
+    /// The schema, if its levels are to become coordinates.
+    pub fn encoded(&self) -> Option<&Schema> {
+        self.schema.filter(|schema| schema.needs_encoding() && self.blends_columns())
+    }
+
     /// The columns that a method will see if the data have `d`, or a bound on them.
     pub fn width(&self, d: usize, total_rows: usize) -> usize {
+        let d = self.encoded().map_or(d, Schema::encoded_width);
         match (self.neighbors(), self.n_landmarks, self.n_components) {
             (Some(_), ..) => self.k,
             (_, landmarks @ 1.., _) => landmarks.min(total_rows),
@@ -81,18 +98,19 @@ impl Options {
             (_, _, None) if self.is_published() && self.kernel.is_none() => Start::RandomRows,
             _ => Start::KMeansPlusPlus,
         };
-        let common = Common {
+        let mut common = Common {
             options: self,
             method: self.method,
             k: self.k,
             kernel: self.kernel.as_ref(),
             n_landmarks: self.count("n_landmarks"),
             scale: self.choice("scale").unwrap_or(Scale::None),
-            allows_missing: self.choice("missing") == Some(Missing::Allow),
+            allows_missing: self.allows_missing(),
             n_components: self.count("n_components"),
             geometry_weights: self.matrix("geometry_weights"),
             geometry_gram: self.matrix("geometry_gram"),
             smoother: self.smoother.as_ref(),
+            schema: self.schema.as_deref(),
             start,
             seed: self.int("seed").unwrap_or(0) as u64,
             n_threads: self.count("n_threads"),
@@ -100,6 +118,13 @@ impl Options {
                 .int("max_memory")
                 .map_or_else(memory::default_limit, |bytes| bytes as f64),
         };
+        if common.schema.is_some_and(Schema::is_mixed) {
+            check_mixed(&common)?;
+            // No unit of the caller's weighs a number against a level or a second.
+            if common.blends_columns() && !self.is_set("scale") {
+                common.scale = Scale::Standard;
+            }
+        }
         if start.is_given() {
             self.check_given_start()?;
         }
@@ -109,6 +134,13 @@ impl Options {
             check_spreadable(&common)?;
         }
         Ok(common)
+    }
+
+    /// A mixture does by default, where it can.
+    pub fn allows_missing(&self) -> bool {
+        let can = self.smoother.is_none() && !self.is_set("geometry_gram");
+        self.choice("missing")
+            .map_or(self.method == Method::Mixture && can, |own| matches!(own, Missing::Allow))
     }
 
     fn check_given_start(&self) -> Result<()> {
@@ -125,6 +157,24 @@ impl Options {
         );
         Ok(())
     }
+}
+
+fn check_mixed(common: &Common) -> Result<()> {
+    let options = common.options;
+    let calls_back = options.index_callbacks.is_some() || options.empty_cluster_callback.is_some();
+    for (is_used, what) in [
+        (common.kernel.is_some_and(Kernel::is_precomputed), "a precomputed kernel"),
+        (common.smoother.is_some(), "a smoother"),
+        (common.geometry_gram.is_some(), "option geometry_gram"),
+        (calls_back && common.encoded().is_some(), "a callback that moves clusters"),
+    ] {
+        require!(
+            !is_used,
+            Unsupported,
+            "{what} needs plain numbers, but x has categories or times"
+        );
+    }
+    Ok(())
 }
 
 fn check_table_options(common: &Common) -> Result<()> {

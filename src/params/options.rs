@@ -8,6 +8,7 @@ use super::method::Method;
 use super::table::TABLE;
 use crate::curves::Smoother;
 use crate::data::checks::MAX_CLUSTERS;
+use crate::data::schema::Schema;
 use crate::error::{Result, fault, quoted, require};
 use crate::exec::{Progress, Ranks, memory};
 use crate::kernel::Kernel;
@@ -20,6 +21,8 @@ pub struct Options {
     pub kernel: Option<Kernel>,
     /// Present if the rows are the coefficients of curves.
     pub smoother: Option<Arc<Smoother>>,
+    /// Present once the rows are known, if their columns have types.
+    pub schema: Option<Arc<Schema>>,
     /// What the caller has set, in the order of the table.
     values: Vec<Option<Value>>,
     pub(super) init_rows: Option<Vec<usize>>,
@@ -61,6 +64,7 @@ impl Options {
             k,
             kernel,
             smoother: None,
+            schema: None,
             values,
             init_rows: None,
             index_callbacks: None,

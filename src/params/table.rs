@@ -105,10 +105,11 @@ macro_rules! with_options {
             index_radius_rule: RadiusRule = words::<RadiusRule>(), Method::leans, word("fixed");
             /// Fixes the indices' directions: one row for all clusters, or k.
             index_directions: ArrayView2<'_, f64> = Kind::Matrix(directions), EXPECTILE, NONE;
-            /// Scales each column first. Centres go in and come out in the caller's units.
-            scale: Scale = words::<Scale>(), ALL, word("none");
-            /// Whether rows may have holes; [`Missing::Error`] by default.
-            missing: Missing = words::<Missing>(), ALL, word("error");
+            /// Scales each column first. Centres go in and come out in the caller's units. By default they
+            /// stay as they are, unless distances must weigh them against categories or times.
+            scale: Scale = words::<Scale>(), ALL, NONE;
+            /// Whether rows may have holes; by default only a mixture's may.
+            missing: Missing = words::<Missing>(), ALL, NONE;
             /// The share of the weight, in `[0, 0.5)`, that is left out as outliers with the label -1.
             trim: f64 = TRIM, HARD, doubles(0.0, 0.0);
             /// Clusters on this many principal components; by default 0, which is on the columns.

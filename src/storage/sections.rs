@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::parts::{read_head, read_outcome, write_outcome};
 use crate::data::bytes::{Reader, Writer};
+use crate::data::schema::Schema;
 use crate::error::{Result, fault, quoted, require};
-use crate::exec::memory;
 use crate::kernel::Kernel;
 use crate::methods::{Algorithm, with_algorithm};
 use crate::model::Fitted;
@@ -15,6 +15,7 @@ use crate::model::serving::Serving;
 use crate::spectral::Neighbors;
 use crate::transform::components::Components;
 use crate::transform::curves::Curves;
+use crate::transform::encoding::Encoding;
 use crate::transform::geometry::Geometry;
 use crate::transform::landmarks::Landmarks;
 use crate::transform::linear_landmarks::LinearLandmarks;
@@ -38,6 +39,9 @@ pub fn write(model: &Fitted, out: &mut Writer) -> Result<()> {
         out.sized(|out| body(out))
     };
     section(HEAD, NEEDED, &|out| out.put(&(model.method as u8, model.d)))?;
+    if let Some(schema) = &model.schema {
+        section(Schema::TAG, schema.is_mixed(), &|out| schema.save(out))?;
+    }
     for transform in &model.transforms.0 {
         section(transform.tag(), NEEDED, &|out| transform.save(out))?;
     }
@@ -66,7 +70,7 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
     require!(tag == HEAD, Format, "it does not start with the section {HEAD:?}");
     let (method, d) = read_head(&mut body)?;
     body.finish()?;
-    let (mut transforms, mut predictor) = (Transforms::default(), None);
+    let (mut transforms, mut predictor, mut schema) = (Transforms::default(), None, None);
     let (mut outcome, mut stored, mut names) = (None, BTreeMap::new(), None);
     let (mut serving, mut allows_missing, mut trim_threshold) = (None, false, None);
     while !reader.0.is_empty() {
@@ -74,12 +78,13 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
         let loading = Loading { width: transforms.width(d), callback };
         let in_place = match tag {
             HEAD => false,
+            Schema::TAG => schema.replace(Arc::new(Schema::load(&mut body, d)?)).is_none(),
             MISSING => !std::mem::replace(&mut allows_missing, true),
             TRIM => trim_threshold.replace(body.read()?).is_none(),
             OUTCOME => outcome.replace(read_outcome(&mut body)?).is_none(),
             RESULT => stored.insert(body.text()?.to_owned(), read_array(&mut body)?).is_none(),
             Serving::TAG => serving.replace(Serving::load(&mut body)?).is_none(),
-            COLUMN_NAMES => names.replace(read_names(&mut body)?).is_none(),
+            COLUMN_NAMES => names.replace(body.texts()?).is_none(),
             _ => {
                 if let Some(transform) = read_transform(tag, &mut body, &loading)? {
                     transforms.0.push(transform);
@@ -109,6 +114,7 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
     allows_missing |= stored.remove("allows_missing").is_some();
     let earlier = stored.remove("trim_threshold").and_then(|mut array| array.values.pop());
     let model = Fitted {
+        schema,
         allows_missing,
         trim_threshold: trim_threshold.or(earlier),
         serving: serving.unwrap_or_default(),
@@ -135,12 +141,6 @@ fn read_array(reader: &mut Reader) -> Result<Array> {
     Ok(Array { shape, values: bytemuck::cast_vec(values) })
 }
 
-fn read_names(reader: &mut Reader) -> Result<Vec<String>> {
-    let count = reader.count(size_of::<u32>())?;
-    memory::probe((2 * count * size_of::<String>() + reader.0.len()) as f64)?;
-    (0..count).map(|_| reader.text().map(str::to_owned)).collect()
-}
-
 /// The transform in a section, or none if the tag is not a transform's.
 fn read_transform(
     tag: &str,
@@ -150,6 +150,7 @@ fn read_transform(
     Ok(Some(match tag {
         Scaling::TAG => Arc::new(Scaling::load(reader, loading)?),
         Components::TAG => Arc::new(Components::load(reader, loading)?),
+        Encoding::TAG => Arc::new(Encoding::load(reader, loading)?),
         Curves::TAG => Arc::new(Curves::load(reader, loading)?),
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::Transform;
+use super::scaling::Scaling;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::Kernel;
@@ -72,6 +73,11 @@ impl Transforms {
 
     pub fn kernel(&self) -> Option<&Kernel> {
         self.0.iter().find_map(|transform| transform.kernel())
+    }
+
+    /// Whether they do no more than scale each column.
+    pub fn keep_columns(&self) -> bool {
+        self.0.len() == usize::from(self.find::<Scaling>().is_some())
     }
 
     /// Those before any kernel's.

@@ -188,6 +188,12 @@ impl Transform for Components {
             Numeric,
             "sums of squares overflow beyond {LARGEST_VALUE:e} on the principal components; rescale x"
         );
+        // A row with no value has no scores either.
+        for (row, scores) in x.values.chunks(x.d).zip(out.chunks_mut(self.width())) {
+            if row.iter().all(|value| value.is_nan()) {
+                scores.fill(f64::NAN);
+            }
+        }
         Ok(())
     }
 

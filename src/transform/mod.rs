@@ -4,6 +4,7 @@ mod chain;
 pub mod components;
 pub mod covariance;
 pub mod curves;
+pub mod encoding;
 pub mod geometry;
 pub mod landmarks;
 pub mod linear_landmarks;

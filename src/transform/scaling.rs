@@ -18,6 +18,8 @@ const ROUNDING: f64 = 4.0 * f64::EPSILON;
 const RUN: usize = 64;
 /// Multiply-adds that a logarithm and an exponential are worth, or a value's part in a selection.
 const COSTLY_VALUE: f64 = 200.0;
+/// The bend that changes nothing.
+const STRAIGHT: [f64; 3] = [1.0, 0.0, 1.0];
 
 /// A column becomes `z = (x - centre) / spread`. One that was constant has spread 0 and becomes 0,
 /// since nothing says how far a new value is from it.
@@ -64,7 +66,7 @@ impl Scaling {
         let standard = Self::standard(x, sample, worker)?;
         let bends = for_columns(x, sample, worker, |j, mut values, worker| {
             if standard.spreads[j] == 0.0 {
-                return Ok([1.0, 0.0, 1.0]);
+                return Ok(STRAIGHT);
             }
             let (center, factor) = (standard.centers[j], standard.factors[j]);
             values.iter_mut().for_each(|[value, _]| *value = (*value - center) * factor);
@@ -73,6 +75,15 @@ impl Scaling {
         })?;
         require!(bends.iter().all(is_bend), Numeric, "scale \"power\" overflows; use \"robust\"");
         Ok(Self { bends, ..standard })
+    }
+
+    /// One that leaves these columns as they are, to the bit.
+    pub fn sparing(mut self, columns: impl Iterator<Item = usize>) -> Self {
+        for j in columns {
+            (self.centers[j], self.spreads[j]) = (0.0, 1.0);
+            self.bends.get_mut(j).into_iter().for_each(|bend| *bend = STRAIGHT);
+        }
+        Self::new(self.centers, self.spreads, self.bends)
     }
 
     /// From each column's centre and spread.
@@ -175,7 +186,8 @@ impl Transform for Scaling {
 
     fn map_into(&self, x: Rows, out: &mut [f64]) -> Result<()> {
         shift_and_scale(Isa::current(), x.values, &self.shifts, &self.factors, out);
-        for (&[power, mean, sd], z) in self.bends.iter().cycle().zip(&mut *out) {
+        let cells = self.bends.iter().cycle().zip(&mut *out);
+        for (&[power, mean, sd], z) in cells.filter(|own| *own.0 != STRAIGHT) {
             *z = (yeo_johnson::forward(power, *z) - mean) / sd;
         }
         require!(
@@ -190,7 +202,9 @@ impl Transform for Scaling {
         changed(mapped.rows(), |j, y| {
             let unbend =
                 |&[power, mean, sd]: &[f64; 3]| yeo_johnson::backward(power, mean + sd * y);
-            self.centers[j] + self.spreads[j] * self.bends.get(j).map_or(y, unbend)
+            self.centers[j]
+                + self.spreads[j]
+                    * self.bends.get(j).filter(|&&own| own != STRAIGHT).map_or(y, unbend)
         })
     }
 

@@ -463,6 +463,16 @@ fn null_and_short_buffers_are_refused_by_calls_on_views() {
             geomexp_model_choices(p.of(fitted), p.of(python), null_mut(), 0, p.to(sizes))
         });
         assert_nulls_refused(|p| geomexp_score(p.of(fitted), p.of(data), p.to(out)));
+        assert_nulls_refused(|p| {
+            geomexp_model_column_types(p.of(fitted), null_mut(), 0, p.to(sizes))
+        });
+        assert_nulls_refused(|p| geomexp_model_levels(p.of(fitted), 0, null_mut(), 0, p.to(sizes)));
+        assert_nulls_refused(|p| {
+            geomexp_count_unseen_levels(p.of(fitted), p.of(data), p.to(sizes), 3)
+        });
+        assert_nulls_refused(|p| {
+            geomexp_data_set_column_type(p.to(data), 0, p.of(c"ordered".as_ptr()), p.of(names), 3)
+        });
     }
 }
 

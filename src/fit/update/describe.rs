@@ -18,6 +18,8 @@ pub fn describe(
     worker: Worker,
 ) -> Result<Fitted> {
     let (k, d) = (old.k(), old.d);
+    let kept = |j: usize| if reshaped.contains(&j) { 0.0 } else { old.serving.forgetting };
+    model.count_levels(x, sample, Some((old, &Vec::from_iter((0..k).map(kept)))), worker)?;
     let stored = |name: &str| old.outcome.stored.get(name).map(|array| &array.values[..]);
     let earlier = stored("cluster_means").zip(stored("cluster_sds"));
     // Format 1 has none, and one batch cannot speak for the rows of its fit.
@@ -27,8 +29,7 @@ pub fn describe(
     }
     let mut weights = stored("described_weights").map_or_else(|| old.seen_weights(), Vec::from);
     for (j, weight) in weights.iter_mut().enumerate() {
-        *weight *=
-            if earlier.is_none() || reshaped.contains(&j) { 0.0 } else { old.serving.forgetting };
+        *weight *= if earlier.is_none() { 0.0 } else { kept(j) };
     }
     let outcome = Arc::make_mut(&mut model.outcome);
     let batch = match moments.filter(|_| old.transforms.0.is_empty()) {

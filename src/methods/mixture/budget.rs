@@ -7,6 +7,8 @@ use super::search::pilot::most_rows;
 use super::search::{most_columns, starts};
 use super::settings::Settings;
 use super::sums::LANES;
+use crate::data::schema::Schema;
+use crate::exec::memory::matrix_bytes;
 
 /// Of a cell of the pilot: itself, its place in the survey, and its copies while gaps are sought.
 const BYTES_PER_CELL: f64 = 112.0;
@@ -31,4 +33,15 @@ pub fn bytes(
         (k.next_multiple_of(LANES) * m * ((2 * runs + threads) * m + threads * TILE)) as f64;
     let holes = if has_holes { 8.0 * lanes } else { 0.0 };
     kept * BYTES_PER_ROW * n as f64 + search + runs as f64 * bytes_per_run(n, m, k, threads) + holes
+}
+
+/// What a table's categories add: their indicators in the pilot's views, and each run's probabilities
+/// and counts of every level.
+pub fn for_levels(settings: &Settings, schema: &Schema, total_rows: usize, threads: usize) -> f64 {
+    const COPIES: usize = 48;
+    let pilot = most_rows(settings.k, schema.fields.len()).min(total_rows);
+    let indicators = schema.categories().map(|(_, own)| own.width() + 1).sum();
+    let run = 3.0 * matrix_bytes(pilot, indicators)
+        + matrix_bytes(COPIES * settings.k, schema.n_levels());
+    threads.min(starts(settings)) as f64 * run
 }

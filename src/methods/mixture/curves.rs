@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::fit::{Labeller, search};
+use super::search::declared::Declared;
 use super::search::nearest;
 use super::search::pilot::Pilot;
 use super::settings::Settings;
@@ -84,7 +85,7 @@ impl Consensus {
         const TILE: usize = 64;
         let work = (x.n * self.scores.values.len()) as f64;
         let tiles = worker.local().map(work, spans(0..x.n, TILE), |_, rows| {
-            Ok(nearest(x.slice(rows), self.scores.rows()))
+            Ok(nearest(x.slice(rows), self.scores.rows(), &Declared::default()))
         })?;
         Ok(tiles.iter().flatten().map(|&row| self.labels[row as usize]).collect())
     }
@@ -102,7 +103,14 @@ fn components(
     let most = MOST_COMPONENTS.min(x.shape().1).min(input.sample.total_rows);
     let all = Components::learn(x, &input.sample, most, false, worker)?;
     let scores = Mapped::Borrowed(x).through(&all, worker)?;
-    let pilot = Pilot::new(scores.data(), &input.sample, settings.k, settings.seed, worker)?;
+    let pilot = Pilot::new(
+        scores.data(),
+        Declared::default(),
+        &input.sample,
+        settings.k,
+        settings.seed,
+        worker,
+    )?;
     let usable = all.shares.iter().take_while(|&&share| share >= LEAST_SHARE).count().max(1);
     let usable = usable.min(pilot.x.n);
     let mut counts = Vec::from_iter(COUNTS.into_iter().filter(|&count| count < usable));

@@ -7,6 +7,7 @@ use super::frame::Blur;
 use super::likeliest::Likeliest;
 use super::parameters::{MAX_WIDTH, Mixture};
 use super::pass::CountedRows;
+use super::search::declared::Declared;
 use super::search::pilot::Pilot;
 use super::search::trial::{Model, tolerance};
 use super::search::{Search, nearest};
@@ -45,10 +46,11 @@ pub fn search(
     );
     let has_one_unit =
         prepared.transforms.find::<Components>().is_some() || common.geometry_gram.is_some();
+    let declared = Declared::new(common.schema, &prepared.transforms, settings.freedom.columns);
     let (pilot, local) =
-        (&Pilot::new(x, sample, settings.k, settings.seed, worker)?, worker.local());
+        (&Pilot::new(x, declared, sample, settings.k, settings.seed, worker)?, worker.local());
     let labels = match (given_centers(input, prepared, worker)?, first_labels) {
-        (Some(centers), _) => Some(nearest(pilot.x.rows(), centers.rows())),
+        (Some(centers), _) => Some(nearest(pilot.x.rows(), centers.rows(), &pilot.declared)),
         (None, Some(label)) => Some(label(pilot.x.rows())?),
         (None, None) => None,
     };

@@ -81,6 +81,11 @@ impl Algorithm for ExpectileMixture {
             common.allows_missing,
             worker.threads(),
         );
+        let levels = common.schema.filter(|_| common.encoded().is_none());
+        let bytes = bytes
+            + levels.map_or(0.0, |own| {
+                budget::for_levels(settings, own, sample.total_rows, worker.threads())
+            });
         Memory { bytes, remedy: "lower k, set n_components or raise max_memory" }
     }
 

@@ -85,6 +85,8 @@ impl Fitted {
                 Numeric,
                 "a draw overflows; raise tail_degrees or rescale x"
             );
+            let fields = self.schema.iter().flat_map(|schema| &schema.fields).cycle();
+            rows.iter_mut().zip(fields).for_each(|(cell, field)| *cell = field.snap(*cell));
             Ok(())
         })?;
         Ok((rows, labels))

@@ -187,18 +187,13 @@ fn load_roles(frame: &mut Frame, reader: &mut Reader) -> Result<()> {
 fn load_category(d: usize, reader: &mut Reader) -> Result<Category> {
     let mut columns = Vec::new();
     for _ in 0..reader.count(size_of::<f64>())? {
-        columns.push(Discrete {
-            column: reader.read()?,
-            values: reader.list()?,
-            step: reader.read()?,
-        });
+        columns.push(Discrete::new(reader.read()?, reader.list()?, reader.read()?));
     }
     let shares: Vec<f64> = reader.list()?;
     let is_sound = |own: &Discrete| {
         own.column < d
             && all_finite(&own.values)
-            && own.step > 0.0
-            && own.step.is_normal()
+            && ((own.step > 0.0 && own.step.is_normal()) || (own.is_coded() && columns.len() == 1))
             && (columns.len() == 1 || own.values.len() == 2)
     };
     require!(

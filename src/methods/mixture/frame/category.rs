@@ -2,6 +2,7 @@
 //! step around its value, which makes it a density that compares with a number's.
 
 use super::axis::FARTHEST;
+use crate::data::schema::{nearest_in, position_in};
 use crate::numeric::linalg::Element;
 
 /// What a value that is none of the levels takes off the log density, before its distance does.
@@ -14,18 +15,35 @@ pub struct Discrete {
     pub column: usize,
     /// Those of an indicator are off and on.
     pub values: Vec<f64>,
+    /// 0 if the values are only codes, with no distance between them and no mean.
     pub step: f64,
+    /// The values from the least up, and the number of each.
+    sorted: (Vec<f64>, Vec<usize>),
 }
 
 impl Discrete {
-    pub fn constant(column: usize, value: f64) -> Self {
-        Self { column, values: vec![value], step: PRECISION * value.abs().max(1.0) }
+    pub fn new(column: usize, values: Vec<f64>, step: f64) -> Self {
+        let mut order = Vec::from_iter(values.iter().copied().zip(0..));
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Self { column, values, step, sorted: order.into_iter().unzip() }
     }
 
-    /// The number of the nearest value.
+    pub fn constant(column: usize, value: f64) -> Self {
+        Self::new(column, vec![value], PRECISION * value.abs().max(1.0))
+    }
+
+    pub fn is_coded(&self) -> bool {
+        self.step == 0.0
+    }
+
+    /// The number of the nearest value; of two, the first.
+    #[inline]
     fn nearest(&self, value: f64) -> usize {
-        let gap = |at: usize| (value - self.values[at]).abs();
-        (1..self.values.len()).fold(0, |best, at| if gap(at) < gap(best) { at } else { best })
+        let (sorted, numbers) = &self.sorted;
+        match self.values[..] {
+            [first, second] => usize::from((value - second).abs() < (value - first).abs()),
+            _ => numbers[position_in(sorted, value).unwrap_or_else(|| nearest_in(sorted, value))],
+        }
     }
 
     /// Of an observed value, given its level.
@@ -75,6 +93,9 @@ impl Category {
 
     /// Of the row's observed cells, given its level.
     pub fn log_density<T: Element>(&self, row: &[T]) -> f64 {
+        if self.columns[0].is_coded() {
+            return 0.0;
+        }
         let cells = self.columns.iter().map(|own| (own, row[own.column].into()));
         let observed = cells.filter(|&(_, value)| !f64::is_nan(value));
         let on = observed.clone().filter(|&(own, value)| own.nearest(value) == 1).count();
@@ -82,9 +103,15 @@ impl Category {
         observed.map(|(own, value)| own.log_density(value)).sum::<f64>() - STRAY * clashes
     }
 
-    /// Each column's number, mean and variance, if the levels have these probabilities.
+    /// Each column's number, mean and variance, if the levels have these probabilities. Codes have
+    /// their likeliest, and no variance.
     pub fn moments(&self, chances: &[f64]) -> impl Iterator<Item = (usize, f64, f64)> {
         self.columns.iter().enumerate().map(move |(at, own)| {
+            if own.is_coded() {
+                let likeliest =
+                    (0..chances.len()).min_by(|&a, &b| chances[b].total_cmp(&chances[a]));
+                return (own.column, own.values[likeliest.unwrap_or(0)], 0.0);
+            }
             let pair;
             let chances = match self.columns.len() {
                 1 => chances,

@@ -117,7 +117,7 @@ impl Frame {
         self.projection.as_ref().map_or_else(|| coordinates.to_vec(), |own| own.expand(coordinates))
     }
 
-    /// Writes the row that has these `places`, with each category at its mean under a cluster's
+    /// Writes the row that has these `places`, with each category at its mean or mode under a cluster's
     /// `chances`, and each common number at its median.
     pub fn leave(&self, places: &[f64], chances: &[f64], row: &mut [f64]) {
         row.iter_mut().zip(&self.axes).for_each(|(cell, axis)| *cell = axis.origin);

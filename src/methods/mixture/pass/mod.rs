@@ -74,7 +74,8 @@ impl CountedRows<'_> {
     pub fn pass(&self, evaluator: &Evaluator, is_diagonal: bool, worker: Worker) -> Result<Sums> {
         let mixture = &evaluator.density.mixture;
         let (n, m, k) = (self.sample.n, mixture.width(), mixture.k());
-        let blocks = (BLOCK_VALUES / (k * Sums::values_per_cluster(m))).clamp(2, BLOCKS);
+        let values = Sums::values_per_cluster(m) + mixture.clusters[0].chances.len();
+        let blocks = (BLOCK_VALUES / (k * values)).clamp(2, BLOCKS);
         let size = n.div_ceil(blocks).max(BLOCK_ROWS).next_multiple_of(TILE);
         let parts = worker.map(work(n, m, k), spans(0..n, size), |worker, block| {
             let mut tile = Tile::new(evaluator, self.frame, self.blur, block.len())?;

@@ -22,11 +22,7 @@ impl Indicator {
         for (row, value) in pilot.column(at).enumerate() {
             rows[row / 64] |= u64::from(value == on.value) << (row % 64);
         }
-        let discrete = Discrete {
-            column: at,
-            values: vec![off.value, on.value],
-            step: column.least_spacing(),
-        };
+        let discrete = Discrete::new(at, vec![off.value, on.value], column.least_spacing());
         Self { discrete, share: on.share, rows }
     }
 }
@@ -81,10 +77,10 @@ pub fn of_binary_columns(pilot: &Pilot, columns: &[Column], binary: &[usize]) ->
 
 pub fn of_discrete_column(pilot: &Pilot, at: usize, column: &Column) -> Category {
     let values = column.cells.iter().map(|cell| cell.value).collect();
-    counted(pilot, vec![Discrete { column: at, values, step: column.least_spacing() }])
+    counted(pilot, vec![Discrete::new(at, values, column.least_spacing())])
 }
 
-fn counted(pilot: &Pilot, columns: Vec<Discrete>) -> Category {
+pub fn counted(pilot: &Pilot, columns: Vec<Discrete>) -> Category {
     let mut category = Category { shares: vec![0.0; Category::levels_of(&columns)], columns };
     for (row, count) in pilot.counts.iter().enumerate() {
         if let Some(level) = category.level(pilot.x.row(row)) {

@@ -90,7 +90,7 @@ impl Search<'_> {
         let mut table =
             self.pilot.x.rows().select(rows.iter().map(|&at| self.survey.witnesses[at]))?;
         self.make_gaussian(&mut table, rows);
-        let pilot = &Pilot::of_rows(table, worker)?;
+        let pilot = &Pilot::of_rows(table, self.pilot.declared.clone(), worker)?;
         let settings = &Settings {
             form: Form { leans: false, degrees: None, shrinkage: 1.0, ..self.settings.form },
             freedom: Freedom { bends: false, ..self.settings.freedom },

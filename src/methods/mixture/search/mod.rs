@@ -9,6 +9,7 @@ mod bend;
 mod categories;
 mod column;
 mod cut;
+pub mod declared;
 mod derived;
 mod design;
 mod distinct;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use rand::RngExt;
 
+use super::declared::Declared;
 use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::error::Result;
@@ -31,6 +32,7 @@ pub struct Pilot {
     pub shown: Vec<f64>,
     /// Of each column over all rows: its width, 0 if it is constant, and its least value.
     pub ranges: Vec<[f64; 2]>,
+    pub declared: Declared,
 }
 
 /// The most rows that a pilot has. Fewer than twice a sample's are not worth sampling.
@@ -40,7 +42,14 @@ pub fn most_rows(k: usize, d: usize) -> usize {
 }
 
 impl Pilot {
-    pub fn new(x: Data, sample: &Sample, k: usize, seed: u64, worker: Worker) -> Result<Self> {
+    pub fn new(
+        x: Data,
+        declared: Declared,
+        sample: &Sample,
+        k: usize,
+        seed: u64,
+        worker: Worker,
+    ) -> Result<Self> {
         let weighty = || (0..sample.n).filter(|&row| sample.weight(row) > 0.0);
         let sizes = worker.gather(&[weighty().count() as f64])?;
         let (total, most) = (sizes.iter().sum::<f64>() as usize, most_rows(k, x.shape().1));
@@ -49,7 +58,7 @@ impl Pilot {
             weighty().map(|row| (row, sample.weight(row) * per_weight)).collect()
         } else {
             let random = &mut stream(seed, Purpose::Subsample, 0);
-            let importances = importances(x, sample, worker)?;
+            let importances = importances(x, &declared, sample, worker)?;
             let mass = |row: usize| sample.weight(row) * importances[row];
             let drawn = stratified(sample.n, mass, most / 2, random, worker)?;
             drawn.into_iter().map(|(row, hits)| (row, hits / importances[row])).collect()
@@ -60,13 +69,14 @@ impl Pilot {
         if total > most {
             counts.iter_mut().for_each(|count| *count *= factor);
         }
-        Self { x: rows, counts, shown, ranges: ranges(x, sample, worker)? }.without_repeats()
+        Self { x: rows, counts, shown, ranges: ranges(x, sample, worker)?, declared }
+            .without_repeats()
     }
 
     /// Of rows that this rank holds, each counting once.
-    pub fn of_rows(x: Matrix, worker: Worker) -> Result<Self> {
+    pub fn of_rows(x: Matrix, declared: Declared, worker: Worker) -> Result<Self> {
         let ranges = ranges(Data::Double(x.rows()), &Sample::plain(x.n), worker.local())?;
-        Ok(Self { counts: vec![1.0; x.n], shown: vec![1.0; x.n], x, ranges })
+        Ok(Self { counts: vec![1.0; x.n], shown: vec![1.0; x.n], x, ranges, declared })
     }
 
     /// With some more rows of this rank, each of which counts for `count`.
@@ -98,12 +108,7 @@ impl Pilot {
         }
         counts.truncate(firsts.len());
         shown.truncate(firsts.len());
-        Ok(Self {
-            x: self.x.rows().select(firsts.into_iter())?,
-            counts,
-            shown,
-            ranges: self.ranges,
-        })
+        Ok(Self { x: self.x.rows().select(firsts.into_iter())?, counts, shown, ..self })
     }
 
     pub fn total(&self) -> f64 {
@@ -172,11 +177,12 @@ fn extremes<T: Element>(x: Rows<T>, rows: impl Iterator<Item = usize>) -> Vec<f6
 /// For each row, 1 and its squared standardised distance from the mean over the mean of those, so
 /// that a small and distant cluster is not missed: Bachem, Lucic and Krause (2018), "Scalable
 /// k-means clustering via lightweight coresets".
-fn importances(x: Data, sample: &Sample, worker: Worker) -> Result<Vec<f64>> {
+fn importances(x: Data, declared: &Declared, sample: &Sample, worker: Worker) -> Result<Vec<f64>> {
     const BLOCK: usize = 1 << 13;
     let columns = moments::of_columns(x, sample, worker)?;
     let means = Vec::from_iter(columns.iter().map(|own| own.mean));
-    let variances = columns.iter().map(|own| own.variance());
+    let variances =
+        (0..columns.len()).map(|j| if declared.has(j) { 0.0 } else { columns[j].variance() });
     let varying = variances.clone().filter(|variance| variance.is_normal()).count() as f64;
     let factor =
         |variance: f64| if variance.is_normal() { 1.0 / (variance * varying) } else { 0.0 };

@@ -21,7 +21,7 @@ const LEAST_SHARE: f64 = 1e-7;
 
 pub struct Survey {
     pub numbers: Vec<Number>,
-    /// Made of the columns with two values.
+    /// Those that the caller declared, and those made of the columns with two values.
     pub flags: Vec<Category>,
     pub constants: Vec<Category>,
     /// For each row of evidence, its row in the pilot.
@@ -90,15 +90,18 @@ impl Survey {
         let least = LEAST_UNIT + if has_one_unit { LEAST_SHARE * widest } else { 0.0 };
         let varies = |at: &usize| columns[*at].bulk.deviation > least;
         let is_flag = |at: &usize| freedom.columns && columns[*at].cells.len() == 2;
-        let (binary, others): (Vec<_>, Vec<_>) = (0..d).filter(varies).partition(is_flag);
+        let open = (0..d).filter(|&at| !pilot.declared.has(at));
+        let (binary, others): (Vec<_>, Vec<_>) = open.clone().filter(varies).partition(is_flag);
         let is_constant =
             |at: &usize| !varies(at) && !has_one_unit && !columns[*at].cells.is_empty();
         let constant = |at| Category {
             columns: vec![Discrete::constant(at, pilot.ranges[at][1])],
             shares: vec![1.0],
         };
-        let constants = (0..d).filter(is_constant).map(constant).collect();
-        let flags = categories::of_binary_columns(pilot, &columns, &binary);
+        let constants = open.filter(is_constant).map(constant).collect();
+        let mut flags = categories::of_binary_columns(pilot, &columns, &binary);
+        let declared = pilot.declared.categories.iter();
+        flags.extend(declared.map(|own| categories::counted(pilot, vec![own.clone()])));
 
         let witnesses =
             Vec::from_iter(repeats.iter().enumerate().flat_map(|(row, &own)| vec![row; own]));
@@ -149,8 +152,9 @@ fn repeats(pilot: &Pilot, orders: &[Vec<(f64, usize)>]) -> Vec<usize> {
     let mut by_chance = vec![true; pilot.x.n];
     for tied in orders
         .iter()
-        .filter(|order| !is_coarse(order))
-        .flat_map(|order| order.chunk_by(|a, b| a.0 == b.0))
+        .enumerate()
+        .filter(|&(at, order)| !pilot.declared.has(at) && !is_coarse(order))
+        .flat_map(|(_, order)| order.chunk_by(|a, b| a.0 == b.0))
     {
         if tied.len() == 1 || (tied.len() as f64) < ATOM_SHARE * pilot.x.n as f64 {
             tied.iter().for_each(|&(_, row)| by_chance[row] = false);

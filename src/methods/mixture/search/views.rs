@@ -2,12 +2,14 @@
 
 use super::Search;
 use super::column::{mean_and_deviation, sorted};
+use super::declared::Declared;
 use super::design::Design;
-use super::groups::squared_gap;
 use super::valley::threshold;
+use crate::data::schema::commonest;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::{Effort, Partitioner};
+use crate::methods::mixture::frame::Category;
 use crate::numeric::linalg::dense::{product, symmetric_eigen};
 use crate::numeric::linalg::{Matrix, Rows, add_scaled, scale};
 
@@ -102,8 +104,15 @@ impl View {
         let (points, m) = (&design.points, design.bulks.len());
         let has_levels = m == 0 || matches!(self, Self::Ranks | Self::Standard);
         let categories = if has_levels { &design.frame.categories[..] } else { &[] };
-        let shares = Vec::from_iter(categories.iter().flat_map(|own| own.shares.iter().copied()));
-        let mut shown = Matrix::zeros(points.n, m + shares.len())?;
+        let (mut slots, mut width) = (Vec::new(), m);
+        for Category { shares, .. } in categories {
+            let first = slots.len();
+            slots.resize(first + shares.len(), None);
+            for level in commonest(shares) {
+                (slots[first + level], width) = (Some(width), width + 1);
+            }
+        }
+        let mut shown = Matrix::zeros(points.n, width)?;
         for (at, bulk) in
             design.bulks.iter().enumerate().filter(|(at, _)| !design.derived.contains(at))
         {
@@ -132,10 +141,10 @@ impl View {
             }
         }
         for row in 0..points.n {
-            for level in
-                points.row(row)[m..][..categories.len()].iter().filter(|level| !level.is_nan())
-            {
-                shown.row_mut(row)[m + *level as usize] = std::f64::consts::SQRT_2;
+            let levels =
+                points.row(row)[m..][..categories.len()].iter().filter(|own| !own.is_nan());
+            for slot in levels.filter_map(|&level| slots[level as usize]) {
+                shown.row_mut(row)[slot] = std::f64::consts::SQRT_2;
             }
         }
         match self {
@@ -163,10 +172,18 @@ fn sphered(mut rows: Matrix, counts: &[f64], leading: usize) -> Result<Matrix> {
     product(rows.rows().view(), axes.rows().view().t())
 }
 
-/// The centre nearest to each row, by the cells that both have.
-pub fn nearest(x: Rows, centers: Rows) -> Vec<u32> {
+/// The centre nearest to each row, by the cells that both have. Two levels are as far apart as their
+/// indicators.
+pub fn nearest(x: Rows, centers: Rows, declared: &Declared) -> Vec<u32> {
+    let square = |(column, (a, b)): (usize, (&f64, &f64))| match (a - b) * (a - b) {
+        square if square.is_nan() => 0.0,
+        square if square > 0.0 && declared.has(column) => 2.0,
+        square => square,
+    };
     let label = |row: usize| {
-        let squares = (0..centers.n).map(|j| (squared_gap(x.row(row), centers.row(j)), j as u32));
+        let gap =
+            |j: usize| x.row(row).iter().zip(centers.row(j)).enumerate().map(square).sum::<f64>();
+        let squares = (0..centers.n).map(|j| (gap(j), j as u32));
         squares.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1)
     };
     (0..x.n).map(label).collect()

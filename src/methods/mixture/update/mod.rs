@@ -57,9 +57,8 @@ pub fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {
     } else if let Some(waiting) = waiting.joined_by(rows) {
         (Likeliest { waiting, ..old.with_mixture(old.mixture().clone(), worker)? }, Vec::new())
     } else {
-        let has_one_unit = !model.transforms.0.is_empty();
         let stepped = step::step(old, &news, worker)?;
-        refit::refit(old, &news, stepped, has_one_unit, random, worker.silent())?
+        refit::refit(old, &news, stepped, model, random, worker.silent())?
     };
     worker.advance(0.6);
 

@@ -9,8 +9,10 @@ use crate::methods::mixture::frame::Blur;
 use crate::methods::mixture::likeliest::Likeliest;
 use crate::methods::mixture::pass::CountedRows;
 use crate::methods::mixture::search::Search;
+use crate::methods::mixture::search::declared::Declared;
 use crate::methods::mixture::search::pilot::{Pilot, most_rows};
 use crate::methods::mixture::settings::Settings;
+use crate::model::Fitted;
 use crate::numeric::linalg::{Data, difference, dot};
 use crate::numeric::random::Random;
 
@@ -25,7 +27,7 @@ pub fn refit(
     old: &Likeliest,
     news: &News,
     stepped: Likeliest,
-    has_one_unit: bool,
+    model: &Fitted,
     random: &mut Random,
     worker: Worker,
 ) -> Result<(Likeliest, Vec<usize>)> {
@@ -34,14 +36,16 @@ pub fn refit(
     let (draws, sources) =
         old.draws(room.min((DRAWS_PER_ROW * news.known) as usize + k), random)?;
     let (drawn, stand_for) = (Data::Double(draws.rows()), news.known / draws.n as f64);
-    let pilot = Pilot::new(batch.x, &batch.sample, k, 0, worker)?
+    let declared =
+        Declared::new(model.schema.as_deref(), &model.transforms, old.habits.freedom.columns);
+    let pilot = Pilot::new(batch.x, declared, &batch.sample, k, 0, worker)?
         .with(waited.x, |row| waited.count(row), worker)?
         .with(drawn, |_| stand_for, worker)?;
     let (x, sample) = (Data::Double(pilot.x.rows()), pilot.sample());
     let rows = CountedRows { x, frame: None, blur: Blur::NONE, sample, count_per_weight: 1.0 };
 
     let settings = &Settings::of_update(&old.habits, k);
-    let search = Search::new(settings, &pilot, has_one_unit, worker)?;
+    let search = Search::new(settings, &pilot, !model.transforms.0.is_empty(), worker)?;
     if search.distinct_rows(k) < k {
         return Ok((stepped, Vec::new()));
     }
