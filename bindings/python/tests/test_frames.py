@@ -41,13 +41,15 @@ def test_numbers_of_any_type(frame):
 
 @pytest.mark.parametrize(
     ("values", "held"),
-    [(DAYS, "times"), (MOMENTS, "times"), (SPANS, "times"), (list("123456"), "text")],
+    [(DAYS, "dates"), (MOMENTS, "dates"), (SPANS, "durations"), (list("123456"), "categories")],
 )
-def test_a_column_that_is_no_number_is_named(frame, values, held):
-    fit = KMeans(2).fit(frame({"a": SIX, "b": SIX}))
-    for use in KMeans(2).fit, fit.predict, fit.partial_fit, geomexp.median_distance:
-        with pytest.raises(ValueError, match=f"column 'b' of X holds {held}"):
-            use(frame({"a": SIX, "b": values}))
+def test_a_column_that_should_be_numbers_is_named(frame, values, held):
+    fit, other = KMeans(2).fit(frame({"a": SIX, "b": SIX})), frame({"a": SIX, "b": values})
+    for use in fit.predict, fit.partial_fit:
+        with pytest.raises(ValueError, match=rf'column 1 \("b"\) of x holds {held}'):
+            use(other)
+    with pytest.raises(ValueError, match="column 'b' of X holds (times|text)"):
+        geomexp.median_distance(other)
 
 
 def test_lists_and_object_arrays_of_times_or_text_are_refused():
@@ -71,8 +73,8 @@ ENCODED = pa.array(CODES).dictionary_encode()
     ],
 )
 def test_a_column_of_categories_is_never_a_number(table):
-    with pytest.raises(ValueError, match="column 'zip' of X holds categories"):
-        KMeans(2).fit(table)
+    shares = KMeans(2).fit(table).level_shares_
+    assert list(shares) == ["zip"] and list(shares["zip"]) == ["2139", "10001", "94110"]
 
 
 @pytest.mark.parametrize("codes", [pd.Categorical(CODES), pd.CategoricalIndex(CODES), ENCODED])

@@ -79,7 +79,7 @@ def test_scores_refuse_what_fits_refuse(scatter: Array) -> None:
         ([[0, 1], [np.nan, 2], [3, 4]], "row 1, column 0"),
         (np.ma.masked_equal([[0], [99], [1]], 99), "row 1"),
         (pd.DataFrame({"a": pd.array([1, None, 2])}), "row 1"),
-        (pd.DataFrame({"day": pd.date_range("2024", periods=3)}), "'day' of X holds times"),
+        (pd.DataFrame({"size": [1.5, "?", 2.5]}), "'size' of X holds text"),
         ([[4], [4], [4]], "1 distinct"),
         ([1, 2, 3], "2D array"),
     ],

@@ -27,14 +27,14 @@ from ._arrays import (
     whole,
 )
 from ._callbacks import KernelFunction, Progress, guarded, progress_callback
-from ._frames import frame_of, names_of, positions, with_columns
-from ._inputs import Data, Inputs, weighted
+from ._columns import ColumnTypes
+from ._inputs import Data, weighted
+from ._levels import Levels
 from ._library import Handle
 from ._measurements import listed
 from ._model import Model
 from ._options import configure
 from ._ranks import Communicator, failing_together, in_common_order, join
-from ._view import View
 from .curves import Smoother, Source
 from .geometry import Geometry, weights_and_gram
 
@@ -50,7 +50,7 @@ def own(estimator: object) -> "Clusterer":
 
 @dataclass(repr=False, eq=False)
 class Clusterer(
-    Inputs,
+    Levels,
     ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
     TransformerMixin,  # type: ignore[misc]
     ClusterMixin,  # type: ignore[misc]
@@ -60,9 +60,13 @@ class Clusterer(
 
     Parameters
     ----------
+    column_types : overrules what a column holds, as in `{"zip": "unordered"}`: "continuous",
+        "count", "binary", "ordered" or "unordered". Text, categories, flags and times are
+        read from a frame; see `column_types_`, `level_shares_` and `prototypes_`.
     geometry : d weights or a d x d Gram matrix for the inner product.
     scale : "standard" (or True), "robust" or "power". Centres stay in the data's units.
-    missing : "allow" makes NaN a missing cell.
+        Beside categories or times, distances take "standard" by default.
+    missing : "allow" makes NaN a missing cell, as a mixture does by default.
     n_components : cluster on this many principal components, taken after `scale`.
     init_rows : the numbers of the rows to start from.
     n_init, max_iter : the number of starts, and of iterations in each.
@@ -79,6 +83,7 @@ class Clusterer(
 
     n_clusters: Any = 2
     _: KW_ONLY
+    column_types: ColumnTypes | None = None
     geometry: Geometry = None
     scale: Literal["none", "standard", "robust", "power"] | bool | None = None
     missing: Literal["error", "allow"] | None = None
@@ -102,7 +107,7 @@ class Clusterer(
     def _options(self, d: int) -> dict[str, Any]:
         """The arguments, under the library's names."""
         options = {field.name: getattr(self, field.name) for field in fields(self)}
-        del options["forgetting"]
+        del options["forgetting"], options["column_types"]
         options["geometry_weights"], options["geometry_gram"] = weights_and_gram(
             options.pop("geometry"), d, self._names()
         )
@@ -165,14 +170,13 @@ class Clusterer(
             X = in_common_order(X, ranks)
         with self._unchanged_on_failure():
             with nullcontext() if ranks is None else failing_together(ranks):
-                x = self._training_rows(X, may_be_empty=ranks is not None)
-                view = View(x, self._names())
+                view = self._training_view(X, may_be_empty=ranks is not None)
                 if ranks is None:
                     weighted(view, sample_weight)
                 else:
                     # One rank's may all be 0, which scikit-learn refuses.
                     view.having("weights", sample_weight)
-                clusterer, model = self._clusterer(x.shape[1])
+                clusterer, model = self._clusterer(view.shape[1])
             if ranks is not None:
                 join(clusterer, ranks, self.random_state)
             guarded("fit_data", clusterer, view, model.handle)
@@ -274,16 +278,11 @@ class Clusterer(
     def fill_missing(self, X: Data) -> Any:
         """`X` with each NaN replaced by its cluster's mean, for a fit with `missing="allow"`.
 
-        A mixture gives the mean given the row's other cells. A frame stays a frame of its kind, and
-        only its columns with holes change.
+        A mixture gives the mean given the row's other cells, and a category gets its likeliest level.
+        A frame stays a frame of its kind, and only its columns with holes change.
         """
-        view, frame = self._view(X), frame_of(X)
-        filled = self._serving().values(b"filled", view)
-        if frame is None:
-            return filled
-        places = positions(self._names(), names_of(frame), "X") or range(filled.shape[1])
-        holed = np.flatnonzero(np.isnan(view.x).any(axis=0))
-        return with_columns(frame, {places[j]: filled[:, j] for j in holed})
+        view = self._view(X)
+        return self._filled_frame(X, view, self._serving().values(b"filled", view))
 
     def slim(self) -> "Self":
         """A copy that predicts the same, without the results for each row of the fit."""

@@ -90,10 +90,3 @@ def in_order(values: Any, wanted: Names, what: str) -> Any:
         return values
     found = wrapped(values)
     return found[:, order] if isinstance(found, nw.DataFrame) else found[order]
-
-
-def with_columns(frame: nw.DataFrame[Any], columns: dict[int, NDArray[Any]]) -> Any:
-    """A frame of the caller's own kind, with new values at these positions."""
-    names, backend = frame.columns, frame.implementation
-    new = (nw.new_series(names[j], values, backend=backend) for j, values in columns.items())
-    return frame.with_columns(*new).to_native()

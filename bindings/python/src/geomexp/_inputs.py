@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import _check_sample_weight
 
-from ._arrays import Rows, doubles, is_rows, rows
+from ._arrays import Rows, doubles, is_rows
+from ._columns import ColumnTypes, Declared, overruled, typed_rows
 from ._frames import Names, as_names, frame_of, in_order, names_of, positions
 from ._results import Results
 from ._threads import threads
@@ -16,6 +17,8 @@ from ._view import View
 from .curves import Curves, Source
 
 Data: TypeAlias = ArrayLike | Curves | Mapping[str, Any]
+
+_KNOWN_OF_DATA = "_curves", "_columns", "_backend", "ids_", "n_features_in_", "feature_names_in_"
 
 
 def weighted(view: View, sample_weight: ArrayLike | None) -> View:
@@ -32,6 +35,7 @@ def weighted(view: View, sample_weight: ArrayLike | None) -> View:
 class Inputs(Results):
     _fewest_rows: ClassVar[int] = 1
     n_threads: int | None
+    column_types: ColumnTypes | None
 
     def _threads(self) -> int:
         return threads(self.n_threads)
@@ -40,43 +44,47 @@ class Inputs(Results):
         """Those of the fit's columns. scikit-learn's attribute is only for strings."""
         return vars(self).get("_columns") or as_names(vars(self).get("feature_names_in_"))
 
-    def _training_rows(self, X: Data, *, may_be_empty: bool = False) -> Rows:
+    def _training_view(self, X: Data, *, may_be_empty: bool = False) -> View:
         """Also forgets what was known about the data of an earlier fit."""
-        for name in ("_curves", "_columns", "ids_", "n_features_in_", "feature_names_in_"):
+        for name in _KNOWN_OF_DATA:
             self.__dict__.pop(name, None)
         if isinstance(X, Curves):
             self._curves, self.ids_ = X._source, X.ids
-            return X.coefficients
-        x = rows(X, fewest=0 if may_be_empty else self._fewest_rows)
-        self.n_features_in_ = x.shape[1]
+            return View(X.coefficients)
+        x, types = typed_rows(X, 0 if may_be_empty else self._fewest_rows)
+        self.n_features_in_ = d = x.shape[1]
         if (frame := frame_of(X)) is not None:
-            self._columns = names_of(frame)
+            self._columns, self._backend = names_of(frame), frame.implementation.value
             if self._columns == frame.columns:
                 self.feature_names_in_ = np.array(self._columns, object)
-        return x
+        return View(x, self._names()).declaring(overruled(types, self.column_types, X, d))
 
-    def _new_rows(self, X: Data) -> Rows:
-        self._fitted()
+    def _new_view(self, X: Data) -> View:
+        model = self._fitted()
         if "_curves" in vars(self) or isinstance(X, Curves):
-            return self._new_curves(X).coefficients
+            return View(self._new_curves(X).coefficients)
         frame, kind = None if type(X) is np.ndarray else frame_of(X), type(self).__name__
         if frame is not None and positions(self._names(), names_of(frame), "X") is not None:
-            return rows(in_order(frame, self._names(), "X"), fewest=0)
-        if "feature_names_in_" in vars(self):
+            X = in_order(frame, self._names(), "X")
+        elif "feature_names_in_" in vars(self):
             message = f"X does not have valid feature names, but {kind} was fitted with them"
             warnings.warn(message, stacklevel=3)
         elif frame is not None and names_of(frame) == frame.columns:
             message = f"X has feature names, but {kind} was fitted without feature names"
             warnings.warn(message, stacklevel=3)
-        x, d = rows(X, fewest=0), self.n_features_in_
+        (x, types), d = typed_rows(X, 0), self.n_features_in_
         if x.shape[1] != d:
             raise ValueError(
                 f"X has {x.shape[1]} features, but {kind} is expecting {d} features as input"
             )
-        return x
+        # A frame's numbers are what they say, where an array's are the fit's codes and seconds.
+        numbers = dict.fromkeys(() if frame is None else model.fields, Declared("continuous"))
+        view = View(x, self._names()).declaring(numbers | types)
+        view.types = types
+        return view
 
     def _view(self, X: Data, diagonal: ArrayLike | None = None) -> View:
-        return View(self._new_rows(X), self._names()).having("diagonal", diagonal)
+        return self._new_view(X).having("diagonal", diagonal)
 
     def _queries(self, X: Data, diagonal: ArrayLike | None) -> View | Rows:
         """Rows with nothing to convert or to match skip the checks, which outlast a prediction."""

@@ -83,7 +83,7 @@ def text(value: Any, name: str) -> bytes:
 
 
 def texts(names: Sequence[str]) -> tuple[object, int]:
-    encoded = [text(name, "a column's name") for name in names]
+    encoded = [text(name, "a name") for name in names]
     return (ctypes.c_char_p * len(encoded))(*encoded), len(encoded)
 
 

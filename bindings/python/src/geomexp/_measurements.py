@@ -1,6 +1,5 @@
 """Raw curves, wide or long, in the form that the library reads."""
 
-import datetime
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import c_size_t
@@ -11,8 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import (
-    DATES,
-    DURATIONS,
     Array,
     Labels,
     Rows,
@@ -25,6 +22,7 @@ from ._arrays import (
 )
 from ._frames import frame_of, index_of
 from ._library import function
+from ._times import as_numpy_times
 from ._view import View
 
 # The columns of a long table that hold the id, the time and the value.
@@ -34,23 +32,12 @@ LONG_COLUMNS: Columns = ("id", "t", "value")
 _EPOCH, _DAY = np.datetime64(0, "D"), np.timedelta64(1, "D")
 
 
-def _naive(time: Any) -> Any:
-    if getattr(time, "tzinfo", None) is None:
-        return time
-    return time.astimezone(datetime.timezone.utc).replace(tzinfo=None)
-
-
 def as_times(times: Any, name: str) -> Array:
     """Dates become days since 1970 in UTC, and durations days, as in every language."""
     values = without_na(np.atleast_1d(np.asarray(times)))
     if values.ndim != 1:
         raise ValueError(f"{name} must be a vector, not of shape {values.shape}")
-    if values.dtype == object:
-        present = [time for time in values if time is not None]
-        if all(isinstance(time, DATES) for time in present):
-            values = np.array([_naive(time) for time in values], "datetime64[us]")
-        elif all(isinstance(time, DURATIONS) for time in present):
-            values = values.astype("timedelta64[us]")
+    values = as_numpy_times(values)
     if values.dtype.kind not in "Mm":
         return np.atleast_1d(doubles(times, name))
     days = (values - _EPOCH if values.dtype.kind == "M" else values) / _DAY

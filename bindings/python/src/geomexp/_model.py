@@ -9,6 +9,7 @@ import numpy as np
 
 from ._arrays import Array, Labels, Rows
 from ._callbacks import KernelFunction, guarded
+from ._fields import NUMBERS, Field
 from ._frames import Names, is_numbering
 from ._kernels import FunctionKernel
 from ._library import Handle, call, check, predicting, sized_bytes, text, texts
@@ -84,6 +85,21 @@ class Model:
                 tuple(shape[: len(axes.value or b"")].tolist()),
             )
         return listed
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        return self.listed("model_column_types") or ["continuous"] * self["n_columns"]
+
+    @cached_property
+    def fields(self) -> dict[int, Field]:
+        """The columns that are not plain numbers."""
+        has_levels = "level_codes" in self.results
+        codes, columns = (self["level_codes"], self["level_columns"]) if has_levels else ([], [])
+        return {
+            j: Field(kind, np.compress(np.equal(columns, j), codes), self.listed("model_levels", j))
+            for j, kind in enumerate(self.listed("model_column_types"))
+            if kind not in NUMBERS
+        }
 
     def __getitem__(self, name: str) -> Any:
         """Read once, and read-only as the model is. One that it lacks gets the library's reason."""

@@ -68,6 +68,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "data_new": (c_void_p, TEXT, SIZE, SIZE, SIZE, SIZE, NEW_HANDLE),
     "data_set_array": (HANDLE, TEXT, c_void_p, TEXT, SIZE),
     "data_set_column_names": (HANDLE, *_TEXTS),
+    "data_set_column_type": (HANDLE, SIZE, TEXT, *_TEXTS),
     "match_columns": (*_TEXTS, *_TEXTS, TEXT, SIZES, SIZE),
     # Kernels and geometry
     "kernel_linear": (NEW_HANDLE,),
@@ -108,6 +109,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "model_n_rows": (HANDLE, POINTER(SIZE)),
     "model_labels": (HANDLE, *_LABELS),
     "model_column_names": (HANDLE, *_BYTES_OUT),
+    "model_column_types": (HANDLE, *_BYTES_OUT),
+    "model_levels": (HANDLE, SIZE, *_BYTES_OUT),
     "model_with_column_names": (HANDLE, *_TEXTS, NEW_HANDLE),
     "model_with_threads": (HANDLE, SIZE, NEW_HANDLE),
     "model_with_forgetting": (HANDLE, c_double, NEW_HANDLE),
@@ -129,6 +132,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "predict_top_f32": (HANDLE, FLOATS, SIZE, SIZE, SIZE, INTS, *_OUT),
     "predict_top_data": (HANDLE, HANDLE, SIZE, INTS, *_OUT),
     "predict_values": (HANDLE, HANDLE, TEXT, *_OUT, POINTER(SIZE)),
+    "count_unseen_levels": (HANDLE, HANDLE, SIZES, SIZE),
     # Metrics
     "score": (HANDLE, HANDLE, _REALS),
     "adjusted_rand_index": (INTS, INTS, SIZE, _REALS),

@@ -3,8 +3,9 @@
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Rows, shaped
+from ._columns import Types
 from ._frames import Names, is_numbering
-from ._library import Handle, call, texts
+from ._library import Handle, call, text, texts
 from ._prototypes import DOUBLES, FLOATS
 
 
@@ -15,11 +16,19 @@ class View(Handle):
         super().__init__("data")
         self.x, self.shape = x, x.shape
         self.arrays: dict[str, Array] = {}
+        self.types: Types = {}
         n, d = x.shape
         kind, element = (FLOATS, b"f32") if x.itemsize == 4 else (DOUBLES, b"f64")
         call("data_new", kind.from_param(x), element, n, d, d, 1, self)
         if names is not None and not is_numbering(names):
             call("data_set_column_names", self, *texts(names))
+
+    def declaring(self, types: Types) -> "View":
+        self.types |= types
+        for column, declared in types.items():
+            names = (None, 0) if declared.levels is None else texts(list(map(str, declared.levels)))
+            call("data_set_column_type", self, column, text(declared.kind, "a type"), *names)
+        return self
 
     def having(self, name: str, values: ArrayLike | None) -> "View":
         """With "weights" or a "diagonal", unless those are None."""

@@ -156,8 +156,8 @@ def tail_ratios(X: Data, estimator: Estimator) -> Array:
 
 
 def _to_fit(fresh: Clusterer, X: Data, sample_weight: ArrayLike | None) -> tuple[Handle, View]:
-    x = fresh._training_rows(X)
-    return fresh._clusterer(x.shape[1])[0], weighted(View(x, fresh._names()), sample_weight)
+    view = fresh._training_view(X)
+    return fresh._clusterer(view.shape[1])[0], weighted(view, sample_weight)
 
 
 def stability(

@@ -65,6 +65,11 @@ class ExpectileMixture(Clusterer):
             rename(options, "n_clusters's range", "k_min")
         return options
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing not in ("error", False)
+        return tags
+
     def _distances(self, losses: Array) -> Array:
         return losses
 
@@ -91,12 +96,13 @@ class ExpectileMixture(Clusterer):
         """Akaike's information criterion on `X`; lower is better."""
         return 2 * int(self.n_parameters_) - 2 * self._log_likelihood(X, sample_weight)[0]
 
-    def sample(
-        self, n_samples: int = 1, *, random_state: RandomState = None
-    ) -> tuple[Array, Labels]:
-        """Random rows, and the cluster of each. `random_state` defaults to the estimator's."""
+    def sample(self, n_samples: int = 1, *, random_state: RandomState = None) -> tuple[Any, Labels]:
+        """Random rows, and the cluster of each. `random_state` defaults to the estimator's.
+
+        After a fit to categories or times, the rows are a frame.
+        """
         n, model = whole(n_samples, "n_samples"), self._serving()
         seed = seed_of(self.random_state if random_state is None else random_state)
         x, labels = np.empty((n, model["n_columns"])), np.empty(n, np.int32)
         model.call("model_draw", n, seed, x, x.size, labels, n)
-        return x, labels
+        return self._frame(x) if self._is_mixed() else x, labels

@@ -41,6 +41,8 @@ def _estimator(model: Model) -> Clusterer:
         estimator.set_params(kernel=model.kernel)
     if "allows_missing" in model.results:
         estimator.set_params(missing="allow")
+    elif isinstance(estimator, ExpectileMixture):
+        estimator.set_params(missing="error")
     return estimator._adopt(model)
 
 
