@@ -111,7 +111,7 @@ typedef struct geomexp_clusterer geomexp_clusterer;
 /**
  * A view of rows in any element type and layout, with whatever else is known of them. It alone
  * points at the caller's arrays after the call that gave them: they must last, unchanged during each
- * call, for as long as it is used. Each call that uses it checks them. Row-major doubles and floats are
+ * call, for as long as it is used. Each call that uses it checks them. Row-major f64, f32, f16, u8 and i8 are
  * read in place, and anything else is copied once for each call. Any number of threads may use one at
  * once, but none while another changes it.
  */
@@ -702,8 +702,8 @@ geomexp_status geomexp_model_smoother(const geomexp_model *model, geomexp_smooth
 /**
  * A view of n rows of d columns. The cell (i, j) is `values[i * row_stride + j * column_stride]`:
  * the strides are d and 1 for a row-major matrix, and 1 and n for a column-major one. `element` is
- * "f64", "f32", "i64", "i32", "u8", or "i32_na", in which INT32_MIN stands for NaN. The same values
- * give the same result in any. `values` may be NULL if there are no rows, or each column is set apart.
+ * "f64", "f32", "f16", "i64", "i32", "u8", "i8", or "i32_na", in which INT32_MIN stands for NaN. The same
+ * values give the same result in any. `values` may be NULL if there are no rows, or each column is set apart.
  */
 geomexp_status geomexp_data_new(const void *values,
                                 const char *element,

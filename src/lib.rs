@@ -68,5 +68,5 @@ mod error;
 pub use api::*;
 pub use error::{Error, ErrorKind, Result};
 pub use ndarray;
-pub use numeric::linalg::Element;
+pub use numeric::linalg::{Element, Half};
 pub use params::{Method, Params, choices::*};

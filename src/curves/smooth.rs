@@ -10,7 +10,7 @@ use super::smoother::Smoother;
 use crate::data::bytes::all_finite;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
-use crate::numeric::linalg::{Element, Matrix, Rows, spans, with_rows};
+use crate::numeric::linalg::{Element, Matrix, Rows, spans, with_wide};
 
 /// Curves without gaps on one grid are fitted this many at once, one to a vector lane.
 const LANES: usize = 8;
@@ -51,7 +51,7 @@ impl Smoother {
         let done = std::sync::atomic::AtomicUsize::new(0);
         worker.for_each(each * n as f64, tiles, |worker, (curves, out)| {
             if let (Some(grid), Measurements::Grid { x, .. }) = (&shared, measured) {
-                with_rows!(x.slice(curves.clone()), x => grid.fit(x, self.units.level, out));
+                with_wide!(x.slice(curves.clone()).widened(), x => grid.fit(x, self.units.level, out));
             }
             fitter.fit_rest(measured, curves.clone(), shared.is_some(), out, worker)?;
             let earlier = done.fetch_add(curves.len(), std::sync::atomic::Ordering::Relaxed);

@@ -25,7 +25,7 @@ pub trait Number: Copy + Send + Sync + 'static {
 }
 
 impl<T: Element> Number for T {
-    const FITS_SINGLE: bool = size_of::<T>() == size_of::<f32>();
+    const FITS_SINGLE: bool = size_of::<T>() <= size_of::<f32>();
 
     fn to_double(self) -> f64 {
         self.into()
@@ -43,14 +43,6 @@ impl Number for i64 {
 }
 
 impl Number for i32 {
-    fn to_double(self) -> f64 {
-        self.into()
-    }
-}
-
-impl Number for u8 {
-    const FITS_SINGLE: bool = true;
-
     fn to_double(self) -> f64 {
         self.into()
     }
@@ -89,7 +81,7 @@ pub type Block<'a> = Arc<dyn Columns + 'a>;
 
 /// A view of rows, with whatever else is known of them. Every call that takes an array takes one.
 ///
-/// Row-major `f64` and `f32` are read in place, and anything else is copied once for each call.
+/// Row-major cells of any [`Element`] are read in place, and anything else is copied once for each call.
 ///
 /// ```
 /// use geomexp::ndarray::array;

@@ -12,10 +12,11 @@ use crate::data::checks::check_width;
 use crate::data::dataset::{Block, Dataset, Number};
 use crate::data::schema::Declared;
 use crate::error::{Result, fault, quoted, require};
+use crate::numeric::linalg::Half;
 
 /// A view of rows in any element type and layout, with whatever else is known of them. It alone
 /// points at the caller's arrays after the call that gave them: they must last, unchanged during each
-/// call, for as long as it is used. Each call that uses it checks them. Row-major doubles and floats are
+/// call, for as long as it is used. Each call that uses it checks them. Row-major f64, f32, f16, u8 and i8 are
 /// read in place, and anything else is copied once for each call. Any number of threads may use one at
 /// once, but none while another changes it.
 #[derive(Clone)]
@@ -48,13 +49,15 @@ impl Number for IntegerOrMissing {
     }
 }
 
-const ELEMENTS: [(&str, View); 6] = [
+const ELEMENTS: [(&str, View); 8] = [
     ("f64", view::<f64>),
     ("f32", view::<f32>),
     ("i64", view::<i64>),
     ("i32", view::<i32>),
     ("i32_na", view::<IntegerOrMissing>),
     ("u8", view::<u8>),
+    ("i8", view::<i8>),
+    ("f16", view::<Half>),
 ];
 
 /// The result must not outlive the call that asked for it.
@@ -151,8 +154,8 @@ pub(super) unsafe fn dataset<'a>(data: *const geomexp_data) -> Result<Dataset<'a
 
 /// A view of n rows of d columns. The cell (i, j) is `values[i * row_stride + j * column_stride]`:
 /// the strides are d and 1 for a row-major matrix, and 1 and n for a column-major one. `element` is
-/// "f64", "f32", "i64", "i32", "u8", or "i32_na", in which INT32_MIN stands for NaN. The same values
-/// give the same result in any. `values` may be NULL if there are no rows, or each column is set apart.
+/// "f64", "f32", "f16", "i64", "i32", "u8", "i8", or "i32_na", in which INT32_MIN stands for NaN. The same
+/// values give the same result in any. `values` may be NULL if there are no rows, or each column is set apart.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_data_new(
     values: *const c_void,

@@ -46,6 +46,7 @@ pub struct Common<'a> {
     pub smoother: Option<&'a Arc<Smoother>>,
     pub schema: Option<&'a Schema>,
     pub start: Start<'a>,
+    pub effort: Effort,
     pub seed: u64,
     pub n_threads: usize,
     pub max_memory: f64,
@@ -112,6 +113,7 @@ impl Options {
             smoother: self.smoother.as_ref(),
             schema: self.schema.as_deref(),
             start,
+            effort: self.choice("effort").unwrap_or(Effort::Normal),
             seed: self.int("seed").unwrap_or(0) as u64,
             n_threads: self.count("n_threads"),
             max_memory: self
@@ -150,6 +152,11 @@ impl Options {
             "init_centers and initial rows are both set; choose one"
         );
         require!(!self.is_set("init"), Option, "option init would be ignored: the start is given");
+        require!(
+            self.choice("effort") == Some(Effort::Normal),
+            Option,
+            "option effort would be ignored: the start is given, so there is no search"
+        );
         require!(
             !self.is_set("n_init") || self.count("n_init") == 1,
             Option,

@@ -56,6 +56,32 @@ pub mod choices {
         }
     }
     choice! {
+        /// How long the search goes on.
+        Effort {
+            /// A quarter of the starts and moves. Among many clusters it stops short of convergence.
+            Quick = "quick",
+            /// Until more would seldom gain.
+            Normal = "normal",
+            /// Four times the starts and moves.
+            Thorough = "thorough",
+        }
+    }
+    impl Effort {
+        /// The factor on a search's budgets.
+        pub(crate) fn scale(self) -> f64 {
+            match self {
+                Self::Quick => 0.25,
+                Self::Normal => 1.0,
+                Self::Thorough => 4.0,
+            }
+        }
+
+        /// So many starts or moves, at this effort.
+        pub(crate) fn scaled(self, count: usize) -> usize {
+            (self.scale() * count as f64).ceil() as usize
+        }
+    }
+    choice! {
         /// What NaN in the data means.
         Missing {
             /// It is an error.
@@ -124,6 +150,8 @@ macro_rules! with_options {
             init_centers: ArrayView2<'_, f64> = Kind::Matrix(k_rows), NO_KERNEL, NONE;
             /// Beside `init_centers`, starts from these k x d indices, scaled to `index_radius`.
             init_indices: ArrayView2<'_, f64> = Kind::Matrix(k_rows), EXPECTILE, NONE;
+            /// How long the search goes on; [`Effort::Normal`] by default.
+            effort: Effort = words::<Effort>(), ALL, word("normal");
             /// Restarts on all rows, in place of the search on samples; 10 where there is none.
             n_init: usize = at_least(1), ALL, ints(10, 10);
             /// Moves of the local search; by default as many as a budget of passes allows.

@@ -7,7 +7,7 @@ use crate::data::moments::{self, Moment};
 use crate::data::sample::Sample;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::exec::{Worker, memory};
-use crate::numeric::linalg::{Data, Matrix, Rows};
+use crate::numeric::linalg::{Data, Matrix, Rows, with_rows};
 use crate::numeric::quantiles::{Weighted, quantiles};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::columns::{largest_observed, shift_and_scale};
@@ -150,10 +150,7 @@ fn for_columns<T: Send>(
     worker.alone_if(worker.is_distributed()).map(work, 0..d, |worker, j| {
         let (mut values, mut count) = (memory::zeroed::<Weighted>(n)?, 0);
         for i in 0..n {
-            let value = match x {
-                Data::Double(x) => x.row(i)[j],
-                Data::Single(x) => x.row(i)[j].into(),
-            };
+            let value: f64 = with_rows!(x, x => x.cell(i, j));
             values[count] = [value, sample.weight(i) / sample.heaviest];
             count += usize::from(!value.is_nan() && values[count][1] > 0.0);
         }

@@ -2,7 +2,8 @@
     kmeans_clust(X, k; keywords...) -> GeomExp.Model
 
 Cluster the columns of the `d × n` matrix `X` into `k` groups by k-means. A vector is `n` points of
-one value. `X` may be any array of reals; a dense matrix of `Float64` or `Float32` is not copied.
+one value. `X` may be any array of reals; a dense matrix of `Float64`, `Float32`, `Float16`,
+`UInt8` or `Int8` is not copied.
 
 `X` may also be a table: a named tuple of vectors or, with Tables.jl loaded, any table. Its rows are
 the points, `dims` defaults to 1, and the model matches the columns of later tables by name.
@@ -23,6 +24,7 @@ And it may be the result of [`smooth_curves`](@ref).
 | `init` | `"kmeans++"` | Or `:random` |
 | `init_rows`, `init_centers` | | A start: the numbers of `k` points, or `d × k` centres |
 | `n_init`, `n_refine` | | Restarts (10), and local-search moves after them |
+| `effort` | `:normal` | Or `:quick` or `:thorough`: how long the search goes on |
 | `sampling` | `:auto` | With `:none`, the search uses all points, however many there are |
 | `max_iter`, `tol`, `rtol` | 500, 0, 1e-8 | Stop once the objective falls by `tol + rtol * objective` or less; a large expectile fit loosens an unset `rtol` |
 | `geometry_weights`, `geometry_gram` | Euclidean | `d` weights or a `d × d` matrix for the inner product |

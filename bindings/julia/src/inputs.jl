@@ -30,7 +30,14 @@ const Strided{T} =
 
 "The element type in which `X` is fitted and labelled."
 storage_type(::AbstractArray{<:Union{Float32,Missing}}) = Float32
+storage_type(::AbstractArray{Float16}) = Float16
+storage_type(::AbstractArray{UInt8}) = UInt8
+storage_type(::AbstractArray{Int8}) = Int8
 storage_type(::AbstractArray) = Float64
+
+"The library's name for it."
+element_name(::Type{T}) where {T} =
+    string(T <: AbstractFloat ? "f" : T <: Signed ? "i" : "u", 8 * sizeof(T))
 
 function checked_dims(dims)::Int
     dims isa Integer && dims in (1, 2) || throw(ArgumentError(

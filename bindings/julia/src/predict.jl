@@ -2,7 +2,8 @@
     GeomExp.predict(model, X; dims = model.dims, diagonal, grid, n_threads = 0) -> Vector{Int}
 
 The cluster, from 1, of each point of `X`; or 0 for an outlier under `trim`. A vector is one point,
-unless the model's points have one value. A dense matrix of `Float64` or `Float32` is not copied.
+unless the model's points have one value. A dense matrix of `Float64`, `Float32`, `Float16`,
+`UInt8` or `Int8` is not copied.
 A table's columns are matched by name if the model has names, and others are ignored; a named tuple
 of numbers is one row. A model of curves takes raw ones, with `grid` for a matrix on other times than
 the fit's: see [`smooth_curves`](@ref). `n_threads = 0` allows all cores.

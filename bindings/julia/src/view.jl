@@ -5,7 +5,7 @@ Run `call`, a library call that may call back, on a native view of `x`. `arrays`
 function on_view(call::F, x::Points{T}; arrays...)::Nothing where {F,T}
     view, source = Ref{Ptr{Raw.Data}}(C_NULL), x.source
     GC.@preserve x arrays try
-        element = T === Float32 ? "f32" : "f64"
+        element = element_name(T)
         check(Raw.geomexp_data_new(x.pointer, element, x.n, x.d, x.d, 1, view))
         source isa Table && check(Raw.geomexp_data_set_column_names(view[], source.names, x.d))
         for (name, array) in arrays

@@ -81,6 +81,7 @@
 #' | `init` | `"kmeans++"` or `"random"` | `"kmeans++"` |
 #' | `init_centers` | A row for each cluster to start from | none |
 #' | `init_indices` | Beside `init_centers`, the indices to start from | none |
+#' | `effort` | How long the search goes on: `"quick"`, `"normal"` or `"thorough"` | `"normal"` |
 #' | `sampling` | `"auto"` searches on samples of many rows; `"none"` always on all | `"auto"` |
 #' | `n_init` | Restarts | 10; 1 from a given start |
 #' | `n_refine` | Moves of local search after the restarts | on; 0 from a given start |

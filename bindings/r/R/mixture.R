@@ -20,9 +20,10 @@
 #' | `shrinkage` | How far the scatters are drawn to a common shape; 0 is not at all | 1 |
 #' | `criterion` | What chooses `k`: `"balanced"`, `"bic"` or `"icl"` | `"balanced"` |
 #'
-#' `scale`, `missing`, `n_components`, the geometries, `init_centers`, `n_init`, `max_iter`, `tol`,
-#' `rtol`, `n_threads` and `max_memory` mean what they do for [expectile_clust()]. With
-#' `lean = FALSE`, `tails = "gaussian"` and `shrinkage = 0` this is a Gaussian mixture.
+#' `scale`, `missing`, `n_components`, the geometries, `init_centers`, `effort`, `n_init`,
+#' `max_iter`, `tol`, `rtol`, `n_threads` and `max_memory` mean what they do for
+#' [expectile_clust()]. With `lean = FALSE`, `tails = "gaussian"` and `shrinkage = 0` this is a
+#' Gaussian mixture.
 #'
 #' @return A fit as from [expectile_clust()]. Its `objective` is the mean negative log density, and
 #'   its `indices` are in each cluster's whitened coordinates. It also has:

@@ -209,6 +209,7 @@ leaves the default. Matrices are matched to the columns of \code{x} by name wher
    \code{init} \tab \code{"kmeans++"} or \code{"random"} \tab \code{"kmeans++"} \cr
    \code{init_centers} \tab A row for each cluster to start from \tab none \cr
    \code{init_indices} \tab Beside \code{init_centers}, the indices to start from \tab none \cr
+   \code{effort} \tab How long the search goes on: \code{"quick"}, \code{"normal"} or \code{"thorough"} \tab \code{"normal"} \cr
    \code{sampling} \tab \code{"auto"} searches on samples of many rows; \code{"none"} always on all \tab \code{"auto"} \cr
    \code{n_init} \tab Restarts \tab 10; 1 from a given start \cr
    \code{n_refine} \tab Moves of local search after the restarts \tab on; 0 from a given start \cr

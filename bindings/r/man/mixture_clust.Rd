@@ -99,9 +99,10 @@ columns, and can choose the number of clusters. It also chooses its form, as \co
 }
 
 
-\code{scale}, \code{missing}, \code{n_components}, the geometries, \code{init_centers}, \code{n_init}, \code{max_iter}, \code{tol},
-\code{rtol}, \code{n_threads} and \code{max_memory} mean what they do for \code{\link[=expectile_clust]{expectile_clust()}}. With
-\code{lean = FALSE}, \code{tails = "gaussian"} and \code{shrinkage = 0} this is a Gaussian mixture.
+\code{scale}, \code{missing}, \code{n_components}, the geometries, \code{init_centers}, \code{effort}, \code{n_init},
+\code{max_iter}, \code{tol}, \code{rtol}, \code{n_threads} and \code{max_memory} mean what they do for
+\code{\link[=expectile_clust]{expectile_clust()}}. With \code{lean = FALSE}, \code{tails = "gaussian"} and \code{shrinkage = 0} this is a
+Gaussian mixture.
 }
 
 \examples{

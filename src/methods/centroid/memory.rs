@@ -89,11 +89,13 @@ impl Needs {
         &self,
         settings: &Settings,
         input: &Input,
+        x: Data,
         worker: Worker,
     ) -> Result<Allowance> {
         let (n, threads) = (input.sample.n, worker.threads());
         // Half the rows at most, what it takes to draw them, and the lists of single rows' moves.
-        let mut samples = matrix_bytes(n / 2, self.width) + 40.0 * n as f64;
+        let cell_bytes = if input.holes || settings.trim > 0.0 { 8 } else { x.cell_bytes() };
+        let mut samples = (n / 2 * self.width * cell_bytes) as f64 + 40.0 * n as f64;
         if worker.is_distributed() {
             // A gathered sample, with the labels, bounds and weights of its rows.
             let rows = (input.sample.total_rows / 2).min(MOST_GATHERED / self.width);

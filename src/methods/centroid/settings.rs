@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use crate::error::{Result, require};
 use crate::numeric::linalg::Rows;
 use crate::params::{
-    Common, EmptyCluster, IndexCallbacks, Method, Options, RadiusRule, Sampling, Start, TieBreak,
+    Common, Effort, EmptyCluster, IndexCallbacks, Method, Options, RadiusRule, Sampling, Start,
+    TieBreak,
 };
 
 #[derive(Clone, Copy)]
@@ -24,7 +25,10 @@ pub struct Settings<'a> {
     pub trim: f64,
     pub start: Start<'a>,
     pub init_indices: Option<Rows<'a>>,
+    pub effort: Effort,
     pub n_init: usize,
+    /// Whether the caller set it.
+    pub counts_restarts: bool,
     /// Absent if the search may choose.
     pub n_refine: Option<usize>,
     /// Whether the search may choose its own effort, and work on samples.
@@ -46,7 +50,7 @@ pub struct Settings<'a> {
 
 impl<'a> Settings<'a> {
     pub fn new(common: &Common<'a>) -> Result<Self> {
-        let Common { options, method, k, start, seed, max_memory, .. } = *common;
+        let Common { options, method, k, start, effort, seed, max_memory, .. } = *common;
         let (published, index_callbacks) =
             (options.is_published(), options.index_callbacks.as_ref());
         let calls_back = callback_name(options).is_some();
@@ -66,7 +70,13 @@ impl<'a> Settings<'a> {
             trim: double("trim"),
             start,
             init_indices: options.matrix("init_indices"),
-            n_init: if start.is_given() { 1 } else { options.count("n_init") },
+            effort,
+            n_init: match options.count("n_init") {
+                _ if start.is_given() => 1,
+                count if options.is_set("n_init") => count,
+                usual => effort.scaled(usual),
+            },
+            counts_restarts: options.is_set("n_init"),
             n_refine: (options.int("n_refine").map(|moves| moves as usize))
                 .or(start.is_given().then_some(0)),
             samples,
@@ -102,6 +112,11 @@ impl<'a> Settings<'a> {
                 "option {name} would be ignored: only solver \"published\" uses it"
             );
         }
+        require!(
+            self.effort == Effort::Normal || !options.is_set("n_init") || self.n_refine.is_none(),
+            Option,
+            "option effort would be ignored: n_init and n_refine say how long the search goes on"
+        );
         if self.init_indices.is_some() {
             require!(
                 options.is_set("init_centers"),

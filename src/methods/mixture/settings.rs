@@ -3,7 +3,7 @@
 use super::form::{Form, Scatter};
 use super::frame::Blur;
 use crate::error::{Result, require};
-use crate::params::{Columns, Common, Criterion, Lean, Tails};
+use crate::params::{Columns, Common, Criterion, Effort, Lean, Tails};
 
 /// The most steps of EM in a search within an update.
 const UPDATE_ITERATIONS: usize = 100;
@@ -35,6 +35,7 @@ pub struct Settings {
     /// The most clusters.
     pub k: usize,
     pub seed: u64,
+    pub effort: Effort,
     pub max_iter: usize,
     /// Whether the rows are curves, and `n_components` is left to the fit.
     pub chooses_components: bool,
@@ -55,6 +56,7 @@ impl Settings {
         Self {
             k,
             seed: 0,
+            effort: Effort::Normal,
             max_iter: UPDATE_ITERATIONS,
             chooses_components: false,
             form: Form { scatter, ..form },
@@ -108,6 +110,7 @@ impl Settings {
         Ok(Self {
             k,
             seed,
+            effort: common.effort,
             max_iter: options.count("max_iter"),
             chooses_components: options.chooses_components(),
             form: Form {

@@ -4,27 +4,27 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
+use super::narrow::Half;
 use crate::error::Result;
 use crate::exec::memory;
 
-/// A number type that data may come in: `f64` or `f32`. Either gives the same result for the same
-/// values, since all arithmetic that decides anything is in `f64`.
+/// A number type that data may come in: `f64`, `f32`, [`Half`], `u8` or `i8`. Each gives the same
+/// result for the same values, since all arithmetic that decides anything is in `f64`.
 pub trait Element: Copy + Into<f64> + Zeroable + Send + Sync + 'static {
     #[doc(hidden)]
     fn data(rows: Rows<'_, Self>) -> Data<'_>;
 }
 
-impl Element for f64 {
-    fn data(rows: Rows<'_>) -> Data<'_> {
-        Data::Double(rows)
-    }
+macro_rules! elements {
+    ($($type:ty => $variant:ident),+) => {
+        $(impl Element for $type {
+            fn data(rows: Rows<'_, Self>) -> Data<'_> {
+                Data::$variant(rows)
+            }
+        })+
+    };
 }
-
-impl Element for f32 {
-    fn data(rows: Rows<'_, Self>) -> Data<'_> {
-        Data::Single(rows)
-    }
-}
+elements!(f64 => Double, f32 => Single, Half => Halves, u8 => Bytes, i8 => SignedBytes);
 
 /// `n` borrowed rows of `d` values.
 #[derive(Clone, Copy)]
@@ -48,6 +48,11 @@ impl<'a, T: Element> Rows<'a, T> {
     pub fn slice(self, rows: Range<usize>) -> Self {
         let values = &self.values[rows.start * self.d..rows.end * self.d];
         Self { values, n: rows.len(), d: self.d }
+    }
+
+    #[inline(always)]
+    pub fn cell(self, i: usize, j: usize) -> f64 {
+        self.row(i)[j].into()
     }
 
     /// The values of some rows, in their own precision.
@@ -80,14 +85,26 @@ impl<'a, T: Element> Rows<'a, T> {
 pub enum Data<'a> {
     Double(Rows<'a, f64>),
     Single(Rows<'a, f32>),
+    Halves(Rows<'a, Half>),
+    Bytes(Rows<'a, u8>),
+    SignedBytes(Rows<'a, i8>),
 }
 
-/// Evaluates an inner loop that is generic over the precision of some [`Data`]. All else uses its methods.
+impl<'a, T: Element> From<Rows<'a, T>> for Data<'a> {
+    fn from(rows: Rows<'a, T>) -> Self {
+        T::data(rows)
+    }
+}
+
+/// Evaluates a small loop that is generic over the element of some [`Data`]. Large ones use `with_wide`.
 macro_rules! with_rows {
     ($data:expr, $rows:ident => $body:expr) => {
         match $data {
             $crate::numeric::linalg::Data::Double($rows) => $body,
             $crate::numeric::linalg::Data::Single($rows) => $body,
+            $crate::numeric::linalg::Data::Halves($rows) => $body,
+            $crate::numeric::linalg::Data::Bytes($rows) => $body,
+            $crate::numeric::linalg::Data::SignedBytes($rows) => $body,
         }
     };
 }
@@ -99,10 +116,15 @@ impl Data<'_> {
     }
 
     pub fn slice(self, range: Range<usize>) -> Self {
-        match self {
-            Self::Double(rows) => Self::Double(rows.slice(range)),
-            Self::Single(rows) => Self::Single(rows.slice(range)),
+        with_rows!(self, rows => rows.slice(range).into())
+    }
+
+    /// Of a cell.
+    pub fn cell_bytes(self) -> usize {
+        fn of<T>(_: Rows<T>) -> usize {
+            size_of::<T>()
         }
+        with_rows!(self, rows => of(rows))
     }
 
     #[inline]
@@ -187,7 +209,7 @@ impl<'a> Doubles<'a> {
     pub fn new(data: Data<'a>) -> Result<Self> {
         Ok(match data {
             Data::Double(rows) => Self::Borrowed(rows),
-            Data::Single(rows) => Self::Owned(rows.to_matrix()?),
+            _ => Self::Owned(data.to_matrix()?),
         })
     }
 

@@ -4,6 +4,7 @@ mod cholesky;
 pub mod dense;
 pub mod leading;
 mod matrix;
+mod narrow;
 
 pub use cholesky::Cholesky;
 pub(crate) use matrix::with_rows;
@@ -11,3 +12,5 @@ pub use matrix::{
     Data, Doubles, Element, Matrix, Rows, add_scaled, difference, dot, scale, spans,
     squared_distance,
 };
+pub(crate) use narrow::with_wide;
+pub use narrow::{Half, Wide};

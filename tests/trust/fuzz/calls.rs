@@ -30,7 +30,7 @@ fn set_something(
     random: &mut Random,
     (n, d, k): (usize, usize, usize),
 ) -> Outcome<()> {
-    const CHOICES: [(&str, &str); 18] = [
+    const CHOICES: [(&str, &str); 19] = [
         ("solver", "published"),
         ("init", "random"),
         ("init", "kmeans++"),
@@ -42,6 +42,7 @@ fn set_something(
         ("scale", "power"),
         ("missing", "allow"),
         ("missing", "allow"),
+        ("effort", "quick"),
         ("sampling", "none"),
         ("scatter", "diagonal"),
         ("scatter", "shared"),

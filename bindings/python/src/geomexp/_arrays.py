@@ -16,13 +16,20 @@ from ._frames import plain_array, wrapped
 
 Array = NDArray[np.float64]
 Labels = NDArray[np.int32]
-Rows = NDArray[np.floating[Any]]
+Rows = NDArray[np.floating[Any] | np.uint8 | np.int8]
 # Numbers, dates or durations.
 Times = ArrayLike | date | timedelta | Sequence[date] | Sequence[timedelta]
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
 INT64_MAX = 2**63 - 1
-_ROW_TYPES = np.dtype(np.float64), np.dtype(np.float32)
+# The types that the library reads in place, and its names for them. All others become the first.
+ELEMENTS: dict[np.dtype[Any], bytes] = {
+    np.dtype(np.float64): b"f64",
+    np.dtype(np.float32): b"f32",
+    np.dtype(np.float16): b"f16",
+    np.dtype(np.uint8): b"u8",
+    np.dtype(np.int8): b"i8",
+}
 
 # What NumPy or `float` would turn into a number that nobody meant.
 DATES, DURATIONS = (date, np.datetime64), (timedelta, np.timedelta64)
@@ -73,19 +80,19 @@ def is_rows(values: Any) -> TypeGuard[Rows]:
     return (
         type(values) is np.ndarray
         and values.ndim == 2
-        and values.dtype in _ROW_TYPES
+        and values.dtype in ELEMENTS
         and (flags := values.flags).c_contiguous
         and flags.aligned
     )
 
 
 def rows(values: Any, name: str = "X", fewest: int = 1) -> Rows:
-    """A C-ordered array of either type is not copied."""
+    """A C-ordered array of one of the `ELEMENTS` is not copied."""
     # Validation would pass these on as they are, and can take longer than the work itself.
     if is_rows(values) and values.size and len(values) >= fewest:
         return values
     checks = {"ensure_all_finite": False, "ensure_min_samples": fewest, "input_name": name}
-    x = check_array(readable(values, name), dtype=list(_ROW_TYPES), order="C", **checks)
+    x = check_array(readable(values, name), dtype=list(ELEMENTS), order="C", **checks)
     return np.require(x, requirements="A")
 
 

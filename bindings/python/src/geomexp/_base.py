@@ -69,6 +69,7 @@ class Clusterer(
     missing : "allow" makes NaN a missing cell, as a mixture does by default.
     n_components : cluster on this many principal components, taken after `scale`.
     init_rows : the numbers of the rows to start from.
+    effort : "quick", "normal" or "thorough": how long the search goes on.
     n_init, max_iter : the number of starts, and of iterations in each.
     tol, rtol : stop once the objective falls by at most `tol + rtol * objective`.
     forgetting : in (0, 1]; each `partial_fit` first multiplies all earlier weight by it.
@@ -89,6 +90,7 @@ class Clusterer(
     missing: Literal["error", "allow"] | None = None
     n_components: int | None = None
     init_rows: ArrayLike | None = None
+    effort: Literal["quick", "normal", "thorough"] | None = None
     n_init: int | Literal["auto"] | None = None
     max_iter: int | None = None
     tol: float | None = None

@@ -90,7 +90,7 @@ class Inputs(Results):
         """Rows with nothing to convert or to match skip the checks, which outlast a prediction."""
         if diagonal is None and is_rows(X) and "feature_names_in_" not in vars(self):
             if X.shape[1] == vars(self).get("n_features_in_"):
-                return X
+                return X if X.itemsize >= 4 else View(X)
         return self._view(X, diagonal)
 
     def _new_curves(self, X: Data) -> Curves:

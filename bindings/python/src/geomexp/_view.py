@@ -2,11 +2,11 @@
 
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, Rows, shaped
+from ._arrays import ELEMENTS, Array, Rows, shaped
 from ._columns import Types
 from ._frames import Names, is_numbering
 from ._library import Handle, call, text, texts
-from ._prototypes import DOUBLES, FLOATS
+from ._prototypes import DOUBLES, ArrayOf
 
 
 class View(Handle):
@@ -18,8 +18,7 @@ class View(Handle):
         self.arrays: dict[str, Array] = {}
         self.types: Types = {}
         n, d = x.shape
-        kind, element = (FLOATS, b"f32") if x.itemsize == 4 else (DOUBLES, b"f64")
-        call("data_new", kind.from_param(x), element, n, d, d, 1, self)
+        call("data_new", ArrayOf(x.dtype.type).from_param(x), ELEMENTS[x.dtype], n, d, d, 1, self)
         if names is not None and not is_numbering(names):
             call("data_set_column_names", self, *texts(names))
 

@@ -17,13 +17,13 @@ use crate::methods::centroid::space::trimmed::with_trim;
 use crate::model::Fitted;
 use crate::model::outcome::Totals;
 use crate::model::predictor::Predictor;
-use crate::numeric::linalg::{Matrix, add_scaled, difference, squared_distance, with_rows};
+use crate::numeric::linalg::{Matrix, add_scaled, difference, squared_distance};
 use crate::params::Method;
 
 pub fn search(job: &Job, worker: Worker) -> Result<Fitted> {
     let (x, sample, holes) = (job.prepared.x.data(), job.input.sample, has_holes(job.input));
     if !holes && job.trim.is_none() {
-        return with_rows!(x, x => search_in(job, &Coordinates::new(x, sample), worker));
+        return search_in(job, &Coordinates::new(x, sample), worker);
     }
     let columns = holes.then(|| moments::of_columns(x, &sample, worker)).transpose()?;
     let means = columns.map(|columns| Vec::from_iter(columns.iter().map(|own| own.mean)));

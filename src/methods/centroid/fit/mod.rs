@@ -22,7 +22,7 @@ pub fn fit(
     worker: Worker,
 ) -> Result<Fitted> {
     let needs = Needs::new(settings, input.common, input.x, &input.sample);
-    let allowance = needs.allowance(settings, input, worker)?;
+    let allowance = needs.allowance(settings, input, prepared.x.data(), worker)?;
     let trim = Trim::new(settings.trim, &input.sample, worker)?;
     let job = Job { settings, input, prepared, allowance, trim };
     match &prepared.kernel {

@@ -35,7 +35,13 @@ impl Cheapest {
             costs.clear();
             for group in listed.chunks(GROUP) {
                 let residuals = &mut [[0.0; 2]; GROUP][..group.len()];
-                measure(self.isa, x, &self.packed, |at| (row, group[at] as usize), residuals);
+                measure(
+                    self.isa,
+                    x.into(),
+                    &self.packed,
+                    |at| (row, group[at] as usize),
+                    residuals,
+                );
                 costs.extend(residuals.iter().zip(group).map(|(&[square, p], &j)| {
                     (if square.is_finite() { cost(square, p) } else { f64::INFINITY }, j)
                 }));
@@ -99,7 +105,7 @@ mod tests {
                 prop_assert_eq!(found.len(), n);
                 for (i, found) in found.iter().enumerate() {
                     let mut residuals = vec![[0.0; 2]; k];
-                    measure(isa, x.rows(), &cheapest.packed, |j| (i, j), &mut residuals);
+                    measure(isa, x.rows().into(), &cheapest.packed, |j| (i, j), &mut residuals);
                     let costs = residuals.iter().map(|&[square, p]| cost(square, p));
                     let mut all = Vec::from_iter(costs.zip(0..));
                     all.sort_by(|a: &Ranked, b| a.partial_cmp(b).unwrap());

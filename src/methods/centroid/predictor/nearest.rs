@@ -12,7 +12,7 @@ use crate::methods::centroid::simd::screen::BATCH;
 use crate::methods::centroid::space::Ties;
 use crate::methods::centroid::space::coordinates::{self, Assigner};
 use crate::model::predictor::{NewRows, Predictor, Ranked};
-use crate::numeric::linalg::{Matrix, dot, with_rows};
+use crate::numeric::linalg::{Matrix, dot, with_wide};
 use crate::numeric::simd::Isa;
 use crate::params::Method;
 use crate::transform::Loading;
@@ -103,15 +103,15 @@ impl Predictor for Nearest {
         if labels.len() < FEW_ROWS {
             let (cheapest, keep) =
                 (self.cheapest()?, |row: usize, top: &[Ranked]| labels[row] = top[0].1);
-            return with_rows!(new.x, x => cheapest.for_each(x, 1, keep));
+            return with_wide!(new.x.widened(), x => cheapest.for_each(x, 1, keep));
         }
         let assigner = self.assigner()?;
-        with_rows!(new.x, x => assigner.label(x, labels, &mut assigner.scratch(x.d)?))
+        assigner.label(new.x, labels, &mut assigner.scratch(new.x.shape().1)?)
     }
 
     fn top(&self, new: NewRows, method: Method, m: usize, out: &mut [Ranked]) -> Result<()> {
         let (cheapest, unit) = (self.cheapest()?, method.loss_unit());
-        with_rows!(new.x, x => cheapest.for_each(x, m, |row, ranked| {
+        with_wide!(new.x.widened(), x => cheapest.for_each(x, m, |row, ranked| {
             let places = out[row * m..].iter_mut().zip(ranked);
             places.for_each(|(place, &(cost, label))| *place = (unit * cost, label));
         }))
@@ -121,7 +121,7 @@ impl Predictor for Nearest {
         let (assigner, k) = (self.assigner()?, self.clusters.k());
         let mut residuals = memory::zeroed::<[f64; 2]>(new.x.shape().0 * k)?;
         for (i, out) in residuals.chunks_mut(k).enumerate() {
-            with_rows!(new.x, x => assigner.residuals(x, i, out));
+            assigner.residuals(new.x, i, out);
         }
         let finite = residuals.iter().all(|[square, _]| square.is_finite());
         require!(finite, Numeric, "squared distances overflow; rescale x");

@@ -23,7 +23,10 @@ pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
     let share = if problem.leans() { LEANING_SHARE } else { MEANS_SHARE };
     let midway = 1.0 / (1.0 + share);
     let best = restart(problem, worker.stage(0.0, midway))?;
-    let passes = share * best.passes as f64;
+    // Restarts that the caller has counted say nothing of the effort.
+    let settings = &problem.settings;
+    let effort = if settings.counts_restarts { settings.effort.scale() } else { 1.0 };
+    let passes = effort * share * best.passes as f64;
     let best = improve(problem, best, passes, worker.stage(midway, 1.0))?;
     if problem.settings.published || problem.leans() || problem.settings.k == 1 {
         return Ok(best);
@@ -70,11 +73,12 @@ fn from_random_rows(problem: &Problem, best: Solution, worker: Worker) -> Result
     if !movable || space.sample().weighty_rows(worker)?.total > most_rows {
         return Ok(best);
     }
-    let other = best_of(problem, STARTS, worker.silent(), |number, worker| {
-        let random =
-            &mut stream(settings.seed, Purpose::Restart, (settings.n_init + number) as u64);
-        let centers = seed(space, settings.k, false, random, worker)?;
-        polish(problem, solve(problem, centers, random, worker)?, worker)
-    })?;
+    let other =
+        best_of(problem, settings.effort.scaled(STARTS), worker.silent(), |number, worker| {
+            let random =
+                &mut stream(settings.seed, Purpose::Restart, (settings.n_init + number) as u64);
+            let centers = seed(space, settings.k, false, random, worker)?;
+            polish(problem, solve(problem, centers, random, worker)?, worker)
+        })?;
     Ok(if other.converged && other.cost < (1.0 - GAIN) * best.cost { other } else { best })
 }

@@ -2,6 +2,7 @@
 
 use super::tolerance;
 use crate::methods::centroid::space::coordinates::work;
+use crate::params::Effort;
 
 /// A sample that only gives a better start pays while all rows are this many times as many.
 const WARM_UP_RATIO: usize = 8;
@@ -37,7 +38,7 @@ impl Opening {
 }
 
 /// What the staged search may spend.
-pub struct Effort {
+pub struct Budget {
     /// In passes over all rows.
     budget: f64,
     /// As work: what a user would not notice.
@@ -57,12 +58,21 @@ pub struct Stage {
     pub warms_up: bool,
 }
 
-impl Effort {
+impl Budget {
     pub const MEANS: Self =
         Self { budget: 16.0, least_budget: 5e8, entrants: 8, first_move_passes: 25.0 };
     /// A lean has more local optima, and its moves on the smallest sample mostly fit noise.
     pub const LEANING: Self =
         Self { budget: 40.0, least_budget: 2e9, entrants: 12, first_move_passes: 0.0 };
+
+    pub fn at(self, effort: Effort) -> Self {
+        Self {
+            budget: effort.scale() * self.budget,
+            least_budget: effort.scale() * self.least_budget,
+            entrants: effort.scaled(self.entrants),
+            ..self
+        }
+    }
 
     /// From a sample of `first` rows up to half of all `rows`, each with an equal share of the budget.
     pub fn stages(&self, first: usize, rows: usize, d: usize, k: usize) -> Vec<Stage> {

@@ -2,7 +2,7 @@
 //! losers drop out at each stage, and the winner is finished on all rows.
 
 use super::moves::regrouped;
-use super::plan::{Effort, Opening, Stage};
+use super::plan::{Budget, Opening, Stage};
 use super::refine::improve;
 use super::seeding::surplus;
 use super::splits::{Repair, repair, repaired};
@@ -67,9 +67,10 @@ fn repaired_lean(problem: &Problem, found: Solution, worker: Worker) -> Result<S
 /// None if the smallest sample has fewer than k distinct rows. The others all hold it.
 fn winner(problem: &Problem, rows: usize, worker: Worker) -> Result<Option<Clusters>> {
     let (k, leans) = (problem.settings.k, problem.leans());
-    let (opening, effort) =
-        (Opening::of(k, rows), if leans { Effort::LEANING } else { Effort::MEANS });
-    let stages = effort.stages(opening.rows, rows, problem.space.width(), k);
+    let (opening, budget) =
+        (Opening::of(k, rows), if leans { Budget::LEANING } else { Budget::MEANS });
+    let stages =
+        budget.at(problem.settings.effort).stages(opening.rows, rows, problem.space.width(), k);
     let sizes = std::iter::once(opening.seeded_rows).chain(stages.iter().map(|stage| stage.rows));
     let subsets = Subsets::draw(problem, rows, &Vec::from_iter(sizes), worker)?;
     let steps = (stages.len() + 1) as f64;

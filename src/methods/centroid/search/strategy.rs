@@ -1,11 +1,14 @@
 //! Which search a problem gets. That follows from its shape, never from the clock or the threads.
 
+use super::refine::improve;
 use super::{all_rows, large_k, staged, tolerance};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
-use crate::methods::centroid::solver::problem::{Problem, Solution};
+use crate::methods::centroid::settings::Settings;
+use crate::methods::centroid::solver::problem::{Problem, Solution, comparable};
 use crate::methods::centroid::space::coordinates::work;
+use crate::params::Effort;
 
 /// Restarts and moves on all rows take milliseconds while a pass is less work than this.
 const SMALL_PASS: f64 = 2e6;
@@ -37,6 +40,29 @@ pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
         return all_rows::search(problem, worker);
     }
     let rows = problem.space.sample().weighty_rows(worker)?.total;
+    match problem.settings.effort == Effort::Thorough
+        && Strategy::of(problem, rows) != Strategy::LargeK
+    {
+        true => thoroughly(problem, rows, worker),
+        false => by_shape(problem, rows, worker),
+    }
+}
+
+/// A wider search may lose by luck, so it must beat the normal one. Samples cannot tell close
+/// solutions apart, so the winner makes more moves on all rows.
+fn thoroughly(problem: &Problem, rows: usize, worker: Worker) -> Result<Solution> {
+    const MOVE_PASSES: f64 = 100.0;
+    let settings = problem.settings;
+    let n_init = (settings.n_init as f64 / settings.effort.scale()) as usize;
+    let normal =
+        Problem { settings: Settings { effort: Effort::Normal, n_init, ..settings }, ..*problem };
+    let normal = by_shape(&normal, rows, worker.stage(0.0, 0.12))?;
+    let wide = by_shape(problem, rows, worker.stage(0.12, 0.6))?;
+    let best = if comparable(wide.cost) < comparable(normal.cost) { wide } else { normal };
+    improve(&ending(problem, rows), best, MOVE_PASSES, worker.stage(0.6, 1.0))
+}
+
+fn by_shape(problem: &Problem, rows: usize, worker: Worker) -> Result<Solution> {
     let found = match Strategy::of(problem, rows) {
         Strategy::Staged if problem.space.has_subsets() => {
             staged::search(&ending(problem, rows), rows, worker)?

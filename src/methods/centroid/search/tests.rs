@@ -2,7 +2,7 @@
 
 use super::importance::Importance;
 use super::merge::merge;
-use super::plan::{Effort, Opening};
+use super::plan::{Budget, Opening};
 use super::seeding::surplus;
 use super::splits::repair;
 use super::strategy::Strategy;
@@ -47,8 +47,8 @@ fn samples_grow_while_the_field_shrinks() {
     for (rows, d, k) in [(900, 500, 3), (20_000, 16, 8), (5000, 4, 900), (1 << 40, 2, 2)] {
         let opening = Opening::of(k, rows);
         assert!(k < opening.seeds && opening.seeds <= opening.seeded_rows);
-        for effort in [Effort::MEANS, Effort::LEANING] {
-            let stages = effort.stages(opening.rows, rows, d, k);
+        for budget in [Budget::MEANS, Budget::LEANING] {
+            let stages = budget.stages(opening.rows, rows, d, k);
             assert_eq!(stages[0].rows, opening.rows);
             assert!(stages.iter().all(|stage| stage.entrants > 0));
             for (before, after) in stages.iter().zip(&stages[1..]) {

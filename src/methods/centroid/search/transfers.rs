@@ -240,7 +240,7 @@ fn list(
     let tasks = rivals.chunks_mut(TASK).enumerate();
     worker.metered().for_each(work(n, d, k), tasks, |_, (task, rivals)| {
         let (x, before) = (x.slice(task * TASK..task * TASK + rivals.len()), rivals.to_vec());
-        with_rows!(x, x => screen.rivals(Isa::current(), x, k, rivals))?;
+        screen.rivals(Isa::current(), x, k, rivals)?;
         for (rivals, before) in rivals.iter_mut().zip(before).filter(|_| keeps_own) {
             let place = rivals.iter().position(|&j| j == before[0]).unwrap_or(RIVALS - 1);
             (rivals[place], rivals[0]) = (rivals[0], before[0]);

@@ -6,7 +6,7 @@ use fearless_simd::{f64x4, prelude::*};
 use crate::error::Result;
 use crate::exec::memory::Aligned;
 use crate::methods::centroid::loss::{cost_lanes, pull_lanes};
-use crate::numeric::linalg::{Element, Matrix, Rows, spans};
+use crate::numeric::linalg::{Data, Element, Matrix, Rows, spans, with_wide};
 use crate::numeric::simd::{Isa, for_quads, four, load, prefetch, vectorized};
 
 /// Four columns of a first vector, then the same four of a second.
@@ -165,7 +165,25 @@ pub(super) fn lane_sums<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
 }
 
 /// Writes `[d^2, p]` for each `(row, cluster)` that `pair` gives.
-pub fn measure<T: Element>(
+pub fn measure(
+    isa: Isa,
+    x: Data,
+    clusters: &Packed,
+    pair: impl Fn(usize) -> (usize, usize),
+    out: &mut [[f64; 2]],
+) {
+    for part in x.parts(out.len()) {
+        let (first, picked) = (part.start, x.pick(part.clone().map(|i| pair(i).0)));
+        let is_copy = picked.is_copy();
+        let pair = |i: usize| {
+            let (row, cluster) = pair(first + i);
+            (if is_copy { i } else { row }, cluster)
+        };
+        with_wide!(picked, x => measure_wide(isa, x, clusters, pair, &mut out[part]));
+    }
+}
+
+fn measure_wide<T: Element>(
     isa: Isa,
     x: Rows<T>,
     clusters: &Packed,
@@ -197,41 +215,55 @@ const TILE: usize = 32;
 /// gets `w (1 + p / 2d) t`. When leaning the second gets `w d t`; otherwise `p` is 0.
 ///
 /// Meanwhile it fetches the rows that lie `ahead` rows further on.
-pub fn accumulate<T: Element, const LEAN: bool>(
+pub fn accumulate<const LEAN: bool>(
     isa: Isa,
-    x: Rows<T>,
+    x: Data,
     clusters: &Packed,
     count: usize,
     ahead: usize,
     entry: impl Fn(usize) -> Entry,
     sums: &mut Packed,
 ) {
-    add_entries::<T, LEAN, false>(isa, x, clusters, count, ahead, entry, (sums, &mut []))
+    add_entries::<LEAN, false>(isa, x, clusters, count, ahead, entry, (sums, &mut []))
 }
 
 /// [`accumulate`] where NaN is a hole, whose `t` is 0. Over the cells that are not, the first
 /// vector of `observed` gets `w`, and when leaning the second gets `w d`.
-pub fn accumulate_observed<T: Element, const LEAN: bool>(
+pub fn accumulate_observed<const LEAN: bool>(
     isa: Isa,
-    x: Rows<T>,
+    x: Data,
     clusters: &Packed,
     count: usize,
     ahead: usize,
     entry: impl Fn(usize) -> Entry,
     [sums, observed]: [&mut Packed; 2],
 ) {
-    add_entries::<T, LEAN, true>(
-        isa,
-        x,
-        clusters,
-        count,
-        ahead,
-        entry,
-        (sums, observed.pairs_mut()),
-    )
+    add_entries::<LEAN, true>(isa, x, clusters, count, ahead, entry, (sums, observed.pairs_mut()))
 }
 
-fn add_entries<T: Element, const LEAN: bool, const HOLES: bool>(
+fn add_entries<const LEAN: bool, const HOLES: bool>(
+    isa: Isa,
+    x: Data,
+    clusters: &Packed,
+    count: usize,
+    ahead: usize,
+    entry: impl Fn(usize) -> Entry,
+    (sums, observed): (&mut Packed, &mut [Pair]),
+) {
+    for part in x.parts(count) {
+        let picked = x.pick(part.clone().map(|i| entry(i).0));
+        let (first, is_copy) = (part.start, picked.is_copy());
+        let entry = |i: usize| {
+            let (row, cluster, weight) = entry(first + i);
+            (if is_copy { i } else { row }, cluster, weight)
+        };
+        let (count, ahead, out) =
+            (part.len(), if is_copy { 0 } else { ahead }, (&mut *sums, &mut *observed));
+        with_wide!(picked, x => add_wide::<_, LEAN, HOLES>(isa, x, clusters, count, ahead, entry, out));
+    }
+}
+
+fn add_wide<T: Element, const LEAN: bool, const HOLES: bool>(
     isa: Isa,
     x: Rows<T>,
     clusters: &Packed,

@@ -11,11 +11,21 @@ use fearless_simd::{f32x16, f64x4, prelude::*};
 use crate::error::Result;
 use crate::exec::memory::{self, Aligned};
 use crate::methods::centroid::loss::cost_lanes;
-use crate::numeric::linalg::{Element, Matrix, Rows, add_scaled};
+use crate::numeric::linalg::{Data, Element, Matrix, Rows, add_scaled, with_rows, with_wide};
 use crate::numeric::simd::{Isa, for_quads, four, load, prefetch, vectorized};
 
 /// Rows screened at a time.
 pub const BATCH: usize = 32;
+
+/// The numbers of the rows of a batch, and of the next.
+pub const IN_ORDER: [u32; 2 * BATCH] = {
+    let (mut rows, mut row) = ([0; 2 * BATCH], 0);
+    while row < 2 * BATCH {
+        rows[row] = row as u32;
+        row += 1;
+    }
+    rows
+};
 
 /// Scaled rows whose squared length passes this are left undecided, well short of overflow.
 const LARGEST: f32 = 1e30;
@@ -125,10 +135,10 @@ impl Screen {
     }
 
     /// Screens up to [`BATCH`] rows of `x`, while the `next` ones come into cache.
-    pub fn judge<T: Element>(
+    pub fn judge(
         &self,
         isa: Isa,
-        x: Rows<T>,
+        x: Data,
         rows: &[u32],
         next: &[u32],
         tile: &mut Tile,
@@ -137,20 +147,16 @@ impl Screen {
         let mut norms = [0.0; BATCH];
         self.load(isa, x, rows, tile, &mut norms);
         let columns = tile.0.as_chunks::<BATCH>().0;
-        let (start, row_bytes) = (x.values.as_ptr().cast(), x.d * size_of::<T>());
-        self.rank(isa, &columns[..x.d], &norms, Ahead { start, row_bytes, rows: next }, out);
+        let (start, d) = with_rows!(x, x => (x.values.as_ptr().cast::<u8>(), x.d));
+        let ahead = Ahead { start, row_bytes: d * x.cell_bytes(), rows: next };
+        self.rank(isa, &columns[..d], &norms, ahead, out);
     }
 
-    fn load<T: Element>(
-        &self,
-        isa: Isa,
-        x: Rows<T>,
-        rows: &[u32],
-        tile: &mut Tile,
-        norms: &mut [f32; BATCH],
-    ) {
+    fn load(&self, isa: Isa, x: Data, rows: &[u32], tile: &mut Tile, norms: &mut [f32; BATCH]) {
         let columns = tile.0.as_chunks_mut::<BATCH>().0;
-        vectorized!(isa, simd => self.transpose(simd, x, rows, columns, norms));
+        let picked = x.pick(rows.iter().map(|&row| row as usize));
+        let rows = if picked.is_copy() { &IN_ORDER[..rows.len()] } else { rows };
+        with_wide!(picked, x => vectorized!(isa, simd => self.transpose(simd, x, rows, columns, norms)));
     }
 
     fn rank(

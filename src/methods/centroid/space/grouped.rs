@@ -29,7 +29,7 @@ impl<'a> GroupedRows<'a> {
 
     /// `[d^2, p]` of group `i` in the clusters from `first` on.
     fn residuals(&self, i: usize, packed: &Packed, first: usize, out: &mut [[f64; 2]]) {
-        measure(Isa::current(), self.means, packed, |j| (i, first + j), out);
+        measure(Isa::current(), self.means.into(), packed, |j| (i, first + j), out);
         out.iter_mut().for_each(|[square, _]| *square += self.spreads[i]);
     }
 }

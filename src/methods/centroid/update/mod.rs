@@ -26,7 +26,7 @@ use crate::model::history::Parts;
 use crate::model::outcome::Outcome;
 use crate::model::predictor::{NewRows, Predictor};
 use crate::model::serving::Serving;
-use crate::numeric::linalg::{Data, with_rows};
+use crate::numeric::linalg::Data;
 use crate::params::Method;
 use advance::{Advanced, advance};
 use holes::Cells;
@@ -97,7 +97,7 @@ fn advance_without_outliers(
     match has_holes {
         // No row becomes a centre here, so any fillers do.
         true => on(&Observed::new(x, kept, Some(&vec![0.0; x.shape().1]))),
-        false => with_rows!(x, rows => on(&Coordinates::new(rows, kept))),
+        false => on(&Coordinates::new(x, kept)),
     }
 }
 

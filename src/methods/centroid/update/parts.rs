@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
 use crate::model::history::Parts;
-use crate::numeric::linalg::{Data, Element, Matrix, Rows, add_scaled, dot, with_rows};
+use crate::numeric::linalg::{Data, Matrix, add_scaled, dot};
 use crate::numeric::simd::panel::{Measure, Panel};
 use crate::numeric::ward::{self, Groups};
 
@@ -93,14 +93,14 @@ pub fn absorb(
             let start = own.len();
             own.resize(start + width, 0.0);
             let mean = split_mut(&mut own[start..]).0;
-            with_rows!(x, x => x.copy_row(row, mean));
+            x.copy_row(row, mean);
             if number % 2 == 1 {
                 let pairs = mean.iter_mut().zip(clusters.centers.row(j));
                 pairs.for_each(|(mean, center)| *mean = center + TOWARD_ITS_ROW * (*mean - center));
             }
         }
         let mut own = Matrix { n: own.len() / width, d: width, values: own };
-        with_rows!(x, x => join(&mut own, x, drawn, worker))?;
+        join(&mut own, x, drawn, worker)?;
         merge_into(own, table, worker)
     })
 }
@@ -139,7 +139,7 @@ fn means_of(parts: &Matrix) -> Result<Matrix> {
 }
 
 /// Adds each drawn row to the nearest part.
-fn join<T: Element>(parts: &mut Matrix, x: Rows<T>, drawn: &[Drawn], worker: Worker) -> Result<()> {
+fn join(parts: &mut Matrix, x: Data, drawn: &[Drawn], worker: Worker) -> Result<()> {
     let (means, count) = (means_of(parts)?, parts.n);
     let panel = Panel::new(means.rows())?;
     // In the form of parts, but sums about the means.

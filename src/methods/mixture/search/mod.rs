@@ -73,7 +73,12 @@ pub struct Search<'a> {
 
 /// How many starts are tried.
 pub fn starts(settings: &Settings) -> usize {
-    settings.n_init.unwrap_or(VIEWS.len())
+    settings.n_init.unwrap_or(at_effort(VIEWS.len(), settings))
+}
+
+/// The effort is shared evenly between the number of starts and the restarts within each.
+fn at_effort(count: usize, settings: &Settings) -> usize {
+    (settings.effort.scale().sqrt() * count as f64).ceil() as usize
 }
 
 /// The most coordinates, past which a model takes directions.

@@ -52,7 +52,8 @@ impl Search<'_> {
         worker: Worker,
     ) -> Result<Vec<u32>> {
         let seed = self.settings.seed.wrapping_add((number as u64) << 32);
-        let effort = Effort::Restarts { count: RESTARTS, rtol: TOLERANCE, moves: Some(0) };
+        let count = super::at_effort(RESTARTS, self.settings);
+        let effort = Effort::Restarts { count, rtol: TOLERANCE, moves: Some(0) };
         Partitioner { k, radius: RADIUS, seed, effort }.labels(
             shown.rows(),
             self.pilot.sample(),

@@ -154,7 +154,8 @@ fn spare_passes(problem: &Problem) -> f64 {
     if !(settings.may_loosen && space.has_subsets()) {
         return f64::INFINITY;
     }
-    let passes = BUDGET / work(space.sample().total_rows, space.width(), settings.k);
+    let passes = settings.effort.scale() * BUDGET
+        / work(space.sample().total_rows, space.width(), settings.k);
     if passes < PASSES_OF_A_RUN { 0.0 } else { passes }
 }
 

@@ -3,10 +3,10 @@
 
 use fearless_simd::{f32x8, prelude::*};
 
-use super::{BATCH, Screen, Tile};
+use super::{BATCH, IN_ORDER, Screen, Tile};
 use crate::error::Result;
 use crate::exec::memory::Aligned;
-use crate::numeric::linalg::{Element, Matrix, Rows, spans};
+use crate::numeric::linalg::{Data, Element, Matrix, Rows, spans};
 use crate::numeric::simd::{Isa, four, prefetch, vectorized};
 
 /// Clusters on a row's list, its own included.
@@ -15,18 +15,12 @@ pub type Rivals = [u32; RIVALS];
 
 impl Screen {
     /// Lists the nearest of `k` centres for each row of `x`, nearest first. A short list repeats its first.
-    pub fn rivals<T: Element>(
-        &self,
-        isa: Isa,
-        x: Rows<T>,
-        k: usize,
-        out: &mut [Rivals],
-    ) -> Result<()> {
-        let (mut tile, mut norms) = (Tile::new(x.d)?, [0.0; BATCH]);
-        let lanes: [u32; BATCH] = std::array::from_fn(|lane| lane as u32);
-        for (batch, out) in spans(0..x.n, BATCH).zip(out.chunks_mut(BATCH)) {
-            self.load(isa, x.slice(batch), &lanes[..out.len()], &mut tile, &mut norms);
-            self.list(isa, &tile.0.as_chunks().0[..x.d], &norms, k, out);
+    pub fn rivals(&self, isa: Isa, x: Data, k: usize, out: &mut [Rivals]) -> Result<()> {
+        let (n, d) = x.shape();
+        let (mut tile, mut norms) = (Tile::new(d)?, [0.0; BATCH]);
+        for (batch, out) in spans(0..n, BATCH).zip(out.chunks_mut(BATCH)) {
+            self.load(isa, x.slice(batch), &IN_ORDER[..out.len()], &mut tile, &mut norms);
+            self.list(isa, &tile.0.as_chunks().0[..d], &norms, k, out);
         }
         Ok(())
     }

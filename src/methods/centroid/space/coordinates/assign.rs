@@ -3,9 +3,9 @@
 use crate::error::{Result, require};
 use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::simd::residuals::{Packed, measure};
-use crate::methods::centroid::simd::screen::{BATCH, Screen, Tile, Verdicts};
+use crate::methods::centroid::simd::screen::{BATCH, IN_ORDER, Screen, Tile, Verdicts};
 use crate::methods::centroid::space::Ties;
-use crate::numeric::linalg::{Element, Matrix, Rows, spans};
+use crate::numeric::linalg::{Data, Matrix, spans};
 use crate::numeric::simd::Isa;
 
 pub struct Assigner {
@@ -48,15 +48,16 @@ impl Assigner {
     }
 
     /// Writes `[d^2, p]` of one row in every cluster.
-    pub fn residuals<T: Element>(&self, x: Rows<T>, row: usize, out: &mut [[f64; 2]]) {
-        measure(self.isa, x, &self.packed, |j| (row, j), out);
+    pub fn residuals(&self, x: Data, row: usize, out: &mut [[f64; 2]]) {
+        let row = x.slice(row..row + 1).widened();
+        measure(self.isa, row.data(), &self.packed, |j| (0, j), out);
     }
 
     /// Leaves the labels and bounds of up to [`BATCH`] `rows` of `x` in the scratch. Row 0 of `x`
     /// has the global number `first_row`. The `next` rows are only fetched.
-    pub(super) fn judge<T: Element>(
+    pub(super) fn judge(
         &self,
-        x: Rows<T>,
+        x: Data,
         first_row: usize,
         rows: &[u32],
         next: &[u32],
@@ -85,15 +86,9 @@ impl Assigner {
     }
 
     /// Labels every row of `x`. A value that is not finite is an error, which names no row.
-    pub fn label<T: Element>(
-        &self,
-        x: Rows<T>,
-        labels: &mut [u32],
-        scratch: &mut Scratch,
-    ) -> Result<()> {
-        let lanes: [u32; 2 * BATCH] = std::array::from_fn(|lane| lane as u32);
-        for batch in spans(0..x.n, BATCH) {
-            let (rows, next) = (&lanes[..batch.len()], &lanes[BATCH..]);
+    pub fn label(&self, x: Data, labels: &mut [u32], scratch: &mut Scratch) -> Result<()> {
+        for batch in spans(0..x.shape().0, BATCH) {
+            let (rows, next) = (&IN_ORDER[..batch.len()], &IN_ORDER[BATCH..]);
             self.judge(x.slice(batch.clone()), batch.start, rows, next, scratch)?;
             labels[batch.clone()].copy_from_slice(&scratch.verdicts.labels[..batch.len()]);
         }

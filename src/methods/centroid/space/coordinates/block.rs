@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::simd::residuals::{Entry, Packed, accumulate};
 use crate::methods::centroid::simd::screen::BATCH;
-use crate::numeric::linalg::{Element, spans};
+use crate::numeric::linalg::spans;
 
 /// What a sweep adds up.
 #[derive(Clone, Copy)]
@@ -31,8 +31,8 @@ pub struct Assigning<'a> {
 }
 
 /// One thread's share of a sweep. Its rows are numbered from `first`.
-pub struct Block<'a, T> {
-    space: &'a Coordinates<'a, T>,
+pub struct Block<'a> {
+    space: &'a Coordinates<'a>,
     first: usize,
     labels: &'a mut [u32],
     bounds: &'a mut [Bounds],
@@ -42,9 +42,9 @@ pub struct Block<'a, T> {
     pub moved: usize,
 }
 
-impl<'a, T: Element> Block<'a, T> {
+impl<'a> Block<'a> {
     pub fn new(
-        space: &'a Coordinates<'a, T>,
+        space: &'a Coordinates<'a>,
         first: usize,
         labels: &'a mut [u32],
         bounds: &'a mut [Bounds],
@@ -63,10 +63,10 @@ impl<'a, T: Element> Block<'a, T> {
         // A span stays in cache between its two readings, and is long enough to fill batches.
         let span_rows = match accumulate {
             Accumulation::Moves(_) => 4096,
-            _ => ((1 << 15) / x.d).clamp(2 * BATCH, 1024),
+            _ => ((1 << 15) / x.shape().1).clamp(2 * BATCH, 1024),
         };
         let mut assign = match assign {
-            Some(assign) => Some((assign, assign.assigner.scratch(x.d)?)),
+            Some(assign) => Some((assign, assign.assigner.scratch(x.shape().1)?)),
             None => None,
         };
         let mut doubtful = vec![0; span_rows.min(self.labels.len())];
@@ -142,28 +142,21 @@ impl<'a, T: Element> Block<'a, T> {
         let Coordinates { x, sample, isa } = *self.space;
         let sums = match &mut self.sums {
             Some(sums) => sums,
-            none => none.insert(Packed::zeros(self.k, x.d)?),
+            none => none.insert(Packed::zeros(self.k, x.shape().1)?),
         };
         let (first, labels) = (self.first + span.start, &self.labels[span]);
         let member = |i: usize| (first + i, labels[i] as usize, sample.weight(first + i));
         // The next span's rows arrive while this one's are added.
         let n = labels.len();
         match what {
-            Accumulation::Leaning(about) => {
-                accumulate::<T, true>(isa, x, about, n, n, member, sums)
-            }
-            Accumulation::Means(about) => accumulate::<T, false>(isa, x, about, n, n, member, sums),
+            Accumulation::Leaning(about) => accumulate::<true>(isa, x, about, n, n, member, sums),
+            Accumulation::Means(about) => accumulate::<false>(isa, x, about, n, n, member, sums),
             Accumulation::Moves(about) => add_moves(self.space, about, moves, sums),
         }
         Ok(())
     }
 }
 
-pub fn add_moves<T: Element>(
-    space: &Coordinates<T>,
-    about: &Packed,
-    moves: &[Entry],
-    sums: &mut Packed,
-) {
-    accumulate::<T, false>(space.isa, space.x, about, moves.len(), 0, |i| moves[i], sums)
+pub fn add_moves(space: &Coordinates, about: &Packed, moves: &[Entry], sums: &mut Packed) {
+    accumulate::<false>(space.isa, space.x, about, moves.len(), 0, |i| moves[i], sums)
 }

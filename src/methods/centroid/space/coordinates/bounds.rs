@@ -7,8 +7,8 @@
 
 use crate::error::Result;
 use crate::methods::centroid::clusters::Clusters;
-use crate::methods::centroid::simd::screen::{BATCH, Screen, Tile, Verdicts};
-use crate::numeric::linalg::{Element, Rows, dot, spans, squared_distance};
+use crate::methods::centroid::simd::screen::{BATCH, IN_ORDER, Screen, Tile, Verdicts};
+use crate::numeric::linalg::{Data, dot, spans, squared_distance};
 use crate::numeric::simd::Isa;
 
 /// Above and below, in the units of the latest screen. Zeros prove nothing.
@@ -90,22 +90,21 @@ impl Loosening {
     }
 
     /// Lowers the lower bounds of `x` to the centres that [`Self::apply`] takes as measured.
-    pub fn measure<T: Element>(
+    pub fn measure(
         &self,
         isa: Isa,
-        x: Rows<T>,
+        x: Data,
         bounds: &mut [Bounds],
         tile: &mut Tile,
         verdicts: &mut Verdicts,
     ) {
         let Some((screen, units)) = &self.movers else { return };
-        let lanes: [u32; 2 * BATCH] = std::array::from_fn(|lane| lane as u32);
-        for (batch, bounds) in spans(0..x.n, BATCH).zip(bounds.chunks_mut(BATCH)) {
+        for (batch, bounds) in spans(0..x.shape().0, BATCH).zip(bounds.chunks_mut(BATCH)) {
             screen.judge(
                 isa,
                 x.slice(batch),
-                &lanes[..bounds.len()],
-                &lanes[BATCH..],
+                &IN_ORDER[..bounds.len()],
+                &IN_ORDER[BATCH..],
                 tile,
                 verdicts,
             );

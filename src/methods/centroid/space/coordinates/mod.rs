@@ -16,22 +16,24 @@ use crate::exec::Worker;
 use crate::exec::memory;
 use crate::methods::centroid::clusters::{Clusters, InnerProduct};
 use crate::methods::centroid::simd::residuals::{Packed, measure};
-use crate::numeric::linalg::{Data, Element, Matrix, Rows, dot, spans, squared_distance};
+use crate::numeric::linalg::{
+    Data, Matrix, Rows, dot, spans, squared_distance, with_rows, with_wide,
+};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::panel::{Measure, Panel};
 pub use assign::Assigner;
 pub use bounds::bounds_prove_little;
 pub use partition::bytes_per_run;
 
-pub struct Coordinates<'a, T> {
-    x: Rows<'a, T>,
+pub struct Coordinates<'a> {
+    x: Data<'a>,
     sample: Sample<'a>,
     isa: Isa,
 }
 
-impl<'a, T: Element> Coordinates<'a, T> {
-    pub fn new(x: Rows<'a, T>, sample: Sample<'a>) -> Self {
-        Self { x, sample, isa: Isa::current() }
+impl<'a> Coordinates<'a> {
+    pub fn new(x: impl Into<Data<'a>>, sample: Sample<'a>) -> Self {
+        Self { x: x.into(), sample, isa: Isa::current() }
     }
 }
 
@@ -40,7 +42,7 @@ pub fn work(n: usize, d: usize, k: usize) -> f64 {
     n as f64 * (d + 4) as f64 * (k + 12) as f64
 }
 
-impl<T: Element> InnerProduct for Coordinates<'_, T> {
+impl InnerProduct for Coordinates<'_> {
     fn inner(&self, a: &[f64], b: &[f64]) -> f64 {
         dot(a, b)
     }
@@ -54,17 +56,17 @@ impl<T: Element> InnerProduct for Coordinates<'_, T> {
     }
 }
 
-impl<T: Element> Space for Coordinates<'_, T> {
+impl Space for Coordinates<'_> {
     fn sample(&self) -> &Sample<'_> {
         &self.sample
     }
 
     fn width(&self) -> usize {
-        self.x.d
+        self.x.shape().1
     }
 
     fn work(&self, k: usize) -> f64 {
-        work(self.x.n, self.x.d, k)
+        work(self.sample.n, self.width(), k)
     }
 
     fn probe_work(&self) -> f64 {
@@ -72,19 +74,17 @@ impl<T: Element> Space for Coordinates<'_, T> {
     }
 
     fn points(&self, rows: &[usize], worker: Worker) -> Result<Matrix> {
-        self.sample.fetch_rows(T::data(self.x), rows, worker)
+        self.sample.fetch_rows(self.x, rows, worker)
     }
 
     fn probe<'a>(&'a self, points: &Matrix) -> Result<Probe<'a>> {
         let panel = Panel::new(points.rows())?;
         Ok(Box::new(move |rows, out| {
-            panel.fill(
-                Measure::SquaredDistance,
-                self.x.slice(rows),
-                0..STRIP,
-                out.as_flattened_mut(),
-                STRIP,
-            );
+            let x = self.x.slice(rows);
+            for part in x.parts(x.shape().0) {
+                let out = out[part.clone()].as_flattened_mut();
+                with_wide!(x.slice(part).widened(), x => panel.fill(Measure::SquaredDistance, x, 0..STRIP, out, STRIP));
+            }
         }))
     }
 
@@ -98,7 +98,7 @@ impl<T: Element> Space for Coordinates<'_, T> {
         const BLOCK: usize = 2048;
         const TILE: usize = 128;
         let packed = Packed::new(&clusters.centers, Some(&clusters.indices))?;
-        let mut values = memory::zeroed(self.x.n)?;
+        let mut values = memory::zeroed(self.sample.n)?;
         worker.for_each(
             self.work(1),
             values.chunks_mut(BLOCK).enumerate(),
@@ -124,7 +124,7 @@ impl<T: Element> Space for Coordinates<'_, T> {
     }
 
     fn coordinates(&self) -> Option<Data<'_>> {
-        Some(T::data(self.x))
+        Some(self.x)
     }
 
     fn has_subsets(&self) -> bool {
@@ -134,8 +134,8 @@ impl<T: Element> Space for Coordinates<'_, T> {
     fn on_subset(&self, subset: &Subset, body: OnSpace) -> Result<()> {
         let sample = subset.sample()?;
         if subset.is_gathered() {
-            return body(&Coordinates::new(subset.copy(T::data(self.x))?.rows(), sample));
+            return body(&Coordinates::new(subset.copy(self.x)?.rows(), sample));
         }
-        body(&Coordinates::new(Rows::new(&self.x.gather(subset.rows)?, self.x.d), sample))
+        with_rows!(self.x, x => body(&Coordinates::new(Rows::new(&x.gather(subset.rows)?, x.d), sample)))
     }
 }

@@ -15,7 +15,6 @@ use crate::methods::centroid::clusters::{Clusters, Summary};
 use crate::methods::centroid::simd::residuals::Packed;
 use crate::methods::centroid::simd::screen::BATCH;
 use crate::methods::centroid::space::{Partition, Pass, Space, Ties};
-use crate::numeric::linalg::Element;
 
 /// From here on, assigning a row is many times the work of adding it.
 const MANY_CLUSTERS: usize = 128;
@@ -34,8 +33,8 @@ pub fn bytes_per_run(n: usize, d: usize, k: usize) -> f64 {
     12.0 * n as f64 + 8.0 * blocks as f64 * Packed::size(k, d) as f64
 }
 
-pub struct CoordinatePartition<'a, T> {
-    space: &'a Coordinates<'a, T>,
+pub struct CoordinatePartition<'a> {
+    space: &'a Coordinates<'a>,
     ties: Ties,
     labels: Vec<u32>,
     bounds: Vec<Bounds>,
@@ -51,9 +50,9 @@ struct Latest {
     weights: Vec<f64>,
 }
 
-impl<'a, T: Element> CoordinatePartition<'a, T> {
-    pub fn new(space: &'a Coordinates<'a, T>, ties: Ties) -> Result<Self> {
-        let n = space.x.n;
+impl<'a> CoordinatePartition<'a> {
+    pub fn new(space: &'a Coordinates<'a>, ties: Ties) -> Result<Self> {
+        let n = space.sample.n;
         Ok(Self {
             space,
             ties,
@@ -72,7 +71,7 @@ impl<'a, T: Element> CoordinatePartition<'a, T> {
         k: usize,
         worker: Worker,
     ) -> Result<Sums> {
-        let (n, d) = (self.space.x.n, self.space.x.d);
+        let (n, d) = (self.space.sample.n, self.space.width());
         match assign.filter(|_| k >= MANY_CLUSTERS && n < FEW_BLOCKS * block_rows(n, d, k)) {
             Some(assign) => self.sweep_in_two_steps(assign, accumulate, k, worker),
             None => self.local_sums(assign, accumulate, k, worker)?.across_ranks(worker),
@@ -86,8 +85,8 @@ impl<'a, T: Element> CoordinatePartition<'a, T> {
         k: usize,
         worker: Worker,
     ) -> Result<Sums> {
-        let (space, d) = (self.space, self.space.x.d);
-        let size = block_rows(space.x.n, d, k);
+        let (space, d) = (self.space, self.space.width());
+        let size = block_rows(space.sample.n, d, k);
         let blocks = self.labels.chunks_mut(size).zip(self.bounds.chunks_mut(size)).enumerate();
         let partial = worker.map(space.work(k), blocks, |worker, (number, (labels, bounds))| {
             let block = Block::new(space, number * size, labels, bounds, k);
@@ -108,7 +107,7 @@ impl<'a, T: Element> CoordinatePartition<'a, T> {
         worker: Worker,
     ) -> Result<Sums> {
         const TASK: usize = 8 * BATCH;
-        let (space, d) = (self.space, self.space.x.d);
+        let (space, d) = (self.space, self.space.width());
         let tasks = self.labels.chunks_mut(TASK).zip(self.bounds.chunks_mut(TASK)).enumerate();
         let changes = worker.map(space.work(k), tasks, |_, (number, (labels, bounds))| {
             let (span, mut moves) = (0..labels.len(), Vec::new());
@@ -165,7 +164,7 @@ impl<'a, T: Element> CoordinatePartition<'a, T> {
     }
 }
 
-impl<T: Element> Partition for CoordinatePartition<'_, T> {
+impl Partition for CoordinatePartition<'_> {
     fn pass(&mut self, clusters: &Clusters, pass: Pass, worker: Worker) -> Result<Summary> {
         let (k, lean) = (clusters.k(), pass != Pass::Means);
         let indices = lean.then_some(&clusters.indices);

@@ -22,7 +22,7 @@ fn plain_labels(isa: Isa, x: Rows, clusters: &Clusters, ties: Ties) -> Vec<u32> 
     let packed = Packed::new(&clusters.centers, Some(&clusters.indices)).unwrap();
     let mut residuals = vec![[0.0; 2]; clusters.k()];
     let label = |i| {
-        measure(isa, x, &packed, |j| (i, j), &mut residuals);
+        measure(isa, x.into(), &packed, |j| (i, j), &mut residuals);
         ties.choose(i, residuals.iter().map(|&[square, p]| cost(square, p))).0
     };
     (0..x.n).map(label).collect()
@@ -48,7 +48,7 @@ proptest! {
         for isa in Isa::available() {
             let random = &mut stream(seed, Purpose::Restart, 0);
             let x = draw(n, d, whole, random);
-            let space = Coordinates { x: x.rows(), sample: Sample::plain(n), isa };
+            let space = Coordinates { x: x.rows().into(), sample: Sample::plain(n), isa };
             let mut partition = space.partition(ties).unwrap();
             let mut clusters = Clusters::without_lean(draw(k, d, whole, random)).unwrap();
             for size in [0.0, 1e-7, 0.01, 0.0, 0.1, 0.003, 1.0, 0.03, 0.03] {
@@ -77,7 +77,7 @@ fn many_clusters_of_which_few_move_give_the_plain_labels_and_means() {
         let random = &mut stream(1, Purpose::Restart, 0);
         let mut x = draw(n, d, false, random);
         scale(&mut x.values, unit);
-        let space = Coordinates { x: x.rows(), sample: Sample::plain(n), isa };
+        let space = Coordinates { x: x.rows().into(), sample: Sample::plain(n), isa };
         let mut partition = space.partition(Ties::Lowest).unwrap();
         let mut clusters =
             Clusters::without_lean(x.rows().slice(0..k).to_matrix().unwrap()).unwrap();

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::methods::centroid::clusters::{Clusters, Summary};
 use crate::methods::centroid::simd::residuals::{Entry, Packed, accumulate, accumulate_observed};
-use crate::numeric::linalg::{Data, Element, Matrix, Rows, add_scaled, with_rows};
+use crate::numeric::linalg::{Data, Matrix, add_scaled};
 use crate::numeric::simd::Isa;
 
 /// Running sums are counted afresh once what has passed through them is this many times what is
@@ -37,15 +37,15 @@ impl Sums {
         entries: &[Entry],
         ahead: usize,
     ) {
-        with_rows!(x, x => match lean {
-            true => self.add_entries::<_, true>(x, about, entries, ahead),
-            false => self.add_entries::<_, false>(x, about, entries, ahead),
-        })
+        match lean {
+            true => self.add_entries::<true>(x, about, entries, ahead),
+            false => self.add_entries::<false>(x, about, entries, ahead),
+        }
     }
 
-    fn add_entries<T: Element, const LEAN: bool>(
+    fn add_entries<const LEAN: bool>(
         &mut self,
-        x: Rows<T>,
+        x: Data,
         about: &Packed,
         entries: &[Entry],
         ahead: usize,
@@ -54,9 +54,9 @@ impl Sums {
         let sums = &mut self.clusters;
         match &mut self.observed {
             Some(observed) => {
-                accumulate_observed::<T, LEAN>(isa, x, about, count, ahead, entry, [sums, observed])
+                accumulate_observed::<LEAN>(isa, x, about, count, ahead, entry, [sums, observed])
             }
-            None => accumulate::<T, LEAN>(isa, x, about, count, ahead, entry, sums),
+            None => accumulate::<LEAN>(isa, x, about, count, ahead, entry, sums),
         }
     }
 
