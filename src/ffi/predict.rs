@@ -21,7 +21,15 @@ struct Query {
     answer: fn(&Fitted, NewRows, Worker) -> Result<Vec<f64>>,
 }
 
-static QUERIES: [Query; 5] = [
+static QUERIES: [Query; 6] = [
+    Query {
+        name: "cells",
+        width: |model| model.d,
+        answer: |model, new, _| {
+            model.check_form(new, false)?;
+            Ok(new.x.to_matrix()?.values)
+        },
+    },
     Query { name: "losses", width: Fitted::k, answer: Fitted::losses },
     Query {
         name: "probabilities",
@@ -119,8 +127,8 @@ pub unsafe extern "C" fn geomexp_predict_top_data(
 
 /// Writes n x `width` numbers for the rows of a view. `name` is "losses", "probabilities", "log_density",
 /// "filled" or "transform": what `geomexp_predict_losses`, `geomexp_predict_probabilities`,
-/// `geomexp_predict_log_density`, `geomexp_fill_missing` or `geomexp_model_transform` gives. With `out`
-/// NULL, only reports the width; otherwise `width` may be NULL.
+/// `geomexp_predict_log_density`, `geomexp_fill_missing` or `geomexp_model_transform` gives; or "cells", the
+/// model's columns, coded as in its fit. With `out` NULL, only reports the width; otherwise `width` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_predict_values(
     model: *const geomexp_model,

@@ -20,7 +20,7 @@ export kernel_matrix, median_distance, expectile_loss, quadrature_weights
 export predict_losses, model_score, save_model, load_model
 export adjusted_rand_index, normalized_mutual_information, variation_of_information
 export misclassification, silhouette_widths, davies_bouldin, tail_ratios, stability, sweep_k
-export suggested_k, NeighborsKernel, neighbors_kernel, fill_missing
+export suggested_k, NeighborsKernel, neighbors_kernel, fill_missing, unseen_levels
 export mixture_clust, predict_probabilities, predict_log_density, draw_points
 export predict_top, update_model, slim_model, model_from_centers
 export smooth_curves, evaluate_curves, labels_by_id
@@ -30,6 +30,7 @@ include("raw.jl")
 
 include("inputs.jl")
 include("table.jl")
+include("types.jl")
 include("errors.jl")
 include("callbacks.jl")
 include("view.jl")
@@ -46,6 +47,7 @@ include("handle.jl")
 include("results.jl")
 include("model.jl")
 include("properties.jl")
+include("fields.jl")
 include("fit.jl")
 include("predict.jl")
 include("mixture.jl")

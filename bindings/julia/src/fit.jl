@@ -7,6 +7,7 @@ one value. `X` may be any array of reals; a dense matrix of `Float64`, `Float32`
 
 `X` may also be a table: a named tuple of vectors or, with Tables.jl loaded, any table. Its rows are
 the points, `dims` defaults to 1, and the model matches the columns of later tables by name.
+Columns may be text, categorical, `Bool`, dates, times or periods. Levels are matched by name too.
 And it may be the result of [`smooth_curves`](@ref).
 
 # Keywords
@@ -15,8 +16,9 @@ And it may be the result of [`smooth_curves`](@ref).
 | :-- | :-- | :-- |
 | `dims` | 2 | With 1, points are rows: of `X`, of `init_centers` and the like, and of the result |
 | `weights` | equal | `n` weights, none negative |
-| `scale` | `:none` | `:standard` (or `true`), `:robust` or `:power`. Centres stay in the data's units |
-| `missing` | `:error` | With `:allow`, `missing` and `NaN` are holes: see [`fill_missing`](@ref) |
+| `scale` | `:none` | `:standard` (or `true`), `:robust` or `:power`. Centres stay in the data's units. Beside categories or times, `:standard` is the default |
+| `column_types` | as they are | Such as `(zip = :unordered,)`; or `:continuous`, `:count`, `:binary`, `:ordered` |
+| `missing` | `:error` | With `:allow`, as in a mixture, `missing` and `NaN` are holes: see [`fill_missing`](@ref) |
 | `trim` | 0 | The share of the weight to leave out as outliers, which get the label 0 |
 | `n_components` | all | Cluster on this many principal components, taken after `scale` |
 | `rng`, `seed` | `Random.default_rng()` | The generator to draw a seed from, or the seed itself, of any integer type |

@@ -45,7 +45,8 @@ end
 function Job{T}(method::Symbol, data, @nospecialize(kernel), options::Options) where {T}
     dims = checked_dims(pop!(options, :dims, default_dims(data)))
     resolve_aliases!(options)
-    holes = string(get(options, :missing, :error)) == "allow"
+    holes = string(get(options, :missing, method === :mixture ? :allow : :error)) == "allow"
+    data = typed(data, pop!(options, :column_types, nothing))
     x = allowing_holes(Points{T}(data, "X", dims), holes)
     weights = one_each(pop!(options, :weights, nothing), "weights", x.n, "points")
     source = has_kernel(method) ? kernel_source(kernel) : nothing

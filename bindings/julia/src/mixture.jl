@@ -2,7 +2,7 @@
     mixture_clust(X, k; keywords...) -> GeomExp.Model
 
 A mixture of skewed densities, each with its own share, centre, scatter matrix and index. It does not
-depend on the features' units. `k` is a number, or a range such as `1:9` to choose from.
+depend on the features' units, and takes `missing` by default. `k` is a number, or a range such as `1:9` to choose from.
 
 It takes the data and keywords of [`kmeans_clust`](@ref), but for `init`, `n_refine`, `trim`,
 `tie_break` and `empty_cluster`; and these:
@@ -60,17 +60,20 @@ end
     draw_points(model, n; rng, seed, dims = model.dims) -> (; points, assignments)
 
 `n` random points from a mixture, and the cluster of each. `rand([rng,] model, n)` gives the points.
+After a fit to categories or times, they are a named tuple of columns.
 """
 function draw_points(
     model::Model, n::Integer; rng = nothing, seed = nothing, dims::Integer = model.dims,
-)::@NamedTuple{points::Matrix{Float64}, assignments::Vector{Int}}
+)::NamedTuple{(:points, :assignments)}
     bits = whole_number(Int64, draw_seed!(given((; rng, seed)))[:seed], "seed") % UInt64
     count = checked_count(n, "n", 0)
     points, labels = Matrix{Float64}(undef, model.n_features, count), Vector{Int32}(undef, count)
     check(Raw.geomexp_model_draw(model.handle, count, bits, points, length(points), labels, count))
-    return (points = oriented(points, dims), assignments = labels .+ 1)
+    shown = is_mixed(model) ? typed_table(model, points) : oriented(points, dims)
+    return (points = shown, assignments = labels .+ 1)
 end
 
 Base.rand(rng::AbstractRNG, model::Model, n::Integer) = draw_points(model, n; rng).points
-Base.rand(rng::AbstractRNG, model::Model) = vec(rand(rng, model, 1))
+Base.rand(rng::AbstractRNG, model::Model) =
+    is_mixed(model) ? map(only, rand(rng, model, 1)) : vec(rand(rng, model, 1))
 Base.rand(model::Model, n::Integer) = rand(default_rng(), model, n)

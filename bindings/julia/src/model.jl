@@ -26,6 +26,10 @@ for other centres, see [`model_from_centers`](@ref).
 of the library, such as `cluster_means` and `cluster_sds`, is a property under its own name, with
 matrices laid out like `centers`: see `propertynames(model)`.
 
+`column_types` says what each column held. In `centers`, levels are codes from 0 and times are
+seconds; `prototypes` has them as a table, with each cluster's commonest levels.
+`level_shares[column][level]` is that level's share of each cluster.
+
 With a kernel, `centers` and `indices` are weights on the `n` points, or on the landmarks.
 """
 struct Model
@@ -139,7 +143,7 @@ function model_points(
     end
     (data isa Curves || grid !== nothing) &&
         throw(ArgumentError("this model was not fitted to smooth_curves(...), so it takes no curves"))
-    data = data isa Table ? matched(data, model.column_names, "X") : data
+    data = data isa Table ? typed_for(matched(data, model.column_names, "X"), fields_of(model)) : data
     x = Points{choose_type(data)}(data, "X", dims, model.n_features)
     require_dimension(x, model.n_features, "the model")
     return allowing_holes(x, has_result(model.handle, :allows_missing))

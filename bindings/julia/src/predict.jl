@@ -91,15 +91,18 @@ end
 """
     fill_missing(model, X; dims = model.dims, n_threads = 0)
 
-`X` with each hole filled by the mean of its point's cluster, for a model that was fitted with
-`missing = :allow`. A mixture gives the mean given the point's other values. A table gives a named
-tuple of the model's columns, and an array a matrix.
+`X` with each hole filled by the mean of its point's cluster, for a mixture or a model that was fitted
+with `missing = :allow`. A mixture gives the mean given the point's other values, and a category gets
+its likeliest level. A table gives a named tuple of the model's columns, and an array a matrix.
 """
 function fill_missing(model::Model, X; dims::Integer = model.dims, n_threads::Integer = 0)
     x = model_points(storage_type, model, X, dims)
     filled = predict_values("filled", x.d, model, x, n_threads)
     x.source isa Table || return oriented(filled, dims)
-    return (; (Symbol(name) => filled[j, :] for (j, name) in enumerate(x.source.names))...)
+    (; names, columns), fields = x.source, fields_of(model)
+    column(j) =
+        haskey(fields, j) ? filled_column(fields[j], columns[j].values, filled[j, :]) : filled[j, :]
+    return (; (Symbol(name) => column(j) for (j, name) in enumerate(names))...)
 end
 
 "The library's `width` values of this `name` for each point, in a column."

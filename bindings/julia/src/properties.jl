@@ -12,8 +12,11 @@ function further_results(model::Model)::Vector{ResultInfo}
     return filter(is_further, list_results(model.handle))
 end
 
-Base.propertynames(model::Model, ::Bool = false) =
-    (fieldnames(Model)..., :column_names, :ids, (info.name for info in further_results(model))...)
+Base.propertynames(model::Model, ::Bool = false) = (
+    fieldnames(Model)..., :column_names, :column_types, :ids,
+    (has_kernel(model.method) || !is_mixed(model) ? () : (:prototypes,))...,
+    (info.name for info in further_results(model))...,
+)
 
 is_slim(model::Model)::Bool = !has_result(model.handle, :labels)
 
@@ -39,6 +42,9 @@ function further_result(model::Model, name::Symbol)
     handle = getfield(model, :handle)
     return remembered(handle, name) do
         name === :column_names && return read_texts(Raw.geomexp_model_column_names, handle)
+        name === :column_types && return column_types(model)
+        name === :prototypes && return prototypes(model)
+        name === :level_shares && has_result(handle, name) && return level_shares(model)
         listed = further_results(model)
         position = findfirst(info -> info.name === name, listed)
         position === nothing && throw(ArgumentError(

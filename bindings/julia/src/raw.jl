@@ -117,6 +117,8 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_data_set_array(
     data::Ptr{Data}, name::Cstring, values::Ptr{Cvoid}, element::Cstring, len::Csize_t)::Status
 @bind geomexp_data_set_column_names(data::Ptr{Data}, names::Ptr{Cstring}, count::Csize_t)::Status
+@bind geomexp_data_set_column_type(
+    data::Ptr{Data}, column::Csize_t, type::Cstring, levels::Ptr{Cstring}, count::Csize_t)::Status
 @bind geomexp_data_free(data::Ptr{Data})::Cvoid
 
 # Fitting and predicting
@@ -129,6 +131,8 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_predict_values(
     model::Ptr{Model}, data::Ptr{Data}, name::Cstring, out::Ptr{Float64}, len::Csize_t,
     width::Ptr{Csize_t})::Status
+@bind geomexp_count_unseen_levels(
+    model::Ptr{Model}, data::Ptr{Data}, counts::Ptr{Csize_t}, len::Csize_t)::Status
 @bind geomexp_score(model::Ptr{Model}, data::Ptr{Data}, out::Ptr{Float64})::Status
 @bind geomexp_model_update_data(
     model::Ptr{Model}, data::Ptr{Data}, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
@@ -148,6 +152,10 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
     model::Ptr{Model}, names::Ptr{Cstring}, count::Csize_t, out::Ptr{Ptr{Model}})::Status
 @bind geomexp_model_column_names(
     model::Ptr{Model}, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
+@bind geomexp_model_column_types(
+    model::Ptr{Model}, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
+@bind geomexp_model_levels(
+    model::Ptr{Model}, column::Csize_t, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
 @bind geomexp_match_columns(
     wanted::Ptr{Cstring}, n_wanted::Csize_t, names::Ptr{Cstring}, count::Csize_t, what::Cstring,
     positions::Ptr{Csize_t}, len::Csize_t)::Status

@@ -1,6 +1,9 @@
 # Data with named columns.
 
-"A table's columns, not copied. Its rows are the points, whatever `dims` is."
+"""
+A table's columns, not copied. Its rows are the points, whatever `dims` is. Serialized models of curves
+hold one, so its fields are frozen.
+"""
 struct Table
     names::Vector{String}
     columns::Vector{AbstractVector}

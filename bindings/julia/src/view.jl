@@ -8,6 +8,7 @@ function on_view(call::F, x::Points{T}; arrays...)::Nothing where {F,T}
         element = element_name(T)
         check(Raw.geomexp_data_new(x.pointer, element, x.n, x.d, x.d, 1, view))
         source isa Table && check(Raw.geomexp_data_set_column_names(view[], source.names, x.d))
+        source isa Table && declare_types(view[], source)
         for (name, array) in arrays
             array.pointer == C_NULL && continue
             check(Raw.geomexp_data_set_array(view[], name, array.pointer, "f64", array.n))

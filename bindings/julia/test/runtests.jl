@@ -11,7 +11,7 @@ using Test
 include("helpers.jl")
 
 const SUITES = [
-    "package", "golden", "inputs", "tables", "options", "aliases", "kernels", "models", "callbacks",
+    "package", "golden", "inputs", "tables", "types", "options", "aliases", "kernels", "models", "callbacks",
     "metrics", "preparing", "mixture", "neighbors", "curves", "serving", "concurrency", "interrupt",
     "examples",
 ]

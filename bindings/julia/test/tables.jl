@@ -42,7 +42,8 @@ end
 end
 
 @testset "refusals name the column" begin
-    @refuses ArgumentError kmeans_clust((a = 1:3, kind = ["x", "y", "z"]), 2) "X[1, :kind] is \"x\""
+    @refuses ArgumentError kmeans_clust((a = 1:3, kind = [1.5, "?", 2]), 2) "X[2, :kind] is \"?\""
+    @refuses ArgumentError median_distance((a = 1:3, kind = ["x", "y", "z"])) "X[1, :kind] is \"x\""
     @refuses ArgumentError kmeans_clust((a = 1:3, b = [1, missing, 2]), 2) "X[2, :b] is missing"
     @refuses ArgumentError kmeans_clust((a = 1:3, gone = fill(NaN, 3)), 2; missing = :allow) "\"gone\""
     @refuses DimensionMismatch kmeans_clust((a = 1:3, b = 1:2), 2) "column b" "2" "3"

@@ -8,8 +8,8 @@
 #' Ctrl-C stops a fit. One that reaches `max_iter` returns with a warning of class
 #' `geomexp_not_converged`.
 #'
-#' @param x A numeric or logical matrix, vector or data frame with one point or curve in each row;
-#'   a formula such as `~ a + log(b)`; or what [smooth_curves()] returns. With
+#' @param x A data frame, or a numeric or logical matrix or vector, with one point or curve in each
+#'   row; a formula such as `~ a + log(b)`; or what [smooth_curves()] returns. With
 #'   [precomputed_kernel()], the square matrix of kernel values.
 #' @param k The number of clusters, or a matrix of centres to start from.
 #' @param kernel A [kernel][kernels], one of kernlab's, or a function to pass to
@@ -51,14 +51,23 @@
 #' | --- | --- | --- |
 #' | `scale` | `TRUE` or `"standard"`; `"robust"`; or `"power"`, which also evens out skew | none |
 #' | `missing` | With `"allow"`, a row counts by the cells that it has | `"error"` |
+#' | `column_types` | Overrules what columns hold, as in `c(zip = "unordered")` | their class |
 #' | `trim` | The share of the weight, below 0.5, to leave out as outliers, with label 0 | 0 |
 #' | `n_components` | Cluster on this many principal components, taken after `scale` | 0, all |
 #'
 #' @section Columns with a class:
+#' Factors and text are `"unordered"`, `"ordered"` or `"binary"`, and logicals are `"binary"`.
+#' Numbers are `"continuous"` or a `"count"`. Dates, times and durations are numbers in one unit.
+#' New data are matched by the names of their levels: see [unseen_levels()]. A column that differs
+#' in nearly every row is refused: give it as `id`, or leave it out.
+#'
+#' A mixture gives each level a probability. The other methods standardise the numbers and times of
+#' such a frame, unless `scale` is set. Two unordered levels are then as far apart as two average
+#' rows in one number, and ordered ones are their standardised positions.
+#'
 #' `integer64`, labelled and `units` columns, time series and sparse matrices are read by their
 #' values, whether or not their package is loaded. A missing-value code counts as `NA`, and new data
-#' must be in the same units. Dates, times, factors and other classes with no [as.double()] method
-#' are refused by name.
+#' must be in the same units. Other classes with no [as.double()] method are refused by name.
 #'
 #' @section Coming from kmeans:
 #' As for [stats::kmeans()], `centers` stands for `k`, `nstart` for `n_init` (ignored if the centres
@@ -123,6 +132,9 @@
 #'   kernel's trace left out.
 #' * `cluster_means`, `cluster_sds`: each cluster's weighted means and standard deviations, in the
 #'   units of `x`. The divisor is the cluster's weight.
+#' * `column_types`. With factors, text or times, `prototypes` has the centres as a data frame, with
+#'   each cluster's commonest levels; in `centers`, levels are codes from 0 and times are seconds.
+#'   `level_shares` has a matrix for each column with levels: their shares in each cluster.
 #' * With `scale`: `scale_centers`, `scale_spreads`, and for `"power"` `scale_powers`. Without it,
 #'   `dominant_column` and `dominant_share` where one column holds nearly all the variance.
 #' * With `trim`: `n_outliers`, and the loss `trim_threshold` above which a row is one. Sizes and
@@ -209,8 +221,10 @@ fit_clusters <- function(x, data, id, seed, progress, ranks, keep_data, request)
   prepare <- function() {
     if (!identical(progress, only_prepare)) check_progress(progress)
     # Any other value is the library's to refuse.
-    holes <- !identical(request$options[["missing"]] %||% "error", "error")
-    input <- read_input(x, data, id, holes)
+    usual <- if (isTRUE(request$mixture)) "allow" else "error"
+    holes <- !identical(request$options[["missing"]] %||% usual, "error")
+    input <- read_input(x, data, id, holes, request$options[["column_types"]])
+    request$options[["column_types"]] <- NULL
     list(
       table = input$table, recipe = input$recipe,
       settings = as_settings(request, input$table, input$smoother),

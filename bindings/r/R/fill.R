@@ -1,9 +1,9 @@
 #' Fill the holes in a table
 #'
 #' Each missing value becomes the mean of its column in the row's cluster. A mixture gives the
-#' mean given the row's other cells.
+#' mean given the row's other cells. A factor gets the commonest or likeliest level.
 #'
-#' @param fit A fit made with `missing = "allow"`.
+#' @param fit A mixture, or a fit made with `missing = "allow"`.
 #' @param data A matrix or data frame; by default the data of the fit.
 #' @return `data`, with the holes filled in the columns that were clustered. Where those are not
 #'   its own columns, as with `~ log(a)`, a matrix of them.
@@ -19,7 +19,7 @@ fill_missing <- function(fit, data = NULL) {
   filled <- filled_rows(fit, table)
   columns <- own_positions(table, data)
   if (is.null(columns)) {
-    return(filled)
+    return(if (is_mixed(fit)) as_typed_frame(filled, fit) else filled)
   }
   if (!is.data.frame(data)) {
     data <- without_class(data)
@@ -27,13 +27,34 @@ fill_missing <- function(fit, data = NULL) {
   }
   for (j in which(colSums(is.na(table_matrix(table))) > 0)) {
     column <- data[[columns[j]]]
-    data[[columns[j]]] <- if (inherits(column, "units")) {
+    type <- fit[["types"]][[j]]
+    data[[columns[j]]] <- if (!is.null(type)) {
+      fill_typed(column, filled[, j], type)
+    } else if (inherits(column, "units")) {
       `attributes<-`(filled[, j], attributes(column))
     } else {
       unname(filled[, j])
     }
   }
   data
+}
+
+# A column keeps its class, unless it has nothing but holes. A factor gains any level that it lacks.
+fill_typed <- function(column, cells, type) {
+  own <- as_cells(without_class(column))
+  holes <- is.na(own$values)
+  if (is.logical(column) && all(holes)) {
+    return(as_values(cells, type))
+  }
+  if (is.double(own$type$empty)) type <- own$type
+  values <- as_values(cells[holes], type)
+  if (is.factor(column) || is.character(column)) {
+    values <- as.character(values)
+    if (is.factor(column)) levels(column) <- union(levels(column), values)
+  } else if (!is.null(type$levels)) {
+    values <- utils::type.convert(as.character(values), as.is = TRUE)
+  }
+  replace(column, holes, values)
 }
 
 filled_rows <- function(fit, table) predict_values(fit, table, "filled", table$columns)

@@ -85,6 +85,7 @@ new_fit <- function(model, kernel, table = NULL, all_rows = TRUE) {
   fit <- name_basis(mark_absent(fit), if (all_rows) table$rows)
   if (endsWith(fit$method, "kmeans")) fit <- add_sums_of_squares(fit)
   if (is_mixture(fit)) fit <- name_mixture_results(fit)
+  fit <- add_types(fit, model, table)
   structure(fit, class = c("geomexp_fit", if (fit$method == "kmeans") "kmeans"))
 }
 

@@ -1,12 +1,13 @@
 # From what the user passes to a table. A fit keeps the recipe, to read later data in the same way.
 
-read_input <- function(x, data, id, holes) {
+read_input <- function(x, data, id, holes, column_types = NULL) {
   if (is_formula(x) && is.null(data)) {
     abort("argument", "a formula needs its data by name, as in `data = d`")
   }
   if (!is_formula(x) && !is.null(data)) abort("argument", "`data` is only for a formula in `x`")
   if (is_curves(x)) {
     if (!is.null(id)) abort("argument", "for curves, give `id` to smooth_curves()")
+    if (!is.null(column_types)) abort("argument", "curves have no `column_types`")
     recipe <- list(layout = x$layout)
     return(list(table = matrix_table(x$coefficients), recipe = recipe, smoother = x$smoother))
   }
@@ -14,7 +15,8 @@ read_input <- function(x, data, id, holes) {
   if (!is.null(id)) require_columns(data %||% x, as_string(id, "id"), what)
   recipe <- if (is_formula(x)) learn_formula(x, as_frame(data, what), id) else list(id = id)
   table <- read_rows(list(recipe = recipe), data %||% x, what, like = NULL, holes = holes)
-  list(table = table, recipe = recipe)
+  recipe$column_types <- column_types
+  list(table = overrule_types(table, column_types), recipe = recipe)
 }
 
 read_rows <- function(fit, data, what, like = fit, holes = allows_missing(fit)) {
@@ -24,12 +26,12 @@ read_rows <- function(fit, data, what, like = fit, holes = allows_missing(fit)) 
   recipe <- fit$recipe
   ids <- ids_of(data, recipe$id)
   if (is.null(recipe$terms) || has_terms_ready(like, data)) {
-    return(as_table(data, what, like, ids, skip = if (is.null(like)) recipe$id, holes = holes))
+    return(as_table(data, what, like, ids, if (is.null(like)) recipe$id, holes, typed = TRUE))
   }
   data <- as_frame(data, what)
   frame <- apply_formula(recipe, data, what)
   row.names(frame) <- row_names(data)
-  as_table(frame, what, like, ids, holes = holes)
+  as_table(frame, what, like, ids, holes = holes, typed = TRUE)
 }
 
 # Such as the fit's own centres, whose columns are called "log(b)".

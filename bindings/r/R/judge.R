@@ -105,7 +105,7 @@ labelled_rows <- function(fit, table, what, labels, weights = NULL) {
   if (!is.null(weights)) weights <- as_row_values(weights, "weights", table)
   # Only with a model that has outliers does the library know their mark.
   kept <- if (isTRUE(fit[["n_outliers"]] > 0)) rep(TRUE, table$n) else labels > 0
-  rows <- if (all(kept)) table else matrix_table(table_matrix(table)[kept, , drop = FALSE])
+  rows <- if (all(kept)) table else table_rows(table, kept)
   model_args(
     fit, x = rows, labels = labels[kept], weights = weights[kept], given = table, kept = kept
   )

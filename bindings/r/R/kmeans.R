@@ -23,13 +23,17 @@ translate_centers <- function(request, table, has_nstart) {
   k <- as_k_or_centers(request, table)
   if (is.data.frame(k) || (length(dim(k)) == 2 && length(k) > 1)) {
     if ("init_centers" %in% names(options)) refuse_both("centers", "init_centers")
-    options$init_centers <- table_matrix(as_table(k, "centers", table))
+    options$init_centers <- as_start(k, "centers", table)
     if (has_nstart) options$n_init <- NULL
     k <- nrow(k)
   }
   options[["centers"]] <- NULL
   request[c("k", "options")] <- list(k, options)
   request
+}
+
+as_start <- function(centers, what, table) {
+  in_codes_of(as_table(centers, what, table, typed = TRUE), table)
 }
 
 as_k_or_centers <- function(request, table) {

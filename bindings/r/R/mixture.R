@@ -3,6 +3,7 @@
 #' Each cluster has a share, a centre, a scatter matrix and an index, and all have Student's tails.
 #' So clusters may be elliptical, unequal and lopsided. The fit does not depend on the units of the
 #' columns, and can choose the number of clusters. It also chooses its form, as `print()` says.
+#' It takes a data frame as it comes, with factors, text, dates and missing values.
 #'
 #' @inheritParams expectile_clust
 #' @param k The number of clusters; a range such as `1:9` to choose it from; or a matrix of centres
@@ -20,10 +21,10 @@
 #' | `shrinkage` | How far the scatters are drawn to a common shape; 0 is not at all | 1 |
 #' | `criterion` | What chooses `k`: `"balanced"`, `"bic"` or `"icl"` | `"balanced"` |
 #'
-#' `scale`, `missing`, `n_components`, the geometries, `init_centers`, `effort`, `n_init`,
-#' `max_iter`, `tol`, `rtol`, `n_threads` and `max_memory` mean what they do for
-#' [expectile_clust()]. With `lean = FALSE`, `tails = "gaussian"` and `shrinkage = 0` this is a
-#' Gaussian mixture.
+#' `scale`, `missing`, `column_types`, `n_components`, the geometries, `init_centers`, `effort`,
+#' `n_init`, `max_iter`, `tol`, `rtol`, `n_threads` and `max_memory` mean what they do for
+#' [expectile_clust()], but `missing` is `"allow"` by default. With `lean = FALSE`,
+#' `tails = "gaussian"` and `shrinkage = 0` this is a Gaussian mixture.
 #'
 #' @return A fit as from [expectile_clust()]. Its `objective` is the mean negative log density, and
 #'   its `indices` are in each cluster's whitened coordinates. It also has:
@@ -113,7 +114,7 @@ simulate.geomexp_fit <- function(object, nsim = 1, seed = NULL, ...) {
   draws <- draw_rows(object, as_whole(nsim, "nsim", min = 1, max = .Machine$integer.max), seed)
   rows <- draws$rows
   if (has_curves(object)) rows <- curve_values(object, rows, derivative = 0)
-  structure(as.data.frame(rows), cluster = draws$labels, seed = seed)
+  structure(as_typed_frame(rows, object), cluster = draws$labels, seed = seed)
 }
 
 draw_rows <- function(fit, n, seed) {

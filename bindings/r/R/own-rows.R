@@ -32,7 +32,7 @@ in_fit_order <- function(fit, table, what) {
   if (is.null(found)) {
     return(table)
   }
-  c(matrix_table(table_matrix(table)[found, , drop = FALSE]), list(position = order(found)))
+  c(table_rows(table, found), list(position = order(found)))
 }
 
 # Values for the rows of own_rows(), in the order that the user gave those.

@@ -149,7 +149,9 @@ fitted.geomexp_fit <- function(object, method = c("centers", "classes"), ...) {
 residuals.geomexp_fit <- function(object, data = NULL, ...) {
   check_measure_dots(data, ...)
   table <- own_rows(object, data)
-  as_given(table_matrix(table) - unname(fitted(object, "centers")), table)
+  residuals <- table_matrix(table) - unname(fitted(object, "centers"))
+  residuals[, which(has_names(object[["types"]]))] <- NA
+  as_given(residuals, table)
 }
 
 #' @rdname predict.geomexp_fit

@@ -23,7 +23,10 @@ print.geomexp_fit <- function(x, digits = max(3, getOption("digits") - 3), ...) 
   if (has_curves(x)) {
     return(invisible(x))
   }
-  if (has_kernel(x) || is_mixture(x)) {
+  if (is_mixed(x)) {
+    print_columns("Means", typed_means(x), digits)
+    print_levels(x, digits)
+  } else if (has_kernel(x) || is_mixture(x)) {
     print_columns("Means", x[["cluster_means"]], digits)
   } else {
     print_columns("Centres", x$centers, digits)
@@ -37,8 +40,9 @@ print.summary.geomexp_fit <- function(x, digits = max(3, getOption("digits") - 3
   writeLines(c(strwrap(fit_heading(x$fit, digits), exdent = 2), ""))
   print(x$clusters, digits = digits, row.names = FALSE)
   if (!has_curves(x$fit)) {
-    print_columns("Means", x$fit[["cluster_means"]], digits)
-    print_columns("Standard deviations", x$fit[["cluster_sds"]], digits)
+    print_columns("Means", typed_means(x$fit), digits)
+    print_columns("Standard deviations", typed_deviations(x$fit), digits)
+    if (is_mixed(x$fit)) print_levels(x$fit, digits)
   }
   print_trials("Radii tried:", x$fit$radius_profile, digits)
   if (chose_k(x$fit)) print_trials("Numbers of clusters tried:", x$fit$k_profile, digits)
@@ -64,10 +68,21 @@ cluster_table <- function(fit) {
 counted <- function(count, noun) paste0(count, " ", noun, if (count != 1) "s")
 
 print_columns <- function(title, values, digits, most = 8) {
-  if (is.null(values)) {
+  if (length(values) == 0) {
     return()
   }
   if (ncol(values) > most) title <- paste0(title, ", ", most, " of ", ncol(values), " columns")
   writeLines(c("", paste0(title, ":")))
   print(values[, seq_len(min(most, ncol(values))), drop = FALSE], digits = digits)
+}
+
+print_levels <- function(fit, digits, most = 8) {
+  for (j in seq_len(min(most, length(fit$level_shares)))) {
+    shares <- fit$level_shares[[j]]
+    commonest <- rank(-colSums(fit$cluster_weights * shares, na.rm = TRUE), ties.method = "first")
+    if (ncol(shares) > most) shares <- shares[, order(commonest), drop = FALSE]
+    print_columns(paste("Shares of", names(fit$level_shares)[j]), round(shares, 2), digits, most)
+  }
+  rest <- length(fit$level_shares) - most
+  if (rest > 0) writeLines(c("", paste("`level_shares` has", counted(rest, "more column"))))
 }

@@ -40,7 +40,7 @@ scene_of <- function(fit, data, type = "points") {
 labelled_scene <- function(fit, data) {
   own_scene <- function(table) {
     list(
-      rows = table_matrix(table), labels = own_labels(fit), losses = fit$row_losses,
+      rows = fit_cells(fit, table), labels = own_labels(fit), losses = fit$row_losses,
       weights = fit$settings$weights
     )
   }
@@ -53,9 +53,14 @@ labelled_scene <- function(fit, data) {
   }
   table <- read_rows(fit, data, "data")
   list(
-    rows = table_matrix(table), labels = predict_labels(fit, table),
+    rows = fit_cells(fit, table), labels = predict_labels(fit, table),
     losses = row_minima(predict_losses(fit, table))
   )
+}
+
+# With the fit's own codes, as its centres have.
+fit_cells <- function(fit, table) {
+  if (is_mixed(fit)) predict_values(fit, table, "cells", table$columns) else table_matrix(table)
 }
 
 column_labels <- function(rows) colnames(rows) %||% paste("Column", seq_len(ncol(rows)))

@@ -71,7 +71,7 @@ model_from_centers <- function(centers, indices = NULL, weights = NULL) {
 
 # A fit for a model made from that of `fit`. It keeps what does not belong to the old rows.
 successor <- function(fit, model, rows = NULL, weights = NULL, weighting = NULL) {
-  table <- list(rows = rows, columns = fit$columns, units = fit$units)
+  table <- list(rows = rows, columns = fit$columns, units = fit$units, types = fit[["types"]])
   next_fit <- new_fit(model, fit$kernel, table, all_rows = FALSE)
   settings <- fit$settings
   if (!is.null(settings)) {

@@ -21,6 +21,7 @@ as_option <- function(name, value, table) {
   if (name %in% names(flag_spellings) && (isTRUE(value) || isFALSE(value))) {
     value <- flag_spellings[[name]][1 + value]
   }
+  if (name == "init_centers") value <- as_start(value, name, table)
   type <- .Call(C_option_type, list(name = name))
   value <- switch(type, # the GEOMEXP_OPTION_ codes, from 1
     as_whole(value, name, kind = "option"),

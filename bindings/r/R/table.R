@@ -2,7 +2,9 @@
 # list of columns, and `chosen` says which columns to read, in which order. `like` is a table or a
 # fit whose columns the data must have. `rows` replaces the row names, and `skip` names columns to
 # leave out. `holes` says whether NA is allowed, and is NULL where no option could allow it.
-as_table <- function(x, what = "x", like = NULL, rows = NULL, skip = NULL, holes = NULL) {
+# A `typed` frame may have factors, text and times, and its table then has their `types`.
+as_table <- function(x, what = "x", like = NULL, rows = NULL, skip = NULL, holes = NULL,
+                     typed = FALSE) {
   table <- if (is.data.frame(x)) {
     frame_table(x)
   } else {
@@ -11,6 +13,7 @@ as_table <- function(x, what = "x", like = NULL, rows = NULL, skip = NULL, holes
   if (!is.null(rows)) table$rows <- rows
   table$chosen <- choose_columns(table, like, what)
   if (!is.null(skip)) table$chosen <- setdiff(table$chosen, which(table$columns %in% skip))
+  if (is.list(table$values) && typed) table <- with_types(table, like[["types"]])
   if (is.list(table$values)) check_numeric_columns(table, what)
   check_finite(table, what, holes)
   table$columns <- table$columns[table$chosen]
@@ -140,6 +143,10 @@ matrix_table <- function(x) {
     values = x, n = nrow(x), n_columns = ncol(x), chosen = seq_len(ncol(x)), rows = rownames(x),
     columns = colnames(x)
   )
+}
+
+table_rows <- function(table, rows) {
+  c(matrix_table(table_matrix(table)[rows, , drop = FALSE]), list(types = table[["types"]]))
 }
 
 # A vector of the same length as a row: a centre, an index, or quadrature weights.

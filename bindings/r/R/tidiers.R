@@ -36,13 +36,24 @@ tidy.geomexp_fit <- function(x, ..., what = c("centers", "means", "sds")) {
     return(clusters)
   }
   columns <- make.unique(column_titles(x))
-  centers <- stats::setNames(as.data.frame(unname(cluster_rows(x, what))), columns)
+  centers <- stats::setNames(tidy_rows(x, what), columns)
   leans <- (as_printed || what == "centers") && (has_indices(x) || is_mixture(x))
   after <- c(
     if (leans) stats::setNames(as.data.frame(x$indices), paste0("index_", columns)),
     if (!is.null(x$withinss)) list(withinss = x$withinss)
   )
   list2DF(c(give_way(clusters, columns), centers, give_way(after, columns)))
+}
+
+# A column with named levels has no mean, so it shows the centre's level.
+tidy_rows <- function(fit, what) {
+  rows <- as.data.frame(unname(cluster_rows(fit, what)))
+  if (is_mixed(fit) && what != "sds") {
+    rows <- as_typed_frame(as.matrix(rows), list(types = time_types(fit)))
+    named <- which(has_names(fit$types))
+    if (!has_kernel(fit)) rows[named] <- fit$prototypes[named]
+  }
+  rows
 }
 
 cluster_rows <- function(fit, what) {

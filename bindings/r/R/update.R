@@ -61,7 +61,10 @@ fit_arguments <- function(fit) {
     if (is.list(option$value)) table_matrix(option$value) else option$value
   })
   named <- c(settings[c("k", "kernel", "weights", "init_rows")], rules_in(settings))
-  others <- list(seed = fit$seed, id = fit$recipe$id, keep_data = !is.null(fit$data))
+  others <- list(
+    seed = fit$seed, id = fit$recipe$id, column_types = fit$recipe$column_types,
+    keep_data = !is.null(fit$data)
+  )
   Filter(Negate(is.null), c(named, options, others))
 }
 

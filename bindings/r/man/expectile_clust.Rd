@@ -74,7 +74,7 @@ kernel_expectile_clust(
 )
 }
 \arguments{
-\item{x}{A numeric or logical matrix, vector or data frame with one point or curve in each row;
+\item{x}{A data frame, or a numeric or logical matrix or vector, with one point or curve in each row;
 a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}} returns. With
 \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
 
@@ -145,6 +145,9 @@ of losses and the total weight of each cluster.
 kernel's trace left out.
 \item \code{cluster_means}, \code{cluster_sds}: each cluster's weighted means and standard deviations, in the
 units of \code{x}. The divisor is the cluster's weight.
+\item \code{column_types}. With factors, text or times, \code{prototypes} has the centres as a data frame, with
+each cluster's commonest levels; in \code{centers}, levels are codes from 0 and times are seconds.
+\code{level_shares} has a matrix for each column with levels: their shares in each cluster.
 \item With \code{scale}: \code{scale_centers}, \code{scale_spreads}, and for \code{"power"} \code{scale_powers}. Without it,
 \code{dominant_column} and \code{dominant_share} where one column holds nearly all the variance.
 \item With \code{trim}: \code{n_outliers}, and the loss \code{trim_threshold} above which a row is one. Sizes and
@@ -174,6 +177,7 @@ These options are learned by the fit, kept in it, and applied by
    Name \tab Meaning \tab Default \cr
    \code{scale} \tab \code{TRUE} or \code{"standard"}; \code{"robust"}; or \code{"power"}, which also evens out skew \tab none \cr
    \code{missing} \tab With \code{"allow"}, a row counts by the cells that it has \tab \code{"error"} \cr
+   \code{column_types} \tab Overrules what columns hold, as in \code{c(zip = "unordered")} \tab their class \cr
    \code{trim} \tab The share of the weight, below 0.5, to leave out as outliers, with label 0 \tab 0 \cr
    \code{n_components} \tab Cluster on this many principal components, taken after \code{scale} \tab 0, all \cr
 }
@@ -181,10 +185,18 @@ These options are learned by the fit, kept in it, and applied by
 
 \section{Columns with a class}{
 
+Factors and text are \code{"unordered"}, \code{"ordered"} or \code{"binary"}, and logicals are \code{"binary"}.
+Numbers are \code{"continuous"} or a \code{"count"}. Dates, times and durations are numbers in one unit.
+New data are matched by the names of their levels: see \code{\link[=unseen_levels]{unseen_levels()}}. A column that differs
+in nearly every row is refused: give it as \code{id}, or leave it out.
+
+A mixture gives each level a probability. The other methods standardise the numbers and times of
+such a frame, unless \code{scale} is set. Two unordered levels are then as far apart as two average
+rows in one number, and ordered ones are their standardised positions.
+
 \code{integer64}, labelled and \code{units} columns, time series and sparse matrices are read by their
 values, whether or not their package is loaded. A missing-value code counts as \code{NA}, and new data
-must be in the same units. Dates, times, factors and other classes with no \code{\link[=as.double]{as.double()}} method
-are refused by name.
+must be in the same units. Other classes with no \code{\link[=as.double]{as.double()}} method are refused by name.
 }
 
 \section{Coming from kmeans}{

@@ -7,7 +7,7 @@
 fill_missing(fit, data = NULL)
 }
 \arguments{
-\item{fit}{A fit made with \code{missing = "allow"}.}
+\item{fit}{A mixture, or a fit made with \code{missing = "allow"}.}
 
 \item{data}{A matrix or data frame; by default the data of the fit.}
 }
@@ -17,7 +17,7 @@ its own columns, as with \code{~ log(a)}, a matrix of them.
 }
 \description{
 Each missing value becomes the mean of its column in the row's cluster. A mixture gives the
-mean given the row's other cells.
+mean given the row's other cells. A factor gets the commonest or likeliest level.
 }
 \examples{
 fit <- kmeans_clust(airquality[1:4], 3, scale = TRUE, missing = "allow", seed = 1)

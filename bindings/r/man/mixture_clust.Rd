@@ -25,7 +25,7 @@ mixture_clust(
 \method{simulate}{geomexp_fit}(object, nsim = 1, seed = NULL, ...)
 }
 \arguments{
-\item{x}{A numeric or logical matrix, vector or data frame with one point or curve in each row;
+\item{x}{A data frame, or a numeric or logical matrix or vector, with one point or curve in each row;
 a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}} returns. With
 \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
 
@@ -85,6 +85,7 @@ fit of curves, the columns are their values on the grid of \code{\link[=evaluate
 Each cluster has a share, a centre, a scatter matrix and an index, and all have Student's tails.
 So clusters may be elliptical, unequal and lopsided. The fit does not depend on the units of the
 columns, and can choose the number of clusters. It also chooses its form, as \code{print()} says.
+It takes a data frame as it comes, with factors, text, dates and missing values.
 }
 \section{Options}{
 \tabular{lll}{
@@ -99,10 +100,10 @@ columns, and can choose the number of clusters. It also chooses its form, as \co
 }
 
 
-\code{scale}, \code{missing}, \code{n_components}, the geometries, \code{init_centers}, \code{effort}, \code{n_init},
+\code{scale}, \code{missing}, \code{column_types}, \code{n_components}, the geometries, \code{init_centers}, \code{n_init},
 \code{max_iter}, \code{tol}, \code{rtol}, \code{n_threads} and \code{max_memory} mean what they do for
-\code{\link[=expectile_clust]{expectile_clust()}}. With \code{lean = FALSE}, \code{tails = "gaussian"} and \code{shrinkage = 0} this is a
-Gaussian mixture.
+\code{\link[=expectile_clust]{expectile_clust()}}, but \code{missing} is \code{"allow"} by default. With
+\code{lean = FALSE}, \code{tails = "gaussian"} and \code{shrinkage = 0} this is a Gaussian mixture.
 }
 
 \examples{

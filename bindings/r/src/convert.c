@@ -98,9 +98,22 @@ static void set_array(scope *s, const char *name) {
     if (count > 0) check(s, geomexp_data_set_array(s->data, name, REAL_RO(values), "f64", count));
 }
 
+static void declare_types(scope *s, SEXP types) {
+    for (R_xlen_t j = 0; j < Rf_xlength(types); j++) {
+        SEXP own = VECTOR_ELT(types, j);
+        if (Rf_isNull(own)) continue;
+        SEXP levels = field(own, "levels");
+        const char *const *names = Rf_isNull(levels) ? NULL : utf8_each(levels);
+        check(s, geomexp_data_set_column_type(s->data, (size_t)j, utf8(field(own, "type")), names,
+                                              (size_t)Rf_xlength(levels)));
+    }
+}
+
 /* Views the table `x`, with any `weights`, `diagonal` and `columns`, and returns its shape. */
 rows open_data(scope *s) {
     SEXP table = arg(s, "x"), values = field(table, "values"), names = arg(s, "columns");
+    /* So that the library can name a column of the wrong type. */
+    if (Rf_isNull(names) && !Rf_isNull(field(table, "types"))) names = field(table, "columns");
     const int *chosen = INTEGER_RO(field(table, "chosen"));
     rows x = shape_of(table);
     int is_whole = TYPEOF(values) != VECSXP && x.n > 0;
@@ -112,6 +125,7 @@ rows open_data(scope *s) {
         check(s, geomexp_data_set_column(s->data, j, start_of(c), element_of(c)));
     }
     if (!Rf_isNull(names)) check(s, geomexp_data_set_column_names(s->data, utf8_each(names), x.d));
+    declare_types(s, field(table, "types"));
     set_array(s, "weights");
     set_array(s, "diagonal");
     return x;

@@ -83,6 +83,7 @@ SEXP describe_model(scope *s);
     X(median_distance) X(expectile_loss) X(quadrature_weights) X(adjusted_rand_index)              \
     X(normalized_mutual_information) X(variation_of_information) X(misclassification)              \
     X(silhouette) X(davies_bouldin) X(tail_ratios) X(stability) X(sweep_k) X(suggested_k)          \
+    X(unseen_levels)                                                                               \
     X(read_integer64) X(learn_smoother) X(smooth) X(smoother_result) X(evaluate_curves) X(score) X(choices)
 
 #define DECLARE_ROUTINE(name) SEXP routine_##name(scope *s);

@@ -14,13 +14,9 @@ static SEXP saved_bytes(scope *s) {
 
 typedef geomexp_status (*text_writer)(const geomexp_model *, char *, size_t, size_t *);
 
-/* The texts that `write` gives, each ended by a zero byte; or NULL for none. */
-static SEXP texts_of(scope *s, text_writer write) {
-    size_t size = 0;
-    check(s, write(s->model, NULL, 0, &size));
+/* From `size` bytes, in which each ends with a zero; or NULL for none. */
+static SEXP split_texts(const char *text, size_t size) {
     if (size == 0) return R_NilValue;
-    char *text = R_alloc(size, 1);
-    check(s, write(s->model, text, size, &size));
     R_xlen_t count = 0;
     for (size_t i = 0; i < size; i++) count += text[i] == 0;
     SEXP texts = PROTECT(Rf_allocVector(STRSXP, count));
@@ -29,6 +25,28 @@ static SEXP texts_of(scope *s, text_writer write) {
     }
     UNPROTECT(1);
     return texts;
+}
+
+static SEXP texts_of(scope *s, text_writer write) {
+    size_t size = 0;
+    check(s, write(s->model, NULL, 0, &size));
+    char *text = R_alloc(size + 1, 1);
+    check(s, write(s->model, text, size, &size));
+    return split_texts(text, size);
+}
+
+/* The names of the levels in each of `d` columns. */
+static SEXP levels_of(scope *s, R_xlen_t d) {
+    SEXP levels = PROTECT(Rf_allocVector(VECSXP, d));
+    for (R_xlen_t j = 0; j < d; j++) {
+        size_t size = 0;
+        check(s, geomexp_model_levels(s->model, (size_t)j, NULL, 0, &size));
+        char *text = R_alloc(size + 1, 1);
+        check(s, geomexp_model_levels(s->model, (size_t)j, text, size, &size));
+        SET_VECTOR_ELT(levels, j, split_texts(text, size));
+    }
+    UNPROTECT(1);
+    return levels;
 }
 
 static geomexp_status advice(const geomexp_model *model, char *out, size_t len, size_t *size) {
@@ -96,7 +114,7 @@ static SEXP all_results(scope *s) {
 }
 
 SEXP describe_model(scope *s) {
-    const char *fields[] = {"bytes", "columns", "results", "smoother", ""};
+    const char *fields[] = {"bytes", "columns", "results", "smoother", "types", "levels", ""};
     SEXP model = PROTECT(Rf_mkNamed(VECSXP, fields));
     SET_VECTOR_ELT(model, 0, saved_bytes(s));
     SET_VECTOR_ELT(model, 1, texts_of(s, geomexp_model_column_names));
@@ -105,6 +123,8 @@ SEXP describe_model(scope *s) {
     s->smoother = NULL;
     check(s, geomexp_model_smoother(s->model, &s->smoother));
     SET_VECTOR_ELT(model, 3, smoother_bytes(s));
+    SEXP types = SET_VECTOR_ELT(model, 4, texts_of(s, geomexp_model_column_types));
+    SET_VECTOR_ELT(model, 5, levels_of(s, Rf_xlength(types)));
     UNPROTECT(1);
     return model;
 }

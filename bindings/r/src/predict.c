@@ -42,6 +42,15 @@ SEXP routine_score(scope *s) {
     return Rf_ScalarReal(value);
 }
 
+SEXP routine_unseen_levels(scope *s) {
+    open_model(s);
+    size_t d = open_data(s).d, *counts = (size_t *)R_alloc(d + 1, sizeof(size_t));
+    check(s, geomexp_count_unseen_levels(s->model, s->data, counts, d));
+    SEXP result = new_numbers(d);
+    for (size_t j = 0; j < d; j++) REAL(result)[j] = (double)counts[j];
+    return result;
+}
+
 SEXP routine_draw(scope *s) {
     open_model(s);
     size_t n = as_size(arg(s, "n")), d = 0;

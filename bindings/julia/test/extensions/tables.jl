@@ -16,6 +16,30 @@ end
 reordered = [(note = "point", b = row.b, a = row.a) for row in Tables.rowtable(columns)]
 @test StatsAPI.predict(model, reordered) == model.assignments
 @test predict(model, Dict("b" => columns.b, "a" => columns.a)) == model.assignments
-@refuses ArgumentError kmeans_clust(reordered, 2) "X[1, :note]"
+@test groups(expectile_clust(reordered, 3; seed = 1, scale = :none)) == groups(model)
 @test kmeans_clust(Any[0, 1, 10], 2).totalcost == 0.5
 @test Tables.columnnames(Tables.columns(sweep_k(columns, 2:3; measures = ())))[1] === :k
+
+# What CategoricalArrays.jl gives through DataAPI.jl.
+struct Level{ordered}
+    name::String
+end
+struct Categories{ordered} <: AbstractVector{Level{ordered}}
+    names::Vector{String}
+    levels::Vector{String}
+end
+Base.size(column::Categories) = size(column.names)
+Base.getindex(column::Categories{ordered}, i::Int) where {ordered} = Level{ordered}(column.names[i])
+Base.:<(a::Level{true}, b::Level{true}) = a.name < b.name
+Base.:<(::Level{false}, ::Level{false}) = throw(ArgumentError("unordered"))
+Tables.DataAPI.unwrap(level::Level) = level.name
+Tables.DataAPI.levels(column::Categories) = column.levels
+
+@testset "a categorical column keeps its order" begin
+    sizes, order = repeat(["small", "large", "middle"], 4), ["small", "middle", "large", "unused"]
+    ordered = kmeans_clust((; size = Categories{true}(sizes, order)), 1)
+    @test ordered.column_types == [:ordered] && ordered.prototypes.size == ["middle"]
+    unordered = kmeans_clust((; size = Categories{false}(sizes, order)), 3; seed = 1)
+    @test unordered.column_types == [:unordered]
+    @test predict(unordered, (; size = sizes)) == unordered.assignments
+end

@@ -280,7 +280,7 @@ class Clusterer(
     def fill_missing(self, X: Data) -> Any:
         """`X` with each NaN replaced by its cluster's mean, for a fit with `missing="allow"`.
 
-        A mixture gives the mean given the row's other cells, and a category gets its likeliest level.
+        A mixture gives the mean given the row's other cells, or a category's likeliest level.
         A frame stays a frame of its kind, and only its columns with holes change.
         """
         view = self._view(X)

@@ -102,9 +102,10 @@ def typed_rows(X: Any, fewest: int) -> tuple[Rows, Types]:
         kinds = frame.to_native().dtypes if frame.implementation.is_pandas() else []
         flags = {j: Declared("binary") for j, kind in enumerate(kinds) if kind == np.dtype(bool)}
         return rows(array, fewest=fewest), flags
-    cells, types = np.empty(frame.shape), {}
-    for j, column in enumerate(frame.iter_columns()):
-        cells[:, j], declared = _read(column, f"column {column.name!r} of X")
+    cells = np.empty(frame.shape)
+    types: Types = {}
+    for j, name in enumerate(frame.columns):
+        cells[:, j], declared = _read(frame.get_column(name), f"column {name!r} of X")
         types |= {} if declared is None else {j: declared}
     return rows(cells, fewest=fewest), types
 

@@ -17,7 +17,7 @@ NUMBERS = "continuous", "count"
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """A column of a fit. `codes` stand for its levels, whose `names` are absent if they are numbers."""
+    """A column of a fit. `codes` stand for its levels, which have `names` unless numbers."""
 
     kind: str
     codes: Array
@@ -56,7 +56,7 @@ class Field:
     def filling(
         self, column: nw.Series[Any], given: Declared | None, cells: Array
     ) -> nw.Series[Any]:
-        """A caller's column with its holes taken from `cells`. It keeps its type, unless it has none."""
+        """A caller's column with its holes taken from `cells`. It keeps any type that it has."""
         holes, backend = np.flatnonzero(holes_of(column)), column.implementation
         if given is None and len(holes) == len(column):
             return self.series(column.name, cells, backend)
@@ -68,7 +68,9 @@ class Field:
             fills = dict(zip(holes.tolist(), self.values(cells[holes]).tolist()))
             return _with_levels(column, given.levels, fills)
         if given.kind == "binary":
-            values = [str(fill).lower() in ("true", "1") for fill in self.values(cells[holes])]
+            values: list[Any] = [
+                str(fill).lower() in ("true", "1") for fill in self.values(cells[holes])
+            ]
             values = values if self.names else (cells[holes] > 0.5).tolist()
         else:
             values = replace(self, kind=given.kind).values(cells[holes]).tolist()

@@ -67,7 +67,7 @@ class Levels(Inputs):
         return self._frame(model["centers"])
 
     def unseen_levels(self, X: Data) -> dict[Any, int]:
-        """For each column that has levels, how many rows of `X` have one that the fit did not see."""
+        """For each column with levels, how many rows of `X` have one that the fit did not see."""
         model, keys = self._fitted(), self._keys()
         counts = np.empty(len(keys), np.uintp)
         model.call("count_unseen_levels", self._view(X), counts, counts.size)

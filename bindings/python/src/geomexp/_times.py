@@ -16,7 +16,7 @@ def _naive(time: Any) -> Any:
 
 
 def as_numpy_times(values: NDArray[Any]) -> NDArray[Any]:
-    """Objects that are all dates, which go to UTC, or all durations. Any others stay as they are."""
+    """Objects that are all dates, which go to UTC, or all durations. Others stay as they are."""
     if values.dtype != object:
         return values
     present = [time for time in values if time is not None]

@@ -105,8 +105,11 @@ test_that("a class that is not known is converted by its own method, or refused 
   for (column in refused) {
     class <- class(column)[1]
     frame <- frame_of(a = 1:3, b = column)
-    expect_refusal(kmeans_clust(frame, 2), "argument", class)
-    expect_refusal(kmeans_clust(~ a + b, 2, data = frame), "argument", class)
+    expect_refusal(median_distance(frame), "argument", class)
+    if (class %in% c("packed", "own")) {
+      expect_refusal(kmeans_clust(frame, 2), "argument", class)
+      expect_refusal(kmeans_clust(~ a + b, 2, data = frame), "argument", class)
+    }
     expect_refusal(kmeans_clust(column, 2), "argument", class)
     expect_refusal(kmeans_clust(1:3, 2, weights = column), "argument", class)
   }

@@ -23,9 +23,11 @@ test_that("a vector is one column, and its names are the rows'", {
 })
 
 test_that("what is not numeric is refused by name", {
-  expect_refusal(kmeans_clust(iris, 3), "argument", "column 5 (\"Species\") of `x` is not numeric")
-  for (column in list(letters[1:3], Sys.Date() + 1:3, I(list(1, 2, 3)))) {
-    expect_refusal(kmeans_clust(data.frame(a = 1:3, b = column), 2), "argument", "(\"b\")")
+  expect_refusal(median_distance(iris), "argument", "column 5 (\"Species\") of `x` is not numeric")
+  expect_refusal(kmeans_clust(data.frame(a = 1:3, b = I(list(1, 2, 3))), 2), "argument", "(\"b\")")
+  fit <- kmeans_clust(data.frame(a = 1:3, b = 1:3), 2)
+  for (column in list(letters[1:3], Sys.Date() + 1:3)) {
+    expect_refusal(predict(fit, data.frame(a = 1:3, b = column)), "argument", "(\"b\")")
   }
   for (x in list(NULL, as.matrix(iris), list(1, 2), array(1, c(2, 2, 2)), dist(corners), sum)) {
     expect_refusal(kmeans_clust(x, 1), "argument", "`x` must be a numeric matrix")

@@ -47,6 +47,7 @@ test_that("every routine and callback holds under gctorture", {
     served <- model_from_centers(x[c(1, 3), ], 0 * x[1:2, ], 1:2)
     list(
       predict(mixture, 2, "prob"), predict(mixture, 2, "density"), simulate(mixture, 2, 1),
+      unseen_levels(kmeans_clust(data.frame(a = c("x", "y")), 1, seed = 1), data.frame(a = "z")),
       fill_missing(holed), predict_top(fit, x), slim_model(fit)$model, .onUnload(),
       update_model(served, x, forgetting = 0.5)$model, evaluate_curves(curves, 2),
       predict(kmeans_clust(curves, 1, seed = 1), data.frame(id = 1, t = 2, value = 3)),

@@ -51,7 +51,7 @@ test_that("ranks share one seed, and one may have no rows", {
 
 test_that("a failure on one rank is an error on both", {
   faults <- list(
-    "Species" = list(x = iris),
+    "Species" = list(x = transform(iris, Species = I(as.list(Species)))),
     "n_init" = list(n_init = -1),
     "mine" = list(progress = function(done) stop("mine"))
   )
