@@ -22,9 +22,10 @@ impl Fitted {
             self.flagged("category_columns")?,
             self.flagged("bent_columns")?,
         );
-        let mut line = format!("Model: {scatter}");
         let numbers = telling.iter().filter(|column| categories.binary_search(column).is_err());
         let dimensions = self.number("n_dimensions")? as usize;
+        let mut line =
+            format!("Model: {}", if dimensions == 0 { "latent classes" } else { scatter });
         if dimensions < numbers.count() {
             line += &format!(", along {dimensions} directions");
         }

@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::density::{Density, factorise, log_volume};
 use super::form::{Form, Scatter};
-use super::frame::Frame;
+use super::frame::{Category, Frame};
 use crate::numeric::linalg::{add_scaled, scale};
 
 /// Imaginary rows, at a shrinkage of 1: for a cluster's share; without a lean; with uncorrelated
@@ -48,15 +48,18 @@ impl Penalty {
         let rows = |usual: f64| form.shrinkage * usual + LEAST_ROWS;
         let shapes_differ = matches!(form.scatter, Scatter::Full | Scatter::Diagonal);
         let shape_rows = form.shrinkage * SHAPE_ROWS * (within.len() + 2) as f64;
-        let level_rows =
-            |shares: &[f64]| shares.iter().map(|share| share * rows(LEVEL_ROWS)).collect();
+        // Codes have nothing else to go by, and get Laplace's row for each level.
+        let level_rows = |Category { columns, shares }: &Category| {
+            let all = if columns[0].is_coded() { shares.len() as f64 } else { LEVEL_ROWS };
+            shares.iter().map(|share| share * rows(all)).collect()
+        };
         Self {
             share_rows: rows(SHARE_ROWS),
             lean_rows: rows(LEAN_ROWS),
             shape_rows: if shapes_differ { shape_rows } else { 0.0 },
             ridge_rows: rows(RIDGE_ROWS),
             ridge_squares: DVector::from_column_slice(within) * rows(RIDGE_ROWS),
-            level_rows: frame.categories.iter().map(|own| level_rows(&own.shares)).collect(),
+            level_rows: frame.categories.iter().map(level_rows).collect(),
             offset: within.iter().map(|&variance| libm::log(variance) + 1.0).sum(),
         }
     }

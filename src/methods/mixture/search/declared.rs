@@ -19,8 +19,9 @@ impl Declared {
         let Some(schema) = schema.filter(|_| transforms.keep_columns()) else {
             return Self::default();
         };
-        // Only in a mixed table does scaling spare the flags.
-        let has_codes = schema.is_mixed() || transforms.0.is_empty();
+        // Beside numbers alone, flags are numbers too, and are scaled as those are.
+        let is_all_levels = schema.categories().count() == schema.fields.len();
+        let has_codes = schema.is_mixed() || (is_all_levels && transforms.0.is_empty());
         let is_category = |field: &Field| {
             field.codes.len() > 1 && (field.is_nominal() || (!has_choice && has_codes))
         };
