@@ -10,6 +10,7 @@ mod curves;
 mod datasets;
 mod edge_cases;
 mod effort;
+mod frames;
 mod golden;
 mod hard_curves;
 mod kernel_edge_cases;

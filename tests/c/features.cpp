@@ -156,6 +156,18 @@ static void precomputed_floats() {
     CHECK(model.predict_top_precomputed(floats(cross), {26}, 2).labels == Ints{1, 0});
 }
 
+static void categories() {
+    const Matrix codes({0, 1, 2, 0, 1, 2}, 6, 1), later({1, 0, 2}, 3, 1);
+    const Model model = Clusterer::kmeans(3).fit(Dataset(codes).column_type(0, "unordered", {"red", "green", "blue"}));
+    CHECK(model.column_types() == std::vector<std::string>{"unordered"});
+    CHECK(model.levels(0) == std::vector<std::string>{"red", "green", "blue"});
+    const Dataset renamed = Dataset(later).column_type(0, "unordered", {"blue", "red", "pink"});
+    const Ints labels = model.predict(renamed), own = model.labels();
+    CHECK(labels[0] == own[0] && labels[1] == own[2]);
+    CHECK(model.count_unseen_levels(renamed) == std::vector<size_t>{1});
+    THROWS(GEOMEXP_ERROR_ARGUMENT, "factor", model.predict(Dataset(later).column_type(0, "factor")));
+}
+
 static void curves() {
     // Straight lines, of slope 1 or -1, at levels that hide their slopes.
     const size_t n = 8, d = 12;
@@ -199,5 +211,6 @@ int main() {
     tables();
     serving();
     precomputed_floats();
+    categories();
     curves();
 }

@@ -25,8 +25,8 @@ mixture_clust(
 \method{simulate}{geomexp_fit}(object, nsim = 1, seed = NULL, ...)
 }
 \arguments{
-\item{x}{A data frame, or a numeric or logical matrix or vector, with one point or curve in each row;
-a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}} returns. With
+\item{x}{A data frame, or a numeric or logical matrix or vector, with one point or curve in each
+row; a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}} returns. With
 \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
 
 \item{k}{The number of clusters; a range such as \code{1:9} to choose it from; or a matrix of centres
@@ -100,10 +100,10 @@ It takes a data frame as it comes, with factors, text, dates and missing values.
 }
 
 
-\code{scale}, \code{missing}, \code{column_types}, \code{n_components}, the geometries, \code{init_centers}, \code{n_init},
-\code{max_iter}, \code{tol}, \code{rtol}, \code{n_threads} and \code{max_memory} mean what they do for
-\code{\link[=expectile_clust]{expectile_clust()}}, but \code{missing} is \code{"allow"} by default. With
-\code{lean = FALSE}, \code{tails = "gaussian"} and \code{shrinkage = 0} this is a Gaussian mixture.
+\code{scale}, \code{missing}, \code{column_types}, \code{n_components}, the geometries, \code{init_centers}, \code{effort},
+\code{n_init}, \code{max_iter}, \code{tol}, \code{rtol}, \code{n_threads} and \code{max_memory} mean what they do for
+\code{\link[=expectile_clust]{expectile_clust()}}, but \code{missing} is \code{"allow"} by default. With \code{lean = FALSE},
+\code{tails = "gaussian"} and \code{shrinkage = 0} this is a Gaussian mixture.
 }
 
 \examples{

@@ -1,6 +1,7 @@
 //! Collective fits, with threads for ranks.
 
 mod failures;
+mod levels;
 mod results;
 
 use crate::common::*;

@@ -137,6 +137,8 @@ fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
                 mixture().with("scatter", "diagonal").with("missing", "allow").fit(&holed),
             ),
             ("mixture_with_roles", mixture_with_roles()),
+            ("frame_mixture", of_frame(geomexp::Params::mixture(2))),
+            ("frame_expectile", of_frame(geomexp::Params::expectile(2))),
             ("mixture_wide", mixture().fit(&wide_rows())),
             ("neighbors", Clusterer::kernel_kmeans(2, &neighbors).fit(x)),
             ("curves", of_curves.fit(&Matrix::new(12, 5, coefficients.unwrap()))),
@@ -164,6 +166,24 @@ fn mixture_with_roles() -> Model {
     .unwrap()
 }
 
+/// It has a date, and levels that are unordered, ordered, two, a flag's and plain numbers.
+fn of_frame(params: geomexp::Params) -> Model {
+    use geomexp::ColumnType::*;
+    let x = Matrix::from_fn(60, 6, |i, j| match j {
+        0 => (86_400 * (90 * (i % 2) + i % 13)) as f64,
+        1 | 2 | 5 => (i % 2 + i / (j + 1) % 2) as f64,
+        _ => ((i + usize::from(i % 7 == j)) % 2) as f64,
+    });
+    let frame = geomexp::Dataset::new(x.view())
+        .column_type(0, Date)
+        .levels(1, Unordered, ["Köln", "Aix", "Bonn", "unused"])
+        .levels(2, Ordered, ["small", "middle", "large"])
+        .levels(3, Unordered, ["no", "yes"])
+        .column_type(4, Binary)
+        .column_type(5, Unordered);
+    Model::load(&params.check().unwrap().fit(frame).unwrap().save().unwrap()).unwrap()
+}
+
 /// Every column parts its clusters, so they lie along a few directions.
 fn wide_rows() -> Matrix {
     let noise = Random::new(0).normals(40, 130);
@@ -183,6 +203,12 @@ fn load(name: &str, bytes: &[u8]) -> Model {
 fn behaviour(name: &str, model: &Model) -> Value {
     let d = if name.ends_with("precomputed") { 2 } else { model.n_columns() };
     let fresh = Matrix::from_fn(8, d, |i, j| ((5 * i + 3 * j) % 11) as f64 * 0.4 - 0.1);
+    let fresh = match name.starts_with("frame") {
+        true => Matrix::from_fn(8, d, |i, j| {
+            fresh.row(i)[j].round().abs() % [9.0, 4.0, 3.0, 2.0, 2.0, 3.0][j]
+        }),
+        false => fresh,
+    };
     let (labels, losses) = if name.ends_with("precomputed") {
         let kernel = |a: &[f64], b: &[f64]| (plain::dot(a, b) + 1.0).powi(2);
         let cross = plain::pairwise(&fresh, &training_rows(), kernel);

@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals.dependencies import get_pyarrow
 from numpy.typing import NDArray
 
 from ._arrays import Array, Rows, doubles, rows
-from ._frames import frame_of, names_of, plain_array
+from ._frames import frame_of, names_of, plain_array, wrapped
 from ._times import as_numpy_times
 
 ColumnTypes = Mapping[Hashable, Literal["continuous", "count", "binary", "ordered", "unordered"]]
@@ -79,8 +80,12 @@ def _kind_of_objects(column: nw.Series[Any]) -> str | None:
 def _read(column: nw.Series[Any], name: str) -> tuple[Array, Declared | None]:
     dtype = column.dtype.base_type()
     if dtype in (nw.Categorical, nw.Enum):
-        codes, levels = _coded(column, column.cat.get_categories().to_list())
-        is_ordered = dtype is nw.Enum or nw.is_ordered_categorical(column)
+        own, native = column, column.to_native()
+        # pandas has no word for the levels of a column that Arrow holds.
+        if hasattr(getattr(native, "dtype", None), "pyarrow_dtype"):
+            own = wrapped(get_pyarrow().array(native))
+        codes, levels = _coded(column, own.cat.get_categories().to_list())
+        is_ordered = dtype is nw.Enum or nw.is_ordered_categorical(own)
         return codes, Declared("ordered" if is_ordered else "unordered", levels)
     if getattr(column.to_native(), "dtype", None) == np.dtype(object):
         kind = _kind_of_objects(column)

@@ -6,7 +6,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import get_pandas
+from narwhals.dependencies import get_pandas, get_pyarrow
 from numpy.typing import NDArray
 
 from ._arrays import Array, doubles
@@ -79,12 +79,15 @@ class Field:
         return column.scatter(holes.tolist(), _like(column, values))
 
 
-def _like(column: nw.Series[Any], values: list[Any], dtype: Any = None) -> nw.Series[Any]:
+def _like(column: nw.Series[Any], values: Any, dtype: Any = None) -> nw.Series[Any]:
     if column.implementation.is_pandas():
         native = get_pandas().Series(
             values, dtype=dtype or column.to_native().dtype, name=column.name
         )
         return nw.from_native(native, series_only=True)
+    if column.implementation.is_pyarrow():
+        native = get_pyarrow().chunked_array([values], column.to_native().type)
+        return nw.from_native(native, series_only=True).alias(column.name)
     return nw.new_series(column.name, values, dtype or column.dtype, backend=column.implementation)
 
 
@@ -95,9 +98,19 @@ def _with_levels(
     own, values = {str(level): level for level in levels}, column.to_list()
     for row, fill in fills.items():
         values[row] = own.setdefault(f"{fill:g}" if isinstance(fill, float) else str(fill), fill)
-    native, dtype = getattr(column.to_native(), "dtype", None), None
-    if column.implementation.is_pandas() and isinstance(native, get_pandas().CategoricalDtype):
-        dtype = type(native)(list(own.values()), native.ordered)
-    elif column.dtype == nw.Enum:
-        dtype = nw.Enum(own)
-    return _like(column, values, dtype)
+    native = column.to_native()
+    if column.dtype not in (nw.Categorical, nw.Enum):
+        return _like(column, values)
+    if column.implementation.is_polars():
+        return _like(column, values, nw.Enum(own) if column.dtype == nw.Enum else None)
+    pd, pa = get_pandas(), get_pyarrow()
+    if pd and isinstance(getattr(native, "dtype", None), pd.CategoricalDtype):
+        return _like(column, values, pd.CategoricalDtype(list(own.values()), native.dtype.ordered))
+    # narwhals knows neither the order of a dictionary of Arrow's nor the type of its values.
+    kind = native.type if column.implementation.is_pyarrow() else native.dtype.pyarrow_dtype
+    codes = {level: code for code, level in enumerate(own.values())}
+    indices = pa.array([codes[value] for value in values], kind.index_type)
+    made = pa.DictionaryArray.from_arrays(
+        indices, pa.array(list(codes), kind.value_type), ordered=kind.ordered
+    )
+    return _like(column, made)
