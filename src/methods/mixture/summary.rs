@@ -53,6 +53,7 @@ pub struct Summary {
     rows: Description,
     penalty: f64,
     n_parameters: f64,
+    n_charged: f64,
     n_observations: f64,
 }
 
@@ -69,14 +70,12 @@ impl Summary {
         let mut described = rows.describe(&predictor.evaluator, worker)?;
         described.log_likelihood += jacobians.total;
         add_scaled(&mut described.log_densities, 1.0, &jacobians.of_rows);
+        let (form, k) = (predictor.habits.form, predictor.mixture().k());
         Ok(Self {
             penalty: value.map_or(0.0, |value| described.log_likelihood_of_points - value),
             rows: described,
-            n_parameters: predictor
-                .habits
-                .form
-                .n_parameters(predictor.mixture().k(), &predictor.frame)
-                as f64,
+            n_parameters: form.n_parameters(k, &predictor.frame) as f64,
+            n_charged: form.n_charged(k, &predictor.frame, rows.total()),
             n_observations: rows.total(),
         })
     }
@@ -102,7 +101,7 @@ impl Summary {
             Criterion::Icl => self.icl(),
             Criterion::Balanced => {
                 let price = balanced_price(self.n_observations);
-                let charge = price * self.n_parameters + OVERLAP_PRICE * self.rows.entropy;
+                let charge = price * self.n_charged + OVERLAP_PRICE * self.rows.entropy;
                 2.0 * (charge - self.log_likelihood())
             }
         }
@@ -111,8 +110,7 @@ impl Summary {
     /// What the balanced criterion charges for the parameters that it has over an `earlier` fit, or
     /// for one if it has no more.
     pub fn price_over(&self, earlier: &Self) -> f64 {
-        2.0 * balanced_price(self.n_observations)
-            * (self.n_parameters - earlier.n_parameters).max(1.0)
+        2.0 * balanced_price(self.n_observations) * (self.n_charged - earlier.n_charged).max(1.0)
     }
 
     pub fn into_outcome(

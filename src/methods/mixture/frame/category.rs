@@ -77,6 +77,17 @@ impl Category {
         self.shares.len() == 1
     }
 
+    /// What one set of its probabilities counts for when models of this many `rows` are compared.
+    /// Schwarz's price follows the log of the rows that inform a parameter, and a level has only its own.
+    pub fn n_charged(&self, rows: f64) -> f64 {
+        let free = (self.shares.len() - 1) as f64;
+        if !self.columns[0].is_coded() {
+            return free;
+        }
+        let logs: f64 = self.shares.iter().map(|share| libm::log(2.0 + rows * share)).sum();
+        free * logs / (self.shares.len() as f64 * libm::log(2.0 + rows / 2.0))
+    }
+
     /// None if holes hide it.
     pub fn level<T: Element>(&self, row: &[T]) -> Option<usize> {
         let mut found = Some(0);

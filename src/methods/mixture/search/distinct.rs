@@ -102,7 +102,7 @@ impl Search<'_> {
         let all = search.tailored(labels, *k, worker)?;
         // Half of Schwarz's: one population is now of the family, so its pieces gain only by chance.
         let price = libm::log(pilot.total()) / 4.0;
-        let cost = |trial: &Trial| price * trial.n_parameters() - trial.log_likelihood;
+        let cost = |trial: &Trial| price * trial.n_charged - trial.log_likelihood;
         Ok(all.unused == 0 && cost(&all) < cost(&one))
     }
 

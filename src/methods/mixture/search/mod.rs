@@ -135,7 +135,7 @@ impl<'a> Search<'a> {
 
     /// Lower is better.
     fn cost(&self, trial: &Trial) -> f64 {
-        self.price() * trial.n_parameters() + OVERLAP_PRICE * trial.entropy - trial.log_likelihood
+        self.price() * trial.n_charged + OVERLAP_PRICE * trial.entropy - trial.log_likelihood
     }
 
     fn n_directions(&self, k: usize) -> usize {
@@ -216,11 +216,11 @@ impl<'a> Search<'a> {
         let (to_beat, mut best) = (own.cost, (self.rank(&general, 0.0), general));
         let mut rivals =
             Vec::from_iter((!own.is_like(&best.1.model)).then_some((own, is_wary, 0.0)));
+        // Where gaps alone part more than k groups, their joins need no handicap.
+        let each = if k < self.groups.len() { 0.0 } else { COLUMN_HANDICAP * self.pilot.total() };
         for labels in seeing {
             let rival = self.tailor(labels, k, quiet)?;
-            let handicap = COLUMN_HANDICAP
-                * rival.model.design.frame.numbers.len() as f64
-                * self.pilot.total();
+            let handicap = each * rival.model.design.frame.numbers.len() as f64;
             if rival.cost + handicap < to_beat {
                 rivals.push((rival, k > self.groups.len(), handicap));
             }

@@ -108,9 +108,8 @@ struct Split {
 
 impl Split {
     /// Of this many parameters in one column of many: Schwarz's, and that of naming the column.
-    fn price(&self, parameters: usize) -> f64 {
-        parameters as f64 * libm::log(self.labels.len() as f64) / 2.0
-            + libm::log(self.columns as f64)
+    fn price(&self, parameters: f64) -> f64 {
+        parameters * libm::log(self.labels.len() as f64) / 2.0 + libm::log(self.columns as f64)
     }
 
     /// Each cluster's rows, and the mean and variance of their scores.
@@ -148,7 +147,8 @@ impl Split {
             .map(|[rows, _, variance]| rows * libm::log(total / variance) / 2.0)
             .sum();
         let of_means = rows * libm::log(total / pooled) / 2.0;
-        (of_means - self.price(self.k - 1)).max(of_both - self.price(2 * (self.k - 1))) - 1e-9
+        let others = (self.k - 1) as f64;
+        (of_means - self.price(others)).max(of_both - self.price(2.0 * others)) - 1e-9
     }
 
     fn gain_of_category(
@@ -170,7 +170,7 @@ impl Split {
             counts.iter().map(|&count| count * libm::log(count.max(1.0))).sum::<f64>()
         };
         let gain = order(&cells) - order(&sizes) - order(&totals) + order(&[sizes.iter().sum()]);
-        gain - self.price((self.k - 1) * (width - 1)) - 1e-9
+        gain - self.price((self.k - 1) as f64 * category.n_charged(self.labels.len() as f64)) - 1e-9
     }
 
     /// Whether each number is correlated with another within the clusters.
@@ -190,7 +190,7 @@ impl Split {
             }
         }
         let products = product(residuals.rows().view(), residuals.rows().view().t())?;
-        let price = self.price(1) + libm::log(self.columns as f64);
+        let price = self.price(1.0) + libm::log(self.columns as f64);
         let are_linked =
             |a: usize, b: usize| a != b && products.row(a)[b].powi(2) / n as f64 > 2.0 * price;
         Ok((0..d).map(|a| (0..d).any(|b| are_linked(a, b))).collect())

@@ -133,6 +133,8 @@ pub struct Trial {
     /// Of whole rows, with their ties blurred.
     pub log_likelihood: f64,
     pub entropy: f64,
+    /// What its parameters count for.
+    pub n_charged: f64,
 }
 
 impl Search<'_> {
@@ -175,6 +177,7 @@ impl Search<'_> {
         let log_likelihood = log_likelihood + model.design.log_rest;
         Ok(Trial {
             unused: unused(&labels, model.k),
+            n_charged: model.form.n_charged(model.k, &model.design.frame, rows.total()),
             log_likelihood,
             entropy,
             labels,
@@ -201,10 +204,4 @@ fn unused(labels: &[u32], k: usize) -> usize {
     let mut is_unused = vec![true; k];
     labels.iter().for_each(|&label| is_unused[label as usize] = false);
     is_unused.into_iter().filter(|&is| is).count()
-}
-
-impl Trial {
-    pub fn n_parameters(&self) -> f64 {
-        self.model.form.n_parameters(self.model.k, &self.model.design.frame) as f64
-    }
 }

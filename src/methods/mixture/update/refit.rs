@@ -51,7 +51,7 @@ pub fn refit(
     }
     let trial = search.best(k, worker)?;
     // Twice what fitting the draws gains by chance.
-    let chance = trial.n_parameters() * stand_for.max(1.0);
+    let chance = trial.n_charged * stand_for.max(1.0);
     let fitted = finish(settings, &trial.model, trial.mixture, rows, worker)?.0.state;
     let gain =
         dot(&difference(&fitted.log_densities(x)?, &stepped.log_densities(x)?), &pilot.counts);
