@@ -30,7 +30,10 @@ impl Search<'_> {
 
     /// A hard fit of each view in turn, unless it has too few distinct rows.
     pub(super) fn viewed(&self, k: usize, worker: Worker) -> Result<Vec<Vec<u32>>> {
-        let (count, design) = (starts(self.settings), self.general_design(k, worker)?);
+        let design = self.general_design(k, worker)?;
+        // Latent classes have many optima, and without numbers the views hardly differ.
+        let is_doubled = design.bulks.is_empty() && self.settings.n_init.is_none();
+        let count = starts(self.settings) * if is_doubled { 2 } else { 1 };
         let work = PASSES * count as f64 * work(self.pilot.x.n, design.bulks.len(), k);
         let partitions = worker.map(work, 0..count, |worker, number| {
             let shown = VIEWS[number % VIEWS.len()].show(&design, &self.pilot.counts, k)?;
