@@ -16,6 +16,7 @@ import geomexp
 from measure import LONG_SECONDS, REPEATS, THREADS
 from suites import (
     avx2,
+    counts,
     curves,
     default,
     expectile,
@@ -45,6 +46,8 @@ SUITES: dict[str, Callable[[bool], None]] = {
     "real-frames": frames.quality,
     "tables": tables.overhead,
     "holes": tables.holes,
+    "counts": counts.real_sets,
+    "corpus": counts.large,
     "kernel": kernel.exact,
     "gram": kernel.gram,
     "landmarks": kernel.landmarks,

@@ -714,6 +714,29 @@ geomexp_status geomexp_data_new(const void *values,
                                 geomexp_data **out);
 
 /**
+ * A view of a sparse matrix of n rows and d columns, whose other cells are 0. With `layout` "csr" there are
+ * n + 1 `offsets`, and row i has the `values` and the columns in `indices` from `offsets[i]` up to
+ * `offsets[i + 1]`. With "csc", rows and columns change places. `values` and `indices` have `count` entries.
+ * `element` is as for `geomexp_data_new`. `index_type`, of both offsets and indices, is "i32", "i64", "u32"
+ * or "u64", and `base` is the 0 or 1 that both count from.
+ *
+ * Rows whose columns rise, with no stored 0, are read in place in any type. Anything else is copied once for
+ * each call, with repeats added up. Nothing is made dense: a call that would need that fails with
+ * `GEOMEXP_ERROR_UNSUPPORTED`.
+ */
+geomexp_status geomexp_data_new_sparse(const void *values,
+                                       const char *element,
+                                       const void *indices,
+                                       const void *offsets,
+                                       const char *index_type,
+                                       size_t count,
+                                       size_t n,
+                                       size_t d,
+                                       const char *layout,
+                                       int32_t base,
+                                       geomexp_data **out);
+
+/**
  * Gives a view that was made with `values` NULL the n adjacent values of one column, as a data frame
  * holds them. Each column may have its own `element`.
  */
@@ -1010,8 +1033,8 @@ geomexp_status geomexp_predict_top_data(const geomexp_model *model,
 /**
  * Writes n x `width` numbers for the rows of a view. `name` is "losses", "probabilities", "log_density",
  * "filled" or "transform": what `geomexp_predict_losses`, `geomexp_predict_probabilities`,
- * `geomexp_predict_log_density`, `geomexp_fill_missing` or `geomexp_model_transform` gives. With `out`
- * NULL, only reports the width; otherwise `width` may be NULL.
+ * `geomexp_predict_log_density`, `geomexp_fill_missing` or `geomexp_model_transform` gives; or "cells", the
+ * model's columns, coded as in its fit. With `out` NULL, only reports the width; otherwise `width` may be NULL.
  */
 geomexp_status geomexp_predict_values(const geomexp_model *model,
                                       const geomexp_data *data,

@@ -63,6 +63,9 @@ eigen-suite:
 	$(CXX) $(CXX_OPTIONS) -O0 -g0 $$(pkg-config --cflags eigen3 | sed 's/-I/-isystem /') \
 	    tests/c/eigen/matrices.cpp -o $(BUILD)/eigen-matrices $(C_LINK)
 	$(BUILD)/eigen-matrices
+	$(CXX) $(CXX_OPTIONS) -O0 -g0 $$(pkg-config --cflags eigen3 | sed 's/-I/-isystem /') \
+	    tests/c/eigen/sparse.cpp -o $(BUILD)/eigen-sparse $(C_LINK)
+	$(BUILD)/eigen-sparse
 
 test-symbols: lib
 	tests/c/symbols.sh target/release

@@ -50,6 +50,7 @@ fn fit_by<A: Algorithm>(
 ) -> Result<Fitted> {
     let (settings, (n, d)) = (&A::settings(common)?, x.shape());
     input::check_shape(common, x)?;
+    input::check_sparse(common, x, worker)?;
     let sample = Sample::new(n, weights, worker)?;
     let common = &A::settle(settings, common, d, &sample, worker)?;
     input::check_start(common.start, d, &sample)?;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "arrays.hpp"
+#include "sparse.hpp"
 
 namespace geomexp {
 
@@ -55,6 +56,16 @@ public:
     Dataset(X &&x, std::size_t rows, std::size_t columns) {
         keep(View(std::forward<X>(x), rows, columns));
     }
+    // A sparse matrix or expression of Eigen's. A compressed row-major variable is read in place.
+    template <class X, std::enable_if_t<detail::has<X, detail::member::sparse>, int> = 0>
+    Dataset(X &&x) : Dataset(detail::from_eigen(std::forward<X>(x)), 0) {}
+    // Compressed sparse rows, as for geomexp_data_new_sparse: rows + 1 offsets into `count` indices and values.
+    // They are borrowed.
+    template <class Index, class T>
+    static Dataset sparse_rows(std::size_t rows, std::size_t columns, const Index *offsets, const Index *indices,
+                               const T *values, std::size_t count) {
+        return Dataset(detail::compressed(offsets, indices, values, count, {rows, columns}, true), 0);
+    }
     // Columns that lie apart, as in a data frame.
     static Dataset from_columns(std::vector<Values> columns) {
         Dataset data(nullptr, columns.empty() ? 0 : columns[0].size(), columns.size(), 0);
@@ -86,9 +97,7 @@ public:
 
     // A view for C, which must not outlive this.
     std::shared_ptr<const geomexp_data> handle() const {
-        const std::shared_ptr<geomexp_data> view(
-            detail::value<geomexp_data *>(geomexp_data_new, values_, element_, rows_, columns_, columns_, std::size_t{1}),
-            geomexp_data_free);
+        const std::shared_ptr<geomexp_data> view(bare_view(), geomexp_data_free);
         for (std::size_t j = 0; j < apart_.size(); j++)
             check(geomexp_data_set_column(view.get(), j, apart_[j].data(), "f64"));
         if (names_) check(geomexp_data_set_column_names(view.get(), detail::texts(*names_).data(), columns_));
@@ -110,6 +119,15 @@ private:
 
     Dataset(std::nullptr_t, std::size_t rows, std::size_t columns, int) : rows_(rows), columns_(columns) {}
 
+    Dataset(detail::Compressed arrays, int) : rows_(arrays.rows), columns_(arrays.columns), sparse_(std::move(arrays)) {}
+
+    geomexp_data *bare_view() const {
+        if (!sparse_)
+            return detail::value<geomexp_data *>(geomexp_data_new, values_, element_, rows_, columns_, columns_, std::size_t{1});
+        const detail::Compressed &x = *sparse_;
+        return detail::value<geomexp_data *>(geomexp_data_new_sparse, x.values, x.element, x.indices, x.offsets,
+                                             x.index_type, x.count, rows_, columns_, x.layout, 0);
+    }
     template <class T>
     void keep(const MatrixSpan<const T> &x) {
         owner_ = std::make_shared<MatrixSpan<const T>>(x);
@@ -133,6 +151,7 @@ private:
     const void *values_ = nullptr;
     const char *element_ = "f64";
     std::size_t rows_ = 0, columns_ = 0;
+    std::optional<detail::Compressed> sparse_;
     std::vector<Values> apart_;
     std::shared_ptr<const std::vector<std::string>> names_;
     std::map<std::size_t, std::shared_ptr<const Declared>> types_;

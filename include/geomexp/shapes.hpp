@@ -48,6 +48,10 @@ template <class X> using index_array = decltype(an<X>()[std::array<std::size_t, 
 template <class X> using row_stride = decltype(an<X>().data()[an<X>().rowStride() + an<X>().colStride()]);
 template <class X> using handle_stride = decltype(an<X>().data_handle()[an<X>().stride(0)]);
 
+// Eigen's sparse matrices and expressions, and those among them that have their arrays.
+template <class X> using sparse = decltype(an<typename X::PlainObject>().makeCompressed());
+template <class X> using compressed = decltype(an<X>().outerIndexPtr(), an<X>().isCompressed());
+
 // Signs that the elements may not lie in order, one after the other.
 template <class X> using stride = decltype(&X::stride);
 template <class X> using stride_of = decltype(an<X>().stride(0));

@@ -186,7 +186,7 @@ impl Clusterer {
     ) -> Result<f64> {
         let x = weights.into_iter().fold(x.into_dataset(), Dataset::weights);
         let (options, packed) = typed(&self.0, Packed::not_empty(&x, None)?, None)?;
-        packed.in_doubles(|x| stability(&options, x, packed.weights(), n_fits, fraction))
+        packed.on_rows(|x| stability(&options, x, packed.weights(), n_fits, fraction))
     }
 
     /// Fits each of `ks` in place of this clusterer's own k, from its seed, and measures the fits for
@@ -202,7 +202,7 @@ impl Clusterer {
     ) -> Result<Vec<SweepRow>> {
         let x = x.into_dataset();
         let (options, packed) = typed(&self.0, Packed::not_empty(&x, None)?, None)?;
-        packed.in_doubles(|x| sweep_k(&options, x, packed.weights(), ks, measures))
+        packed.on_rows(|x| sweep_k(&options, x, packed.weights(), ks, measures))
     }
 }
 

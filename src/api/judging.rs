@@ -34,14 +34,14 @@ pub fn silhouette(
     team: &Team,
 ) -> Result<Silhouette> {
     let packed = pack(model, x, Some(labels))?;
-    packed.in_doubles(|x| separation::silhouette(model, x, labels, packed.weights(), team.caller()))
+    packed.on_rows(|x| separation::silhouette(model, x, labels, packed.weights(), team.caller()))
 }
 
 pub fn davies_bouldin(model: Option<&Fitted>, x: &Dataset, labels: &[i32]) -> Result<f64> {
     require!(x.weights.is_none(), Unsupported, "the Davies-Bouldin index takes no weights");
     let team = team(model);
     pack(model, x, Some(labels))?
-        .in_doubles(|x| separation::davies_bouldin(model, x, labels, team.caller()))
+        .on_rows(|x| separation::davies_bouldin(model, x, labels, team.caller()))
 }
 
 pub fn score(model: &Fitted, x: &Dataset) -> Result<f64> {
@@ -53,10 +53,9 @@ pub fn score(model: &Fitted, x: &Dataset) -> Result<f64> {
 
 pub fn tail_ratios(model: &Fitted, x: &Dataset) -> Result<Vec<f64>> {
     require!(x.weights.is_none(), Unsupported, "tail ratios take no weights");
-    pack(Some(model), x, None)?.in_doubles(|x| tails::tail_ratios(model, x, model.team().caller()))
+    pack(Some(model), x, None)?.on_rows(|x| tails::tail_ratios(model, x, model.team().caller()))
 }
 
 pub fn check_rows(model: &Fitted, x: &Dataset) -> Result<()> {
-    pack(Some(model), x, None)?
-        .in_doubles(|x| own_rows::check_rows(model, x, model.team().caller()))
+    pack(Some(model), x, None)?.on_rows(|x| own_rows::check_rows(model, x, model.team().caller()))
 }

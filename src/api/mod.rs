@@ -19,5 +19,6 @@ pub(crate) use {clusterer::fitted, update::updated};
 
 pub use crate::data::dataset::{Dataset, IntoDataset, Number};
 pub use crate::data::schema::ColumnType;
+pub use crate::data::sparse::SparseIndex;
 pub use crate::select::suggestion::{SuggestedBy, suggested_k};
 pub use crate::select::sweep::{Measures, SweepRow};

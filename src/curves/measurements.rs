@@ -3,6 +3,7 @@
 use crate::data::checks::{LARGEST_VALUE, MAX_ROWS, check_each};
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::exec::{Worker, memory};
+use crate::numeric::linalg::needs_dense;
 use crate::numeric::linalg::{Data, Element, Rows, spans, with_rows};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::elementwise::largest_magnitude;
@@ -109,6 +110,9 @@ fn check_row<T: Element>(x: Rows<T>, curve: usize, grid: &[f64]) -> Result<()> {
 impl<'a> Measurements<'a> {
     /// Without a grid, the times are 1, 2 and so on.
     pub fn grid(x: Data<'a>, grid: Option<&[f64]>, worker: Worker) -> Result<Self> {
+        if x.sparse().is_some() {
+            return Err(needs_dense("a curve has a value at every time of its grid"));
+        }
         let (n, d) = x.shape();
         memory::probe(32.0 * d as f64)?;
         let grid = grid.map_or_else(|| (1..=d).map(|time| time as f64).collect(), <[f64]>::to_vec);

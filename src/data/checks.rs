@@ -48,22 +48,33 @@ pub fn locate_among<T: Element>(
     faulty: impl Fn(f64) -> bool,
 ) -> Option<Error> {
     let at = x.values.iter().position(|&value| faulty(value.into().abs()))?;
-    let (value, row, column): (f64, _, _) = (x.values[at].into(), at / x.d, at % x.d);
+    let rule = match name {
+        "x" => "every value must be finite, unless the fit has option missing = \"allow\"",
+        _ => "every value must be finite",
+    };
+    Some(fault_at(name, x.values[at].into(), (at / x.d, at % x.d), limit, rule))
+}
+
+/// The error for a value past the `limit`. `for_nan` is the rule that NaN breaks.
+pub fn fault_at(
+    name: &str,
+    value: f64,
+    (row, column): (usize, usize),
+    limit: f64,
+    for_nan: &str,
+) -> Error {
     let (kind, rule) = match value.is_finite() {
         true => (
             ErrorKind::Numeric,
             format!("sums of squares overflow beyond {limit:e}, so rescale it"),
         ),
-        false if value.is_nan() && name == "x" => (
-            ErrorKind::NotFinite,
-            "every value must be finite, unless the fit has option missing = \"allow\"".to_owned(),
-        ),
+        false if value.is_nan() => (ErrorKind::NotFinite, for_nan.to_owned()),
         false => (ErrorKind::NotFinite, "every value must be finite".to_owned()),
     };
     let error = Error::positioned(kind, |base| {
         format!("{name} has {value:e} at row {}, column {}; {rule}", row + base, column + base)
     });
-    Some(Error { cell: (name == "x").then_some((row, column)), ..error })
+    Error { cell: (name == "x").then_some((row, column)), ..error }
 }
 
 /// Checks that every value is finite and no larger than `limit`, and returns the largest size.

@@ -1,12 +1,16 @@
 //! The caller's data as they lie in memory, whatever their element type and layout.
 
+mod compressed;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ndarray::{ArrayView2, AsArray, Axis, Ix1, Ix2};
 
 use super::schema::{ColumnType, Declared};
+use super::sparse::Compressed;
 use crate::numeric::linalg::{Data, Element, Rows};
+pub use compressed::Numbers;
 
 /// A type that the cells of a [`Dataset`] may have. The same values give the same result in any.
 pub trait Number: Copy + Send + Sync + 'static {
@@ -100,6 +104,8 @@ pub type Block<'a> = Arc<dyn Columns + 'a>;
 pub struct Dataset<'a> {
     /// Side by side.
     pub(crate) blocks: Vec<Block<'a>>,
+    /// In place of those.
+    pub(crate) sparse: Option<Compressed<'a>>,
     pub(crate) weights: Option<Block<'a>>,
     pub(crate) diagonal: Option<Block<'a>>,
     pub(crate) names: Option<Arc<[String]>>,
@@ -162,7 +168,8 @@ impl<'a> Dataset<'a> {
     }
 
     pub(crate) fn n_rows(&self) -> usize {
-        self.blocks.first().map_or(0, |block| block.shape().0)
+        let dense = || self.blocks.first().map_or(0, |block| block.shape().0);
+        self.sparse.as_ref().map_or_else(dense, |matrix| matrix.shape.0)
     }
 }
 

@@ -4,6 +4,7 @@ use super::checks::locate_among;
 use super::sample::Sample;
 use crate::error::{Error, ErrorKind, Result};
 use crate::exec::Worker;
+use crate::numeric::linalg::CellReader;
 use crate::numeric::linalg::{Data, Element, Rows, spans, with_rows};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::columns::largest_observed;
@@ -16,11 +17,14 @@ const BLOCK_VALUES: usize = 1 << 15;
 
 /// The largest size of a value that is no hole.
 pub fn largest_value(x: Data) -> f64 {
-    survey(x).0
+    let Data::Sparse(x) = x else { return survey(x).0 };
+    let mut reader = CellReader::default();
+    let of_row = |row| largest_observed(Isa::current(), reader.sparse(x, row).values).0;
+    (0..x.shape().0).map(of_row).fold(0.0, f64::max)
 }
 
 pub fn has_holes(x: Data) -> bool {
-    survey(x).1
+    x.sparse().is_none() && survey(x).1
 }
 
 fn survey(x: Data) -> (f64, bool) {

@@ -10,4 +10,5 @@ pub mod names;
 pub mod packed;
 pub mod sample;
 pub mod schema;
+pub mod sparse;
 pub mod trim;

@@ -3,6 +3,7 @@
 use super::sample::Sample;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
+use crate::numeric::linalg::{CellReader, Sparse};
 use crate::numeric::linalg::{Data, spans, with_rows};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::columns::{Anchored, add_moments};
@@ -92,8 +93,11 @@ pub fn total_squares(clusters: &[Moment], d: usize, sample: &Sample) -> f64 {
 }
 
 /// The working memory of [`of_clusters`].
-pub fn bytes(n: usize, d: usize, k: usize) -> f64 {
-    (n.div_ceil(block_rows(n, k)) + 2) as f64 * k as f64 * 32.0 * (d + 3) as f64
+pub fn bytes(x: Data, d: usize, k: usize) -> f64 {
+    let n = x.shape().0;
+    let (blocks, per_row) =
+        if x.sparse().is_some() { (1, 8) } else { (n.div_ceil(block_rows(n, k)), 0) };
+    (blocks + 2) as f64 * k as f64 * 32.0 * (d + 3) as f64 + (per_row * n) as f64
 }
 
 fn block_rows(n: usize, k: usize) -> usize {
@@ -101,6 +105,62 @@ fn block_rows(n: usize, k: usize) -> usize {
 }
 
 fn of_groups(
+    x: Data,
+    labels: Option<&[u32]>,
+    k: usize,
+    sample: &Sample,
+    worker: Worker,
+) -> Result<Vec<Moment>> {
+    let mut moments = match x {
+        Data::Sparse(x) => of_sparse(x, labels, k, sample, worker)?,
+        _ => of_dense(x, labels, k, sample, worker)?,
+    };
+    if worker.is_distributed() {
+        merge_ranks(&mut moments, worker)?;
+    }
+    Ok(moments)
+}
+
+/// A group at a time: the cells that are stored, and then the zeros all at once.
+fn of_sparse(
+    x: Sparse,
+    labels: Option<&[u32]>,
+    k: usize,
+    sample: &Sample,
+    worker: Worker,
+) -> Result<Vec<Moment>> {
+    let ((n, d), unit) = (x.shape(), 1.0 / sample.heaviest.max(f64::MIN_POSITIVE));
+    let mut members = vec![Vec::new(); k];
+    for row in (0..n).filter(|&row| sample.weight(row) * unit > 0.0) {
+        if let Some(rows) = members.get_mut(labels.map_or(0, |labels| labels[row] as usize)) {
+            memory::grow(rows, 1)?;
+            rows.push(row as u32);
+        }
+    }
+    memory::probe((k * d * size_of::<Moment>()) as f64)?;
+    let mut moments = vec![Moment::default(); k * d];
+    let work = 16.0 * (x.stored() + k * d) as f64;
+    worker.for_each(work, moments.chunks_mut(d).zip(members), |worker, (moments, rows)| {
+        let (mut reader, mut total) = (CellReader::default(), 0.0);
+        for rows in rows.chunks(1024) {
+            worker.check()?;
+            for row in rows.iter().map(|&row| row as usize) {
+                let weight = sample.weight(row) * unit;
+                for (column, mean) in reader.sparse(x, row).iter() {
+                    moments[column] = moments[column].merged(Moment { weight, mean, squares: 0.0 });
+                }
+                total += weight;
+            }
+        }
+        moments
+            .iter_mut()
+            .for_each(|own| *own = own.merged(Moment::of(total - own.weight, 0.0, 0.0)));
+        Ok(())
+    })?;
+    Ok(moments)
+}
+
+fn of_dense(
     x: Data,
     labels: Option<&[u32]>,
     k: usize,
@@ -129,9 +189,6 @@ fn of_groups(
                 *moment = moment.merged(Moment::of_lane(&sums[j / 4], j % 4));
             }
         }
-    }
-    if worker.is_distributed() {
-        merge_ranks(&mut moments, worker)?;
     }
     Ok(moments)
 }

@@ -9,9 +9,11 @@ use super::checks::{check_shape, check_width};
 use super::dataset::{Block, Columns, Dataset};
 use super::names::{check_names, match_columns};
 use super::schema::Declared;
+use super::sparse::check_sparse_shape;
 use crate::error::{Error, Result, quoted, require};
 use crate::exec::memory;
-use crate::numeric::linalg::{Data, Doubles, Element, Rows, spans};
+use crate::numeric::linalg::SparseRows;
+use crate::numeric::linalg::{Data, Element, Rows, spans};
 pub use typed::Unseen;
 
 /// Rows that are copied at a time, so that both layouts are read and written in runs.
@@ -21,6 +23,7 @@ enum Values<'a> {
     InPlace(Data<'a>),
     Doubles(Vec<f64>, usize),
     Singles(Vec<f32>, usize),
+    Sparse(SparseRows<'a>),
 }
 
 /// Its sizes agree. Its values are not yet checked.
@@ -46,7 +49,18 @@ impl<'a> Packed<'a> {
             require!(rows == n, Shape, "x has columns of {n} and of {rows} rows");
             d = d.saturating_add(width);
         }
-        check_width("x", n, d)?;
+        if let Some(matrix) = &dataset.sparse {
+            require!(blocks.is_empty(), Argument, "x is sparse, so no column can be added to it");
+            require!(
+                dataset.types.is_empty(),
+                Unsupported,
+                "x is sparse, so its columns are plain numbers and take no types"
+            );
+            check_sparse_shape(matrix.shape)?;
+            d = matrix.shape.1;
+        } else {
+            check_width("x", n, d)?;
+        }
         if let Some(names) = names {
             require!(names.len() == d, Shape, "x has {d} columns, but {} names", names.len());
             check_names(names)?;
@@ -62,8 +76,9 @@ impl<'a> Packed<'a> {
         let diagonal = list("diagonal", &dataset.diagonal)?;
         let positions = wanted.zip(names).map(|(wanted, names)| match_columns(wanted, names, "x"));
         let positions = positions.transpose()?.filter(|picked| !picked.iter().copied().eq(0..d));
-        let values = match blocks[0].in_place() {
-            Some(x) if blocks.len() == 1 && positions.is_none() => Values::InPlace(x),
+        let values = match (&dataset.sparse, blocks.first().and_then(|block| block.in_place())) {
+            (Some(matrix), _) => Values::Sparse(matrix.rows(positions.as_deref())?),
+            (_, Some(x)) if blocks.len() == 1 && positions.is_none() => Values::InPlace(x),
             _ => copy(blocks, positions.as_deref(), n)?,
         };
         Ok(Self { values, weights, diagonal, names, positions, types, unseen: BTreeMap::new() })
@@ -77,6 +92,7 @@ impl<'a> Packed<'a> {
     pub fn x(&self) -> Data<'_> {
         match &self.values {
             Values::InPlace(x) => *x,
+            Values::Sparse(rows) => Data::Sparse(rows.rows()),
             Values::Doubles(values, d) => Data::Double(Rows::new(values, *d)),
             Values::Singles(values, d) => Data::Single(Rows::new(values, *d)),
         }
@@ -90,9 +106,9 @@ impl<'a> Packed<'a> {
         self.diagonal.as_deref()
     }
 
-    /// Runs `task` on the rows as doubles.
-    pub fn in_doubles<R>(&self, task: impl FnOnce(Rows) -> Result<R>) -> Result<R> {
-        task(Doubles::new(self.x())?.rows()).map_err(|error| self.in_callers_terms(error))
+    /// Runs `task` on the rows.
+    pub fn on_rows<R>(&self, task: impl FnOnce(Data) -> Result<R>) -> Result<R> {
+        task(self.x()).map_err(|error| self.in_callers_terms(error))
     }
 
     /// An error about a cell or a column gets the number and the name that the caller knows its column by.

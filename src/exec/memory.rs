@@ -29,6 +29,14 @@ pub fn copied<T: Zeroable + Copy>(values: &[T]) -> Result<Vec<T>> {
     Ok(copy)
 }
 
+/// What `cell` holds, made now if need be.
+pub fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(held) => Ok(held),
+        None => make().map(|made| cell.get_or_init(|| made)),
+    }
+}
+
 /// Makes room for `more` values at the end.
 #[inline]
 pub fn grow<T>(values: &mut Vec<T>, more: usize) -> Result<()> {

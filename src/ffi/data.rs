@@ -1,5 +1,7 @@
 //! Views of the caller's data.
 
+mod pattern;
+
 use std::collections::BTreeMap;
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
@@ -14,6 +16,8 @@ use crate::data::schema::Declared;
 use crate::error::{Result, fault, quoted, require};
 use crate::numeric::linalg::Half;
 
+use pattern::{Pattern, Values, numbers};
+
 /// A view of rows in any element type and layout, with whatever else is known of them. It alone
 /// points at the caller's arrays after the call that gave them: they must last, unchanged during each
 /// call, for as long as it is used. Each call that uses it checks them. Row-major f64, f32, f16, u8 and i8 are
@@ -24,6 +28,8 @@ pub struct geomexp_data {
     shape: (usize, usize),
     matrix: Buffer,
     strides: (usize, usize),
+    /// If the matrix is sparse.
+    pattern: Option<Pattern>,
     columns: BTreeMap<usize, Buffer>,
     weights: Option<(Buffer, usize)>,
     diagonal: Option<(Buffer, usize)>,
@@ -35,8 +41,21 @@ pub struct geomexp_data {
 type View =
     unsafe fn(&str, *const c_void, (usize, usize), (usize, usize)) -> Result<Block<'static>>;
 
+/// The ways to read one element type.
 #[derive(Clone, Copy)]
-struct Buffer(*const c_void, View);
+struct Readers {
+    view: View,
+    stored: unsafe fn(*const c_void, usize) -> Result<Values>,
+}
+
+impl Readers {
+    const fn of<T: Number>() -> Self {
+        Self { view: view::<T>, stored: numbers::<T> }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Buffer(*const c_void, Readers);
 
 /// An integer as R keeps it.
 #[derive(Clone, Copy)]
@@ -49,15 +68,15 @@ impl Number for IntegerOrMissing {
     }
 }
 
-const ELEMENTS: [(&str, View); 8] = [
-    ("f64", view::<f64>),
-    ("f32", view::<f32>),
-    ("i64", view::<i64>),
-    ("i32", view::<i32>),
-    ("i32_na", view::<IntegerOrMissing>),
-    ("u8", view::<u8>),
-    ("i8", view::<i8>),
-    ("f16", view::<Half>),
+const ELEMENTS: [(&str, Readers); 8] = [
+    ("f64", Readers::of::<f64>()),
+    ("f32", Readers::of::<f32>()),
+    ("i64", Readers::of::<i64>()),
+    ("i32", Readers::of::<i32>()),
+    ("i32_na", Readers::of::<IntegerOrMissing>()),
+    ("u8", Readers::of::<u8>()),
+    ("i8", Readers::of::<i8>()),
+    ("f16", Readers::of::<Half>()),
 ];
 
 /// The result must not outlive the call that asked for it.
@@ -97,7 +116,17 @@ unsafe fn buffer(values: *const c_void, element: *const c_char) -> Result<Buffer
 impl geomexp_data {
     fn new(matrix: Buffer, shape: (usize, usize), strides: (usize, usize)) -> Self {
         let (columns, types) = (BTreeMap::new(), BTreeMap::new());
-        Self { shape, matrix, strides, columns, weights: None, diagonal: None, names: None, types }
+        Self {
+            shape,
+            matrix,
+            strides,
+            pattern: None,
+            columns,
+            weights: None,
+            diagonal: None,
+            names: None,
+            types,
+        }
     }
 
     fn check_column(&self, column: usize) -> Result<()> {
@@ -122,24 +151,30 @@ impl geomexp_data {
     }
 
     fn for_each_row(&self, values: *const f64) -> Option<(Buffer, usize)> {
-        (!values.is_null()).then_some((Buffer(values.cast(), view::<f64>), self.shape.0))
+        (!values.is_null()).then_some((Buffer(values.cast(), Readers::of::<f64>()), self.shape.0))
     }
 }
 
 pub(super) fn row_major<T: Number>(x: *const T, n: usize, d: usize) -> geomexp_data {
-    geomexp_data::new(Buffer(x.cast(), view::<T>), (n, d), (d, 1))
+    geomexp_data::new(Buffer(x.cast(), Readers::of::<T>()), (n, d), (d, 1))
 }
 
 /// What a view describes, for the length of this call.
 pub(super) unsafe fn dataset<'a>(data: *const geomexp_data) -> Result<Dataset<'a>> {
     // SAFETY: passed on from the caller, here and below.
-    let geomexp_data { shape, matrix, strides, columns, weights, diagonal, names, types } =
+    let geomexp_data { shape, matrix, strides, pattern, columns, weights, diagonal, names, types } =
         unsafe { handle("data", data)? };
     // SAFETY: as above.
-    let list = |name, (Buffer(values, view), n)| unsafe { view(name, values, (n, 1), (1, 1)) };
-    let blocks = if columns.is_empty() {
+    let list = |name, (Buffer(values, Readers { view, .. }), n)| unsafe {
+        view(name, values, (n, 1), (1, 1))
+    };
+    // SAFETY: as above.
+    let sparse = pattern.map(|own| unsafe { own.with(matrix, shape) }).transpose()?;
+    let blocks = if sparse.is_some() {
+        Vec::new()
+    } else if columns.is_empty() {
         // SAFETY: as above.
-        vec![unsafe { matrix.1("x", matrix.0, shape, strides)? }]
+        vec![unsafe { (matrix.1.view)("x", matrix.0, shape, strides)? }]
     } else {
         if let Some(unset) = (0..shape.1).find(|column| !columns.contains_key(column)) {
             return Err(fault!(Null, "column {unset} of x is NULL: it has not been set"));
@@ -149,7 +184,7 @@ pub(super) unsafe fn dataset<'a>(data: *const geomexp_data) -> Result<Dataset<'a
     };
     let weights = weights.map(|own| list("weights", own)).transpose()?;
     let diagonal = diagonal.map(|own| list("diagonal", own)).transpose()?;
-    Ok(Dataset { blocks, weights, diagonal, names, types })
+    Ok(Dataset { blocks, sparse, weights, diagonal, names, types })
 }
 
 /// A view of n rows of d columns. The cell (i, j) is `values[i * row_stride + j * column_stride]`:
@@ -173,6 +208,40 @@ pub unsafe extern "C" fn geomexp_data_new(
     })
 }
 
+/// A view of a sparse matrix of n rows and d columns, whose other cells are 0. With `layout` "csr" there are
+/// n + 1 `offsets`, and row i has the `values` and the columns in `indices` from `offsets[i]` up to
+/// `offsets[i + 1]`. With "csc", rows and columns change places. `values` and `indices` have `count` entries.
+/// `element` is as for `geomexp_data_new`. `index_type`, of both offsets and indices, is "i32", "i64", "u32"
+/// or "u64", and `base` is the 0 or 1 that both count from.
+///
+/// Rows whose columns rise, with no stored 0, are read in place in any type. Anything else is copied once for
+/// each call, with repeats added up. Nothing is made dense: a call that would need that fails with
+/// `GEOMEXP_ERROR_UNSUPPORTED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_data_new_sparse(
+    values: *const c_void,
+    element: *const c_char,
+    indices: *const c_void,
+    offsets: *const c_void,
+    index_type: *const c_char,
+    count: usize,
+    n: usize,
+    d: usize,
+    layout: *const c_char,
+    base: i32,
+    out: *mut *mut geomexp_data,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        create(out, || {
+            let (index_type, layout) = (text("index_type", index_type)?, text("layout", layout)?);
+            let pattern = Pattern::new([indices, offsets], &index_type, count, &layout, base)?;
+            let view = geomexp_data::new(buffer(values, element)?, (n, d), (0, 0));
+            Ok(geomexp_data { pattern: Some(pattern), ..view })
+        })
+    })
+}
+
 /// Gives a view that was made with `values` NULL the n adjacent values of one column, as a data frame
 /// holds them. Each column may have its own `element`.
 #[unsafe(no_mangle)]
@@ -186,7 +255,11 @@ pub unsafe extern "C" fn geomexp_data_set_column(
         // SAFETY: the caller keeps the header's rules for pointers.
         let (data, buffer) = unsafe { (handle_mut("data", data)?, buffer(values, element)?) };
         data.check_column(column)?;
-        require!(data.matrix.0.is_null(), Argument, "this view has its columns in a matrix");
+        require!(
+            data.matrix.0.is_null() && data.pattern.is_none(),
+            Argument,
+            "this view has its columns in a matrix"
+        );
         data.columns.insert(column, buffer);
         Ok(())
     })

@@ -24,6 +24,7 @@ mod row_major;
 mod row_major_floats;
 mod select;
 mod serving;
+
 mod status;
 mod types;
 
@@ -44,5 +45,6 @@ pub use row_major::*;
 pub use row_major_floats::*;
 pub use select::*;
 pub use serving::*;
+
 pub use status::*;
 pub use types::*;

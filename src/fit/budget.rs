@@ -9,7 +9,7 @@ use crate::exec::memory::{describe, matrix_bytes};
 use crate::kernel::{Kernel, bandwidth};
 use crate::methods::Memory;
 use crate::numeric::linalg::Data;
-use crate::params::{Common, Scale};
+use crate::params::{Common, Metric, Scale};
 use crate::transform::{covariance, landmarks};
 
 /// Refuses a fit that would pass `max_memory` or that the system cannot hold, given what its `method`
@@ -26,8 +26,8 @@ pub fn check(
     let need = method.bytes
         + encoded.map_or(0.0, |width| matrix_bytes(n, width))
         + common.schema.map_or(0.0, |schema| 4.0 * matrix_bytes(common.k, schema.n_levels()))
-        + table(common, n, encoded.unwrap_or(d), sample, worker.threads())
-        + geometry(common, n, encoded.unwrap_or(d))
+        + table(common, x, encoded.unwrap_or(d), sample, worker.threads())
+        + geometry(common, if x.sparse().is_some() { 1 } else { n }, encoded.unwrap_or(d))
         + kernel(common, x, sample);
     let remedy = match (common.neighbors(), common.n_landmarks) {
         (Some(_), _) => "lower n_neighbors or n_landmarks, or raise max_memory",
@@ -49,13 +49,17 @@ pub fn check(
 }
 
 /// For scaling, principal components and the description of the clusters.
-fn table(common: &Common, n: usize, d: usize, sample: &Sample, threads: usize) -> f64 {
+fn table(common: &Common, x: Data, d: usize, sample: &Sample, threads: usize) -> f64 {
     if common.kernel.is_some_and(Kernel::is_precomputed) {
         return 0.0;
     }
+    let n = x.shape().0;
+    // Sparse rows are mapped by a factor for each.
+    let (is_sparse, row) = x.sparse().map_or((false, d), |_| (true, 8));
     let columns = |count: usize| 8.0 * n as f64 * count as f64;
     let scaling = match common.scale {
         Scale::None => 0.0,
+        Scale::Tfidf => columns(row) + matrix_bytes(2, d),
         Scale::Standard => columns(d),
         // Before the scaled rows, each thread holds a column with its weights, and parts of that.
         Scale::Robust | Scale::Power => columns(d.max(4 * threads.min(d))),
@@ -63,11 +67,20 @@ fn table(common: &Common, n: usize, d: usize, sample: &Sample, threads: usize) -
     let components = match common.n_components.min(d) {
         0 => 0.0,
         count => {
-            columns(count + if common.allows_missing { d } else { 0 })
-                + covariance::bytes(sample.total_rows, d, count)
+            columns(
+                count
+                    + if is_sparse {
+                        4 * count + 32
+                    } else if common.allows_missing {
+                        d
+                    } else {
+                        0
+                    },
+            ) + covariance::bytes(sample.total_rows, d, count)
         }
     };
-    scaling + components + moments::bytes(n, d, common.k)
+    let directions = if common.metric == Metric::Cosine { columns(row + 2) } else { 0.0 };
+    scaling + directions + components + moments::bytes(x, d, common.k)
 }
 
 fn geometry(common: &Common, n: usize, d: usize) -> f64 {
@@ -82,6 +95,7 @@ fn geometry(common: &Common, n: usize, d: usize) -> f64 {
 fn kernel(common: &Common, x: Data, sample: &Sample) -> f64 {
     let (Some(kernel), (n, d)) = (common.kernel, x.shape()) else { return 0.0 };
     let d = common.encoded().map_or(d, Schema::encoded_width);
+    let d = if x.sparse().is_some() { common.n_components.min(d) } else { d };
     let mut bytes = if matches!(x, Data::Double(_)) { 0.0 } else { matrix_bytes(n, d) };
     if kernel.lacks_bandwidth() {
         let rows = sample.total_rows.min(bandwidth::ROWS_USED);

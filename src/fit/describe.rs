@@ -46,6 +46,8 @@ pub fn describe(
     let raw = transforms.find::<Scaling>().is_none() && transforms.find::<Geometry>().is_none();
     let raw = raw && !ignores_units && input.common.smoother.is_none();
     let raw = raw && input.common.encoded().is_none();
+    // Standardising is no remedy for directions, nor for sparse rows.
+    let raw = raw && !input.common.has_unit_rows() && input.x.sparse().is_none();
     if raw && let Some((column, share)) = dominant(&moments::pooled(&clusters, d)) {
         outcome.store("dominant_column", &[], vec![column as f64]);
         outcome.store("dominant_share", &[], vec![share]);

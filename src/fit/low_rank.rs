@@ -35,7 +35,7 @@ pub fn features(
             let precise = LinearLandmarks::choose(x, sample, most, common.seed, worker)?;
             return match transforms.push(precise, Mapped::Borrowed(Data::Double(x)), worker)? {
                 Mapped::Owned(features) => Ok(features),
-                Mapped::Borrowed(_) => unreachable!("a transform owns what it makes"),
+                _ => unreachable!("a transform owns what it makes"),
             };
         }
     } else if stopped_short && x.d > 1 && !kernel.is_radial() {

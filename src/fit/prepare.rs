@@ -8,6 +8,7 @@ use crate::exec::Worker;
 use crate::kernel::{Kernel, bandwidth, gram};
 use crate::methods::{Input, Prepared};
 use crate::numeric::linalg::{Data, Doubles};
+use crate::params::Metric;
 use crate::params::Scale;
 use crate::spectral::{self as neighbors, Neighbors};
 use crate::transform::components::Components;
@@ -15,6 +16,7 @@ use crate::transform::curves::Curves;
 use crate::transform::encoding::Encoding;
 use crate::transform::geometry::Geometry;
 use crate::transform::scaling::Scaling;
+use crate::transform::unit_length::UnitLength;
 use crate::transform::{Mapped, Transforms};
 
 /// The share of a kernel fit's progress that comes before its search.
@@ -29,7 +31,7 @@ pub fn transform<'a, 'w>(
     let (common, d) = (input.common, input.x.shape().1);
     let (mut transforms, mut x) = (Transforms::default(), Mapped::Borrowed(input.x));
     let scaling = match common.scale {
-        Scale::None => None,
+        Scale::None | Scale::Tfidf => None,
         Scale::Standard => Some(Scaling::standard(input.x, &input.sample, worker)?),
         Scale::Robust => Some(Scaling::robust(input.x, &input.sample, worker)?),
         Scale::Power => Some(Scaling::power(input.x, &input.sample, worker)?),
@@ -41,6 +43,10 @@ pub fn transform<'a, 'w>(
         }
         // Scaled values are about 1, which saves reading them.
         (x, largest) = (transforms.push(scaling, x, worker)?, 1.0);
+    }
+    if common.scale == Scale::Tfidf {
+        let tfidf = UnitLength::tfidf(input.x, &input.sample, worker)?;
+        (x, largest) = (transforms.push(tfidf, x, worker)?, 1.0);
     }
     if let Some(curves) = curves {
         x = transforms.push(curves, x, worker)?;
@@ -58,6 +64,10 @@ pub fn transform<'a, 'w>(
         x = transforms.push(geometry, x, worker)?;
         largest = largest_value(x.data());
     }
+    let is_cosine = common.metric == Metric::Cosine;
+    if is_cosine {
+        (x, largest) = (to_unit_length(&mut transforms, x, worker)?, 1.0);
+    }
     // Sums of squares must keep their digits.
     let largest = worker.gather(&[largest])?.into_iter().fold(0.0, f64::max);
     let is_squared = common.kernel.is_some_and(Kernel::is_precomputed);
@@ -65,6 +75,9 @@ pub fn transform<'a, 'w>(
     if let count @ 1.. = common.n_components {
         let components = Components::learn(x.data(), &input.sample, count, input.holes, worker)?;
         x = transforms.push(components, x, worker)?;
+        if is_cosine {
+            x = to_unit_length(&mut transforms, x, worker)?;
+        }
     }
     let Some(kernel) = common.kernel else {
         return Ok((Prepared { transforms, x, kernel: None }, worker));
@@ -79,6 +92,18 @@ pub fn transform<'a, 'w>(
     let prepared =
         with_kernel(input, kernel, transforms, x.into_doubles()?, worker.stage(0.0, KERNEL_SHARE))?;
     Ok((prepared, worker.stage(KERNEL_SHARE, 1.0)))
+}
+
+/// Unless the latest transform has left the rows so.
+fn to_unit_length<'a>(
+    transforms: &mut Transforms,
+    x: Mapped<'a>,
+    worker: Worker,
+) -> Result<Mapped<'a>> {
+    match transforms.0.last().is_some_and(|last| last.tag() == UnitLength::TAG) {
+        true => Ok(x),
+        false => transforms.push(UnitLength::new(x.data().shape().1), x, worker),
+    }
 }
 
 fn with_kernel<'a>(

@@ -21,8 +21,11 @@ pub fn report(input: &Input, model: &mut Fitted, worker: Worker) -> Result<()> {
     let mut rows = sample.draw(ROWS_USED, |_| 1.0, random, worker)?;
     rows.sort_unstable();
     rows.dedup();
-    let drawn = sample.fetch_rows(input.x, &rows, worker)?;
-    let points = model.transforms.before_kernel().map(drawn.rows())?;
+    let transforms = model.transforms.before_kernel();
+    let points = match input.x.sparse() {
+        Some(_) => sample.fetch_rows(transforms.apply(input.x, worker)?.data(), &rows, worker)?,
+        None => transforms.map(sample.fetch_rows(input.x, &rows, worker)?.rows())?,
+    };
     if let Some(reach) = Reach::among(kernel, points, worker)? {
         let outcome = Arc::make_mut(&mut model.outcome);
         outcome.store("kernel_reach", &[], vec![reach.share]);

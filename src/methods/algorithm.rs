@@ -62,8 +62,8 @@ pub trait Algorithm {
         worker: Worker,
     ) -> Result<Fitted>;
 
-    /// The bytes that an update with `n` rows needs, beside the transformed rows.
-    fn update_memory(model: &Fitted, n: usize, worker: Worker) -> f64;
+    /// The bytes that an update with the rows `x` needs, beside the transformed rows.
+    fn update_memory(model: &Fitted, x: Data, worker: Worker) -> f64;
 
     fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated>;
 

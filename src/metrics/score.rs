@@ -8,8 +8,11 @@ use crate::methods::centroid::loss::log_volume;
 use crate::model::Fitted;
 use crate::model::predictor::{NewRows, Ranked};
 use crate::numeric::linalg::dense::product;
+use crate::numeric::linalg::{CellReader, Sparse, spans};
 use crate::numeric::linalg::{Data, Matrix, add_scaled, dot};
+use crate::numeric::simd::lookup::Lookup;
 use crate::params::Method;
+use crate::transform::Mapped;
 
 /// So many rows show the effective dimension, up to the few dozen past which it hardly matters.
 const ROWS_USED: usize = 256;
@@ -57,9 +60,21 @@ fn dimension(
     let rows = Vec::from_iter(weighty().step_by(weighty().count().div_ceil(ROWS_USED)));
     let weights = Vec::from_iter(rows.iter().map(|&row| sample.weight(row) / sample.heaviest));
     let labels = Vec::from_iter(rows.iter().map(|&row| top[row].1 as usize));
-    let mut points = model.transforms.map(x.select(rows.iter().copied())?.rows())?;
-    let products = match model.predictor.kernel() {
-        None | Some(Kernel::Linear | Kernel::Precomputed) => {
+    let picked = x.sparse().map(|x| x.pick(rows.iter().copied())).transpose()?;
+    let mapped = match &picked {
+        Some(picked) => model.transforms.apply(Data::Sparse(picked.rows()), worker)?,
+        None => Mapped::Owned(model.transforms.map(x.select(rows.iter().copied())?.rows())?),
+    };
+    let centered = |products: Matrix| {
+        let half = residuals(products, &labels, &weights, model.k())?;
+        let transposed =
+            Matrix { values: half.rows().view().t().iter().copied().collect(), ..half };
+        residuals(transposed, &labels, &weights, model.k())
+    };
+    let products = match (mapped.data(), model.predictor.kernel()) {
+        (Data::Sparse(points), _) => centered(inner_products(points)?)?,
+        (points, None | Some(Kernel::Linear | Kernel::Precomputed)) => {
+            let mut points = points.to_matrix()?;
             if model.predictor.kernel().is_some_and(Kernel::is_precomputed) {
                 // New rows' values with each other are not known, so they stand as their values
                 // with the centred rows of the fit.
@@ -71,7 +86,8 @@ fn dimension(
             let residuals = residuals(points, &labels, &weights, model.k())?;
             product(residuals.rows().view(), residuals.rows().view().t())?
         }
-        Some(kernel) => {
+        (points, Some(kernel)) => {
+            let points = points.to_matrix()?;
             let mut values = Matrix::zeros(points.n, points.n)?;
             gram::fill(
                 &Basis::of_rows(kernel, points.rows())?,
@@ -79,10 +95,7 @@ fn dimension(
                 &mut values.values,
                 worker,
             )?;
-            let half = residuals(values, &labels, &weights, model.k())?;
-            let transposed =
-                Matrix { values: half.rows().view().t().iter().copied().collect(), ..half };
-            residuals(transposed, &labels, &weights, model.k())?
+            centered(values)?
         }
     };
     let trace: f64 =
@@ -113,4 +126,18 @@ fn residuals(mut rows: Matrix, labels: &[usize], weights: &[f64], k: usize) -> R
         .iter_mut()
         .for_each(|value| *value = if value.is_nan() { 0.0 } else { *value / largest });
     Ok(rows)
+}
+
+fn inner_products(x: Sparse) -> Result<Matrix> {
+    const BAND: usize = 16;
+    let (n, mut reader) = (x.shape().0, CellReader::default());
+    let (mut products, mut found) = (Matrix::zeros(n, n)?, [0.0; BAND]);
+    for band in spans(0..n, BAND) {
+        let others = Lookup::of_sparse(x, &Vec::from_iter(band.clone()))?;
+        for row in 0..n {
+            others.products(reader.sparse(x, row), 0, &mut found[..others.lanes()]);
+            products.row_mut(row)[band.clone()].copy_from_slice(&found[..band.len()]);
+        }
+    }
+    Ok(products)
 }

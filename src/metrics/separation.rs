@@ -7,9 +7,13 @@ use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
+use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::space::Space;
+use crate::methods::centroid::space::coordinates::Coordinates;
 use crate::model::Fitted;
 use crate::numeric::groups::Groups;
-use crate::numeric::linalg::{Matrix, Rows, add_scaled, difference, dot, scale, spans};
+use crate::numeric::linalg::{CellReader, Doubles, Rows, Sparse, squared_distance};
+use crate::numeric::linalg::{Data, Matrix, add_scaled, difference, dot, scale, spans};
 
 const TILE: usize = Distances::TILE;
 /// The label of a row that a fit left out.
@@ -17,13 +21,14 @@ const OUTLIER: i32 = -1;
 
 fn prepare<'a>(
     model: Option<&'a Fitted>,
-    x: Rows<'a>,
+    x: Data<'a>,
     labels: &[i32],
     worker: Worker<'a>,
 ) -> Result<(Points<'a>, Groups, Worker<'a>)> {
     // Elsewhere it is a label like any other.
-    let trimmed =
-        model.is_some_and(|model| model.outcome.labels.contains(&OUTLIER.cast_unsigned()));
+    let trimmed = model.is_some_and(|model| {
+        model.spherical || model.outcome.labels.contains(&OUTLIER.cast_unsigned())
+    });
     let groups = Groups::without(labels, trimmed.then_some(OUTLIER))?;
     require!(groups.count() > 1, Argument, "labels has only 1 cluster; it needs at least 2");
     let points = Points::new(model, x, worker)?;
@@ -41,13 +46,13 @@ pub struct Silhouette {
 /// Rousseeuw 1987, "Silhouettes". A row of whole weight counts as that many equal rows.
 pub fn silhouette(
     model: Option<&Fitted>,
-    x: Rows,
+    x: Data,
     labels: &[i32],
     weights: Option<&[f64]>,
     worker: Worker,
 ) -> Result<Silhouette> {
     worker.report()?;
-    let sample = Sample::new(x.n, weights, worker)?;
+    let sample = Sample::new(x.shape().0, weights, worker)?;
     let (points, groups, worker) = prepare(model, x, labels, worker)?;
     let n = groups.order.len();
     // In units of the heaviest, so that no sum overflows.
@@ -62,7 +67,12 @@ pub fn silhouette(
         Argument,
         "labels has fewer than 2 clusters of positive weight; it needs at least 2"
     );
-    let summand = if weights.is_some() { Summand::Weighted(&shares) } else { Summand::Distance };
+    let summand = match weights {
+        // Between rows of length 1, the squared distance is twice the cosine distance.
+        _ if model.is_some_and(|model| model.spherical) => Summand::WeightedSquare(&shares),
+        Some(_) => Summand::Weighted(&shares),
+        None => Summand::Distance,
+    };
     let distances = Distances::new(&points, &groups, worker)?;
     let (mut by_place, done) = (memory::zeroed(n)?, AtomicUsize::new(0));
     let tiles = spans(0..n, TILE).zip(by_place.chunks_mut(TILE));
@@ -74,7 +84,7 @@ pub fn silhouette(
         worker.advance(done.fetch_add(TILE, Relaxed) as f64 / n as f64);
         Ok(())
     })?;
-    let mut widths = memory::zeroed(x.n)?;
+    let mut widths = memory::zeroed(x.shape().0)?;
     widths.fill(f64::NAN);
     groups.order.iter().zip(&by_place).for_each(|(&row, &width)| widths[row] = width);
     worker.advance(1.0);
@@ -95,13 +105,16 @@ fn width(sizes: &[f64], own: usize, itself: f64, sums: &[f64]) -> f64 {
 
 pub fn davies_bouldin(
     model: Option<&Fitted>,
-    x: Rows,
+    x: Data,
     labels: &[i32],
     worker: Worker,
 ) -> Result<f64> {
     let (points, groups, worker) = prepare(model, x, labels, worker)?;
     match points.kernel {
-        None => in_coordinates(points.x.rows(), &groups),
+        None => match points.x.data() {
+            Data::Sparse(x) => in_sparse(x, &groups, worker),
+            x => in_coordinates(Doubles::new(x)?.rows(), &groups),
+        },
         Some(_) => in_features(&Distances::new(&points, &groups, worker)?, &groups, worker),
     }
 }
@@ -115,6 +128,30 @@ fn mean_worst_ratio(spreads: &[f64], gaps: impl Fn(usize) -> Result<Vec<f64>>) -
         total += apart.map(|(_, (gap, other))| (spread + other) / gap).fold(0.0, f64::max);
     }
     Ok(total / spreads.len() as f64)
+}
+
+fn in_sparse(x: Sparse, groups: &Groups, worker: Worker) -> Result<f64> {
+    let (k, mut reader) = (groups.count(), CellReader::default());
+    let (mut means, mut labels) = (Matrix::zeros(k, x.shape().1)?, memory::zeroed(x.shape().0)?);
+    for group in 0..k {
+        let (rows, mean) = (groups.rows(group), means.row_mut(group));
+        for &row in rows {
+            reader.sparse(x, row).iter().for_each(|(column, value)| mean[column] += value);
+            labels[row] = group as u32;
+        }
+        mean.iter_mut().for_each(|sum| *sum /= rows.len() as f64);
+    }
+    let (means, space) = (
+        Clusters::without_lean(means)?,
+        Coordinates::new(Data::Sparse(x), Sample::plain(labels.len())),
+    );
+    let distances = space.per_row(&means, &labels, |square, _| square.sqrt(), worker)?;
+    let spread =
+        |rows: &[usize]| rows.iter().map(|&row| distances[row]).sum::<f64>() / rows.len() as f64;
+    let gap =
+        |a: usize, b: usize| squared_distance(means.centers.row(a), means.centers.row(b)).sqrt();
+    let spreads = Vec::from_iter((0..k).map(|group| spread(groups.rows(group))));
+    mean_worst_ratio(&spreads, |own| Ok((0..k).map(|group| gap(own, group)).collect()))
 }
 
 fn in_coordinates(x: Rows, groups: &Groups) -> Result<f64> {

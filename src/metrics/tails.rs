@@ -9,16 +9,16 @@ use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::space::Ties;
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
-use crate::numeric::linalg::{Data, Rows};
+use crate::numeric::linalg::Data;
 
 /// For each cluster, the largest distance of its rows from the centre over the median one.
-pub fn tail_ratios(model: &Fitted, x: Rows, worker: Worker) -> Result<Vec<f64>> {
+pub fn tail_ratios(model: &Fitted, x: Data, worker: Worker) -> Result<Vec<f64>> {
     let diagonal = own_diagonal(model, x, worker)?;
-    let new = NewRows { x: Data::Double(x), diagonal: diagonal.as_deref() };
+    let new = NewRows { x, diagonal: diagonal.as_deref() };
     model.check_form(new, true)?;
     let threshold = model.trim_threshold.unwrap_or(f64::INFINITY);
-    let mut rows = memory::zeroed::<(u32, f64)>(x.n)?;
-    model.for_tiles(new, &mut rows, 1, worker, |new, out| {
+    let mut rows = memory::zeroed::<(u32, f64)>(x.shape().0)?;
+    let task = |new: NewRows, out: &mut [(u32, f64)]| {
         for (out, residuals) in
             out.iter_mut().zip(model.predictor.residuals(new)?.chunks(model.k()))
         {
@@ -29,7 +29,8 @@ pub fn tail_ratios(model: &Fitted, x: Rows, worker: Worker) -> Result<Vec<f64>> 
             *out = (if loss > threshold { OUTLIER } else { label }, square.sqrt());
         }
         Ok(())
-    })?;
+    };
+    model.for_directions(new, &mut rows, 1, worker, task, |own| own[0].0 = OUTLIER)?;
     rows.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
 
     let mut ratios = vec![f64::NAN; model.k()];

@@ -5,7 +5,7 @@ use super::predictor::NewRows;
 use crate::data::schema::ColumnType;
 use crate::error::{Result, fault, require};
 use crate::exec::Worker;
-use crate::numeric::linalg::{Data, Matrix, with_rows};
+use crate::numeric::linalg::{Data, Matrix};
 
 impl Fitted {
     /// `x` with each hole at its mean given the row's other cells, or where the model has no such
@@ -17,7 +17,7 @@ impl Fitted {
             Unsupported,
             "this model fills no holes; fit it with option missing = \"allow\""
         );
-        let (new, mut filled) = (NewRows { x, diagonal: None }, with_rows!(x, x => x.to_matrix())?);
+        let (new, mut filled) = (NewRows { x, diagonal: None }, x.to_matrix()?);
         let fill = |cells: &mut [f64], fillers: &[f64]| {
             for ((cell, &filler), column) in cells.iter_mut().zip(fillers).zip((0..self.d).cycle())
             {

@@ -4,6 +4,7 @@ pub mod advice;
 mod choices;
 pub mod clusters;
 pub mod columns;
+pub mod directions;
 mod filling;
 pub mod history;
 mod levels;
@@ -38,6 +39,8 @@ pub struct Fitted {
     pub predictor: Arc<dyn Predictor>,
     /// Whether NaN in a row is a hole.
     pub allows_missing: bool,
+    /// Whether the rows and the centres have length 1.
+    pub spherical: bool,
     /// The loss above which a row is an outlier, if the model was trimmed.
     pub trim_threshold: Option<f64>,
     pub outcome: Arc<Outcome>,
@@ -61,6 +64,7 @@ impl Fitted {
             transforms,
             predictor,
             allows_missing: false,
+            spherical: false,
             trim_threshold: None,
             outcome: Arc::new(outcome),
             serving: Serving::default(),

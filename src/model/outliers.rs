@@ -9,7 +9,7 @@ use crate::exec::{Worker, memory};
 impl Fitted {
     /// Each row's cheapest cluster, if its loss there is within the threshold.
     pub fn labels_within(&self, new: NewRows, threshold: f64, worker: Worker) -> Result<Vec<u32>> {
-        let top = self.top(new, 1, worker)?;
+        let top = self.top_from(new, 1, OUTLIER, worker)?;
         let mut labels = memory::zeroed(top.len())?;
         for (out, (loss, label)) in labels.iter_mut().zip(top) {
             *out = if loss > threshold { OUTLIER } else { label };

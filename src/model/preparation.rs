@@ -9,6 +9,7 @@ use crate::transform::curves::Curves;
 use crate::transform::encoding::Encoding;
 use crate::transform::geometry::Geometry;
 use crate::transform::scaling::Scaling;
+use crate::transform::unit_length::UnitLength;
 
 pub fn is_scaled(model: &Fitted) -> bool {
     model.transforms.find::<Scaling>().is_some()
@@ -51,4 +52,13 @@ pub fn loadings(model: &Fitted) -> Result<Matrix> {
 
 pub fn variance_kept(model: &Fitted) -> f64 {
     components(model).shares.iter().sum::<f64>().min(1.0)
+}
+
+pub fn idf(model: &Fitted) -> Option<&[f64]> {
+    model.transforms.find::<UnitLength>()?.idf.as_deref()
+}
+
+/// Whether its lengths are not those of the caller's columns.
+pub fn has_own_units(model: &Fitted) -> bool {
+    is_scaled(model) || model.transforms.find::<Geometry>().is_some() || model.schema.is_some()
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ffi::CStr;
 
 use super::Fitted;
+use super::clusters::to_sphere;
 use super::levels::{for_each_level, has_levels, level_shares};
 use super::outcome::Totals;
 use super::preparation::*;
@@ -86,6 +87,8 @@ pub static TABLE: &[Spec] = &[
     result(c"dominant_column", Position, c"", Stored),
     result(c"dominant_share", Real, c"", Stored),
     result(c"allows_missing", Flag, c"", Optional(|model| model.allows_missing, |_| Ok(Values::vector(vec![1.0])))),
+    result(c"spherical", Flag, c"", Optional(|model| model.spherical, |_| Ok(Values::vector(vec![1.0])))),
+    result(c"idf", Real, c"d", Optional(|model| idf(model).is_some(), |model| Ok(Values::vector(idf(model).unwrap_or_default())))),
     result(c"trim_threshold", Real, c"", Optional(|model| model.trim_threshold.is_some(), |model| Ok(Values::vector(model.trim_threshold.as_slice())))),
     result(c"n_outliers", Count, c"", Stored),
     result(c"scale_centers", Real, c"d", Optional(is_scaled, |model| Ok(Values::vector(&scaling(model).centers)))),
@@ -249,7 +252,12 @@ fn center_width(model: &Fitted) -> Found<'_> {
 }
 
 fn centers(model: &Fitted) -> Found<'_> {
-    Ok(Values::matrix(model.predictor.presented(&model.transforms)?.centers))
+    let mut centers = model.predictor.presented(&model.transforms)?.centers;
+    // A direction among the components stands for one among the columns.
+    if model.spherical && has_components(model) && !has_own_units(model) {
+        to_sphere(&mut centers);
+    }
+    Ok(Values::matrix(centers))
 }
 
 fn indices(model: &Fitted) -> Found<'_> {

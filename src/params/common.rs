@@ -38,6 +38,7 @@ pub struct Common<'a> {
     pub kernel: Option<&'a Kernel>,
     pub n_landmarks: usize,
     pub scale: Scale,
+    pub metric: Metric,
     pub allows_missing: bool,
     /// 0 for the columns themselves.
     pub n_components: usize,
@@ -59,6 +60,16 @@ impl Common<'_> {
         Some(Request { k: self.k, n_neighbors, n_anchors: self.n_landmarks, seed: self.seed })
     }
 
+    /// Whether the centres have length 1.
+    pub fn is_spherical(&self) -> bool {
+        self.metric == Metric::Cosine && matches!(self.method, Method::KMeans | Method::Expectile)
+    }
+
+    /// Whether rows are brought to length 1.
+    pub fn has_unit_rows(&self) -> bool {
+        self.metric == Metric::Cosine || self.scale == Scale::Tfidf
+    }
+
     /// Whether there is a kernel that no transform turns into coordinates.
     pub fn has_exact_kernel(&self) -> bool {
         self.kernel.is_some() && self.n_landmarks == 0 && self.neighbors().is_none()
@@ -69,6 +80,7 @@ impl Common<'_> {
     fn blends_columns(&self) -> bool {
         self.method != Method::Mixture
             || self.n_components > 0
+            || self.has_unit_rows()
             || self.geometry_weights.is_some()
             || self.geometry_gram.is_some()
     }
@@ -107,6 +119,7 @@ impl Options {
             n_landmarks: self.count("n_landmarks"),
             scale: self.choice("scale").unwrap_or(Scale::None),
             allows_missing: self.allows_missing(),
+            metric: self.choice("metric").unwrap_or(Metric::Euclidean),
             n_components: self.count("n_components"),
             geometry_weights: self.matrix("geometry_weights"),
             geometry_gram: self.matrix("geometry_gram"),
@@ -140,7 +153,9 @@ impl Options {
 
     /// A mixture does by default, where it can.
     pub fn allows_missing(&self) -> bool {
-        let can = self.smoother.is_none() && !self.is_set("geometry_gram");
+        let has_unit_rows = self.choice("metric") == Some(Metric::Cosine)
+            || self.choice("scale") == Some(Scale::Tfidf);
+        let can = self.smoother.is_none() && !self.is_set("geometry_gram") && !has_unit_rows;
         self.choice("missing")
             .map_or(self.method == Method::Mixture && can, |own| matches!(own, Missing::Allow))
     }
@@ -172,6 +187,7 @@ fn check_mixed(common: &Common) -> Result<()> {
     for (is_used, what) in [
         (common.kernel.is_some_and(Kernel::is_precomputed), "a precomputed kernel"),
         (common.smoother.is_some(), "a smoother"),
+        (common.scale == Scale::Tfidf, "scale \"tfidf\""),
         (common.geometry_gram.is_some(), "option geometry_gram"),
         (calls_back && common.encoded().is_some(), "a callback that moves clusters"),
     ] {
@@ -195,9 +211,22 @@ fn check_table_options(common: &Common) -> Result<()> {
     }
     require!(
         !kernel.is_some_and(Kernel::is_precomputed)
-            || (scale == Scale::None && !allows_missing && n_components == 0),
+            || (scale == Scale::None
+                && !common.has_unit_rows()
+                && !allows_missing
+                && n_components == 0),
         Option,
-        "options scale, missing and n_components need the columns, and the kernel is precomputed"
+        "options scale, missing and n_components need the columns, as does metric, and the kernel is precomputed"
+    );
+    require!(
+        !allows_missing || !common.has_unit_rows(),
+        Option,
+        "option missing cannot be \"allow\" with metric \"cosine\" or scale \"tfidf\": a row with holes has no length"
+    );
+    require!(
+        common.metric == Metric::Euclidean || common.smoother.is_none(),
+        Option,
+        "option metric must be \"euclidean\" with a smoother, which sets the geometry"
     );
     require!(
         !allows_missing || kernel.is_none() || n_components > 0,

@@ -44,6 +44,17 @@ pub mod choices {
             Robust = "robust",
             /// Standardised, made less skew by a Yeo-Johnson power, and standardised again.
             Power = "power",
+            /// For counts: columns weighed by their inverse document frequency, and then rows of length 1.
+            Tfidf = "tfidf",
+        }
+    }
+    choice! {
+        /// What makes two rows alike.
+        Metric {
+            /// The distance between them.
+            Euclidean = "euclidean",
+            /// Their direction alone. The centres of k-means and expectile clustering have length 1.
+            Cosine = "cosine",
         }
     }
     choice! {
@@ -131,9 +142,11 @@ macro_rules! with_options {
             index_radius_rule: RadiusRule = words::<RadiusRule>(), Method::leans, word("fixed");
             /// Fixes the indices' directions: one row for all clusters, or k.
             index_directions: ArrayView2<'_, f64> = Kind::Matrix(directions), EXPECTILE, NONE;
-            /// Scales each column first. Centres go in and come out in the caller's units. By default they
+            /// Scales each column first. Centres go in and come out in the caller's units, or in TF-IDF's. By default they
             /// stay as they are, unless distances must weigh them against categories or times.
             scale: Scale = words::<Scale>(), ALL, NONE;
+            /// Whether only a row's direction counts; [`Metric::Euclidean`] by default.
+            metric: Metric = words::<Metric>(), ALL, word("euclidean");
             /// Whether rows may have holes; by default only a mixture's may.
             missing: Missing = words::<Missing>(), ALL, NONE;
             /// The share of the weight, in `[0, 0.5)`, that is left out as outliers with the label -1.

@@ -8,7 +8,7 @@ use crate::exec::{Team, Worker, memory};
 use crate::fit::fit_with;
 use crate::model::Fitted;
 use crate::numeric::agreement::Table;
-use crate::numeric::linalg::{Data, Rows};
+use crate::numeric::linalg::Data;
 use crate::numeric::random::{Purpose, Random, stream};
 use crate::params::{Common, Options};
 
@@ -36,7 +36,7 @@ pub fn check_plan(n_fits: usize, fraction: f64) -> Result<()> {
 /// rows left out get weight 0, so every option keeps its meaning and `x` is not copied.
 pub fn stability(
     clusterer: &Options,
-    x: Rows,
+    x: Data,
     weights: Option<&[f64]>,
     n_fits: usize,
     fraction: f64,
@@ -46,14 +46,14 @@ pub fn stability(
     let settings = clusterer.settings()?;
     let team = Team::new(settings.n_threads, clusterer.progress.clone(), None);
     let worker = team.caller();
-    let sample = Sample::new(x.n, weights, worker)?;
-    let available = (0..x.n).filter(|&i| sample.weight(i) > 0.0).count();
+    let sample = Sample::new(x.shape().0, weights, worker)?;
+    let available = (0..x.shape().0).filter(|&i| sample.weight(i) > 0.0).count();
     let (size, k) = ((fraction * available as f64).round() as usize, settings.k);
     require!(size >= k, TooFewRows, "k is {k}, but a fraction {fraction} of x is only {size} rows");
 
-    let mut classes = memory::zeroed::<u32>(n_fits.saturating_mul(x.n))?;
+    let mut classes = memory::zeroed::<u32>(n_fits.saturating_mul(x.shape().0))?;
     let mut subsamples = Subsamples { x, sample, representatives: None };
-    for (number, classes) in classes.chunks_mut(x.n).enumerate() {
+    for (number, classes) in classes.chunks_mut(x.shape().0).enumerate() {
         let random = &mut stream(settings.seed, Purpose::Subsample, number as u64);
         let mut kept = subsample(&sample, size, available, random)?;
         let settings = Common { seed: random.random(), ..settings };
@@ -68,8 +68,8 @@ pub fn stability(
     }
 
     let (mut total, mut pairs) = (0.0, 0);
-    for (number, a) in classes.chunks(x.n).enumerate() {
-        for b in classes.chunks(x.n).take(number) {
+    for (number, a) in classes.chunks(x.shape().0).enumerate() {
+        for b in classes.chunks(x.shape().0).take(number) {
             worker.check()?;
             let table = shared(a, b, k + FIRST_CLUSTER as usize)?;
             if table.n > 1 {
@@ -85,7 +85,7 @@ pub fn stability(
 }
 
 struct Subsamples<'a> {
-    x: Rows<'a>,
+    x: Data<'a>,
     sample: Sample<'a>,
     /// A row from each cluster of a fit to all rows, once one is needed.
     representatives: Option<Vec<usize>>,
@@ -95,14 +95,14 @@ impl Subsamples<'_> {
     /// A subsample with too few distinct rows is given some that are known to differ.
     fn fit(&mut self, settings: &Common, kept: &mut [f64], worker: Worker) -> Result<Fitted> {
         let Self { x, sample, .. } = *self;
-        let fit = |weights: Option<&[f64]>| fit_with(settings, Data::Double(x), weights, worker);
+        let fit = |weights: Option<&[f64]>| fit_with(settings, x, weights, worker);
         match fit(Some(kept)) {
             Err(error) if error.kind == ErrorKind::TooFewRows => {}
             outcome => return outcome,
         }
         if self.representatives.is_none() {
             let (whole, mut rows) = (fit(sample.weights)?, vec![None; settings.k]);
-            for i in (0..x.n).filter(|&i| sample.weight(i) > 0.0) {
+            for i in (0..x.shape().0).filter(|&i| sample.weight(i) > 0.0) {
                 rows.get_mut(whole.outcome.labels[i] as usize).map(|row| row.get_or_insert(i));
             }
             self.representatives = Some(rows.into_iter().flatten().collect());

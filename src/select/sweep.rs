@@ -8,7 +8,7 @@ use crate::exec::{Progress, Team};
 use crate::fit::fit;
 use crate::metrics::separation::silhouette;
 use crate::model::Fitted;
-use crate::numeric::linalg::{Data, Rows};
+use crate::numeric::linalg::Data;
 use crate::params::{Given, Method, Options};
 
 /// What a sweep measures beside each fit's objective. By default that is both, with 10 fits to
@@ -68,7 +68,7 @@ pub struct SweepRow {
 /// for gets NaN, unless all do.
 pub fn sweep_k(
     clusterer: &Options,
-    x: Rows,
+    x: Data,
     weights: Option<&[f64]>,
     ks: &[usize],
     measures: Measures,
@@ -164,7 +164,7 @@ impl Choice {
 }
 
 struct Sweep<'a> {
-    x: Rows<'a>,
+    x: Data<'a>,
     weights: Option<&'a [f64]>,
     report: Option<Progress>,
     /// Steps, which take equal parts of the progress.
@@ -182,7 +182,7 @@ impl Sweep<'_> {
 
     fn fit(&mut self, options: &mut Options) -> Result<Fitted> {
         options.progress = self.next_step();
-        fit(options, Data::Double(self.x), self.weights, None)
+        fit(options, self.x, self.weights, None)
     }
 
     /// A mixture's distances depend on its clusters, so every k takes those of the `favoured` fit.

@@ -10,6 +10,7 @@ use crate::model::outcome::{Outcome, Totals, Trial};
 use crate::model::results::Spec;
 use crate::params::Method;
 use crate::transform::geometry::Geometry;
+use crate::transform::unit_length::UnitLength;
 
 /// The method, and the columns of the data.
 pub fn read_head(reader: &mut Reader) -> Result<(Method, usize)> {
@@ -59,7 +60,10 @@ pub fn read_outcome(reader: &mut Reader) -> Result<Outcome> {
 
 pub fn check_whole(model: Fitted) -> Result<Fitted> {
     let (k, outcome) = (model.k(), &model.outcome);
-    let trimmed = model.trim_threshold.is_some();
+    let has_outliers = model.trim_threshold.is_some() || model.spherical;
+    let may_be_spherical = matches!(model.method, Method::KMeans | Method::Expectile)
+        && model.transforms.find::<UnitLength>().is_some();
+    require!(may_be_spherical || !model.spherical, Format, "its method and its metric disagree");
     // A mixture's losses are minus the log of a density, which may pass 1.
     let is_mixture = model.method == Method::Mixture;
     let totals = outcome.totals.iter().map(|own| &own.loss);
@@ -84,7 +88,10 @@ pub fn check_whole(model: Fitted) -> Result<Fitted> {
         "the sizes of its results disagree"
     );
     require!(
-        outcome.labels.iter().all(|&label| (label as usize) < k || (trimmed && label == OUTLIER)),
+        outcome
+            .labels
+            .iter()
+            .all(|&label| (label as usize) < k || (has_outliers && label == OUTLIER)),
         Format,
         "a label is not below k = {k}"
     );

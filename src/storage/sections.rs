@@ -20,10 +20,12 @@ use crate::transform::geometry::Geometry;
 use crate::transform::landmarks::Landmarks;
 use crate::transform::linear_landmarks::LinearLandmarks;
 use crate::transform::scaling::Scaling;
+use crate::transform::unit_length::UnitLength;
 use crate::transform::{Loading, Transform, Transforms};
 
 const HEAD: &str = "model";
 const MISSING: &str = "missing";
+const SPHERICAL: &str = "spherical";
 const TRIM: &str = "trim";
 const OUTCOME: &str = "outcome";
 const RESULT: &str = "result";
@@ -49,6 +51,9 @@ pub fn write(model: &Fitted, out: &mut Writer) -> Result<()> {
     if model.allows_missing {
         section(MISSING, NEEDED, &|_| Ok(()))?;
     }
+    if model.spherical {
+        section(SPHERICAL, NEEDED, &|_| Ok(()))?;
+    }
     if let Some(threshold) = model.trim_threshold {
         section(TRIM, NEEDED, &|out| out.put(&threshold))?;
     }
@@ -73,6 +78,7 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
     let (mut transforms, mut predictor, mut schema) = (Transforms::default(), None, None);
     let (mut outcome, mut stored, mut names) = (None, BTreeMap::new(), None);
     let (mut serving, mut allows_missing, mut trim_threshold) = (None, false, None);
+    let mut spherical = false;
     while !reader.0.is_empty() {
         let (tag, needed, mut body) = next_section(&mut reader)?;
         let loading = Loading { width: transforms.width(d), callback };
@@ -80,6 +86,7 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
             HEAD => false,
             Schema::TAG => schema.replace(Arc::new(Schema::load(&mut body, d)?)).is_none(),
             MISSING => !std::mem::replace(&mut allows_missing, true),
+            SPHERICAL => !std::mem::replace(&mut spherical, true),
             TRIM => trim_threshold.replace(body.read()?).is_none(),
             OUTCOME => outcome.replace(read_outcome(&mut body)?).is_none(),
             RESULT => stored.insert(body.text()?.to_owned(), read_array(&mut body)?).is_none(),
@@ -116,6 +123,7 @@ pub fn read(mut reader: Reader, callback: Option<&Kernel>) -> Result<Fitted> {
     let model = Fitted {
         schema,
         allows_missing,
+        spherical,
         trim_threshold: trim_threshold.or(earlier),
         serving: serving.unwrap_or_default(),
         ..Fitted::new(method, d, transforms, predictor, Outcome { stored, ..outcome })
@@ -151,6 +159,7 @@ fn read_transform(
         Scaling::TAG => Arc::new(Scaling::load(reader, loading)?),
         Components::TAG => Arc::new(Components::load(reader, loading)?),
         Encoding::TAG => Arc::new(Encoding::load(reader, loading)?),
+        UnitLength::TAG => Arc::new(UnitLength::load(reader, loading)?),
         Curves::TAG => Arc::new(Curves::load(reader, loading)?),
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),

@@ -8,12 +8,13 @@ use super::scaling::Scaling;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::kernel::Kernel;
-use crate::numeric::linalg::{Data, Doubles, Matrix, Rows, spans};
+use crate::numeric::linalg::{Data, Doubles, Matrix, Rows, SparseRows, spans};
 
 /// The caller's rows, read in place until a transform needs others.
 pub enum Mapped<'a> {
     Borrowed(Data<'a>),
     Owned(Matrix),
+    Sparse(SparseRows<'a>),
 }
 
 impl<'a> Mapped<'a> {
@@ -21,6 +22,7 @@ impl<'a> Mapped<'a> {
         match self {
             Self::Borrowed(data) => *data,
             Self::Owned(matrix) => Data::Double(matrix.rows()),
+            Self::Sparse(rows) => Data::Sparse(rows.rows()),
         }
     }
 
@@ -28,6 +30,7 @@ impl<'a> Mapped<'a> {
         match self {
             Self::Borrowed(data) => Doubles::new(data),
             Self::Owned(matrix) => Ok(Doubles::Owned(matrix)),
+            Self::Sparse(_) => self.data().to_matrix().map(Doubles::Owned),
         }
     }
 
@@ -35,6 +38,13 @@ impl<'a> Mapped<'a> {
     pub fn through(self, transform: &dyn Transform, worker: Worker) -> Result<Self> {
         /// Rows to a task, which stay in cache while they are converted and mapped.
         const TILE: usize = 256;
+        match self {
+            Self::Sparse(x) => return transform.map_sparse(x, worker),
+            Self::Borrowed(Data::Sparse(x)) => {
+                return transform.map_sparse(x.pick(0..x.shape().0)?, worker);
+            }
+            _ => {}
+        }
         let (x, width) = (self.data(), transform.width());
         let mut mapped = Matrix::zeros(x.shape().0, width)?;
         let tiles = spans(0..mapped.n, TILE).zip(mapped.values.chunks_mut(TILE * width));
@@ -101,6 +111,11 @@ impl Transforms {
 
     /// What to add to the log density of each of a few mapped rows to have it in the caller's units.
     pub fn log_jacobians(&self, x: Data) -> Result<Vec<f64>> {
+        if let Data::Sparse(x) = x {
+            // Whatever takes sparse rows stretches them all alike.
+            let origin = Matrix::zeros(1, x.shape().1)?;
+            return Ok(self.log_jacobians(origin.rows().into())?.repeat(x.shape().0));
+        }
         let (mut x, mut logs) = (Doubles::new(x)?, vec![0.0; x.shape().0]);
         for (step, transform) in (1..).zip(&self.0) {
             transform.add_log_jacobians(x.rows(), &mut logs);
@@ -116,6 +131,13 @@ impl Transforms {
         self.0
             .iter()
             .try_fold(points.to_matrix()?, |points, transform| transform.map(points.rows()))
+    }
+
+    /// Undoes [`Self::unmap`].
+    pub fn map_centers(&self, centers: Rows) -> Result<Matrix> {
+        self.0
+            .iter()
+            .try_fold(centers.to_matrix()?, |own, transform| transform.map_centers(own.rows()))
     }
 
     pub fn map_directions(&self, directions: Rows) -> Result<Matrix> {

@@ -3,14 +3,17 @@
 //! A hole first takes the value that the rest of its row predicts under probabilistic PCA (Tipping
 //! and Bishop 1999), so the scores are whole. Learning alternates that with the decomposition.
 
-use super::covariance::Covariance;
-use super::{Loading, Transform};
+use std::sync::OnceLock;
+
+use super::covariance::{Covariance, Projection};
+use super::{Loading, Mapped, Transform};
 use crate::data::bytes::{Reader, Writer, all_finite};
 use crate::data::checks::LARGEST_VALUE;
 use crate::data::moments;
 use crate::data::sample::Sample;
 use crate::error::{Result, fault, require};
-use crate::exec::Worker;
+use crate::exec::{Worker, memory};
+use crate::numeric::linalg::SparseRows;
 use crate::numeric::linalg::dense::{Definite, product};
 use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, scale, spans};
 use crate::numeric::simd::Isa;
@@ -36,6 +39,8 @@ pub struct Components {
     /// Column by column, the loadings times the root of their component's share of signal.
     signals: Matrix,
     panel: Panel,
+    /// Made when sparse rows first come.
+    projection: OnceLock<Projection>,
 }
 
 impl Components {
@@ -117,7 +122,14 @@ impl Components {
             let signal = (1.0 - (noise / share).clamp(LEAST_NOISE, 1.0)).sqrt();
             (0..d).for_each(|j| signals.row_mut(j)[s] = signal * loadings.row(s)[j]);
         }
-        Ok(Self { panel: Panel::new(loadings.rows())?, means, loadings, shares, signals })
+        Ok(Self {
+            panel: Panel::new(loadings.rows())?,
+            projection: OnceLock::new(),
+            means,
+            loadings,
+            shares,
+            signals,
+        })
     }
 
     pub fn load(reader: &mut Reader, &Loading { width: d, .. }: &Loading) -> Result<Self> {
@@ -161,6 +173,15 @@ impl Components {
     }
 }
 
+fn check_scores(out: &[f64]) -> Result<()> {
+    require!(
+        largest_magnitude(Isa::current(), out) <= LARGEST_VALUE,
+        Numeric,
+        "sums of squares overflow beyond {LARGEST_VALUE:e} on the principal components; rescale x"
+    );
+    Ok(())
+}
+
 impl Transform for Components {
     fn tag(&self) -> &'static str {
         Self::TAG
@@ -183,11 +204,7 @@ impl Transform for Components {
             centered.values.chunks_mut(x.d).try_for_each(|row| self.center(row))?;
             self.project(centered.rows(), out);
         }
-        require!(
-            largest_magnitude(Isa::current(), out) <= LARGEST_VALUE,
-            Numeric,
-            "sums of squares overflow beyond {LARGEST_VALUE:e} on the principal components; rescale x"
-        );
+        check_scores(out)?;
         // A row with no value has no scores either.
         for (row, scores) in x.values.chunks(x.d).zip(out.chunks_mut(self.width())) {
             if row.iter().all(|value| value.is_nan()) {
@@ -195,6 +212,12 @@ impl Transform for Components {
             }
         }
         Ok(())
+    }
+
+    fn map_sparse<'a>(&self, x: SparseRows<'a>, worker: Worker) -> Result<Mapped<'a>> {
+        let make = || Projection::new(self.loadings.rows(), &self.means);
+        let scores = memory::once(&self.projection, make)?.scores(x.rows(), worker)?;
+        check_scores(&scores.values).map(|()| Mapped::Owned(scores))
     }
 
     fn unmap(&self, mapped: &Matrix) -> Result<Matrix> {

@@ -1,5 +1,7 @@
 //! The leading eigenvectors of the rows' weighted covariance, over all ranks.
 
+mod sparse;
+
 use std::ops::Range;
 
 use rand::RngExt;
@@ -13,6 +15,8 @@ use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, scale, spans, 
 use crate::numeric::random::{Purpose, stream};
 use crate::numeric::simd::panel::{Measure, Panel};
 use crate::numeric::simd::{Isa, vectorized};
+use sparse::Centered;
+pub use sparse::Projection;
 
 /// Up to this many columns, forming the covariance takes less than the products that would stand in
 /// for it, unless there are fewer rows still.
@@ -80,6 +84,9 @@ impl Covariance<'_> {
     /// The `count` largest eigenvalues, and their eigenvectors as rows.
     pub fn leading(&self, count: usize, worker: Worker) -> Result<(Vec<f64>, Matrix)> {
         let (n, d) = self.x.shape();
+        if let Some(x) = self.x.sparse().filter(|_| !is_decomposed(d, count)) {
+            return self.leading_of_sparse(Centered { x, of: self }, count, worker);
+        }
         if is_formed(self.sample.total_rows, d, count) {
             return leading_of(self.times(None, worker)?, count, worker);
         }
@@ -91,6 +98,36 @@ impl Covariance<'_> {
         }
         let times = &|vectors: Rows, worker: Worker| self.times(Some(vectors), worker);
         Leading { times, count, is_dear: d > WIDEST_FORMED }.solve(d, worker)
+    }
+
+    /// Keeping a basis costs more than the products here, so it is kept on the shorter side.
+    fn leading_of_sparse(
+        &self,
+        rows: Centered,
+        count: usize,
+        worker: Worker,
+    ) -> Result<(Vec<f64>, Matrix)> {
+        let (n, d) = self.x.shape();
+        let is_dear = n.min(d) > WIDEST_FORMED || worker.is_distributed();
+        if (count + SPARE..d).contains(&n) && !worker.is_distributed() {
+            let times = &|own: Rows, worker: Worker| {
+                rows.times(rows.transposed_times(own, worker)?.rows(), worker)
+            };
+            let (values, weights) = Leading { times, count, is_dear }.solve(n, worker)?;
+            if values[count - 1] > LEAST_BY_ROWS * values[0] {
+                let mut vectors = rows.transposed_times(weights.rows(), worker)?;
+                vectors
+                    .values
+                    .chunks_mut(d)
+                    .for_each(|own| scale(own, dot(own, own).sqrt().recip()));
+                return Ok((values, vectors));
+            }
+        }
+        let times = &|own: Rows, worker: Worker| {
+            let mut images = rows.transposed_times(rows.times(own, worker)?.rows(), worker)?;
+            worker.sum(&mut images.values).map(|()| images)
+        };
+        Leading { times, count, is_dear: is_dear && d > WIDEST_FORMED }.solve(d, worker)
     }
 
     /// The rows' inner products have the same eigenvalues, and their eigenvectors weigh the rows.
@@ -158,9 +195,22 @@ impl Covariance<'_> {
         Ok(total)
     }
 
+    /// What gives a centred row its share of the matrix.
+    fn factor(&self, i: usize) -> f64 {
+        (self.sample.weight(i) / self.sample.total_weight / self.trace).sqrt()
+    }
+
     /// Writes the vector whose outer product is row `i`'s part of the matrix, from column `first` on.
     fn center(&self, i: usize, first: usize, out: &mut [f64]) {
-        let factor = (self.sample.weight(i) / self.sample.total_weight / self.trace).sqrt();
+        let factor = self.factor(i);
+        if let Data::Sparse(x) = self.x {
+            // Only rows that are narrow come here, and in whole.
+            x.copy_row(i, out);
+            return out
+                .iter_mut()
+                .zip(self.means)
+                .for_each(|(out, mean)| *out = (*out - mean) * factor);
+        }
         with_rows!(self.x, x => vectorized!(Isa::current(), _simd => {
             for ((out, &value), mean) in out.iter_mut().zip(&x.row(i)[first..]).zip(&self.means[first..]) {
                 let gap = Into::<f64>::into(value) - mean;

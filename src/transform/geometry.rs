@@ -1,14 +1,17 @@
 //! Quadrature weights or a Gram matrix, as the linear map after which distances are Euclidean.
 
+use super::Mapped;
 use super::{Loading, Transform};
 use crate::data::bytes::{Reader, Writer};
 use crate::data::checks::{
     LARGEST_VALUE, asymmetric, check_each, check_quadrature_weights, check_small,
 };
+use crate::data::holes::largest_value;
 use crate::error::{Error, ErrorKind, Result, fault, require};
 use crate::exec::Worker;
 use crate::exec::memory;
 use crate::numeric::linalg::Cholesky;
+use crate::numeric::linalg::{Data, SparseRows, needs_dense};
 use crate::numeric::linalg::{Matrix, Rows, dot};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::columns::largest_observed;
@@ -103,6 +106,15 @@ impl Geometry {
     }
 }
 
+fn check_size(largest: f64) -> Result<()> {
+    require!(
+        largest <= LARGEST_VALUE,
+        Numeric,
+        "sums of squares overflow beyond {LARGEST_VALUE:e} once values are in the geometry's coordinates; rescale them"
+    );
+    Ok(())
+}
+
 impl Transform for Geometry {
     fn tag(&self) -> &'static str {
         Self::TAG
@@ -137,12 +149,16 @@ impl Transform for Geometry {
                 panel.fill(Measure::Dot, x, 0..factor.n, out, factor.n)
             }
         }
-        require!(
-            largest_observed(Isa::current(), out).0 <= LARGEST_VALUE,
-            Numeric,
-            "sums of squares overflow beyond {LARGEST_VALUE:e} once values are in the geometry's coordinates; rescale them"
-        );
-        Ok(())
+        check_size(largest_observed(Isa::current(), out).0)
+    }
+
+    fn map_sparse<'a>(&self, mut x: SparseRows<'a>, _: Worker) -> Result<Mapped<'a>> {
+        let Self::Weighted(roots) = self else {
+            return Err(needs_dense("geometry_gram mixes every column into every coordinate"));
+        };
+        x.scale_columns(&roots[..].into());
+        check_size(largest_value(Data::Sparse(x.rows())))?;
+        Ok(Mapped::Sparse(x))
     }
 
     /// Under a singular Gram matrix, the representative that is zero off the pivots.

@@ -9,6 +9,7 @@ pub mod geometry;
 pub mod landmarks;
 pub mod linear_landmarks;
 pub mod scaling;
+pub mod unit_length;
 mod whitener;
 mod yeo_johnson;
 
@@ -16,8 +17,9 @@ use std::any::Any;
 
 use crate::data::bytes::Writer;
 use crate::error::Result;
+use crate::exec::Worker;
 use crate::kernel::Kernel;
-use crate::numeric::linalg::{Matrix, Rows};
+use crate::numeric::linalg::{Matrix, Rows, SparseRows, needs_dense};
 pub use chain::{Mapped, Transforms};
 
 pub trait Transform: Any + Send + Sync {
@@ -42,6 +44,16 @@ pub trait Transform: Any + Send + Sync {
         let mut mapped = Matrix::zeros(x.n, self.width())?;
         self.map_into(x, &mut mapped.values)?;
         Ok(mapped)
+    }
+
+    /// Maps any number of checked sparse rows.
+    fn map_sparse<'a>(&self, _: SparseRows<'a>, _: Worker) -> Result<Mapped<'a>> {
+        Err(needs_dense(&format!("the model's step {:?} would fill in the zeros", self.tag())))
+    }
+
+    /// Undoes [`Self::unmap`].
+    fn map_centers(&self, centers: Rows) -> Result<Matrix> {
+        self.map(centers)
     }
 
     /// Mapped points as they were before, or, from a kernel's features, as the caller sees them.

@@ -1,5 +1,6 @@
 //! Puts every column on one scale, whatever its units. A hole stays a hole.
 
+use super::Mapped;
 use super::{Loading, Transform, yeo_johnson};
 use crate::data::bytes::{Reader, Writer, all_finite};
 use crate::data::checks::LARGEST_VALUE;
@@ -8,6 +9,7 @@ use crate::data::sample::Sample;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::exec::{Worker, memory};
 use crate::numeric::linalg::{Data, Matrix, Rows, with_rows};
+use crate::numeric::linalg::{SparseRows, needs_dense};
 use crate::numeric::quantiles::{Weighted, quantiles};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::columns::{largest_observed, shift_and_scale};
@@ -193,6 +195,10 @@ impl Transform for Scaling {
             "a value is more than {LARGEST_VALUE:e} spreads from its column's centre, so sums of squares overflow"
         );
         Ok(())
+    }
+
+    fn map_sparse<'a>(&self, _: SparseRows<'a>, _: Worker) -> Result<Mapped<'a>> {
+        Err(needs_dense("the model's option scale moves each column's 0"))
     }
 
     fn unmap(&self, mapped: &Matrix) -> Result<Matrix> {

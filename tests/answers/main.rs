@@ -33,6 +33,7 @@ mod score;
 mod search;
 mod serving;
 mod single_precision;
+mod sparse;
 mod supplied_kernels;
 mod sweep;
 mod tables;

@@ -117,9 +117,38 @@ static void sweep(void) {
     geomexp_clusterer_free(clusterer);
 }
 
+static void sparse(void) {
+    /* The rows (1, 1, 0), (9, 9, 0), (0, 0, 2) and (0, 0, 7); then their columns, counted from 1. */
+    const double values[] = {1, 1, 9, 9, 2, 7};
+    const int32_t offsets[] = {0, 2, 4, 5, 6}, by_columns[] = {1, 9, 1, 9, 2, 7};
+    const int64_t starts[] = {1, 3, 5, 7}, rows[] = {1, 2, 1, 2, 3, 4};
+    int32_t columns[] = {0, 1, 0, 1, 2, 2}, labels[4];
+    geomexp_clusterer *clusterer;
+    geomexp_data *data, *turned;
+    geomexp_model *model;
+
+    OK(geomexp_kmeans_new(2, &clusterer));
+    OK(geomexp_clusterer_set_string(clusterer, "metric", "cosine"));
+    OK(geomexp_data_new_sparse(values, "f64", columns, offsets, "i32", 6, 4, 3, "csr", 0, &data));
+    OK(geomexp_data_new_sparse(by_columns, "i32", rows, starts, "i64", 6, 4, 3, "csc", 1, &turned));
+    OK(geomexp_fit_data(clusterer, data, &model));
+    OK(geomexp_predict_data(model, turned, labels, 4));
+    CHECK(labels[0] == labels[1] && labels[1] != labels[2] && labels[2] == labels[3]);
+    columns[4] = 3;
+    FAILS(geomexp_predict_data(model, data, labels, 4), GEOMEXP_ERROR_ARGUMENT, "row 2 of x has a value in column 3");
+    CHECK(strstr(geomexp_last_error_from_one(), "row 3 of x has a value in column 4") != NULL);
+    FAILS(geomexp_data_new_sparse(values, "f64", columns, offsets, "i32", 6, 4, 3, "coo", 0, &data),
+          GEOMEXP_ERROR_ARGUMENT, "csr or csc");
+    geomexp_data_free(data);
+    geomexp_data_free(turned);
+    geomexp_model_free(model);
+    geomexp_clusterer_free(clusterer);
+}
+
 int main(void) {
     layouts_and_elements();
     names_and_advice();
     sweep();
+    sparse();
     return 0;
 }

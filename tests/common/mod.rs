@@ -13,6 +13,7 @@ mod method;
 mod model;
 pub mod plain;
 pub mod process;
+mod sparse;
 mod status;
 
 pub use assertions::*;
@@ -22,4 +23,5 @@ pub use kernel::*;
 pub use matrix::*;
 pub use method::*;
 pub use model::*;
+pub use sparse::*;
 pub use status::*;

@@ -37,6 +37,28 @@ static void check_equals_one_process(const std::string &what, const Matrix &x, s
     }
 }
 
+// Four topics of 50 words each. The first rank's rows start anywhere in the arrays.
+static void check_sparse_topics() {
+    std::vector<int> offsets{0}, words;
+    for (size_t i = 0; i < N; i++) {
+        for (size_t j = 0; j < 50; j++)
+            if ((i * 31 + j * j * (i % 13 + 1)) % 7 < 2 || j == i % 50) words.push_back(int(i / 100 * 50 + j));
+        offsets.push_back(int(words.size()));
+    }
+    const std::vector<double> ones(words.size(), 1);
+    const auto rows = [&](size_t first, size_t n) {
+        return Dataset::sparse_rows(n, 200, offsets.data() + first, words.data(), ones.data(), ones.size());
+    };
+    const auto make = [] { return Clusterer::kmeans(4).set("scale", "tfidf").set("metric", "cosine"); };
+    for (const Split split : {UNEVEN, NONE_ON_FIRST}) {
+        const Share share = share_of(split, N);
+        Clusterer clusterer = make().set_init_rows({5, 150, 250, N - 2});
+        const Model alone = clusterer.fit(rows(0, N));
+        check(geomexp_clusterer_set_mpi(clusterer.handle(), MPI_COMM_WORLD));
+        check_agrees(clusterer.fit(rows(share.first, share.n)).centers(), alone.centers(), "sparse rows");
+    }
+}
+
 int main() {
     start_mpi();
     double *rows = skewed_rows(N, 6);
@@ -53,6 +75,8 @@ int main() {
     check_equals_one_process("mixture", x, [] { return Clusterer::mixture(K); });
     check_equals_one_process("mixture with holes", holed, [] { return Clusterer::mixture(K).set("missing", "allow"); });
     check_equals_one_process("neighbours", x, [] { return Clusterer::kernel_kmeans(K, Kernel::neighbors()); });
+
+    check_sparse_topics();
 
     std::vector<double> far = x.values();
     for (size_t i = 0; i < N; i++) far[i * D] += 1e8;

@@ -105,3 +105,22 @@ fn a_kernel_fit_holds_one_gram_matrix_or_one_factor() {
         assert!((1.0..1.2).contains(&matrices), "{method:?}: {matrices}");
     }
 }
+
+#[test]
+fn a_sparse_fit_takes_what_it_says_and_no_more_for_longer_rows() {
+    let peak = |length: usize| {
+        let x = Csr::topics(3000, 4000, 4, length, 0);
+        let clusterer = Clusterer::kmeans(4)
+            .with("scale", "tfidf")
+            .with("metric", "cosine")
+            .with("n_threads", 1);
+        let view = View::sparse(&x, 0, 3000);
+        let (model, peak) = peak_of(|| view.fitted_by(&clusterer));
+        assert!(model.unwrap().converged());
+
+        let need = need_of(view.fitted_by(&clusterer.with("max_memory", 1)));
+        assert!(peak <= need && need < 3000 * 4000, "{peak} of {need} bytes");
+        peak
+    };
+    assert!(peak(600) < peak(30) + (64 << 10));
+}

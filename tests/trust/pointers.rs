@@ -391,6 +391,25 @@ fn null_and_short_buffers_are_refused_by_calls_on_views() {
             let made = handle(|out| geomexp_data_new(null(), p.of(f64s), 1, 1, 1, 1, p.to(out)));
             status_of(made.map(|data| geomexp_data_free(data)))
         });
+        assert_nulls_refused(|p| {
+            let (none, index, layout) = (null(), p.of(c"i32".as_ptr()), p.of(c"csr".as_ptr()));
+            let made = handle(|out| {
+                geomexp_data_new_sparse(
+                    none,
+                    p.of(f64s),
+                    none,
+                    none,
+                    index,
+                    0,
+                    1,
+                    1,
+                    layout,
+                    0,
+                    p.to(out),
+                )
+            });
+            status_of(made.map(|data| geomexp_data_free(data)))
+        });
         let weights = c"weights".as_ptr();
         assert_nulls_refused(|p| {
             geomexp_data_set_array(p.to(data), p.of(weights), null(), p.of(f64s), 0)

@@ -26,7 +26,7 @@ fn by_landmarks(k: usize) -> Clusterer {
 
 /// A fit whose name ends in "holes" gets some.
 #[rustfmt::skip]
-const VARIANTS: [(&str, Make); 14] = [
+const VARIANTS: [(&str, Make); 15] = [
     ("default k-means", Clusterer::kmeans),
     ("default expectile", Clusterer::expectile),
     ("robust", |k| Clusterer::kmeans(k).with("scale", "robust").with("n_init", 1)),
@@ -34,6 +34,7 @@ const VARIANTS: [(&str, Make); 14] = [
     ("components", |k| Clusterer::kmeans(k).with("n_components", 2).with("n_init", 1)),
     ("components of holes", |k| holed(Clusterer::kmeans(k)).with("n_components", 2).with("n_init", 1)),
     ("expectile with holes", |k| holed(Clusterer::expectile(k)).with("scale", "standard")),
+    ("cosine", |k| Clusterer::kmeans(k).with("metric", "cosine")),
     ("trimmed", |k| Clusterer::kmeans(k).with("trim", 0.1)),
     ("trimmed landmarks", |k| by_landmarks(k).with("trim", 0.1).with("n_init", 1)),
     ("mixture", Clusterer::mixture),

@@ -3,7 +3,8 @@
 
 Cluster the columns of the `d × n` matrix `X` into `k` groups by k-means. A vector is `n` points of
 one value. `X` may be any array of reals; a dense matrix of `Float64`, `Float32`, `Float16`,
-`UInt8` or `Int8` is not copied.
+`UInt8` or `Int8` is not copied. Nor is a `SparseMatrixCSC` with its points in columns, and none is
+ever made dense: a mixture or a kernel then needs `n_components`.
 
 `X` may also be a table: a named tuple of vectors or, with Tables.jl loaded, any table. Its rows are
 the points, `dims` defaults to 1, and the model matches the columns of later tables by name.
@@ -16,7 +17,8 @@ And it may be the result of [`smooth_curves`](@ref).
 | :-- | :-- | :-- |
 | `dims` | 2 | With 1, points are rows: of `X`, of `init_centers` and the like, and of the result |
 | `weights` | equal | `n` weights, none negative |
-| `scale` | `:none` | `:standard` (or `true`), `:robust` or `:power`. Centres stay in the data's units. Beside categories or times, `:standard` is the default |
+| `scale` | `:none` | `:standard` (or `true`), `:robust` or `:power`. Centres stay in the data's units. Beside categories or times, `:standard` is the default. `:tfidf` is for counts; centres are then in its units |
+| `metric` | `:euclidean` | With `:cosine` only a point's direction counts. Centres have length 1, costs are `2 (1 - cos)`, and a point of zeros gets the label 0 |
 | `column_types` | as they are | Such as `(zip = :unordered,)`; or `:continuous`, `:count`, `:binary`, `:ordered` |
 | `missing` | `:error` | With `:allow`, as in a mixture, `missing` and `NaN` are holes: see [`fill_missing`](@ref) |
 | `trim` | 0 | The share of the weight to leave out as outliers, which get the label 0 |

@@ -64,6 +64,9 @@ Points{T}(x::AbstractVector, name::String, dims::Integer) where {T} = Points{T}(
 Points{T}(X::AbstractMatrix, name::String, dims::Integer, ::Int) where {T} =
     Points{T}(X, name, dims)
 
+"The points of the data `X`, for a view. The extension for SparseArrays leaves a sparse matrix so."
+data_points(::Type{T}, X, dims::Integer, d::Int) where {T} = Points{T}(X, "X", dims, d)
+
 is_packed(::Type, ::AbstractMatrix, ::Int)::Bool = false
 is_packed(::Type{T}, X::Strided{T}, dims::Int) where {T} =
     stride(X, 3 - dims) == 1 && stride(X, dims) == size(X, 3 - dims) &&

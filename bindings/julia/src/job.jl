@@ -47,7 +47,7 @@ function Job{T}(method::Symbol, data, @nospecialize(kernel), options::Options) w
     resolve_aliases!(options)
     holes = string(get(options, :missing, method === :mixture ? :allow : :error)) == "allow"
     data = typed(data, pop!(options, :column_types, nothing))
-    x = allowing_holes(Points{T}(data, "X", dims), holes)
+    x = allowing_holes(data_points(T, data, dims, 1)::Points{T}, holes)
     weights = one_each(pop!(options, :weights, nothing), "weights", x.n, "points")
     source = has_kernel(method) ? kernel_source(kernel) : nothing
     return Job{T}(method, source, x, weights, dims, draw_seed!(options))

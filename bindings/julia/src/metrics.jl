@@ -36,12 +36,20 @@ end
 labels_dims(labels::Labels)::Int = labels isa Model ? labels.dims : 2
 
 "The points of `X`. A model that stands for its labels must have been fitted to them."
-points_under(::AbstractVector, X, dims::Integer)::Points{Float64} = read_points(Float64, X, "X", dims)
+points_under(::AbstractVector, X, dims::Integer)::Points{Float64} = plain_points(X, dims, String[])
 
 function points_under(model::Model, X, dims::Integer)::Points{Float64}
-    x = read_points(Float64, X, "X", dims, 1, model.column_names)
+    x = plain_points(X, dims, model.column_names)
     labelled_points(model, X, model.assignments, dims)
     return x
+end
+
+plain_points(X::AbstractMatrix, dims::Integer, ::Vector{String}) = data_points(Float64, X, dims, 1)
+
+function plain_points(X, dims::Integer, names::Vector{String})
+    x = read_points(Float64, X, "X", dims, 1, names)
+    require_finite(x)
+    return Points{Float64}(x.pointer, x.owner, x.d, x.n, x.name, x.owner)
 end
 
 "The points that are not a model's outliers, their labels, and their positions."
@@ -49,9 +57,11 @@ function inliers(x::Points{Float64}, labels::Labels)
     labels isa Model && 0 in labels.assignments || return x, labels, 1:x.n
     kept = findall(!=(OUTLIER), label_codes(labels, x))
     require_finite(x)
-    points = GC.@preserve x borrow(x.pointer, x.d, x.n)[:, kept]
-    return Points{Float64}(points, x.name, 2), labels.assignments[kept], kept
+    return some_points(x.owner, x, kept)::Points{Float64}, labels.assignments[kept], kept
 end
+
+some_points(::AbstractArray, x::Points, kept::Vector{Int}) =
+    Points{Float64}(GC.@preserve(x, borrow(x.pointer, x.d, x.n)[:, kept]), x.name, 2)
 
 function compare(metric::F, a::Labels, b::Labels)::Float64 where {F}
     first, second = label_codes(a, "a"), label_codes(b, "b")
@@ -132,7 +142,7 @@ end
 function labelled_points(model::Model, X, labels::AbstractVector, dims::Integer)::Points{Float64}
     x = model_points(Float64, model, X, dims)
     labels === getfield(model, :assignments) &&
-        guarded(() -> Raw.geomexp_model_check_rows(model.handle, x, x.n, x.d), x)
+        on_view(data -> Raw.geomexp_model_check_rows_data(model.handle, data), x)
     return x
 end
 
@@ -146,10 +156,9 @@ function silhouette(
     codes = label_codes(labels, x)
     threads = checked_count(n_threads, "n_threads", 0)
     widths = Vector{Float64}(undef, x.n)
-    guarded(x, weights) do
-        Raw.geomexp_silhouette_weighted(
-            space, x, x.n, x.d, codes, weights, threads, progress_pointer(), progress, widths, x.n,
-            C_NULL)
+    on_view(x; weights) do data
+        Raw.geomexp_silhouette_data(
+            space, data, codes, threads, progress_pointer(), progress, widths, x.n, C_NULL)
     end
     return widths
 end
@@ -176,7 +185,7 @@ end
 function davies_bouldin_in(space::Space, x::Points{Float64}, labels::Labels)::Float64
     codes = label_codes(labels, x)
     index = Ref{Float64}()
-    guarded(() -> Raw.geomexp_davies_bouldin(space, x, x.n, x.d, codes, index), x)
+    on_view(data -> Raw.geomexp_davies_bouldin_data(space, data, codes, index), x)
     return index[]
 end
 
@@ -189,8 +198,8 @@ fit. A large ratio marks a long tail.
 function tail_ratios(model::Model, X; dims::Integer = model.dims)::Vector{Float64}
     x = model_points(Float64, model, X, dims)
     ratios = Vector{Float64}(undef, nclusters(model))
-    guarded(x) do
-        Raw.geomexp_model_tail_ratios(model.handle, x, x.n, x.d, ratios, length(ratios))
+    on_view(x) do data
+        Raw.geomexp_model_tail_ratios_data(model.handle, data, ratios, length(ratios))
     end
     return ratios
 end

@@ -144,7 +144,7 @@ function model_points(
     (data isa Curves || grid !== nothing) &&
         throw(ArgumentError("this model was not fitted to smooth_curves(...), so it takes no curves"))
     data = data isa Table ? typed_for(matched(data, model.column_names, "X"), fields_of(model)) : data
-    x = Points{choose_type(data)}(data, "X", dims, model.n_features)
+    x = data_points(choose_type(data), data, dims, model.n_features)
     require_dimension(x, model.n_features, "the model")
     return allowing_holes(x, has_result(model.handle, :allows_missing))
 end

@@ -114,6 +114,9 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_data_new(
     values::Ptr{Cvoid}, element::Cstring, n::Csize_t, d::Csize_t, row_stride::Csize_t,
     column_stride::Csize_t, out::Ptr{Ptr{Data}})::Status
+@bind geomexp_data_new_sparse(
+    values::Ptr{Cvoid}, element::Cstring, indices::Ptr{Cvoid}, offsets::Ptr{Cvoid}, index_type::Cstring,
+    count::Csize_t, n::Csize_t, d::Csize_t, layout::Cstring, base::Int32, out::Ptr{Ptr{Data}})::Status
 @bind geomexp_data_set_array(
     data::Ptr{Data}, name::Cstring, values::Ptr{Cvoid}, element::Cstring, len::Csize_t)::Status
 @bind geomexp_data_set_column_names(data::Ptr{Data}, names::Ptr{Cstring}, count::Csize_t)::Status
@@ -145,9 +148,8 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_model_free(model::Ptr{Model})::Cvoid
 @bind geomexp_model_load_with_kernel(
     bytes::Ptr{UInt8}, len::Csize_t, kernel::Ptr{Kernel}, out::Ptr{Ptr{Model}})::Status
-@bind geomexp_model_tail_ratios(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, out::Ptr{Float64},
-    len::Csize_t)::Status
+@bind geomexp_model_tail_ratios_data(
+    model::Ptr{Model}, data::Ptr{Data}, out::Ptr{Float64}, len::Csize_t)::Status
 @bind geomexp_model_with_column_names(
     model::Ptr{Model}, names::Ptr{Cstring}, count::Csize_t, out::Ptr{Ptr{Model}})::Status
 @bind geomexp_model_column_names(
@@ -229,13 +231,11 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_variation_of_information(
     a::Ptr{Int32}, b::Ptr{Int32}, n::Csize_t, out::Ptr{Float64})::Status
 @bind geomexp_misclassification(a::Ptr{Int32}, b::Ptr{Int32}, n::Csize_t, out::Ptr{Float64})::Status
-@bind geomexp_davies_bouldin(
-    space::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
-    out::Ptr{Float64})::Status
-@bind geomexp_silhouette_weighted(
-    model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t, labels::Ptr{Int32},
-    weights::Ptr{Float64}, n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
-    widths::Ptr{Float64}, len::Csize_t, mean::Ptr{Float64})::Status
-@bind geomexp_model_check_rows(model::Ptr{Model}, x::Ptr{Float64}, n::Csize_t, d::Csize_t)::Status
+@bind geomexp_davies_bouldin_data(
+    model::Ptr{Model}, data::Ptr{Data}, labels::Ptr{Int32}, out::Ptr{Float64})::Status
+@bind geomexp_silhouette_data(
+    model::Ptr{Model}, data::Ptr{Data}, labels::Ptr{Int32}, n_threads::Csize_t, progress::Ptr{Cvoid},
+    user::Ptr{Cvoid}, widths::Ptr{Float64}, len::Csize_t, mean::Ptr{Float64})::Status
+@bind geomexp_model_check_rows_data(model::Ptr{Model}, data::Ptr{Data})::Status
 
 end

@@ -5,6 +5,7 @@ using GeomExp: assignments, counts, nclusters, predict, wcounts
 using LinearAlgebra
 using Random
 using Serialization
+using SparseArrays
 using TOML: TOML
 using Test
 
@@ -13,7 +14,7 @@ include("helpers.jl")
 const SUITES = [
     "package", "golden", "inputs", "tables", "types", "options", "aliases", "kernels", "models", "callbacks",
     "metrics", "preparing", "mixture", "neighbors", "curves", "serving", "concurrency", "interrupt",
-    "examples",
+    "sparse", "examples",
 ]
 # "extensions" runs only when named: it needs packages that `Pkg.test` does not have.
 

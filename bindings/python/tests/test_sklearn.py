@@ -26,7 +26,8 @@ ESTIMATORS = [method() for method in METHODS.values()]
 
 def excused(estimator: object) -> dict[str, str]:
     reason = "as for scikit-learn's KMeans, repeating rows changes the random starts"
-    return {"check_sample_weight_equivalence_on_dense_data": reason}
+    forms = "dense", "sparse"
+    return {f"check_sample_weight_equivalence_on_{form}_data": reason for form in forms}
 
 
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=excused)  # type: ignore[untyped-decorator]

@@ -9,8 +9,8 @@
 #' `geomexp_not_converged`.
 #'
 #' @param x A data frame, or a numeric or logical matrix or vector, with one point or curve in each
-#'   row; a formula such as `~ a + log(b)`; or what [smooth_curves()] returns. With
-#'   [precomputed_kernel()], the square matrix of kernel values.
+#'   row; a sparse matrix of Matrix; a formula such as `~ a + log(b)`; or what [smooth_curves()]
+#'   returns. With [precomputed_kernel()], the square matrix of kernel values.
 #' @param k The number of clusters, or a matrix of centres to start from.
 #' @param kernel A [kernel][kernels], one of kernlab's, or a function to pass to
 #'   [function_kernel()]. Leave it out if `x` is a `kernelMatrix` from kernlab.
@@ -50,10 +50,21 @@
 #' | Name | Meaning | Default |
 #' | --- | --- | --- |
 #' | `scale` | `TRUE` or `"standard"`; `"robust"`; or `"power"`, which also evens out skew | none |
+#' | `metric` | With `"cosine"`, only a row's direction counts: see below | `"euclidean"` |
 #' | `missing` | With `"allow"`, a row counts by the cells that it has | `"error"` |
 #' | `column_types` | Overrules what columns hold, as in `c(zip = "unordered")` | their class |
 #' | `trim` | The share of the weight, below 0.5, to leave out as outliers, with label 0 | 0 |
 #' | `n_components` | Cluster on this many principal components, taken after `scale` | 0, all |
+#'
+#' @section Counts and directions:
+#' A sparse matrix is never made dense. A `dgRMatrix` is read in place, and any other is turned into
+#' rows once for each call. A mixture or a kernel needs `n_components`, and of the scales only
+#' `"tfidf"` keeps the zeros. That weighs each column by its `idf` and brings each row to length 1;
+#' centres are then in those units.
+#'
+#' With `metric = "cosine"`, centres have length 1 and a squared distance is `2 * (1 - cos)`. A row
+#' of zeros has no direction: it moves no centre and gets the label 0. A mixture or a kernel just
+#' sees the rows at length 1.
 #'
 #' @section Columns with a class:
 #' Factors and text are `"unordered"`, `"ordered"` or `"binary"`, and logicals are `"binary"`.
@@ -65,8 +76,8 @@
 #' such a frame, unless `scale` is set. Two unordered levels are then as far apart as two average
 #' rows in one number, and ordered ones are their standardised positions.
 #'
-#' `integer64`, labelled and `units` columns, time series and sparse matrices are read by their
-#' values, whether or not their package is loaded. A missing-value code counts as `NA`, and new data
+#' `integer64`, labelled and `units` columns and time series are read by their values, whether or
+#' not their package is loaded. A missing-value code counts as `NA`, and new data
 #' must be in the same units. Other classes with no [as.double()] method are refused by name.
 #'
 #' @section Coming from kmeans:

@@ -23,7 +23,10 @@ has_curves <- function(fit) !is.null(fit[["smoother"]])
 
 allows_missing <- function(fit) isTRUE(fit[["allows_missing"]])
 
-trims <- function(fit) is_fit(fit) && !is.null(fit[["trim_threshold"]])
+# Under the cosine metric, a row of zeros is an outlier too.
+trims <- function(fit) is_fit(fit) && (!is.null(fit[["trim_threshold"]]) || has_blanks(fit))
+
+has_blanks <- function(fit) isTRUE(fit[["spherical"]]) && isTRUE(fit[["n_outliers"]] > 0)
 
 # The library's -1, counted from 1.
 outlier_label <- 0L
@@ -31,7 +34,8 @@ outlier_label <- 0L
 without_outliers <- function(labels) replace(labels, labels == outlier_label, NA)
 
 as_cluster <- function(labels, fit) {
-  factor(unname(labels), c(if (trims(fit)) outlier_label, seq_along(fit$size)))
+  has_outliers <- trims(fit) || outlier_label %in% labels
+  factor(unname(labels), c(if (has_outliers) outlier_label, seq_along(fit$size)))
 }
 
 as_count <- function(counts) if (all(counts <= .Machine$integer.max)) as.integer(counts) else counts

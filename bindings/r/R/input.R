@@ -26,7 +26,8 @@ read_rows <- function(fit, data, what, like = fit, holes = allows_missing(fit)) 
   recipe <- fit$recipe
   ids <- ids_of(data, recipe$id)
   if (is.null(recipe$terms) || has_terms_ready(like, data)) {
-    return(as_table(data, what, like, ids, if (is.null(like)) recipe$id, holes, typed = TRUE))
+    skip <- if (is.null(like)) recipe$id
+    return(as_table(data, what, like, ids, skip, holes, typed = TRUE, sparse = TRUE))
   }
   data <- as_frame(data, what)
   frame <- apply_formula(recipe, data, what)
@@ -47,6 +48,7 @@ require_columns <- function(data, wanted, what) {
 
 ids_of <- function(data, id) {
   if (!is.null(id) && id %in% colnames(data)) {
+    if (is_sparse(data)) data <- data[, id, drop = FALSE]
     id_text(if (is.data.frame(data)) data[[id]] else without_class(data)[, id])
   }
 }

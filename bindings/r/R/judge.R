@@ -43,7 +43,8 @@ silhouette_widths.geomexp_fit <- function(x, data = NULL, labels = x$cluster, n_
 silhouette_widths.default <- function(x, labels, n_threads = 0, progress = interactive(), ...,
                                       weights = NULL) {
   chkDots(...)
-  silhouette_of(labelled_rows(NULL, as_table(x), "x", labels, weights), n_threads, progress)
+  table <- as_table(x, sparse = TRUE)
+  silhouette_of(labelled_rows(NULL, table, "x", labels, weights), n_threads, progress)
 }
 
 silhouette_of <- function(judged, n_threads, progress) {
@@ -71,7 +72,7 @@ davies_bouldin.geomexp_fit <- function(x, data = NULL, labels = x$cluster, ...) 
 #' @export
 davies_bouldin.default <- function(x, labels, ...) {
   chkDots(...)
-  .Call(C_davies_bouldin, labelled_rows(NULL, as_table(x), "x", labels))
+  .Call(C_davies_bouldin, labelled_rows(NULL, as_table(x, sparse = TRUE), "x", labels))
 }
 
 #' @rdname silhouette_widths

@@ -3,8 +3,12 @@
 # fit whose columns the data must have. `rows` replaces the row names, and `skip` names columns to
 # leave out. `holes` says whether NA is allowed, and is NULL where no option could allow it.
 # A `typed` frame may have factors, text and times, and its table then has their `types`.
+# With `sparse`, a sparse matrix stays so, for the routines that take a view.
 as_table <- function(x, what = "x", like = NULL, rows = NULL, skip = NULL, holes = NULL,
-                     typed = FALSE) {
+                     typed = FALSE, sparse = FALSE) {
+  if (sparse && is_sparse(x)) {
+    return(as_sparse_table(x, what, like, rows, skip))
+  }
   table <- if (is.data.frame(x)) {
     frame_table(x)
   } else {
@@ -133,6 +137,9 @@ check_finite <- function(table, what, holes) {
 }
 
 table_matrix <- function(table) {
+  if (is_sparse_table(table)) {
+    return(shown_in_full(table))
+  }
   values <- vapply(table$chosen, function(j) as.double(column_of(table, j)), double(table$n))
   matrix(values, table$n, table$n_columns, dimnames = list(table$rows, table$columns))
 }
@@ -146,6 +153,9 @@ matrix_table <- function(x) {
 }
 
 table_rows <- function(table, rows) {
+  if (is_sparse_table(table)) {
+    return(as_sparse_table(table$values[rows, , drop = FALSE], "x", NULL, table$rows[rows], NULL))
+  }
   c(matrix_table(table_matrix(table)[rows, , drop = FALSE]), list(types = table[["types"]]))
 }
 

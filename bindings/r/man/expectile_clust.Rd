@@ -75,8 +75,8 @@ kernel_expectile_clust(
 }
 \arguments{
 \item{x}{A data frame, or a numeric or logical matrix or vector, with one point or curve in each
-row; a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}} returns. With
-\code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
+row; a sparse matrix of Matrix; a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}}
+returns. With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
 
 \item{k}{The number of clusters, or a matrix of centres to start from.}
 
@@ -176,11 +176,24 @@ These options are learned by the fit, kept in it, and applied by
 \link[=predict.geomexp_fit]{predict()}. Centres go in and come out in the units of \code{x}.\tabular{lll}{
    Name \tab Meaning \tab Default \cr
    \code{scale} \tab \code{TRUE} or \code{"standard"}; \code{"robust"}; or \code{"power"}, which also evens out skew \tab none \cr
+   \code{metric} \tab With \code{"cosine"}, only a row's direction counts: see below \tab \code{"euclidean"} \cr
    \code{missing} \tab With \code{"allow"}, a row counts by the cells that it has \tab \code{"error"} \cr
    \code{column_types} \tab Overrules what columns hold, as in \code{c(zip = "unordered")} \tab their class \cr
    \code{trim} \tab The share of the weight, below 0.5, to leave out as outliers, with label 0 \tab 0 \cr
    \code{n_components} \tab Cluster on this many principal components, taken after \code{scale} \tab 0, all \cr
 }
+}
+
+\section{Counts and directions}{
+
+A sparse matrix is never made dense. A \code{dgRMatrix} is read in place, and any other is turned into
+rows once for each call. A mixture or a kernel needs \code{n_components}, and of the scales only
+\code{"tfidf"} keeps the zeros. That weighs each column by its \code{idf} and brings each row to length 1;
+centres are then in those units.
+
+With \code{metric = "cosine"}, centres have length 1 and a squared distance is \code{2 * (1 - cos)}. A row
+of zeros has no direction: it moves no centre and gets the label 0. A mixture or a kernel just
+sees the rows at length 1.
 }
 
 \section{Columns with a class}{
@@ -194,8 +207,8 @@ A mixture gives each level a probability. The other methods standardise the numb
 such a frame, unless \code{scale} is set. Two unordered levels are then as far apart as two average
 rows in one number, and ordered ones are their standardised positions.
 
-\code{integer64}, labelled and \code{units} columns, time series and sparse matrices are read by their
-values, whether or not their package is loaded. A missing-value code counts as \code{NA}, and new data
+\code{integer64}, labelled and \code{units} columns and time series are read by their values, whether or
+not their package is loaded. A missing-value code counts as \code{NA}, and new data
 must be in the same units. Other classes with no \code{\link[=as.double]{as.double()}} method are refused by name.
 }
 

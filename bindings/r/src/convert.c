@@ -109,13 +109,14 @@ static void declare_types(scope *s, SEXP types) {
     }
 }
 
-/* Views the table `x`, with any `weights`, `diagonal` and `columns`, and returns its shape. */
-rows open_data(scope *s) {
-    SEXP table = arg(s, "x"), values = field(table, "values"), names = arg(s, "columns");
-    /* So that the library can name a column of the wrong type. */
-    if (Rf_isNull(names) && !Rf_isNull(field(table, "types"))) names = field(table, "columns");
-    const int *chosen = INTEGER_RO(field(table, "chosen"));
-    rows x = shape_of(table);
+static void open_sparse(scope *s, SEXP arrays, rows x) {
+    SEXP values = field(arrays, "values");
+    check(s, geomexp_data_new_sparse(REAL_RO(values), "f64", INTEGER_RO(field(arrays, "indices")),
+                                     INTEGER_RO(field(arrays, "offsets")), "i32", (size_t)Rf_xlength(values),
+                                     x.n, x.d, utf8(field(arrays, "layout")), 0, &s->data));
+}
+
+static void open_dense(scope *s, SEXP values, const int *chosen, rows x) {
     int is_whole = TYPEOF(values) != VECSXP && x.n > 0;
     for (size_t j = 0; j < x.d; j++) is_whole &= (size_t)chosen[j] == j + 1;
     column all = is_whole ? column_at(values, 0, x.n) : (column){NULL, NULL};
@@ -124,6 +125,18 @@ rows open_data(scope *s) {
         column c = column_at(values, (size_t)chosen[j] - 1, x.n);
         check(s, geomexp_data_set_column(s->data, j, start_of(c), element_of(c)));
     }
+}
+
+/* Views the table `x`, with any `weights`, `diagonal` and `columns`, and returns its shape. */
+rows open_data(scope *s) {
+    SEXP table = arg(s, "x"), values = field(table, "values"), names = arg(s, "columns");
+    /* So that the library can name a column of the wrong type. */
+    if (Rf_isNull(names) && !Rf_isNull(field(table, "types"))) names = field(table, "columns");
+    const int *chosen = INTEGER_RO(field(table, "chosen"));
+    rows x = shape_of(table);
+    SEXP arrays = field(table, "sparse");
+    if (Rf_isNull(arrays)) open_dense(s, values, chosen, x);
+    else open_sparse(s, arrays, x);
     if (!Rf_isNull(names)) check(s, geomexp_data_set_column_names(s->data, utf8_each(names), x.d));
     declare_types(s, field(table, "types"));
     set_array(s, "weights");

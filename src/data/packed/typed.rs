@@ -5,6 +5,7 @@ use crate::data::dataset::Dataset;
 use crate::data::schema::{self, Declared, Field, Recoder, Schema};
 use crate::error::{Error, ErrorKind, Result};
 use crate::exec::Worker;
+use crate::numeric::linalg::needs_dense;
 
 /// What becomes of a level that the fit did not see.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +41,7 @@ impl<'a> Packed<'a> {
 
     /// With `finds_counts`, an undeclared column of whole numbers from 0 is a count.
     pub fn learn_types(&self, finds_counts: bool, worker: Worker) -> Result<Option<Schema>> {
+        let finds_counts = finds_counts && self.x().sparse().is_none();
         schema::learn(self.x(), &self.declared(), self.weights(), finds_counts, worker)
             .map_err(|error| self.in_callers_terms(error))
     }
@@ -55,6 +57,9 @@ impl<'a> Packed<'a> {
         // A wrong number of columns is for the model to name.
         if schema.map_or(declared.is_empty(), |schema| schema.fields.len() != d) {
             return Ok(());
+        }
+        if self.x().sparse().is_some() && schema.is_some_and(Schema::is_mixed) {
+            return Err(needs_dense("the model was fitted to categories or times"));
         }
         let field = |j: usize| schema.map_or(Field::CONTINUOUS, |schema| &schema.fields[j]);
         let mut recoders = Vec::new();

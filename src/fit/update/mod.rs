@@ -32,9 +32,15 @@ pub fn update(
     model.check_form(NewRows { x, diagonal: None }, false)?;
     let sample = Sample::new(x.shape().0, weights, worker)?;
     check_scale(0.0, sample.heaviest)?;
-    let widths = model.transforms.0.iter().map(|step| step.width());
-    let own = with_algorithm!(model.method, A => A::update_memory(model, sample.n, worker));
-    let described = moments::bytes(sample.n, model.d, model.k());
+    // Sparse rows stay so for as long as they keep their columns.
+    let stays_sparse = |width: usize| x.sparse().is_some() && width == model.d;
+    let widths = model
+        .transforms
+        .0
+        .iter()
+        .map(|step| if stays_sparse(step.width()) { 8 } else { step.width() });
+    let own = with_algorithm!(model.method, A => A::update_memory(model, x, worker));
+    let described = moments::bytes(x, model.d, model.k());
     worker.reserve(matrix_bytes(sample.n, widths.sum()) + own + described)?;
     worker.expect(READINGS * model.predictor.work(sample.n));
     worker.report()?;

@@ -4,7 +4,7 @@
 //! and the [`Summary`] of a pass over the rows.
 
 use crate::error::Result;
-pub use crate::model::clusters::Clusters;
+pub use crate::model::clusters::{Clusters, to_sphere};
 use crate::numeric::linalg::{Matrix, difference};
 
 pub trait InnerProduct {

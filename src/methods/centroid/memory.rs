@@ -4,7 +4,7 @@ use super::settings::Settings;
 use super::solver::lbfgs;
 use super::solver::problem::Problem;
 use super::space::subset::MOST_GATHERED;
-use super::space::{coordinates, features, observed};
+use super::space::{coordinates, features};
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
@@ -45,26 +45,34 @@ impl Needs {
         if common.options.tie_callback.is_some() {
             shared += matrix_bytes(n, k + 2);
         }
+        let d = if x.sparse().is_some() && common.n_components > 0 { columns } else { d };
         let exact = common.kernel.filter(|_| common.has_exact_kernel());
         if let Some(Kernel::Linear) = exact {
             // The weights on the rows, and the rows in standard units with their factor.
             shared += matrix_bytes(n, 2 * k + 2 * d + 2) + 8.0 * matrix_bytes(d.min(n) + 8, d);
         }
-        let (width, mut pass, work) = match exact {
+        let sparse = x.sparse().filter(|_| common.n_components == 0);
+        let shape = coordinates::Shape {
+            sparse: sparse.is_some(),
+            holes: common.allows_missing,
+            trimmed: settings.trim > 0.0,
+        };
+        let (width, pass, work) = match exact {
             None | Some(Kernel::Linear) => (
                 columns,
-                coordinates::bytes_per_run(n, columns, k),
-                coordinates::work(n, columns, k),
+                coordinates::bytes_per_run(n, columns, k, shape),
+                sparse.map_or(coordinates::work(n, columns, k), |x| {
+                    coordinates::sparse_work(n, x.stored(), d, k)
+                }),
             ),
             Some(kernel) => {
                 let gram_and_points = if kernel.is_precomputed() { 2 } else { n + 2 * d };
                 shared += matrix_bytes(n, gram_and_points + 40);
-                (2 * n, features::bytes_per_run(n, k), matrix_bytes(n, n))
+                let trimming = if shape.trimmed { 64.0 * n as f64 } else { 0.0 };
+                (2 * n, features::bytes_per_run(n, k) + trimming, matrix_bytes(n, n))
             }
         };
-        if common.allows_missing || settings.trim > 0.0 {
-            pass += observed::bytes_per_run(n, columns, k);
-        }
+
         if settings.radius_rule != RadiusRule::Fixed {
             // Each row's two lowest costs, and the clusters of each radius.
             shared += matrix_bytes(n, 2) + 20.0 * matrix_bytes(k, width);
@@ -94,8 +102,8 @@ impl Needs {
     ) -> Result<Allowance> {
         let (n, threads) = (input.sample.n, worker.threads());
         // Half the rows at most, what it takes to draw them, and the lists of single rows' moves.
-        let cell_bytes = if input.holes || settings.trim > 0.0 { 8 } else { x.cell_bytes() };
-        let mut samples = (n / 2 * self.width * cell_bytes) as f64 + 40.0 * n as f64;
+
+        let mut samples = (n / 2 * self.width * x.cell_bytes()) as f64 + 40.0 * n as f64;
         if worker.is_distributed() {
             // A gathered sample, with the labels, bounds and weights of its rows.
             let rows = (input.sample.total_rows / 2).min(MOST_GATHERED / self.width);

@@ -2,6 +2,7 @@
 //!
 //! A `fit` puts the rows in a `space`, and the `search` runs a `solver` there from many starts.
 
+mod blanks;
 pub mod clusters;
 mod expectile;
 mod fit;
@@ -80,8 +81,8 @@ impl Algorithm for Centroid {
         fit::fit(settings, input, &prepared, worker)
     }
 
-    fn update_memory(model: &Fitted, n: usize, _: Worker) -> f64 {
-        update::bytes_needed(model, n)
+    fn update_memory(model: &Fitted, x: Data, _: Worker) -> f64 {
+        update::bytes_needed(model, x)
     }
 
     fn update(model: &Fitted, batch: Batch, worker: Worker) -> Result<Updated> {

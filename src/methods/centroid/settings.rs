@@ -15,6 +15,8 @@ pub struct Settings<'a> {
     pub method: Method,
     pub k: usize,
     pub published: bool,
+    /// Whether the rows have length 1, and the centres must.
+    pub spherical: bool,
     /// 0 for the k-means methods.
     pub radius: f64,
     pub radius_rule: RadiusRule,
@@ -62,6 +64,7 @@ impl<'a> Settings<'a> {
             method,
             k,
             published,
+            spherical: common.is_spherical(),
             radius: if method.leans() { double("index_radius") } else { 0.0 },
             radius_rule: options.choice("index_radius_rule").unwrap_or(RadiusRule::Fixed),
             directions: options.matrix("index_directions"),

@@ -138,7 +138,7 @@ fn given_centers(input: &Input, prepared: &Prepared, worker: Worker) -> Result<O
     let centers = match input.common.start {
         Start::Centers(centers) => prepared
             .transforms
-            .map(centers)
+            .map_centers(centers)
             .map_err(|error| error.hinting("these are init_centers")),
         Start::Rows(rows) => input.sample.fetch_rows(prepared.x.data(), rows, worker),
         _ => return Ok(None),

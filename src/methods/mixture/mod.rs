@@ -110,8 +110,8 @@ impl Algorithm for ExpectileMixture {
         }
     }
 
-    fn update_memory(model: &Fitted, n: usize, worker: Worker) -> f64 {
-        let width = model.transforms.width(model.d);
+    fn update_memory(model: &Fitted, x: Data, worker: Worker) -> f64 {
+        let (n, width) = (x.shape().0, model.transforms.width(model.d));
         let bytes = |own: &Likeliest| {
             let settings = &Settings::of_update(&own.habits, model.k());
             budget::bytes(settings, (n, usize::MAX), width, model.allows_missing, worker.threads())

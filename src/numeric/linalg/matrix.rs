@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::narrow::Half;
+use super::sparse::{Sparse, needs_dense};
 use crate::error::Result;
 use crate::exec::memory;
 
@@ -88,6 +89,7 @@ pub enum Data<'a> {
     Halves(Rows<'a, Half>),
     Bytes(Rows<'a, u8>),
     SignedBytes(Rows<'a, i8>),
+    Sparse(Sparse<'a>),
 }
 
 impl<'a, T: Element> From<Rows<'a, T>> for Data<'a> {
@@ -96,7 +98,7 @@ impl<'a, T: Element> From<Rows<'a, T>> for Data<'a> {
     }
 }
 
-/// Evaluates a small loop that is generic over the element of some [`Data`]. Large ones use `with_wide`.
+/// Evaluates a small loop that is generic over the element of some dense [`Data`]. Large ones use `with_wide`.
 macro_rules! with_rows {
     ($data:expr, $rows:ident => $body:expr) => {
         match $data {
@@ -105,39 +107,67 @@ macro_rules! with_rows {
             $crate::numeric::linalg::Data::Halves($rows) => $body,
             $crate::numeric::linalg::Data::Bytes($rows) => $body,
             $crate::numeric::linalg::Data::SignedBytes($rows) => $body,
+            $crate::numeric::linalg::Data::Sparse(_) => unreachable!("these rows are dense"),
         }
     };
 }
 pub(crate) use with_rows;
 
-impl Data<'_> {
+impl<'a> Data<'a> {
+    pub fn sparse(self) -> Option<Sparse<'a>> {
+        if let Self::Sparse(rows) = self { Some(rows) } else { None }
+    }
+
+    /// Whether a row is all zeros.
+    pub fn is_zero(self, i: usize) -> bool {
+        match self {
+            Self::Sparse(rows) => rows.length(i) == 0,
+            _ => with_rows!(self, rows => (0..rows.d).all(|j| rows.cell(i, j) == 0.0)),
+        }
+    }
+
     pub fn shape(self) -> (usize, usize) {
-        with_rows!(self, rows => (rows.n, rows.d))
+        match self {
+            Self::Sparse(rows) => rows.shape(),
+            _ => with_rows!(self, rows => (rows.n, rows.d)),
+        }
     }
 
     pub fn slice(self, range: Range<usize>) -> Self {
-        with_rows!(self, rows => rows.slice(range).into())
+        match self {
+            Self::Sparse(rows) => Self::Sparse(rows.slice(range)),
+            _ => with_rows!(self, rows => rows.slice(range).into()),
+        }
     }
 
-    /// Of a cell.
+    /// Of a cell in a sample, which for sparse rows is no copy.
     pub fn cell_bytes(self) -> usize {
         fn of<T>(_: Rows<T>) -> usize {
             size_of::<T>()
         }
-        with_rows!(self, rows => of(rows))
+        if self.sparse().is_some() { 0 } else { with_rows!(self, rows => of(rows)) }
     }
 
     #[inline]
     pub fn copy_row(self, i: usize, out: &mut [f64]) {
-        with_rows!(self, rows => rows.copy_row(i, out))
+        match self {
+            Self::Sparse(rows) => rows.copy_row(i, out),
+            _ => with_rows!(self, rows => rows.copy_row(i, out)),
+        }
     }
 
     pub fn select(self, chosen: impl ExactSizeIterator<Item = usize>) -> Result<Matrix> {
-        with_rows!(self, rows => rows.select(chosen))
+        let Self::Sparse(rows) = self else { return with_rows!(self, rows => rows.select(chosen)) };
+        let mut selected = Matrix::zeros(chosen.len(), rows.shape().1)?;
+        chosen.enumerate().for_each(|(to, from)| rows.copy_row(from, selected.row_mut(to)));
+        Ok(selected)
     }
 
     pub fn to_matrix(self) -> Result<Matrix> {
-        self.select(0..self.shape().0)
+        match self {
+            Self::Sparse(_) => Err(needs_dense("this call needs all rows in full")),
+            _ => self.select(0..self.shape().0),
+        }
     }
 }
 

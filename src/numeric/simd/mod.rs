@@ -2,6 +2,7 @@
 
 pub mod columns;
 pub mod elementwise;
+pub mod lookup;
 pub mod panel;
 
 use std::ffi::CStr;

@@ -30,7 +30,7 @@ fn set_something(
     random: &mut Random,
     (n, d, k): (usize, usize, usize),
 ) -> Outcome<()> {
-    const CHOICES: [(&str, &str); 19] = [
+    const CHOICES: [(&str, &str); 21] = [
         ("solver", "published"),
         ("init", "random"),
         ("init", "kmeans++"),
@@ -40,6 +40,8 @@ fn set_something(
         ("scale", "standard"),
         ("scale", "robust"),
         ("scale", "power"),
+        ("scale", "tfidf"),
+        ("metric", "cosine"),
         ("missing", "allow"),
         ("missing", "allow"),
         ("effort", "quick"),

@@ -1,8 +1,9 @@
-//! Two seeded fuzzers. Each runs a fixed number of rounds, or for `GEOMEXP_FUZZ_SECONDS`,
+//! Seeded fuzzers. Each runs a fixed number of rounds, or for `GEOMEXP_FUZZ_SECONDS`,
 //! starting from round `GEOMEXP_FUZZ_FIRST_ROUND`. A round depends on its number alone.
 
 mod calls;
 mod loader;
+mod sparse;
 
 use crate::common::*;
 use geomexp::ffi::*;

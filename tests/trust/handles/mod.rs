@@ -18,6 +18,8 @@ mod model;
 pub mod plain;
 #[path = "../../common/process.rs"]
 pub mod process;
+#[path = "../../common/sparse.rs"]
+mod sparse;
 mod status;
 mod view;
 
@@ -28,5 +30,6 @@ pub use kernel::*;
 pub use matrix::*;
 pub use method::*;
 pub use model::*;
+pub use sparse::*;
 pub use status::*;
 pub use view::*;

@@ -37,3 +37,25 @@ impl Drop for View<'_> {
         unsafe { geomexp_data_free(self.raw) }
     }
 }
+
+impl<'a> View<'a> {
+    /// The rows of `x` from `first` on, `n` of them.
+    pub fn sparse(x: &'a super::Csr, first: usize, n: usize) -> Self {
+        let (values, columns) = (x.values.as_ptr().cast(), x.columns.as_ptr().cast());
+        let (offsets, count, d) =
+            (x.offsets[first..=first + n].as_ptr().cast(), x.values.len(), x.shape.1);
+        let [element, index, layout] = [c"f64", c"i32", c"csr"].map(|name| name.as_ptr());
+        // SAFETY: each array has the length that goes with it.
+        let raw = handle(|out| unsafe {
+            geomexp_data_new_sparse(
+                values, element, columns, offsets, index, count, n, d, layout, 0, out,
+            )
+        });
+        Self { raw: raw.unwrap(), _values: PhantomData }
+    }
+
+    pub fn fitted_by(&self, clusterer: &super::Clusterer) -> super::Outcome<super::Model> {
+        // SAFETY: both handles are live.
+        super::Model::from_call(|out| unsafe { geomexp_fit_data(clusterer.raw, self.raw, out) })
+    }
+}

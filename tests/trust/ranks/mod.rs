@@ -3,6 +3,7 @@
 mod failures;
 mod levels;
 mod results;
+mod sparse;
 
 use crate::common::*;
 pub use results::fit_together;

@@ -129,6 +129,14 @@ fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
                 "scale_power_components",
                 Clusterer::kmeans(3).with("scale", "power").with("n_components", 1).fit(x),
             ),
+            (
+                "cosine_tfidf",
+                Clusterer::expectile(2).with("scale", "tfidf").with("metric", "cosine").fit(x),
+            ),
+            (
+                "cosine_components",
+                Clusterer::kmeans(2).with("metric", "cosine").with("n_components", 2).fit(x),
+            ),
             ("trimmed", Clusterer::expectile(2).with("trim", 0.2).fit(x)),
             ("holes", Clusterer::kmeans(2).with("missing", "allow").fit(&holed)),
             ("mixture", mixture().fit(x)),

@@ -58,6 +58,9 @@ class Clusterer(
 ):
     """The base of the estimators. An argument left at None takes the library's default.
 
+    `X` may be a SciPy sparse matrix, which is never made dense. A mixture or a kernel then needs
+    `n_components`.
+
     Parameters
     ----------
     column_types : overrules what a column holds, as in `{"zip": "unordered"}`: "continuous",
@@ -65,7 +68,10 @@ class Clusterer(
         read from a frame; see `column_types_`, `level_shares_` and `prototypes_`.
     geometry : d weights or a d x d Gram matrix for the inner product.
     scale : "standard" (or True), "robust" or "power". Centres stay in the data's units.
-        Beside categories or times, distances take "standard" by default.
+        Beside categories or times, distances take "standard" by default. "tfidf" is for counts,
+        as `TfidfTransformer` has it; centres are then in its units, and `idf_` has the weights.
+    metric : with "cosine" only a row's direction counts. k-means and expectile clustering then
+        have centres of length 1, squared distances of `2 (1 - cos)`, and -1 for a row of zeros.
     missing : "allow" makes NaN a missing cell, as a mixture does by default.
     n_components : cluster on this many principal components, taken after `scale`.
     init_rows : the numbers of the rows to start from.
@@ -86,7 +92,8 @@ class Clusterer(
     _: KW_ONLY
     column_types: ColumnTypes | None = None
     geometry: Geometry = None
-    scale: Literal["none", "standard", "robust", "power"] | bool | None = None
+    scale: Literal["none", "standard", "robust", "power", "tfidf"] | bool | None = None
+    metric: Literal["euclidean", "cosine"] | None = None
     missing: Literal["error", "allow"] | None = None
     n_components: int | None = None
     init_rows: ArrayLike | None = None
@@ -104,6 +111,9 @@ class Clusterer(
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.missing in ("allow", True)
+        reads_columns = self._method in ("kmeans", "expectile")
+        keeps_zeros = self.scale in (None, False, "none", "tfidf")
+        tags.input_tags.sparse = keeps_zeros and (reads_columns or bool(self.n_components))
         return tags
 
     def _options(self, d: int) -> dict[str, Any]:
@@ -229,7 +239,7 @@ class Clusterer(
         return self
 
     def predict(self, X: Data, *, diagonal: ArrayLike | None = None) -> Labels:
-        """Each row's cheapest cluster, or -1 for an outlier under `trim`.
+        """Each row's cheapest cluster; -1 for an outlier under `trim`, or a zero row by cosine.
 
         With a precomputed kernel, `diagonal` holds each new row's kernel value with itself.
         """

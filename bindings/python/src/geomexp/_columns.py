@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ._arrays import Array, Rows, doubles, rows
 from ._frames import frame_of, names_of, plain_array, wrapped
+from ._sparse import Compressed, compressed
 from ._times import as_numpy_times
 
 ColumnTypes = Mapping[Hashable, Literal["continuous", "count", "binary", "ordered", "unordered"]]
@@ -98,8 +99,10 @@ def _read(column: nw.Series[Any], name: str) -> tuple[Array, Declared | None]:
     return cells, None if kind is None else Declared(kind)
 
 
-def typed_rows(X: Any, fewest: int) -> tuple[Rows, Types]:
+def typed_rows(X: Any, fewest: int) -> tuple[Rows | Compressed, Types]:
     """The cells, and what the columns hold that are not plain numbers."""
+    if (matrix := compressed(X, fewest)) is not None:
+        return matrix, {}
     frame = frame_of(X)
     if frame is None:
         return rows(X, fewest=fewest), {}

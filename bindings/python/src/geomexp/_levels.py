@@ -39,7 +39,7 @@ class Levels(Inputs):
         places = positions(self._names(), names_of(frame), "X") or range(filled.shape[1])
         columns = [
             fields.get(j, _NUMBERS).filling(frame[:, places[j]], view.types.get(j), filled[:, j])
-            for j in np.flatnonzero(np.isnan(view.x).any(axis=0)).tolist()
+            for j in np.flatnonzero(np.isnan(np.asarray(view.x)).any(axis=0)).tolist()
         ]
         return frame.with_columns(*columns).to_native()
 

@@ -66,6 +66,10 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "last_error_cell": (POINTER(SIZE), POINTER(SIZE)),
     # Data
     "data_new": (c_void_p, TEXT, SIZE, SIZE, SIZE, SIZE, NEW_HANDLE),
+    "data_new_sparse": (
+        *(c_void_p, TEXT, c_void_p, c_void_p, TEXT, SIZE),
+        *(SIZE, SIZE, TEXT, c_int32, NEW_HANDLE),
+    ),
     "data_set_array": (HANDLE, TEXT, c_void_p, TEXT, SIZE),
     "data_set_column_names": (HANDLE, *_TEXTS),
     "data_set_column_type": (HANDLE, SIZE, TEXT, *_TEXTS),

@@ -7,18 +7,23 @@ from ._columns import Types
 from ._frames import Names, is_numbering
 from ._library import Handle, call, text, texts
 from ._prototypes import DOUBLES, ArrayOf
+from ._sparse import Compressed
 
 
 class View(Handle):
     """It points into `x` and the arrays, which it keeps alive."""
 
-    def __init__(self, x: Rows, names: Names = None) -> None:
+    def __init__(self, x: Rows | Compressed, names: Names = None) -> None:
         super().__init__("data")
         self.x, self.shape = x, x.shape
         self.arrays: dict[str, Array] = {}
         self.types: Types = {}
         n, d = x.shape
-        call("data_new", ArrayOf(x.dtype.type).from_param(x), ELEMENTS[x.dtype], n, d, d, 1, self)
+        if isinstance(x, Compressed):
+            x.point(self)
+        else:
+            cells = ArrayOf(x.dtype.type).from_param(x)
+            call("data_new", cells, ELEMENTS[x.dtype], n, d, d, 1, self)
         if names is not None and not is_numbering(names):
             call("data_set_column_names", self, *texts(names))
 

@@ -15,6 +15,7 @@ from ._callbacks import Progress, guarded, progress_callback
 from ._frames import names_of
 from ._inputs import Data, weighted
 from ._library import Handle, call
+from ._sparse import compressed
 from ._threads import threads
 from ._view import View
 
@@ -96,7 +97,7 @@ def _judged(
     if space is None and isinstance(labels, Clusterer | Pipeline):
         space = labels
     fit, X = (None, X) if space is None else _last_step(space, X)
-    view = View(rows(X), names_of(X)) if fit is None else fit._view(X)
+    view = View(compressed(X) or rows(X), names_of(X)) if fit is None else fit._view(X)
     codes = _codes(labels, "labels")
     if len(codes) != len(view.x):
         raise ValueError(f"there are {len(codes)} labels, but X has {len(view.x)} rows")

@@ -67,7 +67,8 @@ class ExpectileMixture(Clusterer):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.missing not in ("error", False)
+        needs_lengths = self.metric == "cosine" or self.scale == "tfidf"
+        tags.input_tags.allow_nan = self.missing not in ("error", False) and not needs_lengths
         return tags
 
     def _distances(self, losses: Array) -> Array:

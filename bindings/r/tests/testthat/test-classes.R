@@ -37,7 +37,8 @@ test_that("logical data are 0 and 1 at any shape", {
   expect_refusal(kmeans_clust(c(TRUE, NA, FALSE), 2), "not_finite", "NA in row 2")
   expect_refusal(kmeans_clust(corners, TRUE), "argument", "`k`")
   skip_if_not_installed("Matrix")
-  expect_same_fit(kmeans_clust(Matrix::Matrix(flags, sparse = TRUE), 2, seed = 1), fit)
+  # It stays sparse, so its terms are added in another order.
+  expect_same_fit(kmeans_clust(Matrix::Matrix(flags, sparse = TRUE), 2, seed = 1), fit, 1e-12)
 })
 
 test_that("64-bit integers are read by value in every argument, without bit64", {

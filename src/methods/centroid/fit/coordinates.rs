@@ -12,23 +12,21 @@ use crate::methods::centroid::predictor::incomplete::Incomplete;
 use crate::methods::centroid::predictor::nearest::Nearest;
 use crate::methods::centroid::space::Space;
 use crate::methods::centroid::space::coordinates::Coordinates;
-use crate::methods::centroid::space::observed::Observed;
+
 use crate::methods::centroid::space::trimmed::with_trim;
 use crate::model::Fitted;
 use crate::model::outcome::Totals;
 use crate::model::predictor::Predictor;
-use crate::numeric::linalg::{Matrix, add_scaled, difference, squared_distance};
+use crate::numeric::linalg::{Matrix, add_scaled, difference, dot, squared_distance};
 use crate::params::Method;
 
 pub fn search(job: &Job, worker: Worker) -> Result<Fitted> {
     let (x, sample, holes) = (job.prepared.x.data(), job.input.sample, has_holes(job.input));
-    if !holes && job.trim.is_none() {
-        return search_in(job, &Coordinates::new(x, sample), worker);
-    }
+
     let columns = holes.then(|| moments::of_columns(x, &sample, worker)).transpose()?;
     let means = columns.map(|columns| Vec::from_iter(columns.iter().map(|own| own.mean)));
-    let observed = Observed::new(x, sample, means.as_deref());
-    with_trim(&observed, job.trim, |space| search_in(job, space, worker))
+    let whole = Coordinates::new(x, sample).with_holes(means.as_deref());
+    with_trim(&whole, job.trim, |space| search_in(job, space, worker))
 }
 
 /// Scores on principal components are whole.
@@ -55,7 +53,12 @@ fn search_in(job: &Job, space: &dyn Space, worker: Worker) -> Result<Fitted> {
                 let own = moments::of_clusters(x, &outcome.labels, common.k, sample, worker)?;
                 moments::total_squares(&own, x.shape().1, sample)
             }
-            false => total_squares(&model.predictor.clusters().centers, &means, &outcome.totals),
+            false => total_squares(
+                &model.predictor.clusters().centers,
+                &means,
+                &outcome.totals,
+                model.spherical,
+            ),
         };
         outcome.store("total_loss", &[], vec![total]);
     }
@@ -64,8 +67,12 @@ fn search_in(job: &Job, space: &dyn Space, worker: Worker) -> Result<Fitted> {
 
 /// The sum of squares about the mean of all rows, from each cluster's about its centre (Huygens'
 /// theorem, twice). A fit that stopped early has centres that are not its clusters' means.
-pub fn total_squares(centers: &Matrix, means: &Matrix, totals: &[Totals]) -> f64 {
+/// If `spherical`, it is about that mean's direction.
+pub fn total_squares(centers: &Matrix, means: &Matrix, totals: &[Totals], spherical: bool) -> f64 {
     let weight: f64 = totals.iter().map(|own| own.weight).sum();
+    if weight == 0.0 {
+        return 0.0;
+    }
     let mut overall = means.row(0).to_vec();
     for (j, own) in totals.iter().enumerate() {
         add_scaled(&mut overall, own.weight / weight, &difference(means.row(j), means.row(0)));
@@ -76,5 +83,6 @@ pub fn total_squares(centers: &Matrix, means: &Matrix, totals: &[Totals]) -> f64
                 * (squared_distance(means.row(j), &overall)
                     - squared_distance(means.row(j), centers.row(j)))
     };
-    totals.iter().enumerate().map(about_overall).sum()
+    let short = if spherical { 1.0 - dot(&overall, &overall).sqrt() } else { 0.0 };
+    totals.iter().enumerate().map(about_overall).sum::<f64>() + weight * short * short
 }

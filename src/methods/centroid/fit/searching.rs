@@ -6,6 +6,7 @@ use crate::data::trim::Trim;
 use crate::error::{Error, ErrorKind, Result};
 use crate::exec::Worker;
 use crate::kernel::Kernel;
+use crate::methods::centroid::blanks::Blanks;
 use crate::methods::centroid::memory::Allowance;
 use crate::methods::centroid::search;
 use crate::methods::centroid::settings::Settings;
@@ -21,6 +22,8 @@ use crate::model::outcome::{Outcome, Trial};
 use crate::model::predictor::Predictor;
 use crate::model::serving::Serving;
 use crate::numeric::linalg::Doubles;
+use crate::params::Metric;
+use crate::params::Scale;
 use crate::params::{Common, Start};
 
 /// All that one fit works from.
@@ -30,6 +33,7 @@ pub struct Job<'a> {
     pub prepared: &'a Prepared<'a>,
     pub allowance: Allowance,
     pub trim: Option<Trim>,
+    pub blanks: Option<&'a Blanks>,
 }
 
 impl Job<'_> {
@@ -38,7 +42,9 @@ impl Job<'_> {
         let (Self { settings, input, .. }, transforms) = (self, &self.prepared.transforms);
         let start = match settings.start {
             Start::Centers(centers) => Some(
-                transforms.map(centers).map_err(|error| error.hinting("these are init_centers"))?,
+                transforms
+                    .map_centers(centers)
+                    .map_err(|error| error.hinting("these are init_centers"))?,
             ),
             Start::Rows(rows) => Some(space.points(rows, worker)?),
             _ => None,
@@ -79,21 +85,23 @@ impl Job<'_> {
         predictor: Arc<dyn Predictor>,
         solution: Solution,
         profile: Vec<Trial>,
-        costs: Vec<f64>,
+        mut costs: Vec<f64>,
         worker: Worker,
     ) -> Result<Fitted> {
         let (Settings { method, k, directions, index_callbacks, .. }, Input { x, sample, .. }) =
             (*self.settings, self.input);
         let Solution { mut labels, radius, n_iter, converged, .. } = solution;
+        self.blanks.inspect(|blanks| blanks.mark(&mut labels, &mut costs));
         let threshold =
             self.trim.map(|trim| trim.mark(&mut labels, &costs, sample, worker)).transpose()?;
         let of_rows = Outcome::from_rows(method, k, labels, costs, sample, worker)?;
         let mut outcome = Outcome { radius, n_iter, converged, profile, ..of_rows };
-        if threshold.is_some() {
+        if threshold.is_some() || self.blanks.is_some() {
             outcome.count_outliers(sample);
         }
         let indices_respond = directions.is_none() && index_callbacks.is_none();
         Ok(Fitted {
+            spherical: self.settings.spherical,
             trim_threshold: threshold.map(|cost| cost * method.loss_unit()),
             serving: Serving { indices_respond, ..Serving::default() },
             ..Fitted::new(method, x.shape().1, self.prepared.transforms.clone(), predictor, outcome)
@@ -114,6 +122,9 @@ fn explain_merged_rows(common: &Common, is_trimmed: bool, error: Error) -> Error
         Common { smoother: Some(_), .. } => "the smoother",
         Common { geometry_gram: Some(_), .. } => "geometry_gram",
         Common { n_components: 1.., .. } => "the principal components",
+        Common { metric: Metric::Cosine, .. } | Common { scale: Scale::Tfidf, .. } => {
+            "their directions"
+        }
         Common { allows_missing: true, .. } => "the observed cells",
         _ => return error,
     };

@@ -9,7 +9,7 @@ use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::loss::losses_of;
 use crate::methods::centroid::space::Ties;
-use crate::methods::centroid::space::observed::{Assigner, residuals};
+use crate::methods::centroid::space::coordinates::holes::{Assigner, residuals};
 use crate::model::predictor::{NewRows, Predictor, Ranked, rank};
 use crate::params::Method;
 
@@ -44,10 +44,13 @@ impl Predictor for Incomplete {
         let lean = self.clusters().indices.values.iter().any(|&entry| entry != 0.0);
         let rows = Vec::from_iter(0..labels.len());
         let keep = |row: usize, label: u32, _| labels[row] = label;
-        Assigner::new(self.clusters(), lean, true, Ties::Lowest).assign(new.x, 0, &rows, keep)
+        Assigner::new(self.clusters(), lean, Ties::Lowest).assign(new.x, 0, [&rows, &[]], keep)
     }
 
     fn residuals(&self, new: NewRows) -> Result<Vec<[f64; 2]>> {
+        if new.x.sparse().is_some() {
+            return self.0.residuals(new);
+        }
         let clusters = self.clusters();
         let mut all = memory::zeroed::<[f64; 2]>(new.x.shape().0 * clusters.k())?;
         for (row, out) in all.chunks_mut(clusters.k()).enumerate() {

@@ -5,3 +5,4 @@ pub mod exact;
 pub mod incomplete;
 pub mod linear;
 pub mod nearest;
+mod sparse;

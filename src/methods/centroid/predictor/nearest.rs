@@ -3,15 +3,19 @@
 use std::sync::OnceLock;
 
 use super::cheapest::Cheapest;
+use super::sparse::for_rows;
 use crate::data::bytes::Writer;
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::loss::losses_of;
 use crate::methods::centroid::simd::screen::BATCH;
+use crate::methods::centroid::simd::sparse::SparseCenters;
 use crate::methods::centroid::space::Ties;
 use crate::methods::centroid::space::coordinates::{self, Assigner};
+use crate::model::predictor::rank;
 use crate::model::predictor::{NewRows, Predictor, Ranked};
+use crate::numeric::linalg::Data;
 use crate::numeric::linalg::{Matrix, dot, with_wide};
 use crate::numeric::simd::Isa;
 use crate::params::Method;
@@ -28,6 +32,7 @@ pub struct Nearest {
     /// Each is made at the first prediction that needs it, which many models never see.
     assigner: OnceLock<Assigner>,
     cheapest: OnceLock<Cheapest>,
+    sparse: OnceLock<SparseCenters>,
 }
 
 impl Nearest {
@@ -39,6 +44,7 @@ impl Nearest {
             leans: method.leans(),
             assigner: OnceLock::new(),
             cheapest: OnceLock::new(),
+            sparse: OnceLock::new(),
         }
     }
 
@@ -61,23 +67,20 @@ impl Nearest {
 
     fn assigner(&self) -> Result<&Assigner> {
         let centers = &self.clusters.centers;
-        prepared(&self.assigner, || {
+        memory::once(&self.assigner, || {
             let masses = vec![1.0; centers.n];
             Assigner::new(Isa::current(), centers, self.indices(), &masses, Ties::Lowest)
         })
     }
 
+    fn sparse(&self) -> Result<(&SparseCenters, &Clusters)> {
+        let make = || SparseCenters::new(&self.clusters, self.leans);
+        Ok((memory::once(&self.sparse, make)?, &self.clusters))
+    }
+
     fn cheapest(&self) -> Result<&Cheapest> {
         let make = || Cheapest::new(Isa::current(), &self.clusters.centers, self.indices());
-        prepared(&self.cheapest, make)
-    }
-}
-
-/// What `cell` holds, made now if need be.
-fn prepared<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(held) => Ok(held),
-        None => make().map(|made| cell.get_or_init(|| made)),
+        memory::once(&self.cheapest, make)
     }
 }
 
@@ -100,6 +103,11 @@ impl Predictor for Nearest {
     }
 
     fn label(&self, new: NewRows, labels: &mut [u32]) -> Result<()> {
+        if let Data::Sparse(x) = new.x {
+            return for_rows(self.sparse()?, x, labels, 1, |found, out| {
+                out[0] = Ties::Lowest.choose(0, found.costs.iter().copied()).0
+            });
+        }
         if labels.len() < FEW_ROWS {
             let (cheapest, keep) =
                 (self.cheapest()?, |row: usize, top: &[Ranked]| labels[row] = top[0].1);
@@ -110,6 +118,14 @@ impl Predictor for Nearest {
     }
 
     fn top(&self, new: NewRows, method: Method, m: usize, out: &mut [Ranked]) -> Result<()> {
+        if let Data::Sparse(x) = new.x {
+            let mut all = Vec::new();
+            return for_rows(self.sparse()?, x, out, m, |found, out| {
+                all.clear();
+                all.extend(found.costs.iter().map(|cost| method.loss_unit() * cost).zip(0..));
+                out.copy_from_slice(rank(&mut all, m));
+            });
+        }
         let (cheapest, unit) = (self.cheapest()?, method.loss_unit());
         with_wide!(new.x.widened(), x => cheapest.for_each(x, m, |row, ranked| {
             let places = out[row * m..].iter_mut().zip(ranked);
@@ -118,8 +134,15 @@ impl Predictor for Nearest {
     }
 
     fn residuals(&self, new: NewRows) -> Result<Vec<[f64; 2]>> {
-        let (assigner, k) = (self.assigner()?, self.clusters.k());
+        let k = self.clusters.k();
         let mut residuals = memory::zeroed::<[f64; 2]>(new.x.shape().0 * k)?;
+        if let Data::Sparse(x) = new.x {
+            for_rows(self.sparse()?, x, &mut residuals, k, |found, out| {
+                out.copy_from_slice(&found.residuals)
+            })?;
+            return Ok(residuals);
+        }
+        let assigner = self.assigner()?;
         for (i, out) in residuals.chunks_mut(k).enumerate() {
             assigner.residuals(new.x, i, out);
         }

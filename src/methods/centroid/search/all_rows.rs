@@ -4,6 +4,7 @@ use super::refine::improve;
 use super::restarts::{best_of, restart};
 use super::seeding::seed;
 use super::transfers::{Sweeps, Transfers};
+use super::wide;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
@@ -42,18 +43,24 @@ fn polish(problem: &Problem, solution: Solution, worker: Worker) -> Result<Solut
     /// Moves only lower the cost, so stopping early does no harm.
     const SWEEPS: Sweeps = Sweeps { of_all: 30, of_near: 0 };
     let space = problem.space;
-    let Some(x) = space.coordinates().filter(|_| solution.converged && solution.cost > 0.0) else {
+    if space.table().is_none() || !solution.converged || solution.cost == 0.0 {
         return Ok(solution);
+    }
+    let rows = space.sample().weighty_rows(worker)?.total;
+    if rows > MOST_ROWS_PER_CLUSTER * problem.settings.k && !wide::suits(problem, rows) {
+        return Ok(solution);
+    }
+    let means = match space.coordinates().filter(|_| !problem.settings.spherical) {
+        Some(x) => {
+            let mut state =
+                Transfers::new(x, space.sample(), solution.clusters.centers.clone(), worker)?;
+            (state.round(SWEEPS, worker)? > 0).then_some(state.means)
+        }
+        None => wide::transferred(problem, &solution, SWEEPS.of_all, worker)?,
     };
-    if space.sample().weighty_rows(worker)?.total > MOST_ROWS_PER_CLUSTER * problem.settings.k {
-        return Ok(solution);
-    }
-    let mut state = Transfers::new(x, space.sample(), solution.clusters.centers.clone(), worker)?;
-    if state.round(SWEEPS, worker)? == 0 {
-        return Ok(solution);
-    }
+    let Some(means) = means else { return Ok(solution) };
     let random = &mut stream(problem.settings.seed, Purpose::Finish, 0);
-    let other = resume(problem, Clusters::without_lean(state.means)?, 0, random, worker.silent())?;
+    let other = resume(problem, Clusters::without_lean(means)?, 0, random, worker.silent())?;
     let (passes, n_iter) = (solution.passes, solution.n_iter);
     let gains = other.converged && comparable(other.cost) < comparable(solution.cost);
     Ok(if gains { Solution { passes, n_iter, ..other } } else { solution })
@@ -69,7 +76,7 @@ fn from_random_rows(problem: &Problem, best: Solution, worker: Worker) -> Result
     const GAIN: f64 = 1e-9;
     let (space, settings) = (problem.space, &problem.settings);
     let most_rows = (MOST_ROWS_PER_CLUSTER * settings.k).min(MOST_ROWS);
-    let movable = best.cost > 0.0 && space.coordinates().is_some();
+    let movable = best.cost > 0.0 && space.table().is_some();
     if !movable || space.sample().weighty_rows(worker)?.total > most_rows {
         return Ok(best);
     }

@@ -21,6 +21,7 @@ mod tests;
 mod tolerance;
 mod transfers;
 mod trimmed_seeding;
+mod wide;
 
 use crate::error::Result;
 use crate::exec::Worker;

@@ -37,7 +37,8 @@ impl<'a> Span<'a> {
     pub fn of(problem: &Problem<'a>, worker: Worker) -> Result<Option<Self>> {
         let Problem { space, settings, indexing, .. } = *problem;
         let free = matches!(indexing, Indexing::BestResponse) && !settings.start.is_given();
-        let suits = free && !settings.published && !worker.is_distributed();
+        // The span has its origin on a row, and a sphere has its own.
+        let suits = free && !settings.spherical && !settings.published && !worker.is_distributed();
         let Some(x) = space.coordinates().filter(|x| suits && x.shape().1 >= WIDE) else {
             return Ok(None);
         };

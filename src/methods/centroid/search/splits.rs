@@ -4,12 +4,13 @@
 
 use super::merge::merge;
 use crate::data::sample::Sample;
+use crate::data::sparse::WIDE;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::methods::centroid::clusters::{Clusters, Summary};
 use crate::methods::centroid::solver::problem::{Problem, comparable};
-use crate::methods::centroid::space::{Pass, Space, Ties};
-use crate::numeric::linalg::{Data, Matrix, add_scaled, dot, scale, with_rows};
+use crate::methods::centroid::space::{Pass, Space, Table, Ties};
+use crate::numeric::linalg::{Matrix, add_scaled, dot, scale, with_rows};
 
 /// Among fewer clusters, the search on samples seldom misses one.
 const LEAST_CLUSTERS: usize = 20;
@@ -47,7 +48,9 @@ pub fn repaired(problem: &Problem, clusters: Clusters, worker: Worker) -> Result
 pub fn repair(problem: &Problem, centers: &Matrix, worker: Worker) -> Result<Option<Repair>> {
     let (space, wanted) =
         (problem.space, centers.n >= LEAST_CLUSTERS && problem.settings.max_iter > 1);
-    let Some(x) = space.coordinates().filter(|_| wanted) else {
+    // Wide sparse rows are cut by a search of their own, which never reads one in full.
+    let is_readable = |own: &Table| own.x.sparse().is_none() || space.width() < WIDE;
+    let Some(table) = space.table().filter(|own| wanted && is_readable(own)) else {
         return Ok(None);
     };
     let (mut partition, mut means) = (space.partition(Ties::Lowest)?, centers.clone());
@@ -58,7 +61,7 @@ pub fn repair(problem: &Problem, centers: &Matrix, worker: Worker) -> Result<Opt
         worker.report_early()?;
         let clusters = Clusters::without_lean(means)?;
         let sums = partition.pass(&clusters, Pass::Means, worker.stage(0.0, 0.7).metered())?;
-        let members = Members::of(x, space.sample(), partition.labels(), &sums)?;
+        let members = Members::of(table, space.sample(), partition.labels(), &sums)?;
         let (split, gain) = resplit(space, &members, worker.stage(0.7, 1.0))?;
         means = if gain > 0.0 { split } else { sums.targets };
         if gain.is_nan() || gain <= worth {
@@ -147,7 +150,7 @@ impl Split {
 
 /// Each cluster's local rows of positive weight.
 struct Members<'a> {
-    x: Data<'a>,
+    table: Table<'a>,
     sample: &'a Sample<'a>,
     means: &'a Matrix,
     weights: &'a [f64],
@@ -157,7 +160,7 @@ struct Members<'a> {
 }
 
 impl<'a> Members<'a> {
-    fn of(x: Data<'a>, sample: &'a Sample, labels: &[u32], sums: &'a Summary) -> Result<Self> {
+    fn of(table: Table<'a>, sample: &'a Sample, labels: &[u32], sums: &'a Summary) -> Result<Self> {
         let Summary { targets: means, weights, .. } = sums;
         let weighty = || (0..sample.n).filter(|&row| sample.weight(row) > 0.0);
         let mut starts = vec![0; means.n + 1];
@@ -169,7 +172,7 @@ impl<'a> Members<'a> {
             rows[*place] = row as u32;
             *place += 1;
         }
-        Ok(Self { x, sample, means, weights, rows, starts })
+        Ok(Self { table, sample, means, weights, rows, starts })
     }
 
     /// For each cluster, `width` values that `visit` builds from its rows' weights and offsets.
@@ -179,15 +182,21 @@ impl<'a> Members<'a> {
         worker: Worker,
         visit: impl Fn(usize, f64, &[f64], &mut [f64]) + Sync,
     ) -> Result<Matrix> {
-        let Self { x, sample, means, .. } = self;
+        let Self { table: Table { x, holes }, sample, means, .. } = *self;
         let mut table = Matrix::zeros(means.n, width)?;
         let work = 8.0 * self.rows.len() as f64 * means.d as f64;
         worker.for_each(work, table.values.chunks_mut(width).enumerate(), |_, (j, out)| {
             let mut offset = vec![0.0; means.d];
             for row in self.rows[self.starts[j]..self.starts[j + 1]].iter().map(|&row| row as usize) {
-                with_rows!(*x, x => for ((to, &value), mean) in offset.iter_mut().zip(x.row(row)).zip(means.row(j)) {
-                    *to = Into::<f64>::into(value) - mean;
-                });
+                if holes || x.sparse().is_some() {
+                    x.copy_row(row, &mut offset);
+                    let cells = offset.iter_mut().zip(means.row(j));
+                    cells.for_each(|(to, mean)| *to = if to.is_nan() { 0.0 } else { *to - mean });
+                } else {
+                    with_rows!(x, x => for ((to, &value), mean) in offset.iter_mut().zip(x.row(row)).zip(means.row(j)) {
+                        *to = Into::<f64>::into(value) - mean;
+                    });
+                }
                 visit(j, sample.weight(row), &offset, out);
             }
             Ok(())

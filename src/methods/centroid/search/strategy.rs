@@ -1,7 +1,7 @@
 //! Which search a problem gets. That follows from its shape, never from the clock or the threads.
 
 use super::refine::improve;
-use super::{all_rows, large_k, staged, tolerance};
+use super::{all_rows, large_k, staged, tolerance, wide};
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::centroid::clusters::Clusters;
@@ -18,13 +18,17 @@ pub enum Strategy {
     AllRows,
     Staged,
     LargeK,
+    Wide,
 }
 
 impl Strategy {
     /// For a problem that allows samples, with so many `rows` of positive weight.
     pub fn of(problem: &Problem, rows: usize) -> Self {
         let k = problem.settings.k;
-        if work(rows, problem.space.width(), k) < SMALL_PASS || (k == 1 && !problem.leans()) {
+        if wide::suits(problem, rows) {
+            Self::Wide
+        } else if work(rows, problem.space.width(), k) < SMALL_PASS || (k == 1 && !problem.leans())
+        {
             Self::AllRows
         } else if large_k::suits(problem) {
             Self::LargeK
@@ -41,7 +45,7 @@ pub fn search(problem: &Problem, worker: Worker) -> Result<Solution> {
     }
     let rows = problem.space.sample().weighty_rows(worker)?.total;
     match problem.settings.effort == Effort::Thorough
-        && Strategy::of(problem, rows) != Strategy::LargeK
+        && !matches!(Strategy::of(problem, rows), Strategy::LargeK | Strategy::Wide)
     {
         true => thoroughly(problem, rows, worker),
         false => by_shape(problem, rows, worker),
@@ -68,6 +72,10 @@ fn by_shape(problem: &Problem, rows: usize, worker: Worker) -> Result<Solution> 
             staged::search(&ending(problem, rows), rows, worker)?
         }
         Strategy::LargeK => large_k::search(problem, rows, worker)?,
+        Strategy::Wide => match wide::search(&ending(problem, rows), rows, worker)? {
+            None => staged::search(&ending(problem, rows), rows, worker)?,
+            found => found,
+        },
         _ => None,
     };
     // A sample may lack k distinct rows where the data has them.

@@ -4,4 +4,5 @@ pub mod observed;
 pub mod residuals;
 pub mod screen;
 pub mod shortlist;
+pub mod sparse;
 pub mod triangle;

@@ -17,8 +17,6 @@ pub type Lanes = [f64; LANES];
 /// Up to [`LANES`] rows, turned so that each fills a lane.
 pub struct Tile {
     columns: Vec<Column>,
-    /// Whether the rows may have any.
-    holes: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -26,7 +24,7 @@ pub struct Tile {
 struct Column {
     /// 0 for a hole.
     values: Lanes,
-    /// -1 for a value, and 0 for a hole. They are not set for rows that cannot have holes.
+    /// -1 for a value, and 0 for a hole.
     signs: Lanes,
 }
 
@@ -38,8 +36,8 @@ pub struct Ranking {
 }
 
 impl Tile {
-    pub fn new(d: usize, holes: bool) -> Self {
-        Self { columns: vec![Column::default(); d], holes }
+    pub fn new(d: usize) -> Self {
+        Self { columns: vec![Column::default(); d] }
     }
 
     /// Takes one or more `rows` of `x`, and meanwhile fetches the `next`. Spare lanes hold anything.
@@ -60,11 +58,9 @@ impl Tile {
                     let quads = four!(lane => unsafe { load::<_, T, COUNT>(simd, own[lane], 4 * quad) });
                     let columns = self.columns[4 * quad..][..COUNT].iter_mut();
                     for (column, mut values) in columns.zip(transpose(quads)) {
-                        if self.holes {
-                            let seen = values.simd_eq(values);
-                            seen.select(minus, zero).store_array(&mut column.signs.as_chunks_mut().0[part]);
-                            values = seen.select(values, zero);
-                        }
+                        let seen = values.simd_eq(values);
+                        seen.select(minus, zero).store_array(&mut column.signs.as_chunks_mut().0[part]);
+                        values = seen.select(values, zero);
                         values.store_array(&mut column.values.as_chunks_mut().0[part]);
                     }
                 });
@@ -80,19 +76,6 @@ impl Tile {
         center: &[f64],
         index: &[f64],
     ) -> [Halves<S>; 2] {
-        match self.holes {
-            true => self.add_columns::<S, LEAN, true>(simd, center, index),
-            false => self.add_columns::<S, LEAN, false>(simd, center, index),
-        }
-    }
-
-    #[inline(always)]
-    fn add_columns<S: Simd, const LEAN: bool, const HOLES: bool>(
-        &self,
-        simd: S,
-        center: &[f64],
-        index: &[f64],
-    ) -> [Halves<S>; 2] {
         let zero = f64x8::splat(simd, 0.0);
         let (mut squares, mut projections) = ([zero; 2], [zero; 2]);
         for ((Column { values, signs }, &center), &index) in
@@ -100,11 +83,8 @@ impl Tile {
         {
             for half in 0..2 {
                 let values = f64x8::load_array_ref(simd, &values.as_chunks().0[half]);
-                let t = match HOLES {
-                    true => f64x8::load_array_ref(simd, &signs.as_chunks().0[half])
-                        .mul_add(center, values),
-                    false => values - center,
-                };
+                let t =
+                    f64x8::load_array_ref(simd, &signs.as_chunks().0[half]).mul_add(center, values);
                 squares[half] = t.mul_add(t, squares[half]);
                 if LEAN {
                     projections[half] = t.mul_add(index, projections[half]);

@@ -82,6 +82,23 @@ impl Packed {
         Totals { weight, count, cost, size }
     }
 
+    /// Gives cluster `j` its first vector or both, and its totals.
+    pub fn set(
+        &mut self,
+        j: usize,
+        vectors: &Matrix,
+        Totals { weight, count, cost, size }: Totals,
+    ) {
+        let (totals, pairs) = self.cluster_mut(j).split_last_mut().expect("a cluster has totals");
+        totals[0] = [weight, count, cost, size];
+        for side in 0..vectors.n {
+            let quads = pairs.iter_mut().zip(vectors.row(side).chunks(4));
+            quads.for_each(|(pair, quad)| {
+                pair[side].iter_mut().zip(quad).for_each(|(to, own)| *to = *own)
+            });
+        }
+    }
+
     /// A slot that nothing here uses, for one more number to ride along in a sum across ranks.
     pub fn spare(&mut self) -> &mut f64 {
         let last = self.values.len() - 1;

@@ -10,7 +10,7 @@ use super::lbfgs::Memory;
 use super::run::{Run, State};
 use super::valley::Slope;
 use crate::error::Result;
-use crate::methods::centroid::clusters::Clusters;
+use crate::methods::centroid::clusters::{Clusters, to_sphere};
 use crate::methods::centroid::expectile::Step;
 use crate::numeric::iterate::Descent;
 use crate::numeric::linalg::{Matrix, scale};
@@ -114,6 +114,9 @@ pub fn first_lean(run: &mut Run, state: State) -> Result<State> {
 
 fn step_from(run: &Run, state: &State) -> Result<Step> {
     let mut centers = state.summary.targets.clone();
+    if run.problem.settings.spherical {
+        to_sphere(&mut centers);
+    }
     let lone = run.seat_lone_rows(state, &mut centers)?;
     let responds = matches!(run.problem.indexing, Indexing::BestResponse);
     let radius = responds.then_some(run.problem.settings.radius);

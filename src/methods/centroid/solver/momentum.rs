@@ -3,6 +3,7 @@
 
 use std::ops::ControlFlow;
 
+use super::problem::Problem;
 use super::run::{Run, State};
 use crate::error::Result;
 use crate::methods::centroid::clusters::Clusters;
@@ -31,9 +32,13 @@ impl<'r, 'a> Momentum<'r, 'a> {
 
     /// What the state's labels would cost about their own means.
     fn cost_at_means(&self, State { clusters, summary }: &State) -> f64 {
+        let Problem { space, settings, .. } = &self.run.problem;
         let gain = |j: usize| {
             let step = difference(summary.targets.row(j), clusters.centers.row(j));
-            summary.weights[j] * self.run.problem.space.inner(&step, &step)
+            // A centre of length 1 stops this far short of the mean.
+            let short =
+                if settings.spherical { 1.0 - space.norm(summary.targets.row(j)) } else { 0.0 };
+            summary.weights[j] * (space.inner(&step, &step) - short * short)
         };
         summary.cost() - (0..clusters.k()).map(gain).sum::<f64>()
     }

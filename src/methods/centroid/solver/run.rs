@@ -7,7 +7,7 @@ use super::problem::{Problem, Solution};
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
-use crate::methods::centroid::clusters::{Clusters, Summary};
+use crate::methods::centroid::clusters::{Clusters, Summary, to_sphere};
 use crate::methods::centroid::space::refiller::Refiller;
 use crate::methods::centroid::space::{Partition, Pass, Ties};
 use crate::numeric::iterate::End;
@@ -70,7 +70,10 @@ impl<'a> Run<'a> {
         })
     }
 
-    fn pass(&mut self, clusters: Clusters, pass: Pass) -> Result<State> {
+    fn pass(&mut self, mut clusters: Clusters, pass: Pass) -> Result<State> {
+        if self.problem.settings.spherical {
+            to_sphere(&mut clusters.centers);
+        }
         let worker = self.worker.step(self.passes, self.typical_passes);
         worker.advance(0.0);
         self.worker.report_early()?;

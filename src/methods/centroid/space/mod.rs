@@ -4,7 +4,7 @@
 pub mod coordinates;
 pub mod features;
 pub mod grouped;
-pub mod observed;
+
 pub mod refiller;
 pub mod ruled;
 pub mod subset;
@@ -73,6 +73,13 @@ pub type Probe<'a> = Box<dyn Fn(Range<usize>, &mut [[f64; STRIP]]) + Sync + 'a>;
 
 pub type OnSpace<'a> = &'a mut dyn FnMut(&dyn Space) -> Result<()>;
 
+#[derive(Clone, Copy)]
+pub struct Table<'a> {
+    pub x: Data<'a>,
+    /// Whether NaN is a hole.
+    pub holes: bool,
+}
+
 pub trait Space: InnerProduct + Sync {
     fn sample(&self) -> &Sample<'_>;
 
@@ -112,8 +119,13 @@ pub trait Space: InnerProduct + Sync {
     }
 
     /// The local rows, if they are plain points that all count in full.
-    fn coordinates(&self) -> Option<Data<'_>> {
+    fn table(&self) -> Option<Table<'_>> {
         None
+    }
+
+    /// Those, if they are dense and whole.
+    fn coordinates(&self) -> Option<Data<'_>> {
+        self.table().filter(|own| !own.holes && own.x.sparse().is_none()).map(|own| own.x)
     }
 
     /// Whether vectors keep their meaning in a space of fewer rows.

@@ -32,7 +32,7 @@ impl Refiller<'_> {
         );
         for j in 0..clusters.k() {
             if centers.row(j) != shown.centers.row(j) {
-                let center = self.transforms.map(centers.rows().slice(j..j + 1))?;
+                let center = self.transforms.map_centers(centers.rows().slice(j..j + 1))?;
                 clusters.centers.row_mut(j).copy_from_slice(&center.values);
             }
             if indices.row(j) != shown.indices.row(j) {

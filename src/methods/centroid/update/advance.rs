@@ -5,6 +5,7 @@ use super::follow::{Earlier, Lean, follow};
 use super::holes::{self, Cells};
 use super::parts::{self, Placed};
 use super::regroup;
+use crate::data::sparse::WIDE;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::methods::centroid::clusters::Clusters;
@@ -41,8 +42,11 @@ pub fn advance(
     let (old, lean, sample) = (model.predictor.clusters(), Lean::of(model), space.sample());
     let mut partition = space.partition(Ties::Lowest)?;
     let first = partition.pass(old, lean.pass(), worker)?;
-    let mut history = remembered(model, first.cost() / sample.total_weight, lean)?;
-    let earlier = Earlier { clusters: old, history: &mut history, lean };
+    let has_parts = keeps_parts(model, x.sparse().is_some(), x.shape().1) && lean != Lean::Held;
+    let mean_cost = first.cost() / sample.total_weight.max(f64::MIN_POSITIVE);
+    let mut history = remembered(model, mean_cost, has_parts)?;
+    let earlier =
+        Earlier { clusters: old, history: &mut history, lean, spherical: model.spherical };
     let End { state: State { mut clusters, mut summary }, n_iter, converged } =
         follow(space, &mut *partition, earlier, first, cells, worker)?;
     worker.advance(0.5);
@@ -68,19 +72,30 @@ pub fn advance(
     Ok(Advanced { clusters, history, reshaped, labels, costs, means, n_iter, converged })
 }
 
+/// Whether a model goes on cutting its clusters into parts after a batch of this `width`. Parts are
+/// dense means, which are no directions and would dwarf wide sparse rows.
+pub fn keeps_parts(model: &Fitted, is_sparse: bool, width: usize) -> bool {
+    !(model.spherical || is_sparse && width >= WIDE)
+}
+
 /// What the model knows of earlier rows, less what it forgets. Centres that were never fitted are
 /// taken to suit their rows as well as they suit the batch, at `mean_cost`.
-fn remembered(model: &Fitted, mean_cost: f64, lean: Lean) -> Result<History> {
+fn remembered(model: &Fitted, mean_cost: f64, has_parts: bool) -> Result<History> {
     let mut history = match model.serving.history.as_deref() {
-        Some(history) => history.clone(),
+        Some(history) => History {
+            parts: history.parts.clone().filter(|_| has_parts),
+            weights: history.weights.clone(),
+            costs: history.costs.clone(),
+            ..*history
+        },
         None => {
             let (rows, weights) = (model.n_rows_seen(), model.seen_weights());
             let costs = Vec::from_iter(model.outcome.totals.iter().map(|own| match rows > 0.0 {
                 true => own.loss / model.method.loss_unit(),
                 false => own.weight * mean_cost,
             }));
-            let parts = (lean != Lean::Held)
-                .then(|| parts::from_totals(model.predictor.clusters(), &weights, &costs));
+            let parts =
+                has_parts.then(|| parts::from_totals(model.predictor.clusters(), &weights, &costs));
             History { rows, weights, costs, parts: parts.transpose()? }
         }
     };

@@ -6,7 +6,7 @@
 use super::holes::Cells;
 use crate::error::{Result, require};
 use crate::exec::Worker;
-use crate::methods::centroid::clusters::{Clusters, InnerProduct, Summary};
+use crate::methods::centroid::clusters::{Clusters, InnerProduct, Summary, to_sphere};
 use crate::methods::centroid::expectile::best_response;
 use crate::methods::centroid::solver::run::State;
 use crate::methods::centroid::space::{Partition, Pass};
@@ -63,6 +63,7 @@ pub struct Earlier<'a> {
     pub clusters: &'a Clusters,
     pub history: &'a mut History,
     pub lean: Lean,
+    pub spherical: bool,
 }
 
 /// From the `batch`'s sums about the earlier clusters to new ones, to which the partition's labels
@@ -90,7 +91,7 @@ pub fn follow(
                 Some(cells.batch_shares(partition.labels(), &earlier.history.weights, worker)?);
         }
         let all = with_earlier(batch.clone(), shares.as_ref(), &clusters, &earlier);
-        let (next, gains) = step(space, &clusters, &all, lean);
+        let (next, gains) = step(space, &clusters, &all, lean, earlier.spherical);
         let converged = n_iter > 0 && gains.iter().sum::<f64>() <= TOLERANCE * all.cost();
         if converged || n_iter == MOST_STEPS {
             (earlier.history.weights, earlier.history.costs) = totals;
@@ -112,11 +113,15 @@ fn with_earlier(
     clusters: &Clusters,
     earlier: &Earlier,
 ) -> Summary {
-    let Earlier { clusters: old, ref history, lean } = *earlier;
+    let Earlier { clusters: old, ref history, lean, spherical } = *earlier;
     for j in (0..old.k()).filter(|&j| history.weights[j] > 0.0) {
         let (weight, index) = (history.weights[j], old.indices.row(j));
         let shift = difference(clusters.centers.row(j), old.centers.row(j));
+        // Rows of length 1 that cost so much about a direction have their mean this far along it.
+        let length =
+            if spherical { (1.0 - history.costs[j] / (2.0 * weight)).max(0.0) } else { 1.0 };
         let mut target = old.centers.row(j).to_vec();
+        scale(&mut target, length);
         if lean != Lean::None {
             let (square, offset) = even_shell(index, history.costs[j] / weight);
             let distance = MEAN_DISTANCE * square.sqrt();
@@ -135,7 +140,7 @@ fn with_earlier(
         }
         sums.targets.row_mut(j).copy_from_slice(&target);
         sums.weights[j] = total;
-        sums.costs[j] += history.costs[j] + weight * dot(&shift, &shift);
+        sums.costs[j] += history.costs[j] + weight * length * dot(&shift, &shift);
     }
     sums
 }
@@ -146,12 +151,17 @@ fn step(
     clusters: &Clusters,
     sums: &Summary,
     lean: Lean,
+    spherical: bool,
 ) -> (Clusters, Vec<f64>) {
     let mut next = Clusters { centers: sums.targets.clone(), indices: clusters.indices.clone() };
+    if spherical {
+        to_sphere(&mut next.centers);
+    }
     let mut gains = vec![0.0; next.k()];
     for (j, gain) in gains.iter_mut().enumerate().filter(|&(j, _)| sums.weights[j] > 0.0) {
-        let shift = difference(sums.targets.row(j), clusters.centers.row(j));
-        *gain = sums.weights[j] * dot(&shift, &shift);
+        let shift = difference(next.centers.row(j), clusters.centers.row(j));
+        let length = if spherical { space.norm(sums.targets.row(j)) } else { 1.0 };
+        *gain = sums.weights[j] * length * dot(&shift, &shift);
         let Lean::Responds(radius) = lean else { continue };
         // A centre follows its index by half the mean distance, which in turn changes the skew.
         let (distances, mut follows) = (sums.distances[j], vec![0.0; shift.len()]);
@@ -164,6 +174,9 @@ fn step(
             scale(&mut follows, distances / (2.0 * sums.weights[j]));
         }
         add_scaled(next.centers.row_mut(j), 1.0, &follows);
+    }
+    if spherical {
+        to_sphere(&mut next.centers);
     }
     (next, gains)
 }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::Coordinates;
-use super::assign::{Assigner, Scratch};
 use super::bounds::{Bounds, Loosening};
+use super::judge::{Bench, Judge};
 use super::sums::Sums;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::methods::centroid::simd::residuals::{Entry, Packed, accumulate};
+use crate::methods::centroid::simd::residuals::{Entry, Packed};
 use crate::methods::centroid::simd::screen::BATCH;
 use crate::numeric::linalg::spans;
 
@@ -23,10 +23,17 @@ pub enum Accumulation<'a> {
     Moves(&'a Packed),
 }
 
+impl<'a> Accumulation<'a> {
+    pub fn about(self) -> &'a Packed {
+        let (Self::Leaning(about) | Self::Means(about) | Self::Moves(about)) = self;
+        about
+    }
+}
+
 /// What a sweep that labels the rows needs.
 #[derive(Clone, Copy)]
 pub struct Assigning<'a> {
-    pub assigner: &'a Assigner,
+    pub judge: &'a Judge<'a>,
     pub loosening: &'a Loosening,
 }
 
@@ -36,9 +43,8 @@ pub struct Block<'a> {
     first: usize,
     labels: &'a mut [u32],
     bounds: &'a mut [Bounds],
-    k: usize,
     /// Allocated on first use: late in a k-means run, most blocks move no row.
-    sums: Option<Packed>,
+    sums: Option<Sums>,
     pub moved: usize,
 }
 
@@ -48,69 +54,65 @@ impl<'a> Block<'a> {
         first: usize,
         labels: &'a mut [u32],
         bounds: &'a mut [Bounds],
-        k: usize,
     ) -> Self {
-        Self { space, first, labels, bounds, k, sums: None, moved: 0 }
+        Self { space, first, labels, bounds, sums: None, moved: 0 }
     }
 
+    /// For dense rows.
     pub fn sweep(
         mut self,
         assign: Option<Assigning>,
         accumulate: Accumulation,
         worker: Worker,
     ) -> Result<Option<Sums>> {
-        let x = self.space.x;
         // A span stays in cache between its two readings, and is long enough to fill batches.
         let span_rows = match accumulate {
             Accumulation::Moves(_) => 4096,
-            _ => ((1 << 15) / x.shape().1).clamp(2 * BATCH, 1024),
+            _ => ((1 << 15) / self.space.x.shape().1).clamp(2 * BATCH, 1024),
         };
         let mut assign = match assign {
-            Some(assign) => Some((assign, assign.assigner.scratch(x.shape().1)?)),
+            Some(assign) => Some((assign.loosening, assign.judge.bench()?)),
             None => None,
         };
         let mut doubtful = vec![0; span_rows.min(self.labels.len())];
         let mut moves: Vec<Entry> = Vec::new();
         for span in spans(0..self.labels.len(), span_rows) {
             worker.check()?;
-            if let Some((assign, scratch)) = &mut assign {
-                self.assign(span.clone(), *assign, scratch, accumulate, &mut doubtful, &mut moves)?;
+            if let Some((loosening, bench)) = &mut assign {
+                self.assign(span.clone(), loosening, bench, accumulate, &mut doubtful, &mut moves)?;
             }
             self.add(accumulate, span, &moves)?;
             moves.clear();
         }
-        Ok(self.sums.map(|clusters| Sums { clusters, moved: self.moved as f64 }))
+        self.sums.iter_mut().for_each(|sums| sums.moved = self.moved as f64);
+        Ok(self.sums)
     }
 
     /// Labels the rows of a span that are in doubt, and lists their `moves` if those are to be added.
+    /// Returns how many it has listed as `doubtful`.
     #[inline(always)]
     pub fn assign(
         &mut self,
         span: Range<usize>,
-        Assigning { assigner, loosening }: Assigning,
-        scratch: &mut Scratch,
+        loosening: &Loosening,
+        bench: &mut Bench,
         accumulate: Accumulation,
         doubtful: &mut [u32],
         moves: &mut Vec<Entry>,
-    ) -> Result<()> {
-        let Coordinates { x, sample, .. } = *self.space;
+    ) -> Result<usize> {
+        let Coordinates { x, sample, isa, .. } = *self.space;
         let first = self.first + span.start;
         let rows = x.slice(first..first + span.len());
         let (labels, bounds) = (&mut self.labels[span.clone()], &mut self.bounds[span.clone()]);
-        loosening.measure(self.space.isa, rows, bounds, &mut scratch.tile, &mut scratch.verdicts);
-        let mut batches = loosening.apply(labels, bounds, doubtful).chunks(BATCH);
+        bench.measure_movers(loosening, isa, rows, bounds);
+        let doubtful = loosening.apply(labels, bounds, doubtful);
+        let mut batches = doubtful.chunks(BATCH);
         while let Some(batch) = batches.next() {
             // Any other sweep has fetched the whole span already.
             let next =
                 batches.clone().next().filter(|_| matches!(accumulate, Accumulation::Moves(_)));
-            assigner.judge(
-                rows,
-                sample.first_row + first,
-                batch,
-                next.unwrap_or_default(),
-                scratch,
-            )?;
-            let verdicts = &scratch.verdicts;
+            let verdicts =
+                bench.judge(rows, sample.first_row + first, batch, next.unwrap_or_default())?;
             let mut changed = 0_u32;
             let mut before = [0; BATCH];
             for (lane, &row) in (0..BATCH).zip(batch) {
@@ -132,31 +134,27 @@ impl<'a> Block<'a> {
                 }
             }
         }
-        Ok(())
+        Ok(doubtful.len())
     }
 
     fn add(&mut self, what: Accumulation, span: Range<usize>, moves: &[Entry]) -> Result<()> {
         if matches!(what, Accumulation::Moves(_)) && moves.is_empty() {
             return Ok(());
         }
-        let Coordinates { x, sample, isa } = *self.space;
+        let (space, sample) = (self.space, self.space.sample);
         let sums = match &mut self.sums {
             Some(sums) => sums,
-            none => none.insert(Packed::zeros(self.k, x.shape().1)?),
+            none => none.insert(Sums::zeros(space, what.about().k)?),
         };
         let (first, labels) = (self.first + span.start, &self.labels[span]);
         let member = |i: usize| (first + i, labels[i] as usize, sample.weight(first + i));
         // The next span's rows arrive while this one's are added.
-        let n = labels.len();
+        let counts = [labels.len(); 2];
         match what {
-            Accumulation::Leaning(about) => accumulate::<true>(isa, x, about, n, n, member, sums),
-            Accumulation::Means(about) => accumulate::<false>(isa, x, about, n, n, member, sums),
-            Accumulation::Moves(about) => add_moves(self.space, about, moves, sums),
+            Accumulation::Leaning(about) => sums.add::<true>(space, about, counts, member),
+            Accumulation::Means(about) => sums.add::<false>(space, about, counts, member),
+            Accumulation::Moves(about) => sums.add_moves(space, about, moves),
         }
         Ok(())
     }
-}
-
-pub fn add_moves(space: &Coordinates, about: &Packed, moves: &[Entry], sums: &mut Packed) {
-    accumulate::<false>(space.isa, space.x, about, moves.len(), 0, |i| moves[i], sums)
 }

@@ -3,7 +3,8 @@
 //!
 //! They bound `rho`, the square root of the cost: from above in the row's own cluster, and from
 //! below in all others. `rho` obeys the triangle inequality, and is at most `sqrt(1 + |u|)` times
-//! the distance. When `u` becomes `v`, a cost changes by a factor within `1 +- |v - u| / (1 - |u|)`.
+//! the distance, which holes only shorten.
+//! When `u` becomes `v`, a cost changes by a factor within `1 +- |v - u| / (1 - |u|)`.
 
 use crate::error::Result;
 use crate::methods::centroid::clusters::Clusters;
@@ -21,6 +22,17 @@ pub fn bounds_prove_little(k: usize, d: usize) -> bool {
 
 /// Outweighs the rounding of one update in `f32`, and that of the costs in `f64`.
 const MARGIN: f64 = 1e-6;
+
+/// What a row's lower bound is a bound on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rivals {
+    /// The other clusters.
+    Plain,
+    /// The same, among rows that a screen can read.
+    Screened,
+    /// Those, and the threshold for outliers, which any cluster's move may lower.
+    WithThreshold,
+}
 
 /// For each cluster, how its rows' bounds loosen: two factors, then two terms.
 pub struct Loosening {
@@ -43,6 +55,7 @@ impl Loosening {
         new: &Clusters,
         scale: f64,
         lean: bool,
+        rivals: Rivals,
     ) -> Result<Self> {
         let k = new.k();
         let distance = |a: &[f64], b: &[f64]| squared_distance(a, b).sqrt();
@@ -66,7 +79,9 @@ impl Loosening {
             return Ok(Self::total(k));
         }
         let (mut unmeasured, mut movers) = (drifts.clone(), None);
-        if let Some(far) = few_movers(&drifts, new.centers.d).filter(|_| !lean) {
+        if let Some(far) =
+            few_movers(&drifts, new.centers.d).filter(|_| !lean && rivals == Rivals::Screened)
+        {
             let mut screen = Screen::new(
                 &new.centers.rows().select(far.iter().copied())?,
                 None,
@@ -83,8 +98,9 @@ impl Loosening {
         let (worst_drift, worst_turn) = (largest_other(&unmeasured), largest_other(&turns));
         let entry = |j: usize| {
             let grow = units * (1.0 + turns[j]).sqrt() * (1.0 + MARGIN);
-            let shrink = units * (1.0 - worst_turn(j)).max(0.0).sqrt() * (1.0 - MARGIN);
-            [grow, shrink, drifts[j], -worst_drift(j)].map(|value| value as f32)
+            let spared = if rivals == Rivals::WithThreshold { k } else { j };
+            let shrink = units * (1.0 - worst_turn(spared)).max(0.0).sqrt() * (1.0 - MARGIN);
+            [grow, shrink, drifts[j], -worst_drift(spared)].map(|value| value as f32)
         };
         Ok(Self { entries: (0..k).map(entry).collect(), movers })
     }

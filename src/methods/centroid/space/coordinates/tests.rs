@@ -48,7 +48,7 @@ proptest! {
         for isa in Isa::available() {
             let random = &mut stream(seed, Purpose::Restart, 0);
             let x = draw(n, d, whole, random);
-            let space = Coordinates { x: x.rows().into(), sample: Sample::plain(n), isa };
+            let space = Coordinates { isa, ..Coordinates::new(x.rows(), Sample::plain(n)) };
             let mut partition = space.partition(ties).unwrap();
             let mut clusters = Clusters::without_lean(draw(k, d, whole, random)).unwrap();
             for size in [0.0, 1e-7, 0.01, 0.0, 0.1, 0.003, 1.0, 0.03, 0.03] {
@@ -77,7 +77,7 @@ fn many_clusters_of_which_few_move_give_the_plain_labels_and_means() {
         let random = &mut stream(1, Purpose::Restart, 0);
         let mut x = draw(n, d, false, random);
         scale(&mut x.values, unit);
-        let space = Coordinates { x: x.rows().into(), sample: Sample::plain(n), isa };
+        let space = Coordinates { isa, ..Coordinates::new(x.rows(), Sample::plain(n)) };
         let mut partition = space.partition(Ties::Lowest).unwrap();
         let mut clusters =
             Clusters::without_lean(x.rows().slice(0..k).to_matrix().unwrap()).unwrap();
