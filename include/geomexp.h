@@ -130,7 +130,15 @@ typedef struct geomexp_kernel geomexp_kernel;
 typedef struct geomexp_model geomexp_model;
 
 /**
- * Turns raw curves into the coefficients of penalised cubic B-splines: see docs/curves.md.
+ * A view of raw series, with one or more channels for each subject. The channels have the same subjects
+ * in the same order, and each may have its own times. Like `geomexp_data`, it points at the caller's
+ * arrays: they must last, unchanged during each call, for as long as it is used.
+ */
+typedef struct geomexp_series geomexp_series;
+
+/**
+ * Turns raw series into rows: the coefficients of penalised cubic B-splines, or after
+ * `geomexp_series_features` the features of their patterns. See docs/curves.md.
  * Immutable, so any number of threads may use one. Clusterers and models keep their own share.
  */
 typedef struct geomexp_smoother geomexp_smoother;
@@ -644,6 +652,7 @@ geomexp_status geomexp_smooth_long(const geomexp_smoother *smoother,
 /**
  * Writes the n x `n_times` values of n x m coefficients: curves, or a model's centres, means or
  * indices. `derivative` is 0, 1 or 2, or -1 for the one that the smoother's distances measure.
+ * With several channels a row has `n_times` values of each, one channel after another.
  */
 geomexp_status geomexp_smoother_evaluate(const geomexp_smoother *smoother,
                                          const double *coefficients,
@@ -658,9 +667,15 @@ geomexp_status geomexp_smoother_evaluate(const geomexp_smoother *smoother,
 /**
  * Writes the result `name`, and its length to `count`. With `out` NULL, only reports the length.
  *
- * One number: `n_basis`, `degree`, `derivative`, `lambda`, `noise_sd`, and `effective_df` (of a
- * curve without gaps). Vectors: `range`, `knots`, `grid` (empty after a long table), and `mean`
- * (coefficients). n_basis x n_basis: `gram` (of the derivative) and `covariance`.
+ * Any smoother has `n_columns` (of a row), `n_channels`, `n_filters` (0 for splines), `remove` (0 to 2),
+ * `max_shift`, and `grid` (of the first channel; empty after a long table).
+ *
+ * Splines have `degree`, `derivative` and `range`. For one channel after another they have `n_basis`,
+ * `lambda`, `noise_sd`, `effective_df` (of a curve without gaps), `channel_weights`, `knots` and `mean`
+ * (coefficients). `gram` (of the derivative, with the weights) and `covariance` (within each channel)
+ * are n_columns x n_columns. The mean and the covariance are those before any alignment.
+ *
+ * Features have each channel's `step` of time, and the `axes`, of n_columns each, that distances follow.
  */
 geomexp_status geomexp_smoother_result(const geomexp_smoother *smoother,
                                        const char *name,
@@ -1568,6 +1583,102 @@ geomexp_status geomexp_suggested_k(const double *table,
                                    size_t count,
                                    size_t *k,
                                    const char **rule);
+
+/**
+ * A view with no channel yet.
+ */
+geomexp_status geomexp_series_new(geomexp_series **out);
+
+/**
+ * Adds a channel with a row for each subject, in which NaN is a hole. `grid` has the time of each column.
+ * NULL stands for 1 to d, or for a smoother's own times. `name` may be NULL; channels that all have names
+ * are later matched by them. `data` may be freed after this call, though not its arrays.
+ */
+geomexp_status geomexp_series_add_grid(geomexp_series *series,
+                                       const char *name,
+                                       const geomexp_data *data,
+                                       const double *grid);
+
+/**
+ * Adds a channel that is a long table, as in `geomexp_smoother_from_long`.
+ */
+geomexp_status geomexp_series_add_long(geomexp_series *series,
+                                       const char *name,
+                                       const int32_t *curve,
+                                       const double *t,
+                                       const double *value,
+                                       size_t count,
+                                       size_t n);
+
+/**
+ * Frees a view of series, and none of the arrays. NULL is fine.
+ */
+void geomexp_series_free(geomexp_series *series);
+
+/**
+ * `geomexp_smoother_from_grid` for any series. Each channel gets its own basis and penalty, and a weight
+ * on which its unit has no bearing. `remove` is "none" (or NULL), "level" or "level_and_scale". A positive
+ * `max_shift` aligns the curves, each by a shift in time of at most that, and at most half the range.
+ */
+geomexp_status geomexp_smoother_from_series(const geomexp_series *series,
+                                            int32_t derivative,
+                                            size_t n_basis,
+                                            double lambda,
+                                            const double *range,
+                                            const char *remove,
+                                            double max_shift,
+                                            size_t n_threads,
+                                            geomexp_progress_fn progress,
+                                            void *user,
+                                            geomexp_smoother **out);
+
+/**
+ * Learns features of series that do not depend on where a pattern falls. The handle is used as any
+ * smoother is, but cannot be evaluated. Each channel gets `n_filters` filters, or with 0 the usual number,
+ * and each filter gives four features. `remove` is "level" (or NULL) or "level_and_scale".
+ */
+geomexp_status geomexp_series_features(const geomexp_series *series,
+                                       size_t n_filters,
+                                       const char *remove,
+                                       uint64_t seed,
+                                       size_t n_threads,
+                                       geomexp_progress_fn progress,
+                                       void *user,
+                                       geomexp_smoother **out);
+
+/**
+ * Writes the n x `n_columns` coefficients or features of n subjects, old or new. Unless it is NULL, `shifts`
+ * gets for each how much later it came than its aligned curve, which is 0 without alignment.
+ */
+geomexp_status geomexp_smoother_apply(const geomexp_smoother *smoother,
+                                      const geomexp_series *series,
+                                      size_t n_threads,
+                                      geomexp_progress_fn progress,
+                                      void *user,
+                                      double *out,
+                                      size_t len,
+                                      double *shifts,
+                                      size_t shifts_len);
+
+/**
+ * Writes a channel's name in UTF-8, with no zero byte after it, and its length to `size`. With `out` NULL,
+ * only reports the length. It is empty unless there were several channels, each with a name of its own.
+ */
+geomexp_status geomexp_smoother_channel_name(const geomexp_smoother *smoother,
+                                             size_t channel,
+                                             uint8_t *out,
+                                             size_t len,
+                                             size_t *size);
+
+/**
+ * For a model of curves or features, writes k x `count` numbers of rows of `data`: for each cluster, those
+ * nearest to the mean of its rows there, the nearest first. A cluster with fewer rows ends in -1.
+ */
+geomexp_status geomexp_typical_series(const geomexp_model *model,
+                                      const geomexp_data *data,
+                                      size_t count,
+                                      int32_t *out,
+                                      size_t len);
 
 /**
  * A model that predicts the same, without the results for each row: it has 0 rows, and asking for

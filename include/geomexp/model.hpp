@@ -91,6 +91,15 @@ public:
         geomexp_smoother *kept = get<geomexp_smoother *>(geomexp_model_smoother);
         return kept ? std::optional(Smoother(kept)) : std::nullopt;
     }
+    // For each cluster of curves or features, up to `count` rows of x: those nearest to the mean of its rows there.
+    std::vector<std::vector<std::size_t>> typical_series(const Dataset &x, std::size_t count = 3) const {
+        const auto rows = detail::values<std::int32_t>(detail::product(n_clusters(), count), geomexp_typical_series,
+                                                       handle(), x.handle().get(), count);
+        std::vector<std::vector<std::size_t>> typical(n_clusters());
+        for (std::size_t at = 0; at < rows.size(); at++)
+            if (rows[at] >= 0) typical[at / count].push_back(static_cast<std::size_t>(rows[at]));
+        return typical;
+    }
 
     Method method() const { return Method{get<std::int32_t>(geomexp_model_method)}; }
     std::size_t n_rows() const { return get<std::size_t>(geomexp_model_n_rows); }

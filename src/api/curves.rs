@@ -1,16 +1,16 @@
-//! Curves from raw measurements.
+//! Curves, and the features of series, from raw measurements.
 
 use std::sync::Arc;
 
 use ndarray::{Array2, AsArray, Ix2};
 
 use super::model::Model;
-use crate::curves::{self, Choices, Measurements, learn};
+use crate::curves::{self, Choices, Remove, Series, Source, patterns};
 use crate::data::arrays::{RowMajor, array_of};
 use crate::data::dataset::IntoDataset;
-use crate::data::packed::Packed;
 use crate::error::Result;
 use crate::exec::{MAX_THREADS, Team};
+use crate::metrics::typical::typical_series;
 use crate::params::Params;
 use crate::transform::curves::Curves;
 
@@ -25,10 +25,30 @@ pub struct LongTable<'a> {
     pub value: &'a [f64],
 }
 
-impl<'a> LongTable<'a> {
-    fn check(self, team: &Team) -> Result<Measurements<'a>> {
-        let n = self.curve.iter().max().map_or(0, |&last| last.max(0) as usize + 1);
-        Measurements::long(self.curve, self.t, self.value, n, team.caller())
+impl<'a> Series<'a> {
+    /// With no channel yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a channel with a row for each subject, in which NaN is a hole. Its name may be empty.
+    #[must_use]
+    pub fn grid<T>(
+        mut self,
+        name: &str,
+        x: impl IntoDataset<'a, T>,
+        grid: Option<&'a [f64]>,
+    ) -> Self {
+        self.channels.push((name.to_owned(), Source::Grid(x.into_dataset(), grid)));
+        self
+    }
+
+    /// Adds a channel that is a long table.
+    #[must_use]
+    pub fn long(mut self, name: &str, LongTable { curve, t, value }: LongTable<'a>) -> Self {
+        let n = curve.iter().max().map_or(0, |&last| last.max(0) as usize + 1);
+        self.channels.push((name.to_owned(), Source::Long { curve, t, value, n }));
+        self
     }
 }
 
@@ -84,6 +104,18 @@ impl Smoothing {
         self
     }
 
+    /// What to take out of each channel of each curve.
+    pub fn remove(mut self, remove: Remove) -> Self {
+        self.choices.remove = remove;
+        self
+    }
+
+    /// Aligns the curves, each by a shift in time of at most `max_shift`, and at most half the range.
+    pub fn align(mut self, max_shift: f64) -> Self {
+        self.choices.max_shift = max_shift;
+        self
+    }
+
     /// For learning, and for the smoother's later work. 0, the default, is all cores.
     pub fn n_threads(self, n_threads: usize) -> Self {
         Self { n_threads: n_threads.min(MAX_THREADS), ..self }
@@ -95,25 +127,86 @@ impl Smoothing {
         x: impl IntoDataset<'a, T>,
         grid: Option<&[f64]>,
     ) -> Result<Smoother> {
-        let (x, team) = (x.into_dataset(), Team::new(self.n_threads, None, None));
-        let packed = Packed::new(&x, None)?;
-        self.learn(&Measurements::grid(packed.x(), grid, team.caller())?, &team)
+        self.learn(&Series::new().grid("", x.into_dataset(), grid))
     }
 
     /// Learns from a long table.
     pub fn learn_long(self, table: LongTable) -> Result<Smoother> {
-        let team = Team::new(self.n_threads, None, None);
-        self.learn(&table.check(&team)?, &team)
+        self.learn(&Series::new().long("", table))
     }
 
-    fn learn(self, measured: &Measurements, team: &Team) -> Result<Smoother> {
-        let inner = Arc::new(learn(&self.choices, measured, team.caller())?);
+    /// Learns from any number of channels. Each gets its own basis and penalty, and a weight on which
+    /// its unit has no bearing.
+    pub fn learn(self, series: &Series) -> Result<Smoother> {
+        let team = Team::new(self.n_threads, None, None);
+        let inner = Arc::new(curves::Smoother::of_splines(&self.choices, series, team.caller())?);
         Ok(Smoother { inner, n_threads: self.n_threads })
     }
 }
 
-/// Turns raw curves, old or new, into the coefficients of penalised cubic B-splines. It never
-/// changes, and a clone is cheap. An error about one curve gives it as the row of [`crate::Error::cell`].
+/// How to learn features of series that do not depend on where a pattern falls.
+///
+/// ```
+/// use geomexp::ndarray::Array2;
+/// use geomexp::{Params, Series, SeriesFeatures};
+///
+/// // Slow and quick waves, each with a phase of its own.
+/// let wave = |(i, j): (usize, usize)| ((1 + i % 2 * 2) as f64 * j as f64 / 5.0 + i as f64).sin();
+/// let x = Array2::from_shape_fn((20, 100), wave);
+/// let series = Series::new().grid("", &x, None);
+/// let learned = SeriesFeatures::new().learn(&series)?;
+/// let model = Params::kmeans(2).smoother(&learned).check()?.fit(&learned.apply(&series)?)?;
+/// assert!(model.labels().chunks(2).all(|pair| pair == &model.labels()[..2]));
+/// # Ok::<(), geomexp::Error>(())
+/// ```
+#[derive(Clone, Copy, Default)]
+#[must_use]
+pub struct SeriesFeatures {
+    choices: patterns::Choices,
+    n_threads: usize,
+}
+
+impl SeriesFeatures {
+    /// With nothing set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The filters of each channel, which give four features each. By default the channels share 192,
+    /// and each has at least 64.
+    pub fn n_filters(mut self, n_filters: usize) -> Self {
+        self.choices.n_filters = Some(n_filters);
+        self
+    }
+
+    /// Features never see a series' level, and this may remove its scale too.
+    pub fn remove(mut self, remove: Remove) -> Self {
+        self.choices.remove = remove;
+        self
+    }
+
+    /// Of the filters; 0 by default.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.choices.seed = seed;
+        self
+    }
+
+    /// For learning, and for later work. 0, the default, is all cores.
+    pub fn n_threads(self, n_threads: usize) -> Self {
+        Self { n_threads: n_threads.min(MAX_THREADS), ..self }
+    }
+
+    /// Learns from up to 1,000 of the series.
+    pub fn learn(self, series: &Series) -> Result<Smoother> {
+        let team = Team::new(self.n_threads, None, None);
+        let inner = Arc::new(curves::Smoother::of_patterns(&self.choices, series, team.caller())?);
+        Ok(Smoother { inner, n_threads: self.n_threads })
+    }
+}
+
+/// Turns raw series, old or new, into rows: the coefficients of penalised cubic B-splines after
+/// [`Smoothing`], or features after [`SeriesFeatures`]. It never changes,
+/// and a clone is cheap. An error about one curve gives it as the row of [`crate::Error::cell`].
 #[derive(Clone)]
 pub struct Smoother {
     inner: Arc<curves::Smoother>,
@@ -121,9 +214,28 @@ pub struct Smoother {
 }
 
 impl Smoother {
-    /// The coefficients that each curve gets.
+    /// The coefficients or features that each subject gets, in all channels.
     pub fn n_basis(&self) -> usize {
-        self.inner.n_basis()
+        self.inner.width()
+    }
+
+    /// They are empty unless several channels each had its own.
+    pub fn channel_names(&self) -> &[String] {
+        &self.inner.names
+    }
+
+    /// A row for each subject. Named channels are matched by name, and a matrix without a grid has the
+    /// times learned on.
+    pub fn apply(&self, series: &Series) -> Result<Array2<f64>> {
+        self.apply_with_shifts(series).map(|(rows, _)| rows)
+    }
+
+    /// [`Self::apply`], with how much later than its aligned curve each one came, if they are aligned.
+    pub fn apply_with_shifts(&self, series: &Series) -> Result<(Array2<f64>, Option<Vec<f64>>)> {
+        let mut smoothed =
+            self.inner.apply(series, Team::new(self.n_threads, None, None).caller())?;
+        let shifts = smoothed.take_shifts();
+        Ok((array_of(smoothed.into_matrix()?), shifts))
     }
 
     /// The coefficients of each row of `x`. Without a grid the times are those learned on.
@@ -132,21 +244,16 @@ impl Smoother {
         x: impl IntoDataset<'a, T>,
         grid: Option<&[f64]>,
     ) -> Result<Array2<f64>> {
-        let (x, team) = (x.into_dataset(), Team::new(self.n_threads, None, None));
-        let packed = Packed::new(&x, None)?;
-        let grid = self.inner.grid_or(grid, packed.x().shape().1)?;
-        let measured = Measurements::grid(packed.x(), Some(grid), team.caller())?;
-        self.inner.smooth(&measured, team.caller()).map(array_of)
+        self.apply(&Series::new().grid("", x.into_dataset(), grid))
     }
 
     /// The coefficients of each curve of a long table.
     pub fn smooth_long(&self, table: LongTable) -> Result<Array2<f64>> {
-        let team = Team::new(self.n_threads, None, None);
-        self.inner.smooth(&table.check(&team)?, team.caller()).map(array_of)
+        self.apply(&Series::new().long("", table))
     }
 
     /// A derivative, from 0 to 2, of each row of coefficients at each time. The rows may be curves,
-    /// or a model's centres, means or indices.
+    /// or a model's centres, means or indices. The channels' values lie side by side.
     pub fn evaluate<'a>(
         &self,
         coefficients: impl AsArray<'a, f64, Ix2>,
@@ -154,7 +261,7 @@ impl Smoother {
         derivative: usize,
     ) -> Result<Array2<f64>> {
         let curves = RowMajor::new("coefficients", coefficients.into())?;
-        self.inner.evaluate(curves.rows(), times, derivative).map(array_of)
+        self.inner.evaluate(curves.rows(), times, Some(derivative)).map(array_of)
     }
 
     /// What it has learned, such as `lambda`, `knots` or the row-major `gram`:
@@ -186,6 +293,17 @@ impl Params {
 }
 
 impl Model {
+    /// For each cluster of a model of curves or features, the `count` rows of `x` that are nearest to the
+    /// mean of its rows there, the nearest first. A small cluster has fewer.
+    pub fn typical_series<'a, T>(
+        &self,
+        x: impl IntoDataset<'a, T>,
+        count: usize,
+    ) -> Result<Vec<Vec<usize>>> {
+        self.0
+            .on_rows(&x.into_dataset(), |new, worker| typical_series(&self.0, new.x, count, worker))
+    }
+
     /// In a model of curves, what turns new ones into the rows that it predicts from.
     pub fn smoother(&self) -> Option<Smoother> {
         let curves = self.0.transforms.find::<Curves>()?;

@@ -11,12 +11,13 @@ mod serving;
 mod update;
 
 pub use clusterer::{Clusterer, EmptyClusterState, IndexState};
-pub use curves::{LongTable, Smoother, Smoothing};
+pub use curves::{LongTable, SeriesFeatures, Smoother, Smoothing};
 pub use functions::*;
 pub use kernel::Kernel;
 pub use model::Model;
 pub(crate) use {clusterer::fitted, update::updated};
 
+pub use crate::curves::{Remove, Series};
 pub use crate::data::dataset::{Dataset, IntoDataset, Number};
 pub use crate::data::schema::ColumnType;
 pub use crate::data::sparse::SparseIndex;

@@ -1,13 +1,14 @@
-//! Chooses a smoother for some curves: its basis, their population, and the penalty.
+//! Chooses the spline of one channel: its basis, their population, and the penalty.
 
 use super::banded::{Banded, ORDER};
 use super::basis::{Basis, quantiles};
 use super::cohorts::{self, Cohort};
 use super::measurements::{Measurements, ONE_TIME, Points, Span};
 use super::penalty::Penalised;
-use super::smoother::{MAX_BASIS, Smoother, Units, check_derivative};
+use super::removal::Remove;
+use super::spline::{MAX_BASIS, Spline, Units, check_derivative};
 use super::start::first_population;
-use super::{groups, size, strays};
+use super::{groups, size};
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 
@@ -26,10 +27,13 @@ pub struct Choices {
     pub n_basis: Option<usize>,
     pub lambda: Option<f64>,
     pub range: Option<(f64, f64)>,
+    pub remove: Remove,
+    /// The longest shift that aligns a curve, in the caller's units of time.
+    pub max_shift: f64,
 }
 
 impl Choices {
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         check_derivative(self.derivative)?;
         if let Some(size) = self.n_basis {
             require!(
@@ -41,17 +45,18 @@ impl Choices {
         if let Some(lambda) = self.lambda {
             require!(lambda >= 0.0, Argument, "lambda is {lambda:?}; it must be at least 0");
         }
+        let shift = self.max_shift;
+        require!(shift >= 0.0, Argument, "max_shift is {shift:?}; it must be at least 0");
         Ok(())
     }
 }
 
-pub fn learn(choices: &Choices, measured: &Measurements, worker: Worker) -> Result<Smoother> {
-    choices.check()?;
-    require!(measured.n_curves() > 0, Shape, "there are no curves; a smoother needs at least one");
-    let span = match choices.range {
-        Some((from, to)) => Span::new(from, to)?,
-        None => measured.span().and_then(|span| strays::check(measured, worker).map(|()| span))?,
-    };
+pub fn learn(
+    choices: &Choices,
+    measured: &Measurements,
+    span: Span,
+    worker: Worker,
+) -> Result<Spline> {
     measured.check_inside(span)?;
     worker.report()?;
 
@@ -100,7 +105,7 @@ pub fn learn(choices: &Choices, measured: &Measurements, worker: Worker) -> Resu
     let derivative = choices.derivative;
     worker.advance(1.0);
     worker.report()?;
-    Ok(Smoother {
+    Ok(Spline {
         span,
         basis,
         derivative,

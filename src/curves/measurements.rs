@@ -211,6 +211,14 @@ impl<'a> Measurements<'a> {
         }
     }
 
+    /// A curve has at most this many points.
+    pub(super) fn n_places(&self, curve: usize) -> usize {
+        match self {
+            Self::Grid { grid, .. } => grid.len(),
+            Self::Long { starts, .. } => starts[curve + 1] - starts[curve],
+        }
+    }
+
     /// As given, with those of holes, which may be anything.
     pub(super) fn times(&self) -> &[f64] {
         match self {

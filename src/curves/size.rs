@@ -9,7 +9,7 @@ use super::cohorts::{self, Alike};
 use super::measurements::Points;
 use super::modes::MAJOR_SHARE;
 use super::population::LEAST_NOISE;
-use super::smoother::MAX_BASIS;
+use super::spline::MAX_BASIS;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::numeric::linalg::dense::outer_products;

@@ -1,4 +1,4 @@
-//! Applies a smoother. A curve's coefficients depend on its own points alone, to the bit.
+//! Applies a spline. A curve's coefficients depend on its own points alone, to the bit.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::banded::{Banded, ORDER, Row, Triangle, weighted_sum};
 use super::cohorts;
 use super::measurements::{Measurements, Points};
-use super::smoother::Smoother;
+use super::spline::Spline;
 use crate::data::bytes::all_finite;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
@@ -19,7 +19,7 @@ const TILE: usize = 1 << 14;
 
 /// What all curves of one call share.
 struct Fitter<'a> {
-    smoother: &'a Smoother,
+    spline: &'a Spline,
     /// With its weight.
     penalty: Banded,
     full_rows: Vec<Row>,
@@ -32,7 +32,7 @@ struct SharedGrid<'a> {
     factor: Triangle,
 }
 
-impl Smoother {
+impl Spline {
     /// The coefficients of each curve.
     pub fn smooth(&self, measured: &Measurements, worker: Worker) -> Result<Matrix> {
         measured.check_inside(self.span)?;
@@ -40,7 +40,7 @@ impl Smoother {
         let mut coefficients = Matrix::zeros(n, m)?;
         memory::probe(96.0 * ((width + self.full_times.len()) * (1 + worker.threads())) as f64)?;
         let fitter = Fitter {
-            smoother: self,
+            spline: self,
             penalty: Banded::zeros(m).plus(self.lambda, &self.basis.gram(2)),
             full_rows: self.basis.design(&self.full_times),
         };
@@ -67,7 +67,7 @@ impl Smoother {
 impl Fitter<'_> {
     /// The rows of the full times that are the nearest to none of the rising `times`.
     fn gaps(&self, times: &[f64]) -> Vec<Row> {
-        let (full, mut rest) = (&self.smoother.full_times, times);
+        let (full, mut rest) = (&self.spline.full_times, times);
         let is_gap = |&i: &usize| {
             let border = full.get(i + 1).map_or(f64::INFINITY, |next| (full[i] + next) / 2.0);
             let near = rest.iter().take_while(|&&time| time <= border).count();
@@ -79,11 +79,11 @@ impl Fitter<'_> {
 
     fn shared_grid<'m>(&self, measured: &'m Measurements) -> Result<Option<SharedGrid<'m>>> {
         let Measurements::Grid { grid, order, .. } = measured else { return Ok(None) };
-        let times = Vec::from_iter(order.iter().map(|&j| self.smoother.span.to_unit(grid[j])));
+        let times = Vec::from_iter(order.iter().map(|&j| self.spline.span.to_unit(grid[j])));
         if !self.gaps(&times).is_empty() {
             return Ok(None);
         }
-        let rows = self.smoother.basis.design(&times);
+        let rows = self.spline.basis.design(&times);
         let factor = self.penalty.clone().plus_squares(1.0, &rows).factor()?;
         Ok(Some(SharedGrid { order, rows, factor }))
     }
@@ -100,14 +100,14 @@ impl Fitter<'_> {
         for (curve, out) in curves.zip(out.chunks_mut(self.penalty.size())) {
             if !after_grid || !out[0].is_finite() {
                 worker.check()?;
-                out.copy_from_slice(&self.fit(measured.read(curve, self.smoother.span))?);
+                out.copy_from_slice(&self.fit(measured.read(curve, self.spline.span))?);
             }
         }
         Ok(())
     }
 
     fn fit(&self, Points { times, mut values }: Points) -> Result<Vec<f64>> {
-        let Smoother { basis, units, population, .. } = self.smoother;
+        let Spline { basis, units, population, .. } = self.spline;
         let (mut rows, gaps) = (basis.design(&times), self.gaps(&times));
         // Without its level, a curve far from zero keeps its digits.
         values.iter_mut().for_each(|value| *value -= units.level);

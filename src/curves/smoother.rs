@@ -1,150 +1,128 @@
-//! A learned smoother, and coefficients as the curves that they stand for.
+//! What was learned from some series, and turns these or later ones into rows.
 
-use super::banded::Triangle;
-use super::basis::Basis;
-use super::measurements::Span;
-use super::population::Population;
-use crate::data::checks::{check_each, check_width};
-use crate::error::{Result, require};
-use crate::exec::memory;
-use crate::numeric::linalg::{Matrix, Rows, add_scaled, difference, dot};
+use super::learn::Choices;
+use super::patterns::{self, Patterns};
+use super::removal::Remove;
+use super::series::{Channels, Series};
+use super::smoothed::Smoothed;
+use super::splines::Splines;
+use crate::error::{Result, fault, require};
+use crate::exec::Worker;
+use crate::numeric::linalg::{Matrix, Rows};
 
-/// The covariance takes the square of this in memory, and each step with it the cube in time.
-pub const MAX_BASIS: usize = 500;
-
-/// The last that a cubic spline has without jumps.
-const MAX_DERIVATIVE: usize = 2;
-
-pub fn check_derivative(derivative: usize) -> Result<()> {
-    require!(
-        derivative <= MAX_DERIVATIVE,
-        Argument,
-        "derivative is {derivative}; it must be 0, 1 or 2"
-    );
-    Ok(())
-}
-
-/// The mean and standard deviation of all values.
-#[derive(Clone, Copy)]
-pub struct Units {
-    pub level: f64,
-    pub spread: f64,
-}
-
-impl Units {
-    pub fn standardise(self, value: f64) -> f64 {
-        (value - self.level) / self.spread
-    }
-
-    pub fn restore(self, value: f64) -> f64 {
-        self.level + self.spread * value
-    }
+pub enum Kind {
+    Splines(Splines),
+    Patterns(Patterns),
 }
 
 pub struct Smoother {
-    pub(super) span: Span,
-    pub(super) basis: Basis,
-    /// The one that distances measure.
-    pub derivative: usize,
-    pub(super) lambda: f64,
-    /// Rising. A curve has a gap at each of these that is not the nearest to any of its points.
-    pub(super) full_times: Vec<f64>,
-    /// As the caller gave it; empty after a long table.
-    pub(super) grid: Vec<f64>,
-    pub(super) units: Units,
-    pub(super) population: Population,
-    /// Whether some curves had far more points than others. Those with few come out nearer to the
-    /// mean, so how tightly curves lie together then says little about them.
-    pub unevenly_measured: bool,
+    /// Of each channel: all empty, or all distinct.
+    pub names: Vec<String>,
+    pub(super) remove: Remove,
+    pub kind: Kind,
 }
 
 impl Smoother {
-    pub fn n_basis(&self) -> usize {
-        self.basis.size()
+    pub fn of_splines(choices: &Choices, series: &Series, worker: Worker) -> Result<Self> {
+        choices.check()?;
+        series.read(worker, |channels| {
+            Self::learned(channels, choices.remove, || {
+                Splines::learn(choices, channels, worker).map(Kind::Splines)
+            })
+        })
     }
 
-    pub fn mean(&self) -> Vec<f64> {
-        self.population.mean().iter().map(|&value| self.units.restore(value)).collect()
+    pub fn of_patterns(
+        choices: &patterns::Choices,
+        series: &Series,
+        worker: Worker,
+    ) -> Result<Self> {
+        choices.check()?;
+        series.read(worker, |channels| {
+            Self::learned(channels, choices.remove, || {
+                Patterns::learn(choices, channels, worker).map(Kind::Patterns)
+            })
+        })
     }
 
-    /// Checks that a matrix of `columns` can hold this smoother's coefficients.
+    fn learned(
+        channels: &Channels,
+        remove: Remove,
+        learn: impl FnOnce() -> Result<Kind>,
+    ) -> Result<Self> {
+        require!(channels.n_subjects() > 0, Shape, "there are no curves; at least one is needed");
+        Ok(Self { names: channels.names.clone(), remove, kind: learn()? })
+    }
+
+    /// The columns of a row.
+    pub fn width(&self) -> usize {
+        match &self.kind {
+            Kind::Splines(splines) => splines.width(),
+            Kind::Patterns(patterns) => patterns.width(),
+        }
+    }
+
+    pub fn splines(&self) -> Option<&Splines> {
+        match &self.kind {
+            Kind::Splines(splines) => Some(splines),
+            Kind::Patterns(_) => None,
+        }
+    }
+
+    /// Whether distances compare the values of curves, to which their slopes could be added.
+    pub fn compares_values(&self) -> bool {
+        self.splines().is_some_and(|splines| splines.derivative() == 0)
+    }
+
+    /// Whether some curves had far more points than others, and so were drawn less to the mean.
+    pub fn is_unevenly_measured(&self) -> bool {
+        self.splines().is_some_and(|splines| splines.each.iter().any(|own| own.unevenly_measured))
+    }
+
+    /// Checks that a matrix of `columns` can hold this smoother's rows.
     pub fn check_columns(&self, name: &str, columns: usize) -> Result<()> {
+        let what = if self.splines().is_some() { "coefficients" } else { "features" };
         require!(
-            columns == self.n_basis(),
+            columns == self.width(),
             Shape,
-            "{name} has {columns} columns; it must have the {} coefficients that the smoother gives each curve",
-            self.n_basis()
+            "{name} has {columns} columns; it must have the {} {what} that the smoother gives each curve",
+            self.width()
         );
         Ok(())
     }
 
-    /// The grid of new curves with `d` columns: the one given, or else the one learned on.
-    pub fn grid_or<'a>(&'a self, grid: Option<&'a [f64]>, d: usize) -> Result<&'a [f64]> {
-        require!(
-            grid.is_some() || !self.grid.is_empty(),
-            Shape,
-            "the smoother was learned from a long table, so a matrix needs a grid of times"
-        );
-        require!(
-            grid.is_some() || self.grid.len() == d,
-            Shape,
-            "x has {d} columns, but the smoother's grid has {} times; give the grid of x",
-            self.grid.len()
-        );
-        Ok(grid.unwrap_or(&self.grid))
+    /// A subject's row depends on its own points alone, to the bit.
+    pub fn apply(&self, series: &Series, worker: Worker) -> Result<Smoothed<'_>> {
+        let usual_grid = |channel: usize, d: usize| match &self.kind {
+            Kind::Splines(splines) => splines.each[channel].usual_grid(d).map(Some),
+            Kind::Patterns(patterns) => patterns.usual_grid(channel, d).map(Some),
+        };
+        let smoothed =
+            series.read_as(&self.names, &usual_grid, worker, |channels| match &self.kind {
+                Kind::Splines(splines) => {
+                    let (rows, shifts) = splines.smooth(channels, self.remove, worker)?;
+                    Ok(Smoothed::Coefficients(rows, shifts))
+                }
+                Kind::Patterns(patterns) => {
+                    Ok(Smoothed::Shares(patterns.shares(channels, self.remove, worker)?, patterns))
+                }
+            })?;
+        worker.advance(1.0);
+        worker.report().map(|()| smoothed)
     }
 
-    /// A derivative of each row of coefficients at each time. NaN, as in the mean of an empty
-    /// cluster, gives NaN.
-    pub fn evaluate(&self, curves: Rows, times: &[f64], derivative: usize) -> Result<Matrix> {
-        check_derivative(derivative)?;
+    /// A derivative of each row of coefficients at each time, one channel after another; by default
+    /// the one that distances measure.
+    pub fn evaluate(
+        &self,
+        curves: Rows,
+        times: &[f64],
+        derivative: Option<usize>,
+    ) -> Result<Matrix> {
+        let splines = self.splines().ok_or_else(|| {
+            fault!(Unsupported, "features are not curves; look at each cluster's typical series")
+        })?;
         self.check_columns("coefficients", curves.d)?;
-        check_width("the result", curves.n, times.len().max(1))?;
-        let Span { from, to } = self.span;
-        let rule = format!("in the range of the curves, from {from:?} to {to:?}");
-        check_each("times", "position", times, &rule, |time| self.span.contains(time))?;
-        let mut values = Matrix::zeros(curves.n, times.len())?;
-        memory::probe(40.0 * times.len() as f64)?;
-        let row = |&time: &f64| self.basis.at(self.span.to_unit(time), derivative);
-        let (rows, unit) = (Vec::from_iter(times.iter().map(row)), self.per_time(derivative));
-        for i in 0..curves.n {
-            let places = values.row_mut(i).iter_mut().zip(&rows);
-            places.for_each(|(place, row)| *place = unit * row.dot(curves.row(i)));
-        }
-        Ok(values)
-    }
-
-    /// Turns a derivative into the caller's units of time.
-    fn per_time(&self, derivative: usize) -> f64 {
-        self.span.length().powi(-(derivative as i32))
-    }
-
-    /// What distances take on in the caller's units of time.
-    pub fn distance_unit(&self) -> f64 {
-        self.span.length().sqrt() * self.per_time(self.derivative)
-    }
-
-    /// `U` such that `U' U` is the Gram matrix plus a weight times that of the slopes, before
-    /// [`Self::distance_unit`].
-    pub fn gram_root(&self, slope_weight: f64) -> Result<Triangle> {
-        match slope_weight {
-            0.0 => self.basis.gram_root(self.derivative),
-            _ => self.basis.gram(self.derivative).plus(slope_weight, &self.basis.gram(1)).factor(),
-        }
-    }
-
-    /// Gives each curve the level, and for a second derivative the trend, of `model`. The
-    /// derivative says nothing of these.
-    pub fn anchor(&self, curves: &mut Matrix, model: &[f64]) {
-        // A constant and a line through the middle, which are orthogonal.
-        let line = Vec::from_iter(self.basis.identity().iter().map(|time| time - 0.5));
-        let gram = self.basis.gram(0);
-        for shape in &[vec![1.0; self.n_basis()], line][..self.derivative] {
-            let (dual, square) = (gram.times(shape), gram.square(shape));
-            for curve in curves.values.chunks_mut(model.len()) {
-                let missing = dot(&dual, &difference(model, curve)) / square;
-                add_scaled(curve, missing, shape);
-            }
-        }
+        splines.evaluate(curves, times, derivative.unwrap_or(splines.derivative()))
     }
 }

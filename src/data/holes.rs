@@ -10,7 +10,7 @@ use crate::numeric::simd::Isa;
 use crate::numeric::simd::columns::largest_observed;
 
 /// Why a row of coefficients cannot have one.
-pub const IN_CURVES: &str = "x has NaN, but the coefficients of smoothed curves cannot be missing: their geometry mixes them; give the holes to the smoother instead";
+pub const IN_CURVES: &str = "x has NaN, but the coefficients or features of curves cannot be missing: their geometry mixes them; give the holes to the smoother instead";
 
 /// Values to a task.
 const BLOCK_VALUES: usize = 1 << 15;

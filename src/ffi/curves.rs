@@ -11,24 +11,23 @@ use super::pointers::{
 use super::{
     geomexp_clusterer, geomexp_data, geomexp_model, geomexp_progress_fn, geomexp_status, guard,
 };
-use crate::curves::{Choices, Measurements, Smoother, learn};
-use crate::data::packed::Packed;
+use crate::curves::{Choices, Series, Smoother, Source};
 use crate::error::{Result, fault};
-use crate::exec::Team;
 use crate::numeric::linalg::Doubles;
 use crate::transform::curves::Curves;
 
-/// Turns raw curves into the coefficients of penalised cubic B-splines: see docs/curves.md.
+/// Turns raw series into rows: the coefficients of penalised cubic B-splines, or after
+/// `geomexp_series_features` the features of their patterns. See docs/curves.md.
 /// Immutable, so any number of threads may use one. Clusterers and models keep their own share.
 #[derive(Clone)]
-pub struct geomexp_smoother(Arc<Smoother>);
+pub struct geomexp_smoother(pub(super) Arc<Smoother>);
 
 fn order_of(derivative: i32) -> Result<usize> {
     usize::try_from(derivative)
         .map_err(|_| fault!(Argument, "derivative is {derivative}; it must be 0, 1 or 2"))
 }
 
-unsafe fn choices(
+pub(super) unsafe fn choices(
     (derivative, n_basis, lambda, range): (i32, usize, f64, *const f64),
 ) -> Result<Choices> {
     Ok(Choices {
@@ -37,22 +36,37 @@ unsafe fn choices(
         lambda: if lambda < 0.0 { None } else { Some(lambda) },
         // SAFETY: passed on from the caller.
         range: unsafe { optional("range", range, 2)? }.map(|ends| (ends[0], ends[1])),
+        ..Choices::default()
     })
 }
 
-unsafe fn long_table<'a>(
+pub(super) unsafe fn long_table<'a>(
     (curve, t, value): (*const i32, *const f64, *const f64),
     (count, n): (usize, usize),
-    team: &Team,
-) -> Result<Measurements<'a>> {
+) -> Result<Source<'a>> {
     if count == 0 {
-        return Measurements::long(&[], &[], &[], n, team.caller());
+        return Ok(Source::Long { curve: &[], t: &[], value: &[], n });
     }
     // SAFETY: passed on from the caller.
     let (curve, t, value) = unsafe {
         (slice("curve", curve, count)?, slice("t", t, count)?, slice("value", value, count)?)
     };
-    Measurements::long(curve, t, value, n, team.caller())
+    Ok(Source::Long { curve, t, value, n })
+}
+
+pub(super) unsafe fn on_grid<'a>(
+    data: *const geomexp_data,
+    grid: *const f64,
+) -> Result<Source<'a>> {
+    // SAFETY: passed on from the caller.
+    let x = unsafe { dataset(data)? };
+    let d = x.blocks.iter().map(|block| block.shape().1).sum();
+    // SAFETY: passed on from the caller.
+    Ok(Source::Grid(x, unsafe { optional("grid", grid, d)? }))
+}
+
+fn alone(source: Source) -> Series {
+    Series { channels: vec![(String::new(), source)] }
 }
 
 /// `geomexp_smoother_from_grid` on a view, whose weights have no part in it.
@@ -73,11 +87,8 @@ pub unsafe extern "C" fn geomexp_smoother_from_grid_data(
     guard(|| unsafe {
         create(out, || {
             let choices = choices((derivative, n_basis, lambda, range))?;
-            let (team, x) = (team(n_threads, progress, user)?, dataset(data)?);
-            let packed = Packed::new(&x, None)?;
-            let grid = optional("grid", grid, packed.x().shape().1)?;
-            let measured = Measurements::grid(packed.x(), grid, team.caller())?;
-            Ok(geomexp_smoother(Arc::new(learn(&choices, &measured, team.caller())?)))
+            let (team, series) = (team(n_threads, progress, user)?, alone(on_grid(data, grid)?));
+            Ok(geomexp_smoother(Arc::new(Smoother::of_splines(&choices, &series, team.caller())?)))
         })
     })
 }
@@ -105,8 +116,8 @@ pub unsafe extern "C" fn geomexp_smoother_from_long(
         create(out, || {
             let choices = choices((derivative, n_basis, lambda, range))?;
             let team = team(n_threads, progress, user)?;
-            let measured = long_table((curve, t, value), (count, n), &team)?;
-            Ok(geomexp_smoother(Arc::new(learn(&choices, &measured, team.caller())?)))
+            let series = alone(long_table((curve, t, value), (count, n))?);
+            Ok(geomexp_smoother(Arc::new(Smoother::of_splines(&choices, &series, team.caller())?)))
         })
     })
 }
@@ -125,13 +136,10 @@ pub unsafe extern "C" fn geomexp_smooth_grid_data(
 ) -> geomexp_status {
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
-        let (smoother, x) = (handle("smoother", smoother)?.0, dataset(data)?);
-        let out = output("out", out, len, x.n_rows().saturating_mul(smoother.n_basis()))?;
-        let (packed, team) = (Packed::new(&x, None)?, team(n_threads, progress, user)?);
-        let d = packed.x().shape().1;
-        let grid = smoother.grid_or(optional("grid", grid, d)?, d)?;
-        let measured = Measurements::grid(packed.x(), Some(grid), team.caller())?;
-        out.fill(smoother.smooth(&measured, team.caller())?.values);
+        let (smoother, series) = (handle("smoother", smoother)?.0, alone(on_grid(data, grid)?));
+        let mut out =
+            output("out", out, len, series.n_subjects().saturating_mul(smoother.width()))?;
+        smoother.apply(&series, team(n_threads, progress, user)?.caller())?.write(out.places());
         Ok(())
     })
 }
@@ -154,15 +162,16 @@ pub unsafe extern "C" fn geomexp_smooth_long(
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
         let (smoother, team) = (handle("smoother", smoother)?.0, team(n_threads, progress, user)?);
-        let out = output("out", out, len, n.saturating_mul(smoother.n_basis()))?;
-        let measured = long_table((curve, t, value), (count, n), &team)?;
-        out.fill(smoother.smooth(&measured, team.caller())?.values);
+        let mut out = output("out", out, len, n.saturating_mul(smoother.width()))?;
+        let series = alone(long_table((curve, t, value), (count, n))?);
+        smoother.apply(&series, team.caller())?.write(out.places());
         Ok(())
     })
 }
 
 /// Writes the n x `n_times` values of n x m coefficients: curves, or a model's centres, means or
 /// indices. `derivative` is 0, 1 or 2, or -1 for the one that the smoother's distances measure.
+/// With several channels a row has `n_times` values of each, one channel after another.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_smoother_evaluate(
     smoother: *const geomexp_smoother,
@@ -179,9 +188,10 @@ pub unsafe extern "C" fn geomexp_smoother_evaluate(
     guard(|| unsafe {
         let smoother = handle("smoother", smoother)?.0;
         let curves = Doubles::new(new_rows("coefficients", coefficients, n, m)?)?;
-        let out = output("out", out, len, n.saturating_mul(n_times))?;
+        let needed = n.saturating_mul(n_times).saturating_mul(smoother.names.len());
+        let out = output("out", out, len, needed)?;
         let times = if n_times == 0 { &[] } else { slice("times", times, n_times)? };
-        let derivative = if derivative == -1 { smoother.derivative } else { order_of(derivative)? };
+        let derivative = (derivative != -1).then(|| order_of(derivative)).transpose()?;
         out.fill(smoother.evaluate(curves.rows(), times, derivative)?.values);
         Ok(())
     })
@@ -189,9 +199,15 @@ pub unsafe extern "C" fn geomexp_smoother_evaluate(
 
 /// Writes the result `name`, and its length to `count`. With `out` NULL, only reports the length.
 ///
-/// One number: `n_basis`, `degree`, `derivative`, `lambda`, `noise_sd`, and `effective_df` (of a
-/// curve without gaps). Vectors: `range`, `knots`, `grid` (empty after a long table), and `mean`
-/// (coefficients). n_basis x n_basis: `gram` (of the derivative) and `covariance`.
+/// Any smoother has `n_columns` (of a row), `n_channels`, `n_filters` (0 for splines), `remove` (0 to 2),
+/// `max_shift`, and `grid` (of the first channel; empty after a long table).
+///
+/// Splines have `degree`, `derivative` and `range`. For one channel after another they have `n_basis`,
+/// `lambda`, `noise_sd`, `effective_df` (of a curve without gaps), `channel_weights`, `knots` and `mean`
+/// (coefficients). `gram` (of the derivative, with the weights) and `covariance` (within each channel)
+/// are n_columns x n_columns. The mean and the covariance are those before any alignment.
+///
+/// Features have each channel's `step` of time, and the `axes`, of n_columns each, that distances follow.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_smoother_result(
     smoother: *const geomexp_smoother,
@@ -208,7 +224,7 @@ pub unsafe extern "C" fn geomexp_smoother_result(
 }
 
 /// Writes `values` unless `out` is NULL, and their number.
-unsafe fn report<T: Copy>(
+pub(super) unsafe fn report<T: Copy>(
     values: Vec<T>,
     (out, len): (*mut T, usize),
     (name, count): (&str, *mut usize),

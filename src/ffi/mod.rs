@@ -23,6 +23,7 @@ mod row_major;
 #[rustfmt::skip]
 mod row_major_floats;
 mod select;
+mod series;
 mod serving;
 
 mod status;
@@ -44,6 +45,7 @@ pub use results::*;
 pub use row_major::*;
 pub use row_major_floats::*;
 pub use select::*;
+pub use series::*;
 pub use serving::*;
 
 pub use status::*;

@@ -7,3 +7,4 @@ pub mod pairwise;
 pub mod score;
 pub mod separation;
 pub mod tails;
+pub mod typical;

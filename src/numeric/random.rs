@@ -20,6 +20,7 @@ pub enum Purpose {
     Reach,
     Draw,
     Sampling,
+    Series,
 }
 
 pub fn stream(seed: u64, purpose: Purpose, number: u64) -> Random {

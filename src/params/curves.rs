@@ -20,18 +20,18 @@ impl Options {
             require!(
                 self.given(name).is_none(),
                 Option,
-                "option {name} cannot be set for smoothed curves, which bring their own geometry"
+                "option {name} cannot be set for smoothed curves or the features of series, which bring their own geometry"
             );
         }
         require!(
             matches!(self.choice("scale"), None | Some(Scale::None)),
             Option,
-            "option scale cannot be set for smoothed curves: their columns are coefficients in one unit, and scaling them would bend the curves"
+            "option scale cannot be set for smoothed curves or the features of series: their columns are already weighed, and scaling them would bend the distances"
         );
         require!(
             !self.kernel.as_ref().is_some_and(Kernel::is_precomputed),
             Option,
-            "a precomputed kernel takes a Gram matrix, not smoothed curves"
+            "a precomputed kernel takes a Gram matrix, not smoothed curves or the features of series"
         );
         Ok(())
     }

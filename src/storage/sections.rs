@@ -160,7 +160,7 @@ fn read_transform(
         Components::TAG => Arc::new(Components::load(reader, loading)?),
         Encoding::TAG => Arc::new(Encoding::load(reader, loading)?),
         UnitLength::TAG => Arc::new(UnitLength::load(reader, loading)?),
-        Curves::TAG => Arc::new(Curves::load(reader, loading)?),
+        _ if Curves::TAGS.contains(&tag) => Arc::new(Curves::load(tag, reader, loading)?),
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
         Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),

@@ -31,6 +31,7 @@ mod rust_api;
 mod sampling;
 mod score;
 mod search;
+mod series;
 mod serving;
 mod single_precision;
 mod sparse;

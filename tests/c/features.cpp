@@ -201,6 +201,36 @@ static void curves() {
     THROWS(GEOMEXP_ERROR_SHAPE, "times", Smoother::learn_long({curve, grid, values, n}));
 }
 
+static void series() {
+    // Slow and quick waves in any phase, and one bump that comes later and later.
+    const size_t n = 12, d = 60;
+    std::vector<double> waves, bumps;
+    Ints kinds;
+    for (int i = 0; i < int(n); i++) {
+        kinds.push_back(i % 2);
+        for (int t = 0; t < int(d); t++) {
+            waves.push_back(sin((0.3 + 0.6 * kinds.back()) * t + i));
+            bumps.push_back(i + exp(-pow((t - 20 - i) / 4.0, 2)));
+        }
+    }
+    const Matrix wave(waves, n, d), bump(bumps, n, d);
+    const Series both = Series().grid("wave", wave).grid("bump", bump);
+    const Smoother learned = Smoother::learn_features(both, {8, "level_and_scale", 1});
+    const Model model = Model::load(Clusterer::kmeans(2).set_smoother(learned).fit(learned.apply(both)).save());
+    CLOSE(adjusted_rand_index(model.labels(), kinds), 1);
+    const Matrix again = model.smoother()->apply(Series().grid("bump", bump).grid("wave", wave));
+    CHECK(again.columns() == 64 && model.predict(again) == model.labels() && learned.channel_name(1) == "bump");
+    const auto typical = model.typical_series(again, n);
+    CHECK(typical[1].size() == n / 2 && model.labels()[typical[1][0]] == 1);
+    THROWS(GEOMEXP_ERROR_SHAPE, "channels", learned.smooth(wave));
+
+    Smoothing smoothing;
+    smoothing.remove = "level";
+    smoothing.max_shift = 20;
+    const auto shifts = Smoother::learn(bump, {}, smoothing).apply_with_shifts(Series().grid("", bump)).second;
+    for (size_t i = 0; i < n; i++) CHECK(fabs(shifts[i] - (double(i) - 5.5)) < 0.1);
+}
+
 int main() {
     results_by_name();
     column_names();
@@ -213,4 +243,5 @@ int main() {
     precomputed_floats();
     categories();
     curves();
+    series();
 }

@@ -90,6 +90,9 @@ int main() {
     const Smoother smoother = Smoother::learn(Matrix(waves, N, 10));
     const Matrix curves = smoother.smooth(Matrix(waves, N, 10));
     check_equals_one_process("curves", curves, [&] { return Clusterer::kmeans(K).set_smoother(smoother); });
+    const Series series = Series().grid("", Matrix(waves, N, 10));
+    const Smoother filters = Smoother::learn_features(series, {8});
+    check_equals_one_process("features", filters.apply(series), [&] { return Clusterer::kmeans(K).set_smoother(filters); });
 
     // With no start given, ranks draw other rows than one process does, but must agree with each other.
     const Model chosen = fit_together(Clusterer::mixture(K + 1).set("k_min", K - 1).set("n_threads", 1), x, EVEN);

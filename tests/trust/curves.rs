@@ -18,7 +18,7 @@ fn learned() -> Smoother {
 }
 
 #[track_caller]
-fn refused<T>(outcome: geomexp::Result<T>, words: &str) -> geomexp::Error {
+pub fn refused<T>(outcome: geomexp::Result<T>, words: &str) -> geomexp::Error {
     let error = outcome.err().expect("a refusal");
     assert!(error.to_string().contains(words), "no {words:?} in {error}");
     error

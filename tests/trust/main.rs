@@ -16,4 +16,5 @@ mod out_of_memory;
 mod pointers;
 mod ranks;
 mod saved;
+mod series;
 mod variants;

@@ -117,6 +117,7 @@ fn null_is_refused_by_constructors_and_setters() {
         geomexp_clusterer_free(null_mut());
         geomexp_model_free(null_mut());
         geomexp_smoother_free(null_mut());
+        geomexp_series_free(null_mut());
         geomexp_last_error_cell(null_mut(), null_mut());
     }
 }

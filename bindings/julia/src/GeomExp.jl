@@ -23,7 +23,7 @@ export misclassification, silhouette_widths, davies_bouldin, tail_ratios, stabil
 export suggested_k, NeighborsKernel, neighbors_kernel, fill_missing, unseen_levels
 export mixture_clust, predict_probabilities, predict_log_density, draw_points
 export predict_top, update_model, slim_model, model_from_centers
-export smooth_curves, evaluate_curves, labels_by_id
+export smooth_curves, evaluate_curves, labels_by_id, series_features, typical_series
 
 include("library.jl")
 include("raw.jl")
@@ -38,6 +38,7 @@ include("progress.jl")
 include("geometry.jl")
 include("kernels.jl")
 include("measurements.jl")
+include("channels.jl")
 include("smoother.jl")
 include("job.jl")
 include("aliases.jl")
@@ -52,6 +53,7 @@ include("fit.jl")
 include("predict.jl")
 include("mixture.jl")
 include("curves.jl")
+include("series.jl")
 include("serving.jl")
 include("storage.jl")
 include("show.jl")

@@ -9,7 +9,7 @@ ever made dense: a mixture or a kernel then needs `n_components`.
 `X` may also be a table: a named tuple of vectors or, with Tables.jl loaded, any table. Its rows are
 the points, `dims` defaults to 1, and the model matches the columns of later tables by name.
 Columns may be text, categorical, `Bool`, dates, times or periods. Levels are matched by name too.
-And it may be the result of [`smooth_curves`](@ref).
+And it may be the result of [`smooth_curves`](@ref) or [`series_features`](@ref).
 
 # Keywords
 

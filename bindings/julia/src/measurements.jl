@@ -83,30 +83,3 @@ function measurements(data, grid, columns::LongColumns, dims::Integer)::Union{Wi
     end
     return Wide(data, checked_dims(dims), grid === nothing ? nothing : read_times(grid, "grid"))
 end
-
-"""
-Run `body(n, arguments...)`, a library call on `n` curves. The arguments are those that describe them
-in the functions for a grid, or for a long table.
-"""
-function on_measurements(body::F, raw::Wide)::Nothing where {F}
-    data, T = raw.data, storage_type(raw.data)
-    x = allowing_holes(Points{T}(data, "X", raw.dims, typemax(Int)), true)
-    grid = one_each(raw.grid, "grid", x.d, "values per curve")
-    return on_view(view -> body(x.n, view, grid), x)
-end
-
-function on_measurements(body::F, raw::Long)::Nothing where {F}
-    n, row, column = length(raw.ids), Ref{Csize_t}(), Ref{Csize_t}()
-    about_one = Ref(false)
-    try
-        guarded() do
-            status = body(n, raw.curve, raw.t, raw.value, length(raw.t), n)
-            about_one[] = status != Raw.GEOMEXP_OK && Raw.geomexp_last_error_cell(row, column) != 0
-            status
-        end
-    catch failure
-        failure isa ArgumentError && about_one[] && row[] < n || rethrow()
-        throw(ArgumentError("$(failure.msg) (its id is $(brief(raw.ids[row[] + 1])))"))
-    end
-    return nothing
-end

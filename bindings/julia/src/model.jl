@@ -136,13 +136,13 @@ function model_points(
     choose_type::F, model::Model, X, dims::Integer, grid = nothing, n_threads = 0,
 ) where {F<:Function}
     require_unedited(model)
-    data = as_data(X, "X")
     if model_smoother(model) !== nothing
-        curves = curves_like(model, data, dims, grid, n_threads)
+        curves = curves_like(model, X, dims, grid, n_threads)
         return Points{choose_type(curves)}(curves, "X", dims)
     end
+    data = as_data(X, "X")
     (data isa Curves || grid !== nothing) &&
-        throw(ArgumentError("this model was not fitted to smooth_curves(...), so it takes no curves"))
+        throw(ArgumentError("this model was not fitted to smooth_curves or series_features, so it takes no curves"))
     data = data isa Table ? typed_for(matched(data, model.column_names, "X"), fields_of(model)) : data
     x = data_points(choose_type(data), data, dims, model.n_features)
     require_dimension(x, model.n_features, "the model")

@@ -15,6 +15,7 @@ abstract type Clusterer end
 abstract type Model end
 abstract type Smoother end
 abstract type Data end
+abstract type Series end
 
 # Lets other threads collect garbage during a call. Callbacks leave that state by themselves.
 const CALL_OPTIONS = VERSION >= v"1.12" ? (:(gc_safe = true),) : ()
@@ -180,21 +181,29 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
     out::Ptr{Ptr{Model}})::Status
 
 # Curves
-@bind geomexp_smoother_from_grid_data(
-    data::Ptr{Data}, grid::Ptr{Float64}, derivative::Int32, n_basis::Csize_t, lambda::Float64,
-    range::Ptr{Float64}, n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
-    out::Ptr{Ptr{Smoother}})::Status
-@bind geomexp_smooth_grid_data(
-    smoother::Ptr{Smoother}, data::Ptr{Data}, grid::Ptr{Float64}, n_threads::Csize_t,
-    progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Float64}, len::Csize_t)::Status
-@bind geomexp_smoother_from_long(
-    curve::Ptr{Int32}, t::Ptr{Float64}, value::Ptr{Float64}, count::Csize_t, n::Csize_t,
-    derivative::Int32, n_basis::Csize_t, lambda::Float64, range::Ptr{Float64}, n_threads::Csize_t,
+@bind geomexp_series_new(out::Ptr{Ptr{Series}})::Status
+@bind geomexp_series_add_grid(
+    series::Ptr{Series}, name::Cstring, data::Ptr{Data}, grid::Ptr{Float64})::Status
+@bind geomexp_series_add_long(
+    series::Ptr{Series}, name::Cstring, curve::Ptr{Int32}, t::Ptr{Float64}, value::Ptr{Float64},
+    count::Csize_t, n::Csize_t)::Status
+@bind geomexp_series_free(series::Ptr{Series})::Cvoid
+@bind geomexp_series_features(
+    series::Ptr{Series}, n_filters::Csize_t, remove::Cstring, seed::UInt64, n_threads::Csize_t,
     progress::Ptr{Cvoid}, user::Ptr{Cvoid}, out::Ptr{Ptr{Smoother}})::Status
-@bind geomexp_smooth_long(
-    smoother::Ptr{Smoother}, curve::Ptr{Int32}, t::Ptr{Float64}, value::Ptr{Float64},
-    count::Csize_t, n::Csize_t, n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
-    out::Ptr{Float64}, len::Csize_t)::Status
+@bind geomexp_smoother_from_series(
+    series::Ptr{Series}, derivative::Int32, n_basis::Csize_t, lambda::Float64, range::Ptr{Float64},
+    remove::Cstring, max_shift::Float64, n_threads::Csize_t, progress::Ptr{Cvoid}, user::Ptr{Cvoid},
+    out::Ptr{Ptr{Smoother}})::Status
+@bind geomexp_smoother_apply(
+    smoother::Ptr{Smoother}, series::Ptr{Series}, n_threads::Csize_t, progress::Ptr{Cvoid},
+    user::Ptr{Cvoid}, out::Ptr{Float64}, len::Csize_t, shifts::Ptr{Float64},
+    shifts_len::Csize_t)::Status
+@bind geomexp_smoother_channel_name(
+    smoother::Ptr{Smoother}, channel::Csize_t, out::Ptr{UInt8}, len::Csize_t,
+    size::Ptr{Csize_t})::Status
+@bind geomexp_typical_series(
+    model::Ptr{Model}, data::Ptr{Data}, count::Csize_t, out::Ptr{Int32}, len::Csize_t)::Status
 @bind geomexp_smoother_evaluate(
     smoother::Ptr{Smoother}, coefficients::Ptr{Float64}, n::Csize_t, m::Csize_t,
     times::Ptr{Float64}, n_times::Csize_t, derivative::Int32, out::Ptr{Float64},

@@ -1,6 +1,6 @@
 # The library's smoother, and curves on its basis.
 
-"Owns a native smoother: the basis and the smoothing that were learned from some curves."
+"Owns a native smoother: the splines or the filters that were learned from some series."
 mutable struct Smoother
     pointer::Ptr{Raw.Smoother}
     "The `time_unit` of those curves, if it is known. The library does not keep it."
@@ -44,48 +44,69 @@ Base.deepcopy_internal(smoother::Smoother, ::IdDict) = Smoother(saved_bytes(smoo
 smoother_result(smoother::Smoother, name::Symbol)::Vector{Float64} =
     read_sized(Float64, Raw.geomexp_smoother_result, smoother, String(name))
 
+smoother_count(smoother::Smoother, name::Symbol)::Int = only(smoother_result(smoother, name))
+
+has_features(smoother::Smoother)::Bool = smoother_count(smoother, :n_filters) > 0
+
+"They are empty unless several channels each had its own."
+channel_names(smoother::Smoother)::Vector{String} = [
+    String(read_sized(UInt8, Raw.geomexp_smoother_channel_name, smoother, channel - 1))
+    for channel in 1:smoother_count(smoother, :n_channels)]
+
 """
     GeomExp.Curves
 
 What [`smooth_curves`](@ref) returns. `coefficients` has a column for each of `ids`, and `gram` is
 the basis's matrix of inner products. The smoother's `n_basis`, `derivative`, `lambda`, `noise_sd`,
-`effective_df`, `range`, `knots`, `mean` and `covariance` are properties too.
+`effective_df`, `range`, `knots`, `mean` and `covariance` are properties too. Those of several channels
+follow one another. `shifts` says how much later each curve came than its aligned one.
+
+[`series_features`](@ref) returns one too, with `features` and each channel's `step` of time instead.
+Serialized ones must keep opening, so its fields are frozen.
 """
 struct Curves
     smoother::Smoother
     coefficients::Matrix{Float64}
     ids::AbstractVector
     "Kept, to be smoothed again for a model with another basis."
-    raw::Union{Wide,Long}
+    raw::RawSeries
     columns::LongColumns
     dims::Int
 end
 
-const SMOOTHER_COUNTS = (:n_basis, :degree, :derivative)
-const SMOOTHER_NUMBERS = (:lambda, :noise_sd, :effective_df)
-const SMOOTHER_VECTORS = (:range, :knots, :grid, :mean)
+const SMOOTHER_COUNTS = (:n_basis, :degree, :derivative, :n_filters)
+const SMOOTHER_NUMBERS = (:lambda, :noise_sd, :effective_df, :step)
 const SMOOTHER_MATRICES = (:gram, :covariance)
 
-Base.propertynames(::Curves, ::Bool = false) = (
-    :coefficients, :ids, SMOOTHER_COUNTS..., SMOOTHER_NUMBERS..., SMOOTHER_VECTORS...,
-    SMOOTHER_MATRICES...)
+Base.propertynames(curves::Curves, ::Bool = false) =
+    has_features(curves.smoother) ? (:features, :ids, :n_filters, :step, :grid) : (
+        :coefficients, :ids, :shifts, :n_basis, :degree, :derivative, :lambda, :noise_sd, :effective_df,
+        :range, :knots, :grid, :mean, SMOOTHER_MATRICES...)
 
 @inline Base.getproperty(curves::Curves, name::Symbol) =
     hasfield(Curves, name) ? getfield(curves, name) : learned(curves, name)
 
 function learned(curves::Curves, name::Symbol)
+    name === :features && has_features(curves.smoother) && return curves.coefficients
+    name === :shifts && return last(applied(curves.smoother, curves.raw, nothing, 0, Callback(identity)))
     values = smoother_result(curves.smoother, name)
-    name in SMOOTHER_COUNTS && return Int(only(values))
-    name in SMOOTHER_NUMBERS && return only(values)
-    return name in SMOOTHER_MATRICES ? reshape(values, curves.n_basis, :) : values
+    alone(numbers) = length(numbers) == 1 ? only(numbers) : numbers
+    name in SMOOTHER_COUNTS && return alone(Int.(values))
+    name in SMOOTHER_NUMBERS && return alone(values)
+    return name in SMOOTHER_MATRICES ? reshape(values, size(curves.coefficients, 1), :) : values
 end
 
 Base.length(curves::Curves) = length(curves.ids)
 Base.broadcastable(curves::Curves) = Ref(curves)
 
-Base.show(io::IO, curves::Curves) = print(
-    io, "GeomExp.Curves(", counted(length(curves), "curve"), ", ", curves.n_basis,
-    " B-splines, derivative ", curves.derivative, ")")
+function Base.show(io::IO, curves::Curves)
+    (width, n), channels = size(curves.coefficients), smoother_count(curves.smoother, :n_channels)
+    several = channels > 1 ? ", $channels channels" : ""
+    has_features(curves.smoother) && return print(io, "GeomExp.Curves($n series$several, $width features)")
+    return print(
+        io, "GeomExp.Curves(", counted(n, "curve"), several, ", $width B-splines, derivative ",
+        curves.derivative, ")")
+end
 
 as_data(curves::Curves, ::String) = curves
 storage_type(::Curves) = Float64
@@ -97,16 +118,13 @@ function Points{T}(curves::Curves, name::String, ::Integer, ::Int = 1) where {T}
     return Points{T}(pointer(owner), owner, size(owner)..., name, curves)
 end
 
-function Curves(
-    smoother::Smoother, raw::Union{Wide,Long}, ids, columns::LongColumns, dims::Int, n_threads::Int,
-    report::Callback,
-)
-    n_basis, out = Int(only(smoother_result(smoother, :n_basis))), Ref{Matrix{Float64}}()
-    smooth = raw isa Long ? Raw.geomexp_smooth_long : Raw.geomexp_smooth_grid_data
-    on_measurements(raw) do n, arguments...
-        out[] = Matrix{Float64}(undef, n_basis, n)
-        smooth(smoother, arguments..., n_threads, progress_pointer(), report, out[], length(out[]))
+"The coefficients or features of raw series, and their shifts."
+function applied(smoother::Smoother, raw::RawSeries, ids, n_threads::Int, report::Callback)
+    width, result = smoother_count(smoother, :n_columns), Ref{Tuple{Matrix{Float64},Vector{Float64}}}()
+    on_series(raw, ids) do n, view
+        out, shifts = result[] = Matrix{Float64}(undef, width, n), Vector{Float64}(undef, n)
+        Raw.geomexp_smoother_apply(
+            smoother, view, n_threads, progress_pointer(), report, out, length(out), shifts, n)
     end
-    named = raw isa Long ? raw.ids : something(ids, axes(out[], 2))
-    return Curves(smoother, out[], named, raw, columns, dims)
+    return result[]
 end

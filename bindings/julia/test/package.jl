@@ -28,6 +28,7 @@ const C_TYPES = Dict(
     "int32_t" => "Int32", "int64_t" => "Int64", "uint8_t" => "UInt8", "geomexp_status" => "Status",
     "geomexp_kernel" => "Kernel", "geomexp_clusterer" => "Clusterer", "geomexp_model" => "Model",
     "uint64_t" => "UInt64", "geomexp_smoother" => "Smoother", "geomexp_data" => "Data",
+    "geomexp_series" => "Series",
 )
 
 function julia_type(declaration)

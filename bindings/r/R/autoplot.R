@@ -14,6 +14,9 @@ autoplot.geomexp_fit <- function(object, data = NULL, type = NULL, grid = NULL, 
   if (!is.null(trace)) {
     return(gg_trace(trace))
   }
+  if (type == "series") {
+    return(gg_series(object, data))
+  }
   scene <- scene_of(object, data, type)
   clusters <- seq_along(object$size)
   # An outlier becomes NA, which ggplot2 draws in grey.
@@ -159,18 +162,29 @@ line_frame <- function(values, x, cluster) {
   data.frame(x = x[col(values)], y = c(values), line = c(row(values)), cluster = cluster)
 }
 
-gg_curves <- function(curves, scene) {
+gg_curves <- function(channels, scene) {
   lines <- ggplot2::aes(group = .data$line, colour = .data$cluster)
-  bold <- line_frame(curves$bold, curves$grid, scene$cluster())
-  rows <- line_frame(curves$rows, curves$grid, scene$cluster(scene$labels))
-  rows$x <- curves$times
-  lone <- rows[lone_points(curves), ]
-  gg_start(rows, curves$axes) + ggplot2::geom_line(lines, alpha = 0.35, na.rm = TRUE) +
+  titles <- vapply(channels, function(own) own$axes$ylab, "")
+  stacked <- function(frame_of) {
+    frames <- lapply(channels, frame_of)
+    channel <- rep(factor(titles, titles), vapply(frames, nrow, 0L))
+    cbind(do.call(rbind, frames), channel = channel)
+  }
+  rows_of <- function(own) {
+    replace(line_frame(own$rows, own$grid, scene$cluster(scene$labels)), "x", list(own$times))
+  }
+  bold <- stacked(function(own) line_frame(own$bold, own$grid, scene$cluster()))
+  lone <- stacked(function(own) rows_of(own)[lone_points(own), ])
+  gg_start(stacked(rows_of), channels[[1]]$axes) +
+    ggplot2::geom_line(lines, alpha = 0.35, na.rm = TRUE) +
+    (if (length(channels) > 1) {
+      list(ggplot2::facet_grid(channel ~ ., scales = "free_y"), ggplot2::labs(y = NULL))
+    }) +
     (if (nrow(lone) > 0) ggplot2::geom_point(lines, lone, alpha = 0.35, na.rm = TRUE)) +
     ggplot2::geom_line(ggplot2::aes(group = .data$line), bold, linewidth = 1.8, na.rm = TRUE) +
     ggplot2::geom_line(lines, bold, linewidth = 1.1, na.rm = TRUE) + gg_colours() +
-    (if (!is.null(curves$tails)) {
-      tails <- line_frame(curves$tails, curves$grid, scene$cluster())
+    (if (!is.null(channels[[1]]$tails)) {
+      tails <- stacked(function(own) line_frame(own$tails, own$grid, scene$cluster()))
       list(
         ggplot2::geom_line(lines, tails, linewidth = 1, linetype = 2, na.rm = TRUE),
         ggplot2::labs(caption = tail_key)

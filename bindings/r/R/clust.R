@@ -10,7 +10,8 @@
 #'
 #' @param x A data frame, or a numeric or logical matrix or vector, with one point or curve in each
 #'   row; a sparse matrix of Matrix; a formula such as `~ a + log(b)`; or what [smooth_curves()]
-#'   returns. With [precomputed_kernel()], the square matrix of kernel values.
+#'   or [series_features()] returns.
+#'   With [precomputed_kernel()], the square matrix of kernel values.
 #' @param k The number of clusters, or a matrix of centres to start from.
 #' @param kernel A [kernel][kernels], one of kernlab's, or a function to pass to
 #'   [function_kernel()]. Leave it out if `x` is a `kernelMatrix` from kernlab.

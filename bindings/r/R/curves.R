@@ -8,7 +8,10 @@
 #' @param x A matrix or data frame with a curve in each row, and `NA` for a hole. Or a long table,
 #'   with a measurement in each row, in any order. Or a formula `value ~ time | id` of a long
 #'   table's columns, such as `log(y) ~ day / 7 | who`, which is applied to later long tables too.
-#'   For the methods, smoothed curves.
+#'   Or a list of series, of any lengths. Several channels are an array of subjects by times by
+#'   channels, a list of matrices, or `cbind(a, b) ~ time | id`; a channel's unit has no bearing on
+#'   its weight, and named channels and subjects are matched by name.
+#'   For the methods, what the function returns.
 #' @param grid For a matrix, the time of each column; by default 1, 2 and so on. Times may be
 #'   numbers, dates or date-times. The last two, and a `difftime`, are counted in days.
 #'   Later curves may have other units of time, but not plain numbers for hours, or the reverse.
@@ -19,45 +22,75 @@
 #' @param range The first and last time, if later curves will reach beyond these.
 #' @param data With a formula, the long table.
 #' @param id,time,value The names of a long table's columns; by default `"id"`, `"t"` or `"time"`,
-#'   and `"value"`. A wide table may have an `id` column too.
+#'   and `"value"`. A wide table may have an `id` column too. Several names in `value` are channels.
+#' @param remove Takes each curve's own `"level"`, or its `"level_and_scale"`, out of each channel:
+#'   its mean over time, and its standard deviation. A constant curve then becomes 0.
+#' @param align Whether to shift each curve in time to match the others of its shape, so that a
+#'   cluster's mean keeps its peak. Where a shift leaves no values, a curve follows those others.
+#' @param max_shift The longest shift: by default, and at most, half the range. Days, for dates.
 #' @param n_threads The most threads to use; 0 is all.
 #' @inheritParams expectile_clust
 #' @return A list of class `geomexp_curves`, from which `x[i]` takes curves by position or id:
 #' * `coefficients`: a row for each curve, named by its id. A long table's curves are in the order
 #'   in which they first appear.
 #' * `gram`: the exact Gram matrix of the basis, or of its derivative.
-#' * `knots`, `range`, `derivative`, `lambda`, `noise_sd`, `effective_df`.
+#' * `knots`, `range`, `derivative`, `lambda`, `noise_sd`, `effective_df`. Those of several
+#'   channels follow one another, as do their coefficients.
+#' * `shifts`: with `align`, how much later each curve came than its aligned one.
 #'
 #' Other elements are internal.
-#' @seealso [evaluate_curves()], `vignette("curves", "geomexp")`
+#' @seealso [evaluate_curves()], [series_features()], `vignette("curves", "geomexp")`
 #' @examples
 #' chicks <- smooth_curves(weight ~ Time | Chick, data = ChickWeight)
 #' chicks
 #' fit <- expectile_clust(chicks, 3, seed = 1)
 #' plot(fit)
 #' predict(fit, data.frame(Chick = "new", Time = c(1, 7.5, 13), weight = c(45, 90, 170)))
+#'
+#' # The shape of each year's temperatures, whenever and however strongly its summer came.
+#' years <- matrix(nottem, ncol = 12, byrow = TRUE, dimnames = list(1920:1939))
+#' round(smooth_curves(years, remove = "level_and_scale", align = TRUE)$shifts, 1)
 #' @export
 smooth_curves <- function(x, grid = NULL, derivative = 0, n_basis = NULL, lambda = NULL,
                           range = NULL, data = NULL, id = NULL, time = NULL, value = NULL,
-                          n_threads = 0, progress = interactive()) {
-  layout <- learn_layout(x, data, list(id = id, time = time, value = value), grid)
-  data <- if (is.null(data)) x else with_terms(layout, data)
-  raw <- read_measurements(data, layout, grid, if (is_formula(x)) "data" else "x")
-  units <- list(time = raw$units$time %||% "", value = raw$units$value)
-  layout[c("columns", "clock", "units")] <- list(raw[["x"]]$columns, raw$clock, units)
+                          n_threads = 0, progress = interactive(),
+                          remove = c("none", "level", "level_and_scale"), align = FALSE,
+                          max_shift = NULL) {
+  series <- first_series(x, data, list(id = id, time = time, value = value), grid)
   if (!is.null(lambda) && as_number(lambda, "lambda") < 0) refuse(lambda, "lambda", "at least 0")
-  n_threads <- as_thread_count(n_threads)
+  align <- as_flag(align, "align")
+  if (!align && !is.null(max_shift)) abort("argument", "`max_shift` needs `align = TRUE`")
   # For the library, 0 and -1 ask for the defaults.
   choices <- list(
     derivative = as_whole(derivative, "derivative", min = 0, max = 2),
     n_basis = if (is.null(n_basis)) 0 else as_whole(n_basis, "n_basis", min = 1),
-    lambda = as_number(lambda %||% -1, "lambda"), n_threads = n_threads,
-    range = if (!is.null(range)) as_numbers(as_times(range, "range"), "range", 2)
+    lambda = as_number(lambda %||% -1, "lambda"),
+    range = if (!is.null(range)) as_numbers(as_times(range, "range"), "range", 2),
+    remove = as_choice(remove, "remove", eval(formals()$remove)),
+    max_shift = if (align) as_number(as_times(max_shift %||% Inf, "max_shift"), "max_shift") else 0
   )
+  learn <- function(args) .Call(C_learn_smoother, c(args, choices))
+  learn_curves(series, learn, n_threads, progress)
+}
+
+# The `raw` series that a smoother learns from, and the `layout` that later ones are read by.
+first_series <- function(x, data, named, grid) {
+  layout <- learn_layout(x, data, named, grid)
+  data <- if (is.null(data)) x else with_terms(layout, data)
+  raw <- read_series(data, layout, grid, if (is_formula(x)) "data" else "x")
+  units <- list(time = raw$units$time %||% "", value = raw$units$value)
+  layout[c("columns", "clock", "units")] <- list(raw[["x"]]$columns, raw$clock, units)
+  list(raw = raw, layout = layout)
+}
+
+learn_curves <- function(series, learn, n_threads, progress) {
+  raw <- series$raw
+  n_threads <- as_thread_count(n_threads)
   with_progress(progress, function(report) {
     half <- function(step) if (!is.null(report)) function(done) report((step - 1 + done) / 2)
-    smoother <- with_curve_names(raw, .Call(C_learn_smoother, c(raw, choices, progress = half(1))))
-    new_curves(smoother, apply_smoother(smoother, raw, n_threads, half(2)), raw, layout)
+    args <- list(channels = channels_of(raw), n_threads = n_threads, progress = half(1))
+    smoother <- with_curve_names(raw, learn(args))
+    new_curves(smoother, apply_smoother(smoother, raw, n_threads, half(2)), raw, series$layout)
   })
 }
 
@@ -74,9 +107,16 @@ learn_layout <- function(x, data, named, grid) {
   layout
 }
 
+# Only the value may be several, which are then channels.
+role_columns <- function(given, role) {
+  several <- role == "value" && is.character(given) && length(given) > 1
+  if (several) given else as_string(given, role)
+}
+
 named_layout <- function(x, named, grid) {
   named <- Filter(Negate(is.null), named)
-  for (role in names(named)) require_columns(x, as_string(named[[role]], role), "x")
+  x <- c(channel_parts(x), list(x))[[1]]
+  for (role in names(named)) require_columns(x, role_columns(named[[role]], role), "x")
   layout <- complete_layout(named, x)
   if (is.data.frame(x) && ncol(x) == 3 && is.null(grid) && !is_long_layout(layout, x)) {
     abort("argument", "`x` may be long or wide: name its `id`, `time` and `value`, or give `grid`")
@@ -84,24 +124,35 @@ named_layout <- function(x, named, grid) {
   layout
 }
 
+# The `coefficients` or features, and any `shifts`.
 apply_smoother <- function(smoother, raw, n_threads = 0, progress = NULL) {
-  args <- c(raw, list(smoother = smoother, n_threads = n_threads, progress = progress))
-  coefficients <- with_curve_names(raw, .Call(C_smooth, args))
-  rownames(coefficients) <- raw$ids
-  coefficients
+  args <- list(
+    channels = channels_of(raw), smoother = smoother, n_threads = n_threads, progress = progress
+  )
+  smoothed <- with_curve_names(raw, .Call(C_smooth, args))
+  dimnames(smoothed$coefficients) <- if (!is.null(raw$ids)) list(raw$ids, NULL)
+  smoothed$shifts <- if (aligns(smoother)) stats::setNames(smoothed$shifts, raw$ids)
+  smoothed
 }
+
+aligns <- function(smoother) smoother_result("max_shift", smoother) > 0
+
+shifts_of <- function(x, raw) if (aligns(x$smoother)) apply_smoother(x$smoother, raw)$shifts
 
 smoother_result <- function(name, smoother) {
   .Call(C_smoother_result, list(smoother = smoother, name = name))
 }
 
-new_curves <- function(smoother, coefficients, raw, layout) {
+new_curves <- function(smoother, smoothed, raw, layout) {
+  internal <- list(smoother = smoother, raw = raw, layout = layout)
+  if (has_features(internal)) {
+    return(structure(c(smoothed, internal), class = c("geomexp_features", "geomexp_curves")))
+  }
   shown <- c("gram", "knots", "range", "derivative", "lambda", "noise_sd", "effective_df")
   results <- sapply(shown, smoother_result, smoother, simplify = FALSE)
-  results$gram <- matrix(results$gram, ncol(coefficients))
+  results$gram <- matrix(results$gram, ncol(smoothed$coefficients))
   results$range <- on_clock(results$range, layout$clock)
-  internal <- list(smoother = smoother, raw = raw, layout = layout)
-  structure(c(list(coefficients = coefficients), results, internal), class = "geomexp_curves")
+  structure(c(smoothed, results, internal), class = "geomexp_curves")
 }
 
 is_curves <- function(x) inherits(x, "geomexp_curves")
@@ -111,10 +162,19 @@ layout_of <- function(x) if (is_curves(x)) x$layout else x$recipe$layout
 
 describe_smoother <- function(x, number) {
   result <- function(name) smoother_result(name, x$smoother)
-  ends <- on_clock(result("range"), layout_of(x)$clock)
+  basis <- if (has_features(x)) {
+    counted(result("n_columns"), "feature")
+  } else {
+    ends <- on_clock(result("range"), layout_of(x)$clock)
+    paste(counted(result("n_columns"), "B-spline"), "from", number(ends[1]), "to", number(ends[2]))
+  }
   paste0(
-    counted(result("n_basis"), "B-spline"), " from ", number(ends[1]), " to ", number(ends[2]),
-    c("", ", compared by slope", ", compared by curvature")[1 + result("derivative")]
+    basis, if (result("n_channels") > 1) paste(" in", result("n_channels"), "channels"),
+    c("", ", without their level", ", without their level and scale")[1 + result("remove")],
+    if (aligns(x$smoother)) ", aligned",
+    if (!has_features(x)) {
+      c("", ", compared by slope", ", compared by curvature")[1 + result("derivative")]
+    }
   )
 }
 
@@ -125,7 +185,7 @@ curve_table <- function(fit, data, what, grid = NULL, n_threads = 0) {
     return(matrix_table(data$coefficients))
   }
   raw <- raw_curves(fit, data, what, grid)
-  matrix_table(apply_smoother(fit$smoother, raw, as_thread_count(n_threads)))
+  matrix_table(apply_smoother(fit$smoother, raw, as_thread_count(n_threads))$coefficients)
 }
 
 raw_curves <- function(fit, data, what, grid = NULL) {
@@ -136,13 +196,14 @@ raw_curves <- function(fit, data, what, grid = NULL) {
     data <- with_terms(fitted, data, what)
     layout <- layout_for(fit, data)
     if (is.data.frame(data) && is.null(grid) && !all(layout$value %in% names(data))) {
-      require_columns(data, c(term_variables(fitted$terms, layout$value), layout$value), what)
+      variables <- unlist(lapply(layout$value, term_variables, terms = fitted$terms))
+      require_columns(data, c(variables, layout$value), what)
     }
     if (!is_long_layout(layout, data)) check_not_long(data, layout, what)
-    raw <- read_measurements(data, layout, grid, what)
+    raw <- read_series(data, layout, grid, what)
   }
   check_time_unit(raw$units$time, fitted$units$time, what)
-  check_units(raw$units$value, fitted$units$value, fitted$value %||% "value", what)
+  check_channel_units(raw$units$value, fitted, what)
   raw
 }
 
@@ -157,16 +218,21 @@ check_not_long <- function(data, layout, what) {
 }
 
 with_own_grid <- function(curves) {
-  raw <- curves$raw
-  if (is.null(raw$curve)) raw$grid <- smoother_result("grid", curves$smoother)
-  raw
+  map_channels(curves$raw, function(own) {
+    if (is.null(own$curve)) own$grid <- column_times(own, curves$smoother)
+    own
+  })
 }
 
 # The fit's names for the columns where the data have them, and otherwise the usual ones.
 layout_for <- function(fit, data) {
   layout <- layout_of(fit)
   roles <- layout[intersect(c("id", "time", "value"), names(layout))]
-  found <- complete_layout(roles[unlist(roles) %in% colnames(data)], data)
+  channels <- channel_names(fit$smoother)
+  if (is.null(roles$value) && nzchar(channels[1]) && any(channels %in% colnames(data))) {
+    roles$value <- channels
+  }
+  found <- complete_layout(Filter(function(own) all(own %in% colnames(data)), roles), data)
   c(utils::modifyList(as.list(roles), found), list(columns = layout$columns))
 }
 
@@ -216,6 +282,7 @@ dimnames.geomexp_curves <- function(x) dimnames(x$coefficients)
   chosen <- unname(stats::setNames(seq_len(nrow(x)), rownames(x))[i])
   if (anyNA(chosen)) abort("argument", "some of the curves asked for are not there")
   x$coefficients <- x$coefficients[chosen, , drop = FALSE]
+  x$shifts <- x$shifts[chosen]
   x$raw <- some_measurements(x$raw, chosen)
   x
 }
@@ -223,9 +290,10 @@ dimnames.geomexp_curves <- function(x) dimnames(x$coefficients)
 #' @export
 print.geomexp_curves <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   number <- function(value) format(value, digits = digits)
+  each <- function(values) toString(vapply(values, number, ""))
   writeLines(c(
     paste(counted(nrow(x), "curve"), "on", describe_smoother(x, number)),
-    paste0("Noise: ", number(x$noise_sd), "; degrees of freedom: ", number(x$effective_df))
+    paste0("Noise: ", each(x$noise_sd), "; degrees of freedom: ", each(x$effective_df))
   ))
   invisible(x)
 }
@@ -241,7 +309,7 @@ print.geomexp_curves <- function(x, digits = max(3, getOption("digits") - 3), ..
 #'   level, so to see its clusters as curves, take the means at `derivative = 0`.
 #' @param derivative 0, 1 or 2; by default the one given to [smooth_curves()].
 #' @return A matrix with a row for each curve or cluster, and a column for each time. Its attribute
-#'   `grid` has the times.
+#'   `grid` has the times. Several channels make a third dimension.
 #' @examples
 #' trees <- smooth_curves(height ~ age | Seed, data = Loblolly)
 #' evaluate_curves(trees[1:2], c(4, 12))
@@ -252,6 +320,7 @@ evaluate_curves <- function(x, grid = NULL, what = c("centers", "means", "indice
   if (!is_curves(x) && !(is_fit(x) && has_curves(x))) {
     refuse(x, "x", "a result of smooth_curves(), or a fit of one")
   }
+  if (has_features(x)) abort("unsupported", "features are not curves: see typical_series()")
   what <- as_choice(what, "what", eval(formals()$what))
   if (!is.null(derivative)) derivative <- as_whole(derivative, "derivative", min = 0, max = 2)
   if (is.object(grid)) check_time_unit(time_unit(grid), layout_of(x)$units$time, "grid")
@@ -278,7 +347,12 @@ curve_values <- function(x, coefficients, grid = NULL, derivative = NULL) {
   )
   grid <- on_clock(times, clock)
   names <- list(rownames(coefficients), as.character(grid))
-  values <- matrix(NA_real_, nrow(coefficients), length(times), dimnames = names)
+  channels <- channel_titles(x$smoother)
+  values <- matrix(NA_real_, nrow(coefficients), length(times) * length(channels))
   values[known, ] <- with_curve_names(list(clock = clock), .Call(C_evaluate_curves, args))
-  structure(values, grid = grid)
+  if (length(channels) > 1) {
+    dim(values) <- c(nrow(values), length(times), length(channels))
+    names <- c(names, list(channels))
+  }
+  structure(values, dimnames = names, grid = grid)
 }

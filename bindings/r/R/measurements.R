@@ -63,9 +63,11 @@ formula_layout <- function(formula, data) {
   if (length(formula) != 3 || !is.call(right) || !identical(right[[1]], quote(`|`))) {
     abort("argument", "the formula must have three parts, as in value ~ time | id")
   }
-  parts <- list(value = formula[[2]], time = right[[2]], id = right[[3]])
-  layout <- lapply(parts, deparse1)
-  made <- Filter(Negate(is.name), stats::setNames(parts, layout))
+  values <- channel_terms(formula[[2]])
+  others <- list(time = right[[2]], id = right[[3]])
+  layout <- c(list(value = names(values)), lapply(others, deparse1))
+  parts <- c(values, stats::setNames(others, layout[names(others)]))
+  made <- parts[!mapply(function(code, name) identical(code, as.name(name)), parts, names(parts))]
   if (length(made) > 0) {
     terms <- learn_variables(as.call(c(quote(list), made)), data, environment(formula))
     frame <- read_variables(terms, data, "data")
@@ -73,6 +75,15 @@ formula_layout <- function(formula, data) {
     layout$terms <- c(terms, list(code = lapply(made, as_learned)))
   }
   layout
+}
+
+# The left side of a formula, or each argument of its cbind(), under the name of its column.
+channel_terms <- function(left) {
+  is_bound <- is.call(left) && identical(left[[1]], quote(cbind))
+  terms <- if (is_bound) as.list(left)[-1] else list(left)
+  if (length(terms) == 0) abort("argument", "the formula has no channel")
+  given <- names(terms) %||% character(length(terms))
+  stats::setNames(terms, ifelse(nzchar(given), given, vapply(terms, deparse1, "")))
 }
 
 term_variables <- function(terms, name) intersect(variables_in(terms$code[[name]]), terms$variables)
@@ -161,18 +172,38 @@ read_wide <- function(data, layout, grid, what) {
   )
 }
 
-# The first and last time at which each curve has a value, as two columns.
-observed_spans <- function(raw, smoother) {
-  if (is.null(raw$curve)) {
-    values <- table_matrix(raw$x)
-    grid <- raw$grid %||% smoother_result("grid", smoother)
-    raw <- list(curve = row(values), times = grid[col(values)], values = values)
+# Those of a channel that is a matrix: its own, or else the smoother's.
+column_times <- function(raw, smoother) {
+  usual <- smoother_result("grid", smoother)
+  raw$grid %||% if (length(usual) == raw$x$n_columns) usual else as.double(seq_len(raw$x$n_columns))
+}
+
+as_long <- function(raw, smoother) {
+  if (!is.null(raw$curve)) {
+    return(raw)
   }
-  seen <- !is.na(raw$values)
-  t(vapply(split(raw$times[seen], raw$curve[seen]), range, double(2)))
+  values <- table_matrix(raw$x)
+  times <- column_times(raw, smoother)[col(values)]
+  list(curve = c(row(values)) - 1L, times = times, values = c(values))
+}
+
+# For each of the smoother's channels, two columns: the first and last time at which each curve
+# has a value, once it is aligned.
+observed_spans <- function(raw, smoother, shifts = NULL) {
+  lapply(in_channel_order(raw, smoother), function(own) {
+    own <- as_long(own, smoother)
+    seen <- !is.na(own$values)
+    t(vapply(split(own$times[seen], own$curve[seen]), range, double(2))) - (shifts %||% 0)
+  })
 }
 
 some_measurements <- function(raw, chosen) {
+  raw <- map_channels(raw, function(own) some_of_channel(own, chosen))
+  if (!is.null(raw[["channels"]])) raw[c("n", "ids")] <- list(length(chosen), raw$ids[chosen])
+  raw
+}
+
+some_of_channel <- function(raw, chosen) {
   if (is.null(raw$curve)) {
     raw$x <- matrix_table(table_matrix(raw$x)[chosen, , drop = FALSE])
   } else {

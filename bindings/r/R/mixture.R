@@ -113,7 +113,10 @@ simulate.geomexp_fit <- function(object, nsim = 1, seed = NULL, ...) {
   seed <- if (is.null(seed)) draw_seed() else as_whole(seed, "seed")
   draws <- draw_rows(object, as_whole(nsim, "nsim", min = 1, max = .Machine$integer.max), seed)
   rows <- draws$rows
-  if (has_curves(object)) rows <- curve_values(object, rows, derivative = 0)
+  if (has_curves(object) && !has_features(object)) {
+    rows <- curve_values(object, rows, derivative = 0)
+    if (!is.matrix(rows)) rows <- as.matrix(as.data.frame(rows))
+  }
   structure(as_typed_frame(rows, object), cluster = draws$labels, seed = seed)
 }
 

@@ -1,5 +1,14 @@
 # Curves, profiles, and measures against a radius or against k.
 
+# Several channels get a panel each, and the first of them the legend.
+plot_channels <- function(channels, scene, legend, ...) {
+  in_panels(length(channels), draw = function(j) {
+    scene$keyed <- scene$keyed && j == 1
+    drawn <- plot_curves(channels[[j]], scene, ...)
+    draw_cluster_legend(drawn, scene, legend)
+  })
+}
+
 plot_curves <- function(curves, scene, ...) {
   open_plot(curves$grid, c(curves$rows, curves$bold, curves$tails), curves$axes, ...)
   grid <- as.double(curves$grid)

@@ -1,6 +1,7 @@
 #' Plot a fit
 #'
-#' `plot()` draws with base graphics, in one panel but for the pairs. `ggplot2::autoplot()` gives
+#' `plot()` draws with base graphics, in one panel but for pairs, series and channels.
+#' `ggplot2::autoplot()` gives
 #' the same pictures as ggplot objects.
 #'
 #' @param x,object A fit from [expectile_clust()] or its siblings.
@@ -18,6 +19,8 @@
 #' * `"curves"`: each row as a curve, the centres in bold, and a dashed curve toward each tail. For
 #'   a kernel fit, the bold curve is the row with the least loss, or the mean of smoothed curves.
 #'   A smoothed curve is drawn from its first measurement to its last.
+#' * `"series"`: each cluster's three [typical_series()] as they were measured, the first in bold,
+#'   in a panel for each cluster and channel.
 #' * `"radius"`: the criterion at each radius that `index_radius = "auto"` or `"skewness"` tried,
 #'   with the chosen one dashed.
 #' * `"density"`: for a mixture, the points and contours of its density. Beyond two columns those
@@ -25,7 +28,8 @@
 #' * `"uncertainty"`: for a mixture, the points, larger where their cluster is less certain.
 #' * `"criterion"`: for a mixture with a range of `k`, the criterion at each.
 #'
-#' The default is `"points"`, or `"curves"` for a fit of [smooth_curves()]. Outliers are grey, and a
+#' The default is `"points"`, `"curves"` for a fit of [smooth_curves()], and `"series"` for one of
+#' [series_features()]. Outliers are grey, and a
 #' row with holes is drawn where [fill_missing()] puts it.
 #' @param grid For curves, the position of each column; for smoothed curves, the times to draw.
 #' @param col A colour for each cluster.
@@ -60,6 +64,10 @@ plot.geomexp_fit <- function(x, data = NULL, type = NULL, grid = NULL,
     plot_trace(trace, ...)
     return(invisible(x))
   }
+  if (type == "series") {
+    plot_series(x, data, rep_len(col, length(x$size)), ...)
+    return(invisible(x))
+  }
   style <- list(col = rep_len(col, length(x$size)), pch = pch, cex = cex, keyed = !is.null(legend))
   scene <- c(scene_of(x, data, type), style)
   drawn <- switch(type,
@@ -68,15 +76,19 @@ plot.geomexp_fit <- function(x, data = NULL, type = NULL, grid = NULL,
     density = plot_density(x, scene, ...),
     regions = plot_regions(x, scene, ...),
     pairs = plot_pairs(x, scene, columns, ...),
-    curves = plot_curves(curves_of(x, scene, grid), scene, ...),
+    curves = plot_channels(curves_of(x, scene, grid), scene, legend, ...),
     profiles = plot_profiles(profiles_of(x, scene), scene, ...)
   )
-  if (scene$keyed && !is.null(drawn) && length(x$size) <= most_in_legend) {
+  draw_cluster_legend(drawn, scene, legend)
+  invisible(x)
+}
+
+draw_cluster_legend <- function(drawn, scene, legend) {
+  if (scene$keyed && !is.null(drawn) && length(scene$col) <= most_in_legend) {
     labels <- legend_labels(scene)
     fill <- colours_of(labels, scene)
     draw_legend(legend, drawn, legend = label_titles(labels), fill = fill, title = "Cluster")
   }
-  invisible(x)
 }
 
 outlier_colour <- "grey55"
@@ -92,9 +104,12 @@ label_titles <- function(labels) ifelse(is.na(labels) | labels == outlier_label,
 #' @param col The colour of the curves.
 #' @export
 plot.geomexp_curves <- function(x, col = grDevices::adjustcolor("black", 0.35), ...) {
-  curves <- smooth_lines(x, list(rows = x$coefficients), NULL, observed_spans(x$raw, x$smoother))
-  open_plot(curves$grid, curves$rows, curves$axes, ...)
-  draw_curves(curves, col)
+  spans <- observed_spans(x$raw, x$smoother, x$shifts)
+  channels <- smooth_lines(x, list(rows = x$coefficients), NULL, spans)
+  in_panels(length(channels), draw = function(j) {
+    open_plot(channels[[j]]$grid, channels[[j]]$rows, channels[[j]]$axes, ...)
+    draw_curves(channels[[j]], col)
+  })
   invisible(x)
 }
 

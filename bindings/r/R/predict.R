@@ -4,7 +4,8 @@
 #' @param newdata,new_data A matrix or data frame; by default the data of the fit. Where both have
 #'   column names they are matched by name, and other columns are ignored. A vector is one row,
 #'   unless the fit has one column. With [precomputed_kernel()], the kernel values between the new
-#'   rows and the rows of the fit. For a fit of [smooth_curves()], raw curves in either form, or
+#'   rows and the rows of the fit. For a fit of [smooth_curves()] or [series_features()], raw
+#'   series in any of their forms, or
 #'   smoothed ones.
 #' @param grid For a matrix of raw curves, the time of each column; by default the fit's own grid.
 #' @param n_threads The most threads to use; 0 is all.

@@ -15,11 +15,13 @@ tail_key <- "Each cluster's tail lies from its centre toward the dashed curve"
 
 plot_types <- c(
   "points", "regions", "curves", "radius", "pairs", "profiles", "density", "uncertainty",
-  "criterion"
+  "criterion", "series"
 )
 
 plot_type <- function(fit, type) {
-  if (is.null(type) && has_curves(fit)) "curves" else as_choice(type, "type", plot_types)
+  if (is.null(type) && has_curves(fit)) type <- "curves"
+  type <- as_choice(type, "type", plot_types)
+  if (type == "curves" && has_features(fit)) "series" else type
 }
 
 # The rows as a matrix, with their labels and losses. A row with holes is placed where it is filled.
@@ -29,7 +31,8 @@ scene_of <- function(fit, data, type = "points") {
     scene$uncertainty <- uncertainty_of(predict_probabilities(fit, matrix_table(scene$rows)))
   }
   if (type == "curves" && has_curves(fit)) {
-    scene$spans <- observed_spans(raw_curves(fit, data %||% fit$data, "data"), fit$smoother)
+    raw <- raw_curves(fit, data %||% fit$data, "data")
+    scene$spans <- observed_spans(raw, fit$smoother, shifts_of(fit, raw))
   }
   if (anyNA(scene$rows) && !type %in% c("curves", "profiles")) {
     scene$rows[] <- filled_rows(fit, matrix_table(scene$rows))
@@ -162,6 +165,7 @@ regions_of <- function(fit, x, y) {
   )
 }
 
+# The lines of each channel.
 curves_of <- function(fit, scene, grid) {
   if (has_curves(fit)) {
     bold <- if (has_kernel(fit)) fit$cluster_means else fit$centers
@@ -175,23 +179,27 @@ curves_of <- function(fit, scene, grid) {
     bold <- rows[by_loss[match(seq_along(fit$size), scene$labels[by_loss])], , drop = FALSE]
   }
   grid <- as_numbers(grid %||% seq_len(ncol(rows)), "grid", ncol(rows))
-  list(
+  list(list(
     grid = grid, rows = rows, times = grid[col(rows)], bold = bold, tails = tail_points(fit),
     axes = list(xlab = "Position", ylab = "Value")
-  )
+  ))
 }
 
-# Matrices of coefficients as lines. `x` is smoothed curves or a fit of them.
+# Matrices of coefficients as lines, for each channel. `x` is smoothed curves or a fit of them.
 smooth_lines <- function(x, coefficients, grid, spans) {
   layout <- layout_of(x)
   grid <- grid %||% on_clock(even_grid(x), layout$clock)
   lines <- lapply(Filter(Negate(is.null), coefficients), curve_values, x = x, grid = grid)
   kind <- c("", "Slope of ", "Curvature of ")[1 + smoother_result("derivative", x$smoother)]
-  axes <- list(xlab = layout$time %||% "Time", ylab = paste0(kind, layout$value %||% "value"))
+  titles <- if (length(spans) > 1) channel_titles(x$smoother) else layout$value %||% "value"
   grid <- attr(lines$rows, "grid")
-  cut <- cut_to_spans(lines$rows, as_times(grid, "grid"), spans)
-  lines$rows <- cut$values
-  c(lines, list(grid = grid, times = on_clock(cut$times, clock_of(grid)), axes = axes))
+  lapply(seq_along(spans), function(j) {
+    if (length(spans) > 1) lines <- lapply(lines, function(own) matrix(own[, , j], nrow(own)))
+    cut <- cut_to_spans(lines$rows, as_times(grid, "grid"), spans[[j]])
+    lines$rows <- cut$values
+    axes <- list(xlab = layout$time %||% "Time", ylab = paste0(kind, titles[j]))
+    c(lines, list(grid = grid, times = on_clock(cut$times, clock_of(grid)), axes = axes))
+  })
 }
 
 # Each line only where its curve was observed: points beyond that move to the nearer end.

@@ -24,7 +24,7 @@ level, so to see its clusters as curves, take the means at \code{derivative = 0}
 }
 \value{
 A matrix with a row for each curve or cluster, and a column for each time. Its attribute
-\code{grid} has the times.
+\code{grid} has the times. Several channels make a third dimension.
 }
 \description{
 The values of smoothed curves, or of a fit's centres, means or indices.

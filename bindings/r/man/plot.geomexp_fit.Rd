@@ -40,6 +40,8 @@ fit has only points.
 \item \code{"curves"}: each row as a curve, the centres in bold, and a dashed curve toward each tail. For
 a kernel fit, the bold curve is the row with the least loss, or the mean of smoothed curves.
 A smoothed curve is drawn from its first measurement to its last.
+\item \code{"series"}: each cluster's three \code{\link[=typical_series]{typical_series()}} as they were measured, the first in bold,
+in a panel for each cluster and channel.
 \item \code{"radius"}: the criterion at each radius that \code{index_radius = "auto"} or \code{"skewness"} tried,
 with the chosen one dashed.
 \item \code{"density"}: for a mixture, the points and contours of its density. Beyond two columns those
@@ -48,7 +50,8 @@ are estimated from draws.
 \item \code{"criterion"}: for a mixture with a range of \code{k}, the criterion at each.
 }
 
-The default is \code{"points"}, or \code{"curves"} for a fit of \code{\link[=smooth_curves]{smooth_curves()}}. Outliers are grey, and a
+The default is \code{"points"}, \code{"curves"} for a fit of \code{\link[=smooth_curves]{smooth_curves()}}, and \code{"series"} for one of
+\code{\link[=series_features]{series_features()}}. Outliers are grey, and a
 row with holes is drawn where \code{\link[=fill_missing]{fill_missing()}} puts it.}
 
 \item{grid}{For curves, the position of each column; for smoothed curves, the times to draw.}
@@ -71,7 +74,8 @@ the arrows too.}
 \code{plot()} returns \code{x} invisibly, and \code{autoplot()} a ggplot.
 }
 \description{
-\code{plot()} draws with base graphics, in one panel but for the pairs. \code{ggplot2::autoplot()} gives
+\code{plot()} draws with base graphics, in one panel but for pairs, series and channels.
+\code{ggplot2::autoplot()} gives
 the same pictures as ggplot objects.
 }
 \examples{

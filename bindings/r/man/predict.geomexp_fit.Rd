@@ -50,7 +50,8 @@ model_score(
 \item{newdata, new_data}{A matrix or data frame; by default the data of the fit. Where both have
 column names they are matched by name, and other columns are ignored. A vector is one row,
 unless the fit has one column. With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the kernel values between the new
-rows and the rows of the fit. For a fit of \code{\link[=smooth_curves]{smooth_curves()}}, raw curves in either form, or
+rows and the rows of the fit. For a fit of \code{\link[=smooth_curves]{smooth_curves()}} or \code{\link[=series_features]{series_features()}}, raw
+series in any of their forms, or
 smoothed ones.}
 
 \item{type}{\code{"labels"} for the cluster of each row, or \code{"losses"} for its loss in every cluster

@@ -17,7 +17,10 @@ smooth_curves(
   time = NULL,
   value = NULL,
   n_threads = 0,
-  progress = interactive()
+  progress = interactive(),
+  remove = c("none", "level", "level_and_scale"),
+  align = FALSE,
+  max_shift = NULL
 )
 
 \method{plot}{geomexp_curves}(x, col = grDevices::adjustcolor("black", 0.35), ...)
@@ -26,7 +29,10 @@ smooth_curves(
 \item{x}{A matrix or data frame with a curve in each row, and \code{NA} for a hole. Or a long table,
 with a measurement in each row, in any order. Or a formula \code{value ~ time | id} of a long
 table's columns, such as \code{log(y) ~ day / 7 | who}, which is applied to later long tables too.
-For the methods, smoothed curves.}
+Or a list of series, of any lengths. Several channels are an array of subjects by times by
+channels, a list of matrices, or \code{cbind(a, b) ~ time | id}; a channel's unit has no bearing on
+its weight, and named channels and subjects are matched by name.
+For the methods, what the function returns.}
 
 \item{grid}{For a matrix, the time of each column; by default 1, 2 and so on. Times may be
 numbers, dates or date-times. The last two, and a \code{difftime}, are counted in days.
@@ -44,12 +50,20 @@ curvatures.}
 \item{data}{With a formula, the long table.}
 
 \item{id, time, value}{The names of a long table's columns; by default \code{"id"}, \code{"t"} or \code{"time"},
-and \code{"value"}. A wide table may have an \code{id} column too.}
+and \code{"value"}. A wide table may have an \code{id} column too. Several names in \code{value} are channels.}
 
 \item{n_threads}{The most threads to use; 0 is all.}
 
 \item{progress}{\code{TRUE} shows a bar once the work has lasted a second. A function is called
 with the fraction done, and can stop the work by raising an error.}
+
+\item{remove}{Takes each curve's own \code{"level"}, or its \code{"level_and_scale"}, out of each channel:
+its mean over time, and its standard deviation. A constant curve then becomes 0.}
+
+\item{align}{Whether to shift each curve in time to match the others of its shape, so that a
+cluster's mean keeps its peak. Where a shift leaves no values, a curve follows those others.}
+
+\item{max_shift}{The longest shift: by default, and at most, half the range. Days, for dates.}
 
 \item{col}{The colour of the curves.}
 
@@ -61,7 +75,9 @@ A list of class \code{geomexp_curves}, from which \code{x[i]} takes curves by po
 \item \code{coefficients}: a row for each curve, named by its id. A long table's curves are in the order
 in which they first appear.
 \item \code{gram}: the exact Gram matrix of the basis, or of its derivative.
-\item \code{knots}, \code{range}, \code{derivative}, \code{lambda}, \code{noise_sd}, \code{effective_df}.
+\item \code{knots}, \code{range}, \code{derivative}, \code{lambda}, \code{noise_sd}, \code{effective_df}. Those of several
+channels follow one another, as do their coefficients.
+\item \code{shifts}: with \code{align}, how much later each curve came than its aligned one.
 }
 
 Other elements are internal.
@@ -78,7 +94,11 @@ chicks
 fit <- expectile_clust(chicks, 3, seed = 1)
 plot(fit)
 predict(fit, data.frame(Chick = "new", Time = c(1, 7.5, 13), weight = c(45, 90, 170)))
+
+# The shape of each year's temperatures, whenever and however strongly its summer came.
+years <- matrix(nottem, ncol = 12, byrow = TRUE, dimnames = list(1920:1939))
+round(smooth_curves(years, remove = "level_and_scale", align = TRUE)$shifts, 1)
 }
 \seealso{
-\code{\link[=evaluate_curves]{evaluate_curves()}}, \code{vignette("curves", "geomexp")}
+\code{\link[=evaluate_curves]{evaluate_curves()}}, \code{\link[=series_features]{series_features()}}, \code{vignette("curves", "geomexp")}
 }

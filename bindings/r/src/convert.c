@@ -127,16 +127,23 @@ static void open_dense(scope *s, SEXP values, const int *chosen, rows x) {
     }
 }
 
-/* Views the table `x`, with any `weights`, `diagonal` and `columns`, and returns its shape. */
-rows open_data(scope *s) {
-    SEXP table = arg(s, "x"), values = field(table, "values"), names = arg(s, "columns");
-    /* So that the library can name a column of the wrong type. */
-    if (Rf_isNull(names) && !Rf_isNull(field(table, "types"))) names = field(table, "columns");
-    const int *chosen = INTEGER_RO(field(table, "chosen"));
+/* Makes the scope's data a view of a table's values, and returns its shape. */
+rows view_table(scope *s, SEXP table) {
+    geomexp_data_free(s->data);
+    s->data = NULL;
     rows x = shape_of(table);
     SEXP arrays = field(table, "sparse");
-    if (Rf_isNull(arrays)) open_dense(s, values, chosen, x);
+    if (Rf_isNull(arrays)) open_dense(s, field(table, "values"), INTEGER_RO(field(table, "chosen")), x);
     else open_sparse(s, arrays, x);
+    return x;
+}
+
+/* Views the table `x`, with any `weights`, `diagonal` and `columns`, and returns its shape. */
+rows open_data(scope *s) {
+    SEXP table = arg(s, "x"), names = arg(s, "columns");
+    /* So that the library can name a column of the wrong type. */
+    if (Rf_isNull(names) && !Rf_isNull(field(table, "types"))) names = field(table, "columns");
+    rows x = view_table(s, table);
     if (!Rf_isNull(names)) check(s, geomexp_data_set_column_names(s->data, utf8_each(names), x.d));
     declare_types(s, field(table, "types"));
     set_array(s, "weights");

@@ -18,6 +18,7 @@ typedef struct {
     geomexp_model *model;
     geomexp_smoother *smoother;
     geomexp_data *data;
+    geomexp_series *series;
 } scope;
 
 typedef struct {
@@ -36,6 +37,7 @@ const char *utf8(SEXP string);
 const char *const *utf8_each(SEXP strings);
 size_t as_size(SEXP number);
 const double *doubles_or_null(SEXP vector);
+rows view_table(scope *s, SEXP table);
 rows open_data(scope *s);
 double *new_buffer(size_t count);
 const size_t *sizes_of(SEXP numbers, size_t less);
@@ -84,6 +86,7 @@ SEXP describe_model(scope *s);
     X(normalized_mutual_information) X(variation_of_information) X(misclassification)              \
     X(silhouette) X(davies_bouldin) X(tail_ratios) X(stability) X(sweep_k) X(suggested_k)          \
     X(unseen_levels)                                                                               \
+    X(learn_features) X(channel_names) X(typical_series)                                           \
     X(read_integer64) X(learn_smoother) X(smooth) X(smoother_result) X(evaluate_curves) X(score) X(choices)
 
 #define DECLARE_ROUTINE(name) SEXP routine_##name(scope *s);

@@ -17,6 +17,7 @@ static void release(void *data) {
     geomexp_clusterer_free(s->clusterer);
     geomexp_kernel_free(s->kernel);
     geomexp_smoother_free(s->smoother);
+    geomexp_series_free(s->series);
     geomexp_data_free(s->data);
 }
 

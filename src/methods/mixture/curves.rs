@@ -60,7 +60,7 @@ pub fn geometry(
     worker: Worker,
 ) -> Result<Curves> {
     let with_slope = |weight| Curves::new(Arc::clone(smoother), input.x.shape().1, weight);
-    if !settings.chooses_components || smoother.derivative > 0 {
+    if !settings.chooses_components || !smoother.compares_values() {
         return with_slope(0.0);
     }
     let variance = |weight| -> Result<f64> {

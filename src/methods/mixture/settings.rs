@@ -91,7 +91,7 @@ impl Settings {
             "option tail_degrees would be ignored: the tails are Gaussian"
         );
         // Sparse curves are drawn to the mean, so how tight a cluster is would only count its visits.
-        let is_uneven = common.smoother.is_some_and(|smoother| smoother.unevenly_measured);
+        let is_uneven = common.smoother.is_some_and(|smoother| smoother.is_unevenly_measured());
         let usual_scatter = if is_uneven { Scatter::Shared } else { Scatter::Full };
         let (scatter, shrinkage) =
             (options.choice("scatter"), options.double("shrinkage").unwrap_or(1.0));

@@ -3,6 +3,7 @@
 mod damaged;
 mod kept;
 mod sections;
+mod series;
 
 use crate::allocator::peak_of;
 use crate::common::*;
@@ -67,7 +68,7 @@ pub fn kinds() -> Vec<(&'static str, Model)> {
     let fit = |(name, clusterer): (&'static str, Clusterer)| {
         (name, clusterer.fit(if name.ends_with("precomputed") { &gram } else { &x }))
     };
-    clusterers.into_iter().map(fit).chain(kinds_since_format_2(&x)).collect()
+    clusterers.into_iter().map(fit).chain(kinds_since_format_2(&x)).chain(series::kinds()).collect()
 }
 
 fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
@@ -229,6 +230,9 @@ fn behaviour(name: &str, model: &Model) -> Value {
         (model.try_predict(&fresh), model.try_losses(&fresh))
     };
     let mut answers = model.answers();
+    if name.starts_with("series") {
+        answers["rows_of_new_series"] = series::rows_of_new_series(model);
+    }
     answers["predicted_labels"] = json!(labels.unwrap());
     answers["predicted_losses"] = json!(losses.unwrap().values);
     answers

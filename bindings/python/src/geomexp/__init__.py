@@ -7,13 +7,14 @@
 from . import clustering, kernels, metrics
 from ._base import Clusterer
 from ._library import VERSION, instruction_set
+from ._plot_series import plot_series
 from .cluster import (
     GeometricExpectileClustering,
     KernelGeometricExpectileClustering,
     KernelKMeans,
     KMeans,
 )
-from .curves import Curves, smooth_curves
+from .curves import Curves, Features, series_features, smooth_curves
 from .geometry import (
     EuclideanGeometry,
     GramGeometry,
@@ -38,6 +39,7 @@ __all__ = [
     "ClusterSpecificIndexStrategy",
     "Clusterer",
     "Curves",
+    "Features",
     "CustomIndexStrategy",
     "EuclideanGeometry",
     "ExpectileMixture",
@@ -58,5 +60,7 @@ __all__ = [
     "model_from_centers",
     "quadrature_weights",
     "save_model",
+    "plot_series",
+    "series_features",
     "smooth_curves",
 ]

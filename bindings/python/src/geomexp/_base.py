@@ -30,12 +30,13 @@ from ._callbacks import KernelFunction, Progress, guarded, progress_callback
 from ._columns import ColumnTypes
 from ._inputs import Data, weighted
 from ._levels import Levels
-from ._library import Handle
+from ._library import Handle, call
 from ._measurements import listed
 from ._model import Model
 from ._options import configure
 from ._ranks import Communicator, failing_together, in_common_order, join
-from .curves import Smoother, Source
+from ._view import View
+from .curves import Curves, Smoother, Source
 from .geometry import Geometry, weights_and_gram
 
 if TYPE_CHECKING:
@@ -313,6 +314,21 @@ class Clusterer(
         if len(by_id) < len(labels):
             raise ValueError("several curves have the same id: use labels_ or predict")
         return by_id
+
+    def typical_series(self, X: Data, n: int = 3) -> dict[int, list[Hashable]]:
+        """For curves or features: the ids of each cluster's `n` most typical series of `X`.
+
+        They are those nearest to the mean of the cluster's series, the nearest first.
+        """
+        curves = self._new_curves(X)
+        typical = self._typical_rows(curves, n)
+        return {cluster: listed(curves.ids[rows]) for cluster, rows in enumerate(typical)}
+
+    def _typical_rows(self, curves: Curves, n: int) -> list[Labels]:
+        count = min(whole(n, "n", 1), max(len(curves), 1))
+        out = np.empty((self.n_clusters_, count), np.int32)
+        call("typical_series", self._model.handle, View(curves.coefficients), count, out, out.size)
+        return [rows[rows >= 0] for rows in out]
 
     def evaluate(
         self,

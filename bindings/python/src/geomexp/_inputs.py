@@ -99,5 +99,7 @@ class Inputs(Results):
     def _curve_source(self) -> Source:
         self._fitted()
         if "_curves" not in vars(self):
-            raise ValueError("this estimator was not fitted to what smooth_curves returns")
+            raise ValueError(
+                "this estimator was not fitted to what smooth_curves or series_features gives"
+            )
         return self._curves

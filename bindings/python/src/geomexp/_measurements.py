@@ -1,6 +1,6 @@
 """Raw curves, wide or long, in the form that the library reads."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import c_size_t
 from dataclasses import dataclass
@@ -21,12 +21,12 @@ from ._arrays import (
     without_na,
 )
 from ._frames import frame_of, index_of
-from ._library import function
+from ._library import Handle, call, function
 from ._times import as_numpy_times
 from ._view import View
 
-# The columns of a long table that hold the id, the time and the value.
-Columns = tuple[Hashable, Hashable, Hashable]
+# The columns of a long table that hold the id, the time, and the value or a list of channels.
+Columns = tuple[Hashable, Hashable, Hashable | list[Hashable]]
 LONG_COLUMNS: Columns = ("id", "t", "value")
 
 _EPOCH, _DAY = np.datetime64(0, "D"), np.timedelta64(1, "D")
@@ -50,6 +50,12 @@ def listed(ids: NDArray[Any]) -> list[Any]:
     return (ids.astype(ids.dtype.kind + "8[us]") if is_fine else ids).tolist()
 
 
+def _in_time(t: Array, value: Rows) -> tuple[Array, Array]:
+    known = np.flatnonzero(~np.isnan(value))
+    order = known[np.argsort(t[known], kind="stable")]
+    return t[order], value[order].astype(np.float64)
+
+
 @dataclass(frozen=True, eq=False)
 class Wide:
     """A row of `x` for each curve. Without a grid, the times are the smoother's, or 1 to d."""
@@ -58,11 +64,13 @@ class Wide:
     x: Rows
     grid: Array | None
 
-    def function(self, name: str) -> str:
-        return name + "_grid_data"
+    def add_to(self, series: Handle, name: bytes) -> None:
+        call("series_add_grid", series, name, View(self.x), self.grid)
 
-    def arguments(self) -> tuple[object, ...]:
-        return View(self.x), self.grid
+    def points(self, curve: int, usual_grid: Array) -> tuple[Array, Array]:
+        """Its times and values, in the order of time."""
+        value, t = self.x[curve], usual_grid if self.grid is None else self.grid
+        return _in_time(t if len(t) == len(value) else np.arange(1.0, len(value) + 1), value)
 
     def subset(self, curves: NDArray[np.intp]) -> "Wide":
         return Wide(self.ids[curves], self.x[curves], self.grid)
@@ -77,11 +85,12 @@ class Long:
     t: Array
     value: Array
 
-    def function(self, name: str) -> str:
-        return name + "_long"
+    def add_to(self, series: Handle, name: bytes) -> None:
+        lines = self.curve, self.t, self.value, len(self.curve)
+        call("series_add_long", series, name, *lines, len(self.ids))
 
-    def arguments(self) -> tuple[object, ...]:
-        return self.curve, self.t, self.value, len(self.curve), len(self.ids)
+    def points(self, curve: int, usual_grid: Array) -> tuple[Array, Array]:
+        return _in_time(self.t[self.curve == curve], self.value[self.curve == curve])
 
     def subset(self, curves: NDArray[np.intp]) -> "Long":
         ends = np.cumsum(np.bincount(self.curve, minlength=len(self.ids)))
@@ -92,31 +101,26 @@ class Long:
         return Long(self.ids[curves], curve, self.t[lines], self.value[lines])
 
 
-def _columns_of(table: Any) -> Mapping[Any, Any]:
+def columns_of(table: Any) -> Mapping[Any, Any]:
     if (frame := frame_of(table)) is not None:
         return {column.name: column.to_native() for column in frame.iter_columns()}
     return table if isinstance(table, Mapping) else {}
 
 
-def is_long(table: Any, columns: Columns) -> bool:
-    if (frame := frame_of(table)) is None:
-        return isinstance(table, Mapping)
-    return set(columns) <= set(frame.columns)
-
-
-def read_long(table: Any, columns: Columns) -> Long:
-    """Curves come in the order in which their ids first appear."""
-    found = _columns_of(table)
-    if not all(name in found for name in columns):
-        raise ValueError(f"a long table needs the columns {columns}, not {list(found)}")
-    id_name, t_name, value_name = columns
+def read_long(table: Any, columns: Columns, value_names: Sequence[Any]) -> list[Long]:
+    """A channel for each of `value_names`. Curves come in the order of their ids' first lines."""
+    found, (id_name, t_name, _) = columns_of(table), columns
+    wanted = id_name, t_name, *value_names
+    if not all(isinstance(name, Hashable) and name in found for name in wanted):
+        raise ValueError(f"a long table needs the columns {wanted}, not {list(found)}")
     ids, first, curve = distinct(found[id_name], f"column {id_name!r}", "id")
     t = as_times(found[t_name], f"column {t_name!r}")
-    value = doubles(found[value_name], f"column {value_name!r}")
-    if not curve.shape == t.shape == value.shape:
-        raise ValueError(f"the columns {columns} must be vectors of one length")
+    values = [doubles(found[name], f"column {name!r}") for name in value_names]
+    if not all(curve.shape == t.shape == value.shape for value in values):
+        raise ValueError(f"the columns {wanted} must be vectors of one length")
     order = np.argsort(first)
-    return Long(ids[order], np.argsort(order).astype(np.int32)[curve], t, value)
+    ids, curve = ids[order], np.argsort(order).astype(np.int32)[curve]
+    return [Long(ids, curve, t, value) for value in values]
 
 
 def read_wide(X: Any, grid: Times | None) -> Wide:
@@ -127,13 +131,13 @@ def read_wide(X: Any, grid: Times | None) -> Wide:
 
 
 @contextmanager
-def naming_curves(raw: Wide | Long) -> Iterator[None]:
+def naming_curves(ids: NDArray[Any]) -> Iterator[None]:
     """Adds its id to the library's complaint about one curve."""
     try:
         yield
     except ValueError as failure:
         row, column = c_size_t(), c_size_t()
-        about_one = function("last_error_cell")(row, column) and row.value < len(raw.ids)
+        about_one = function("last_error_cell")(row, column) and row.value < len(ids)
         if not about_one or f"curve {row.value}" not in str(failure):
             raise
-        raise ValueError(f"{failure} (its id is {listed(raw.ids)[row.value]!r})") from None
+        raise ValueError(f"{failure} (its id is {listed(ids)[row.value]!r})") from None

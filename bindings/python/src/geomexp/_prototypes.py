@@ -59,8 +59,7 @@ EMPTY_CLUSTER_FN = CFUNCTYPE(
 _ROWS, _OUT, _LABELS = (DOUBLES, SIZE, SIZE), (DOUBLES, SIZE), (INTS, SIZE)
 _PROGRESS, _GEOMETRY = (PROGRESS_FN, USER), (DOUBLES, DOUBLES)
 _TEXTS, _BYTES_OUT = (POINTER(TEXT), SIZE), (BYTES, SIZE, POINTER(SIZE))
-_LONG = (INTS, DOUBLES, DOUBLES, SIZE, SIZE)
-_SMOOTHING = (c_int32, SIZE, c_double, DOUBLES, SIZE, *_PROGRESS, NEW_HANDLE)
+_LEARNING = (SIZE, *_PROGRESS, NEW_HANDLE)
 
 PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "last_error_cell": (POINTER(SIZE), POINTER(SIZE)),
@@ -151,10 +150,14 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "sweep_k": (HANDLE, HANDLE, SIZES, SIZE, c_int32, SIZE, c_double, *_OUT),
     "suggested_k": (DOUBLES, SIZE, POINTER(SIZE), POINTER(TEXT)),
     # Curves
-    "smoother_from_grid_data": (HANDLE, DOUBLES, *_SMOOTHING),
-    "smoother_from_long": (*_LONG, *_SMOOTHING),
-    "smooth_grid_data": (HANDLE, HANDLE, DOUBLES, SIZE, *_PROGRESS, *_OUT),
-    "smooth_long": (HANDLE, *_LONG, SIZE, *_PROGRESS, *_OUT),
+    "series_new": (NEW_HANDLE,),
+    "series_add_grid": (HANDLE, TEXT, HANDLE, DOUBLES),
+    "series_add_long": (HANDLE, TEXT, INTS, DOUBLES, DOUBLES, SIZE, SIZE),
+    "series_features": (HANDLE, SIZE, TEXT, c_uint64, *_LEARNING),
+    "smoother_from_series": (HANDLE, c_int32, SIZE, c_double, DOUBLES, TEXT, c_double, *_LEARNING),
+    "smoother_apply": (HANDLE, HANDLE, SIZE, *_PROGRESS, *_OUT, *_OUT),
+    "smoother_channel_name": (HANDLE, SIZE, *_BYTES_OUT),
+    "typical_series": (HANDLE, HANDLE, SIZE, *_LABELS),
     "smoother_evaluate": (HANDLE, *_ROWS, DOUBLES, SIZE, c_int32, *_OUT),
     "smoother_result": (HANDLE, TEXT, *_OUT, POINTER(SIZE)),
     "smoother_save": (HANDLE, *_BYTES_OUT),

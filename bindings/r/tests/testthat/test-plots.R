@@ -220,7 +220,7 @@ test_that("smoothed curves are drawn with each centre and the way to its tail", 
   expect_true(has_series(calls, days, evaluate_curves(chicks, days)[50, ]))
   expect_true(has_series(calls, days, evaluate_curves(fit, days)[2, ]))
   expect_true(has_series(drawn(plot(chicks)), days, evaluate_curves(chicks, days)[1, ]))
-  lines <- curves_of(fit, scene_of(fit, NULL), NULL)
+  lines <- curves_of(fit, scene_of(fit, NULL, "curves"), NULL)[[1]]
   expect_true(has_series(calls, days, lines$tails[1, ]))
   expect_equal(cor((lines$tails - lines$bold)[1, ], evaluate_curves(fit, days, "indices")[1, ]), -1)
 })
