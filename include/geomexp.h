@@ -42,6 +42,12 @@
 #define GEOMEXP_OPTION_MATRIX 4
 
 /**
+ * The columns of a description's table: column, cluster, importance, contrast, weight, share, overall_share,
+ * lower, median, upper, overall_lower, overall_median, overall_upper, lower_rank, median_rank and upper_rank.
+ */
+#define GEOMEXP_DESCRIPTION_COLUMNS 16
+
+/**
  * Made by `geomexp_kmeans_new`.
  */
 #define GEOMEXP_METHOD_KMEANS 1
@@ -97,9 +103,15 @@
 #define GEOMEXP_MEASURE_STABILITY 2
 
 /**
- * The columns of a sweep: k, objective, silhouette, stability, index_radius and criterion.
+ * The columns of a sweep: k, objective, silhouette, stability, index_radius, criterion and structure.
  */
-#define GEOMEXP_SWEEP_COLUMNS 6
+#define GEOMEXP_SWEEP_COLUMNS 7
+
+/**
+ * What `geomexp_evidence` writes: has_structure, p_value, leak, reference_leak, mixture_k, stability and
+ * reference_stability.
+ */
+#define GEOMEXP_EVIDENCE_VALUES 7
 
 /**
  * A method and its options. Any number of threads may fit with one at once, but none while
@@ -116,6 +128,11 @@ typedef struct geomexp_clusterer geomexp_clusterer;
  * once, but none while another changes it.
  */
 typedef struct geomexp_data geomexp_data;
+
+/**
+ * Each column of some data within each cluster. It never changes, and refers to nothing else.
+ */
+typedef struct geomexp_description geomexp_description;
 
 /**
  * A kernel. Immutable, so any number of threads may use one. Clusterers and models keep copies,
@@ -402,6 +419,15 @@ geomexp_status geomexp_model_n_radii(const geomexp_model *model, size_t *out);
 geomexp_status geomexp_model_radius_profile(const geomexp_model *model, double *out, size_t len);
 
 /**
+ * Chooses the method. The mixture, which takes the options, meets graphs of neighbours, and the fit is an
+ * ordinary model of the winner. The option `k_min` makes `k` the end of a range, and a `k` of 0 is from 1 to 10.
+ * `geomexp_model_choices` says why the winner won, and the result "candidates" has a row for each: its
+ * code, k, mean adjusted Rand index with the others, share of neighbours in other clusters, and whether it won.
+ */
+geomexp_status geomexp_auto_new(size_t k,
+                                geomexp_clusterer **out);
+
+/**
  * k-means.
  */
 geomexp_status geomexp_kmeans_new(size_t k, geomexp_clusterer **out);
@@ -581,14 +607,22 @@ geomexp_status geomexp_model_advice(const geomexp_model *model,
                                     size_t *size);
 
 /**
- * Writes, as `geomexp_model_advice` does, one text for a mixture: the form of its scatter, and what it made
- * of the columns. The other methods have none.
+ * Writes, as `geomexp_model_advice` does, what the fit chose. After `geomexp_auto_new`, a text says why
+ * its method won. For a mixture, one gives the form of its scatter, and what it made of the columns.
  */
 geomexp_status geomexp_model_choices(const geomexp_model *model,
                                      const char *language,
                                      char *out,
                                      size_t len,
                                      size_t *size);
+
+/**
+ * Writes, as `geomexp_model_column_names` does, a name for each row of the result "candidates".
+ */
+geomexp_status geomexp_model_candidate_names(const geomexp_model *model,
+                                             char *out,
+                                             size_t len,
+                                             size_t *size);
 
 /**
  * `geomexp_smoother_from_grid` on a view, whose weights have no part in it.
@@ -784,6 +818,46 @@ geomexp_status geomexp_data_set_column_names(geomexp_data *data,
  * Frees a view, and none of the arrays. NULL is fine.
  */
 void geomexp_data_free(geomexp_data *data);
+
+/**
+ * Describes a model's clusters in the columns of a view, which need not be those of the fit. `labels` has a cluster
+ * for each row, or -1 for none. If it is NULL, as many rows as the fit had are taken for those, unless they plainly
+ * are not, and any others are predicted. Ids, free text and columns without a value are left out.
+ */
+geomexp_status geomexp_describe(const geomexp_model *model,
+                                const geomexp_data *data,
+                                const int32_t *labels,
+                                geomexp_description **out);
+
+/**
+ * Writes a row of `GEOMEXP_DESCRIPTION_COLUMNS` for each column and cluster, or for a category each column, cluster
+ * and level; and the number of rows to `count`. With `table` NULL, only reports that. NaN stands for what does not apply.
+ *
+ * The data's columns come in the order of their importance: the share of the clusters' entropy that each explains. Contrast
+ * is how far a cluster differs from the others, or 0 if chance could give as much. Weight is that of its rows with a value.
+ * Levels have shares and numbers have quartiles; the ranks say where those lie among all rows, from 0 to 1.
+ */
+geomexp_status geomexp_description_table(const geomexp_description *description,
+                                         double *table,
+                                         size_t len,
+                                         size_t *count);
+
+/**
+ * Writes texts as `geomexp_model_column_names` does. `name` is "column", "type" or "level", with one for each row of the
+ * table, empty if there is none; or "highlights", with a line on what is special about each cluster. `language` is as for
+ * `geomexp_model_advice`.
+ */
+geomexp_status geomexp_description_texts(const geomexp_description *description,
+                                         const char *name,
+                                         const char *language,
+                                         char *out,
+                                         size_t len,
+                                         size_t *size);
+
+/**
+ * Frees a description. NULL is fine.
+ */
+void geomexp_description_free(geomexp_description *description);
 
 /**
  * Writes each row's loss `|t| (|t| + <index, t>) / 2`, where `t = x - center`. `center` and `index`
@@ -1047,9 +1121,9 @@ geomexp_status geomexp_predict_top_data(const geomexp_model *model,
 
 /**
  * Writes n x `width` numbers for the rows of a view. `name` is "losses", "probabilities", "log_density",
- * "filled" or "transform": what `geomexp_predict_losses`, `geomexp_predict_probabilities`,
- * `geomexp_predict_log_density`, `geomexp_fill_missing` or `geomexp_model_transform` gives; or "cells", the
- * model's columns, coded as in its fit. With `out` NULL, only reports the width; otherwise `width` may be NULL.
+ * "typicality", "filled" or "transform", as the functions of those names give; "cells", the model's columns, coded
+ * as in its fit; or "blame": how much less strange a row would be with each cell put right, as shares that add up
+ * to 1, or all 0. With `out` NULL, only reports the width; otherwise `width` may be NULL.
  */
 geomexp_status geomexp_predict_values(const geomexp_model *model,
                                       const geomexp_data *data,
@@ -1203,6 +1277,17 @@ geomexp_status geomexp_predict_log_density(const geomexp_model *model,
                                            size_t d,
                                            double *out,
                                            size_t len);
+
+/**
+ * For each of n rows, the share of ordinary rows that would look stranger to the model. On ordinary rows it is
+ * uniform from 0 to 1, whatever their holes. `geomexp_predict_values` gives the columns to blame.
+ */
+geomexp_status geomexp_predict_typicality(const geomexp_model *model,
+                                          const double *x,
+                                          size_t n,
+                                          size_t d,
+                                          double *out,
+                                          size_t len);
 
 /**
  * Writes the n x d rows with each NaN replaced by that column's mean in the row's cluster; for an
@@ -1558,7 +1643,8 @@ geomexp_status geomexp_stability_data(const geomexp_clusterer *clusterer,
  * Fits each of `count` numbers of clusters in place of the clusterer's own, from its seed, and writes a row
  * of `GEOMEXP_SWEEP_COLUMNS` for each. `measures` is a sum of `GEOMEXP_MEASURE_` codes; `n_fits` and `fraction`
  * are as for `geomexp_stability`. The criterion is the one that a mixture chooses its k by. NaN stands for what
- * was not measured, and fills the row of a k that has too few distinct rows, unless all have.
+ * was not measured, and fills the row of a k that has too few distinct rows, unless all have. Where there is no
+ * criterion and 1 is among `ks`, structure is `geomexp_evidence`'s verdict on the best of the other k, in every row.
  *
  * Where a fit would choose its radius, or its components of curves, every k gets the lower median of the
  * choices, so that the rows compare. The clusterer's progress callback follows the whole sweep.
@@ -1575,7 +1661,8 @@ geomexp_status geomexp_sweep_k(const geomexp_clusterer *clusterer,
 
 /**
  * The k that `count` rows of a sweep favour. `*rule` is static text, and the first of these that they have:
- * the lowest "criterion"; the highest "silhouette"; the highest "stability", of equals the largest k; or the
+ * the lowest "criterion"; k = 1, if the "evidence" shows no structure; the highest "silhouette"; the highest
+ * "stability", of equals the largest k; or the
  * "elbow", where the objective lies furthest below the line between its ends. That needs three values of k:
  * with fewer, the status is `GEOMEXP_ERROR_UNSUPPORTED`.
  */
@@ -1583,6 +1670,25 @@ geomexp_status geomexp_suggested_k(const double *table,
                                    size_t count,
                                    size_t *k,
                                    const char **rule);
+
+/**
+ * How sure the clusters are of a `model` that `clusterer` fitted to `data`. `n_references` tables, at least 19, are
+ * drawn from one population with the data's correlations, skew, ties and holes, and clustered in the same way.
+ *
+ * A leak is the share of rows' near neighbours that lie in another cluster, over the share of all rows that do;
+ * p_value is the chance that a reference leaks as little. has_structure is 1 if that is at most 0.05, or a default
+ * mixture finds more than one distinct cluster. Stabilities come from 10 fits to halves of the rows: the mean
+ * adjusted Rand index between them, and in `cluster_stability` each cluster's mean Jaccard index with the one most
+ * like it. What needs two clusters is NaN for a model of one.
+ */
+geomexp_status geomexp_evidence(const geomexp_clusterer *clusterer,
+                                const geomexp_model *model,
+                                const geomexp_data *data,
+                                size_t n_references,
+                                double *values,
+                                size_t len,
+                                double *cluster_stability,
+                                size_t cluster_len);
 
 /**
  * A view with no channel yet.

@@ -2,7 +2,7 @@
 PYTHON_PACKAGE := bindings/python
 PYTHON_VENV := $(BUILD)/python-venv
 PYTHON_DIST := $(BUILD)/python-dist
-PYTHON_TOOLS := narwhals numpy scikit-learn pandas polars pyarrow pytest build hatchling \
+PYTHON_TOOLS := narwhals numpy scikit-learn pandas polars pyarrow matplotlib pytest build hatchling \
     ruff==0.17.8 mypy==2.5.0
 
 # Packs the library that `make lib` built, so that cargo does not run a second time.

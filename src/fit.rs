@@ -1,5 +1,6 @@
 //! The pipeline, from options and rows to a model: check, transform, hand to the method, describe.
 
+mod auto;
 mod budget;
 mod describe;
 mod input;
@@ -39,6 +40,14 @@ pub fn fit_with(
     weights: Option<&[f64]>,
     worker: Worker,
 ) -> Result<Fitted> {
+    match common.options.chooses_method {
+        true => auto::fit(common, x, weights, worker),
+        false => fit_given(common, x, weights, worker),
+    }
+}
+
+/// By the method that the options name.
+fn fit_given(common: &Common, x: Data, weights: Option<&[f64]>, worker: Worker) -> Result<Fitted> {
     with_algorithm!(common.method, A => fit_by::<A>(common, x, weights, worker))
 }
 
@@ -65,6 +74,7 @@ fn fit_by<A: Algorithm>(
     model.allows_missing = common.allows_missing;
     model.schema = common.options.schema.clone();
     model.count_levels(x, &sample, None, worker)?;
+    model.note_usual_losses(x, &sample, None, worker)?;
     reach::report(input, &mut model, worker)?;
     describe::describe(input, A::IGNORES_UNITS, &mut model, worker)?;
     Ok(model)

@@ -27,6 +27,8 @@ inline OptionType option_type(const std::string &name) {
 // members at once, and its callbacks are then called from all of them.
 class Clusterer {
 public:
+    // Chooses its method; and its k, from 1 to 10, if that is left out.
+    static Clusterer automatic(std::size_t k = 0) { return make(nullptr, geomexp_auto_new, k); }
     static Clusterer kmeans(std::size_t k) { return make(nullptr, geomexp_kmeans_new, k); }
     static Clusterer expectile(std::size_t k) { return make(nullptr, geomexp_expectile_new, k); }
     static Clusterer mixture(std::size_t k) { return make(nullptr, geomexp_mixture_new, k); }
@@ -143,6 +145,15 @@ public:
         return stability(x.weights(weights), n_fits, fraction);
     }
 
+    // How sure the clusters are of a model that this fitted to x.
+    Evidence evidence(const Model &model, const Dataset &x, std::size_t n_references = 19) const {
+        const Callbacks running = callbacks_;
+        double own[GEOMEXP_EVIDENCE_VALUES];
+        auto clusters = detail::values<double>(model.n_clusters(), geomexp_evidence, handle(), model.handle(),
+                                               x.handle().get(), n_references, own, std::size_t{GEOMEXP_EVIDENCE_VALUES});
+        return {own[0] != 0, own[1], own[2], own[3], static_cast<std::size_t>(own[4]), own[5], own[6], std::move(clusters)};
+    }
+
     // Fits each of `ks` in place of this clusterer's own k. suggested_k reads the result.
     std::vector<SweepRow> sweep_k(const Dataset &x, Span<const std::size_t> ks, Measures measures = {}) const {
         const Callbacks running = callbacks_;
@@ -154,7 +165,7 @@ public:
         std::vector<SweepRow> rows;
         for (std::size_t i = 0; i < table.rows(); i++)
             rows.push_back({static_cast<std::size_t>(table(i, 0)), table(i, 1), table(i, 2), table(i, 3),
-                            table(i, 4), table(i, 5)});
+                            table(i, 4), table(i, 5), table(i, 6)});
         return rows;
     }
 

@@ -11,6 +11,7 @@
 
 #include "curves.hpp"
 #include "dataset.hpp"
+#include "description.hpp"
 #include "kernel.hpp"
 #include "results.hpp"
 
@@ -84,8 +85,10 @@ public:
     }
     // A text for each thing that may have spoiled the fit, with its remedy.
     std::vector<std::string> advice() const { return detail::list_texts(geomexp_model_advice, handle(), "c++"); }
-    // For a mixture, one line on its scatter and on what it made of the columns.
+    // A line on why a chosen method won; and for a mixture, one on its scatter and its columns.
     std::vector<std::string> choices() const { return detail::list_texts(geomexp_model_choices, handle(), "c++"); }
+    // For each row of the result "candidates".
+    std::vector<std::string> candidate_names() const { return detail::list_texts(geomexp_model_candidate_names, handle()); }
     // A model of curves has one.
     std::optional<Smoother> smoother() const {
         geomexp_smoother *kept = get<geomexp_smoother *>(geomexp_model_smoother);
@@ -166,6 +169,18 @@ public:
     Matrix transform(const Dataset &x) const { return values(x, "transform"); }
     // x with each NaN replaced by its cluster's mean, or commonest level.
     Matrix fill_missing(const Dataset &x) const { return values(x, "filled"); }
+
+    // For each row, the share of ordinary rows that would look stranger.
+    std::vector<double> typicality(const Dataset &x) const { return values(x, "typicality").values(); }
+    // Each cell's share in what makes its row strange.
+    Matrix blame(const Dataset &x) const { return values(x, "blame"); }
+    // The clusters in any columns of the rows of the fit, or of new rows; or under the labels given.
+    Description describe(const Dataset &x, Span<const std::int32_t> labels = {}) const {
+        if (labels.size()) detail::require_size("the count of labels", labels.size(), x.rows());
+        const auto running = kernel_function_;
+        return detail::read_description(
+            get<geomexp_description *>(geomexp_describe, x.handle().get(), labels.size() ? labels.data() : nullptr));
+    }
 
     // For a mixture.
     Matrix predict_probabilities(const Dataset &x) const { return values(x, "probabilities"); }

@@ -1,4 +1,4 @@
-// Comparing numbers of clusters: see Clusterer::sweep_k.
+// Questions that take many fits: see Clusterer::sweep_k and Clusterer::evidence.
 #ifndef GEOMEXP_SWEEP_HPP
 #define GEOMEXP_SWEEP_HPP
 
@@ -16,15 +16,25 @@ struct Measures {
     double fraction = 0.8;
 };
 
-// NaN stands for what was not measured. The criterion is a mixture's own, and lower is better.
+// NaN stands for what was not measured. The criterion is a mixture's own, and lower is better. Structure is
+// Evidence::has_structure, where k = 1 was tried without a criterion.
 struct SweepRow {
     std::size_t k;
-    double objective, silhouette, stability, index_radius, criterion;
+    double objective, silhouette, stability, index_radius, criterion, structure;
+};
+
+// As geomexp_evidence says.
+struct Evidence {
+    bool has_structure;
+    double p_value, leak, reference_leak;
+    std::size_t mixture_k;
+    double stability, reference_stability;
+    std::vector<double> cluster_stability;
 };
 
 struct Suggestion {
     std::size_t k;
-    // "criterion", "silhouette", "stability" or "elbow".
+    // "criterion", "evidence", "silhouette", "stability" or "elbow".
     std::string rule;
 };
 
@@ -32,7 +42,7 @@ inline Suggestion suggested_k(const std::vector<SweepRow> &rows) {
     std::vector<double> table;
     for (const SweepRow &row : rows)
         table.insert(table.end(), {static_cast<double>(row.k), row.objective, row.silhouette, row.stability,
-                                   row.index_radius, row.criterion});
+                                   row.index_radius, row.criterion, row.structure});
     std::size_t k = 0;
     const char *rule = detail::value<const char *>(geomexp_suggested_k, table.data(), rows.size(), &k);
     return {k, rule};

@@ -16,7 +16,8 @@ use crate::fit::check_agreement;
 use crate::model::Fitted;
 use crate::params::{IndexCallback, IndexCallbacks, Method, Options, Params};
 use crate::select::stability::stability;
-use crate::select::sweep::{Measures, SweepRow, sweep_k};
+use crate::select::suggestion::SweepRow;
+use crate::select::sweep::{Measures, sweep_k};
 
 /// What an index callback is shown, in the caller's coordinates.
 #[non_exhaustive]
@@ -49,6 +50,12 @@ pub struct EmptyClusterState<'a> {
 }
 
 impl Params {
+    /// Chooses the method: the mixture, which takes the options, or a graph of neighbours. `k` may be
+    /// `None`, which is from 1 to 10; [`Self::k_min`] gives any other range.
+    pub fn auto(k: impl Into<Option<usize>>) -> Self {
+        Self(Options::choosing_method(k.into()))
+    }
+
     /// k-means.
     pub fn kmeans(k: usize) -> Self {
         Self(Options::new(Method::KMeans, k, None))

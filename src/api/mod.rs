@@ -2,6 +2,7 @@
 
 mod clusterer;
 mod curves;
+pub(crate) mod explaining;
 mod functions;
 pub(crate) mod judging;
 mod kernel;
@@ -21,5 +22,7 @@ pub use crate::curves::{Remove, Series};
 pub use crate::data::dataset::{Dataset, IntoDataset, Number};
 pub use crate::data::schema::ColumnType;
 pub use crate::data::sparse::SparseIndex;
-pub use crate::select::suggestion::{SuggestedBy, suggested_k};
-pub use crate::select::sweep::{Measures, SweepRow};
+pub use crate::metrics::description::{ColumnSummary, Description, Profile};
+pub use crate::select::evidence::Evidence;
+pub use crate::select::suggestion::{SuggestedBy, SweepRow, suggested_k};
+pub use crate::select::sweep::Measures;

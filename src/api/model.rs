@@ -205,7 +205,7 @@ impl Model {
 
     /// For a mixture, a line on its scatter and on what it made of the columns.
     pub fn choices(&self) -> Option<String> {
-        self.0.choices(Language::named("rust").expect("it is in the table"))
+        self.0.form(Language::named("rust").expect("it is in the table"))
     }
 
     /// Bytes that any platform, any language and any later version can load.

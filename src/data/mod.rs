@@ -4,6 +4,7 @@ pub mod arrays;
 pub mod bytes;
 pub mod checks;
 pub mod dataset;
+pub mod excerpt;
 pub mod holes;
 pub mod moments;
 pub mod names;

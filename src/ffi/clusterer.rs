@@ -50,6 +50,20 @@ unsafe fn change(
     guard(|| edit(unsafe { &mut handle_mut("clusterer", clusterer)?.0 }))
 }
 
+/// Chooses the method. The mixture, which takes the options, meets graphs of neighbours, and the fit is an
+/// ordinary model of the winner. The option `k_min` makes `k` the end of a range, and a `k` of 0 is from 1 to 10.
+/// `geomexp_model_choices` says why the winner won, and the result "candidates" has a row for each: its
+/// code, k, mean adjusted Rand index with the others, share of neighbours in other clusters, and whether it won.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_auto_new(
+    k: usize,
+    out: *mut *mut geomexp_clusterer,
+) -> geomexp_status {
+    let options = || Options::choosing_method(Some(k).filter(|&k| k > 0)).map(geomexp_clusterer);
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe { create(out, options) })
+}
+
 /// k-means.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_kmeans_new(

@@ -118,8 +118,8 @@ pub unsafe extern "C" fn geomexp_model_advice(
     })
 }
 
-/// Writes, as `geomexp_model_advice` does, one text for a mixture: the form of its scatter, and what it made
-/// of the columns. The other methods have none.
+/// Writes, as `geomexp_model_advice` does, what the fit chose. After `geomexp_auto_new`, a text says why
+/// its method won. For a mixture, one gives the form of its scatter, and what it made of the columns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_model_choices(
     model: *const geomexp_model,
@@ -131,6 +131,18 @@ pub unsafe extern "C" fn geomexp_model_choices(
     // SAFETY: the caller keeps the header's rules for pointers.
     guard(|| unsafe {
         let language = Language::named(&text("language", language)?)?;
-        write_texts(handle("model", model)?.0.choices(language).as_slice(), out, len, size)
+        write_texts(&handle("model", model)?.0.choices(language), out, len, size)
     })
+}
+
+/// Writes, as `geomexp_model_column_names` does, a name for each row of the result "candidates".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_model_candidate_names(
+    model: *const geomexp_model,
+    out: *mut c_char,
+    len: usize,
+    size: *mut usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe { write_texts(&handle("model", model)?.0.candidate_names(), out, len, size) })
 }

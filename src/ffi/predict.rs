@@ -21,7 +21,7 @@ struct Query {
     answer: fn(&Fitted, NewRows, Worker) -> Result<Vec<f64>>,
 }
 
-static QUERIES: [Query; 6] = [
+static QUERIES: [Query; 8] = [
     Query {
         name: "cells",
         width: |model| model.d,
@@ -30,6 +30,8 @@ static QUERIES: [Query; 6] = [
             Ok(new.x.to_matrix()?.values)
         },
     },
+    Query { name: "typicality", width: |_| 1, answer: Fitted::typicality },
+    Query { name: "blame", width: |model| model.d, answer: Fitted::blame },
     Query { name: "losses", width: Fitted::k, answer: Fitted::losses },
     Query {
         name: "probabilities",
@@ -126,9 +128,9 @@ pub unsafe extern "C" fn geomexp_predict_top_data(
 }
 
 /// Writes n x `width` numbers for the rows of a view. `name` is "losses", "probabilities", "log_density",
-/// "filled" or "transform": what `geomexp_predict_losses`, `geomexp_predict_probabilities`,
-/// `geomexp_predict_log_density`, `geomexp_fill_missing` or `geomexp_model_transform` gives; or "cells", the
-/// model's columns, coded as in its fit. With `out` NULL, only reports the width; otherwise `width` may be NULL.
+/// "typicality", "filled" or "transform", as the functions of those names give; "cells", the model's columns, coded
+/// as in its fit; or "blame": how much less strange a row would be with each cell put right, as shares that add up
+/// to 1, or all 0. With `out` NULL, only reports the width; otherwise `width` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_predict_values(
     model: *const geomexp_model,

@@ -110,6 +110,16 @@ pub unsafe extern "C" fn geomexp_predict_log_density(
     unsafe { values(model, &row_major(x, n, d), "log_density", (out, len)) }
 }
 
+/// For each of n rows, the share of ordinary rows that would look stranger to the model. On ordinary rows it is
+/// uniform from 0 to 1, whatever their holes. `geomexp_predict_values` gives the columns to blame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn geomexp_predict_typicality(
+    model: *const geomexp_model, x: *const f64, n: usize, d: usize, out: *mut f64, len: usize,
+) -> geomexp_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe { values(model, &row_major(x, n, d), "typicality", (out, len)) }
+}
+
 /// Writes the n x d rows with each NaN replaced by that column's mean in the row's cluster; for an
 /// outlier, in its cheapest one. The model must have been fitted with `missing` set to `allow`.
 #[unsafe(no_mangle)]

@@ -57,6 +57,10 @@ fn table(common: &Common, x: Data, d: usize, sample: &Sample, threads: usize) ->
     // Sparse rows are mapped by a factor for each.
     let (is_sparse, row) = x.sparse().map_or((false, d), |_| (true, 8));
     let columns = |count: usize| 8.0 * n as f64 * count as f64;
+    if let Some(view) = &common.options.view {
+        let mapped = view.0.iter().map(|step| columns(step.width())).sum::<f64>();
+        return mapped + moments::bytes(x, d, common.k);
+    }
     let scaling = match common.scale {
         Scale::None => 0.0,
         Scale::Tfidf => columns(row) + matrix_bytes(2, d),

@@ -44,6 +44,7 @@ pub fn describe(
 
     // A caller who has scaled or weighed the columns has had their say.
     let raw = transforms.find::<Scaling>().is_none() && transforms.find::<Geometry>().is_none();
+    let raw = raw && input.common.options.view.is_none();
     let raw = raw && !ignores_units && input.common.smoother.is_none();
     let raw = raw && input.common.encoded().is_none();
     // Standardising is no remedy for directions, nor for sparse rows.

@@ -69,10 +69,11 @@ pub fn check_values<'a>(
 ) -> Result<Input<'a>> {
     worker.report()?;
     let limit = largest_allowed(common.kernel);
+    let may_be_empty = common.method == Method::Mixture || common.options.view.is_some();
     let (largest, holes) = match x {
         Data::Sparse(x) => (check_sparse_values(x, limit, worker)?, false),
         _ => with_rows!(x, x => match common.allows_missing {
-        true => holes::check_table(x, limit, common.method == Method::Mixture, &sample, worker)?,
+        true => holes::check_table(x, limit, may_be_empty, &sample, worker)?,
         false => (check_within("x", x, limit, worker)?, false),
         }),
     };

@@ -2,9 +2,10 @@
 
 use super::low_rank;
 use crate::data::checks::check_scale;
-use crate::data::holes::largest_value;
+use crate::data::holes::{has_holes, largest_value};
+use crate::data::sample::Sample;
 use crate::error::Result;
-use crate::exec::Worker;
+use crate::exec::{Worker, memory};
 use crate::kernel::{Kernel, bandwidth, gram};
 use crate::methods::{Input, Prepared};
 use crate::numeric::linalg::{Data, Doubles};
@@ -28,6 +29,53 @@ pub fn transform<'a, 'w>(
     curves: Option<Curves>,
     worker: Worker<'w>,
 ) -> Result<(Prepared<'a>, Worker<'w>)> {
+    let common = input.common;
+    let (mut transforms, x) = match &common.options.view {
+        Some(view) => (view.clone(), view.apply(input.x, worker)?),
+        None => coordinates(input, curves, worker)?,
+    };
+    let Some(kernel) = common.kernel else {
+        return Ok((Prepared { transforms, x, kernel: None }, worker));
+    };
+    if let Some(request) = common.neighbors() {
+        let learning = worker.stage(0.0, neighbors::SHARE_OF_FIT);
+        let whole = whole_rows(input, learning)?;
+        let weights = whole.as_deref().or(input.sample.weights);
+        let sample = if whole.is_some() {
+            Sample::new(input.sample.n, weights, learning)?
+        } else {
+            input.sample
+        };
+        let learned = Neighbors::fit(x.data(), &sample, request, learning)?;
+        let x = transforms.push(learned, x, learning)?;
+        let rest = worker.stage(neighbors::SHARE_OF_FIT, 1.0);
+        return Ok((Prepared { transforms, x, kernel: None }, rest));
+    }
+    let prepared =
+        with_kernel(input, kernel, transforms, x.into_doubles()?, worker.stage(0.0, KERNEL_SHARE))?;
+    Ok((prepared, worker.stage(KERNEL_SHARE, 1.0)))
+}
+
+/// Weights that keep a view's filled rows out of its graph, where they would bridge gaps; if most are whole.
+fn whole_rows(input: &Input, worker: Worker) -> Result<Option<Vec<f64>>> {
+    if !input.holes || input.common.options.view.is_none() {
+        return Ok(None);
+    }
+    let mut weights = memory::zeroed(input.sample.n)?;
+    for (i, weight) in weights.iter_mut().enumerate() {
+        *weight = if has_holes(input.x.slice(i..i + 1)) { 0.0 } else { input.sample.weight(i) };
+    }
+    let mut total = [weights.iter().sum()];
+    worker.sum(&mut total)?;
+    Ok((2.0 * total[0] > input.sample.total_weight).then_some(weights))
+}
+
+/// The transforms before any kernel's, and the rows after them.
+pub fn coordinates<'a>(
+    input: &Input<'a>,
+    curves: Option<Curves>,
+    worker: Worker,
+) -> Result<(Transforms, Mapped<'a>)> {
     let (common, d) = (input.common, input.x.shape().1);
     let (mut transforms, mut x) = (Transforms::default(), Mapped::Borrowed(input.x));
     let scaling = match common.scale {
@@ -79,19 +127,7 @@ pub fn transform<'a, 'w>(
             x = to_unit_length(&mut transforms, x, worker)?;
         }
     }
-    let Some(kernel) = common.kernel else {
-        return Ok((Prepared { transforms, x, kernel: None }, worker));
-    };
-    if let Some(request) = common.neighbors() {
-        let learning = worker.stage(0.0, neighbors::SHARE_OF_FIT);
-        let learned = Neighbors::fit(x.data(), &input.sample, request, learning)?;
-        let x = transforms.push(learned, x, learning)?;
-        let rest = worker.stage(neighbors::SHARE_OF_FIT, 1.0);
-        return Ok((Prepared { transforms, x, kernel: None }, rest));
-    }
-    let prepared =
-        with_kernel(input, kernel, transforms, x.into_doubles()?, worker.stage(0.0, KERNEL_SHARE))?;
-    Ok((prepared, worker.stage(KERNEL_SHARE, 1.0)))
+    Ok((transforms, x))
 }
 
 /// Unless the latest transform has left the rows so.

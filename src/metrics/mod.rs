@@ -1,6 +1,8 @@
 //! Judging a partition: by its shape.
 
+pub mod description;
 mod distances;
+pub mod leak;
 pub mod loss;
 pub mod own_rows;
 pub mod pairwise;
@@ -8,3 +10,4 @@ pub mod score;
 pub mod separation;
 pub mod tails;
 pub mod typical;
+mod typicality;

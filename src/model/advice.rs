@@ -6,7 +6,7 @@ use crate::error::{Result, fault, quoted};
 /// How one language counts columns and spells the remedies.
 pub struct Language {
     name: &'static str,
-    first_column: usize,
+    pub first_column: usize,
     scale: &'static str,
     median_width: &'static str,
     neighbors: &'static str,

@@ -8,8 +8,12 @@ use crate::params::Scatter;
 const MOST_NAMED: usize = 5;
 
 impl Fitted {
-    /// A line for a mixture, and nothing for the other methods.
-    pub fn choices(&self, language: &Language) -> Option<String> {
+    /// A line if the fit chose its method, and one for a mixture.
+    pub fn choices(&self, language: &Language) -> Vec<String> {
+        self.verdict().into_iter().chain(self.form(language)).collect()
+    }
+
+    pub fn form(&self, language: &Language) -> Option<String> {
         let scatter = match Scatter::FORMS.get(self.number("scatter_form")? as usize)? {
             Scatter::Full => "a full scatter for each cluster",
             Scatter::Diagonal => "a diagonal scatter for each cluster",

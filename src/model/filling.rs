@@ -47,7 +47,7 @@ impl Fitted {
 
     /// The clusters' means. One that has no value in a column takes the mean of the others', and
     /// if only outliers have one, its centre.
-    fn fillers(&self) -> Result<Matrix> {
+    pub fn fillers(&self) -> Result<Matrix> {
         let means = self.outcome.stored.get("cluster_means");
         let means = means.ok_or_else(|| fault!(Unsupported, "this model has no cluster_means"))?;
         let mut fillers = Matrix { values: means.values.clone(), n: self.k(), d: self.d };

@@ -15,6 +15,8 @@ pub mod predictor;
 mod preparation;
 pub mod results;
 pub mod serving;
+pub mod usual;
+pub mod verdict;
 
 use std::any::Any;
 use std::sync::Arc;

@@ -14,6 +14,7 @@ use crate::numeric::linalg::{Data, Doubles, Matrix, needs_dense, spans, with_row
 use crate::params::Method;
 use crate::transform::components::Components;
 use crate::transform::curves::Curves;
+use crate::transform::lens::Lens;
 
 /// Values of transformed rows, or of residuals, that stay in cache.
 const TILE_VALUES: usize = 1 << 16;
@@ -144,6 +145,10 @@ impl Fitted {
         )
     }
 
+    fn takes_empty_rows(&self) -> bool {
+        self.method == Method::Mixture || self.transforms.find::<Lens>().is_some()
+    }
+
     /// Checks that the model can take these values, and returns the largest size.
     pub fn check_values(&self, x: Data, worker: Worker) -> Result<f64> {
         let limit = largest_allowed(self.kernel());
@@ -155,7 +160,7 @@ impl Fitted {
             return check_sparse_values(x, limit, worker);
         }
         let (largest, holes) = with_rows!(x, x => match self.allows_missing {
-            true => holes::check_rows(x, limit, self.method == Method::Mixture, worker)?,
+            true => holes::check_rows(x, limit, self.takes_empty_rows(), worker)?,
             false => (check_within("x", x, limit, worker)?, false),
         });
         require!(

@@ -123,6 +123,10 @@ pub static TABLE: &[Spec] = &[
     result(c"icl", Real, c"", Stored),
     result(c"k_profile", Real, c"mm", Stored),
     result(c"uncertainty", Real, c"n", Stored),
+    result(c"usual_losses", Real, c"m", Stored),
+    result(c"usual_rows", Count, c"", Stored),
+    result(c"candidates", Real, c"mm", Stored),
+    result(c"choice_reason", Count, c"", Stored),
     result(c"row_log_densities", Real, c"n", Stored),
 ];
 

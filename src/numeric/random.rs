@@ -21,6 +21,8 @@ pub enum Purpose {
     Draw,
     Sampling,
     Series,
+    Excerpt,
+    Reference,
 }
 
 pub fn stream(seed: u64, purpose: Purpose, number: u64) -> Random {

@@ -229,7 +229,7 @@ fn check_table_options(common: &Common) -> Result<()> {
         "option metric must be \"euclidean\" with a smoother, which sets the geometry"
     );
     require!(
-        !allows_missing || kernel.is_none() || n_components > 0,
+        !allows_missing || kernel.is_none() || n_components > 0 || common.options.view.is_some(),
         Option,
         "option missing cannot be \"allow\" with a kernel, which needs whole rows; set n_components too, whose scores are whole"
     );

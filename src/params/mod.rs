@@ -4,6 +4,7 @@ mod builder;
 mod callbacks;
 mod common;
 mod curves;
+mod derived;
 mod kinds;
 mod method;
 mod mixture;

@@ -13,6 +13,7 @@ use crate::error::{Result, fault, quoted, require};
 use crate::exec::{Progress, Ranks, memory};
 use crate::kernel::Kernel;
 use crate::numeric::linalg::Rows;
+use crate::transform::Transforms;
 
 #[derive(Clone)]
 pub struct Options {
@@ -23,6 +24,10 @@ pub struct Options {
     pub smoother: Option<Arc<Smoother>>,
     /// Present once the rows are known, if their columns have types.
     pub schema: Option<Arc<Schema>>,
+    /// Whether the mixture that these describe is one candidate among others.
+    pub chooses_method: bool,
+    /// Transforms that were learned beforehand, in place of all those before a kernel's.
+    pub view: Option<Transforms>,
     /// What the caller has set, in the order of the table.
     values: Vec<Option<Value>>,
     pub(super) init_rows: Option<Vec<usize>>,
@@ -65,6 +70,8 @@ impl Options {
             kernel,
             smoother: None,
             schema: None,
+            chooses_method: false,
+            view: None,
             values,
             init_rows: None,
             index_callbacks: None,
@@ -86,6 +93,13 @@ impl Options {
         );
         self.values[at] = Some(TABLE[at].kind.check(name, given, self.k)?);
         Ok(())
+    }
+
+    /// Takes these options as `other` has them, set or not.
+    pub(super) fn copy_values(&mut self, other: &Self, names: &[&str]) {
+        for (at, _) in TABLE.iter().enumerate().filter(|own| names.contains(&own.1.name)) {
+            self.values[at].clone_from(&other.values[at]);
+        }
     }
 
     /// Checks the count before `rows` is asked for that many.
@@ -141,7 +155,7 @@ impl Options {
         let digest = |bytes: &[u8]| f64::from(crc32fast::hash(bytes));
         let described = |value: &dyn std::fmt::Debug| digest(format!("{value:?}").as_bytes());
         let mut prints = vec![
-            ("the method", described(&self.method)),
+            ("the method", described(&(self.method, self.chooses_method))),
             ("k", self.k as f64),
             ("the kernel", described(&self.kernel.as_ref().map(Kernel::describe))),
             ("the smoother", described(&self.smoother.as_ref().map(|own| own.to_bytes().ok()))),

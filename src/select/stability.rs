@@ -1,5 +1,7 @@
 //! How far fits to subsamples agree.
 
+use std::collections::BTreeMap;
+
 use rand::RngExt;
 
 use crate::data::sample::Sample;
@@ -46,42 +48,99 @@ pub fn stability(
     let settings = clusterer.settings()?;
     let team = Team::new(settings.n_threads, clusterer.progress.clone(), None);
     let worker = team.caller();
-    let sample = Sample::new(x.shape().0, weights, worker)?;
-    let available = (0..x.shape().0).filter(|&i| sample.weight(i) > 0.0).count();
-    let (size, k) = ((fraction * available as f64).round() as usize, settings.k);
-    require!(size >= k, TooFewRows, "k is {k}, but a fraction {fraction} of x is only {size} rows");
-
-    let mut classes = memory::zeroed::<u32>(n_fits.saturating_mul(x.shape().0))?;
-    let mut subsamples = Subsamples { x, sample, representatives: None };
-    for (number, classes) in classes.chunks_mut(x.shape().0).enumerate() {
-        let random = &mut stream(settings.seed, Purpose::Subsample, number as u64);
-        let mut kept = subsample(&sample, size, available, random)?;
-        let settings = Common { seed: random.random(), ..settings };
-        let stage =
-            worker.stage(number as f64 / n_fits as f64, (number + 1) as f64 / n_fits as f64);
-        let model = subsamples.fit(&settings, &mut kept, stage)?;
-        for ((out, &label), weight) in classes.iter_mut().zip(&model.outcome.labels).zip(kept) {
-            if weight > 0.0 {
-                *out = if (label as usize) < k { label + FIRST_CLUSTER } else { OUTLIER };
-            }
-        }
-    }
-
-    let (mut total, mut pairs) = (0.0, 0);
-    for (number, a) in classes.chunks(x.shape().0).enumerate() {
-        for b in classes.chunks(x.shape().0).take(number) {
-            worker.check()?;
-            let table = shared(a, b, k + FIRST_CLUSTER as usize)?;
-            if table.n > 1 {
-                total += table.adjusted_rand_index();
-                pairs += 1;
-            }
-        }
-    }
-    require!(pairs > 0, TooFewRows, "no two subsamples share 2 rows; raise fraction");
+    let agreement =
+        Refits::new(&settings, x, weights, (n_fits, fraction), worker)?.agreement(worker)?;
     worker.advance(1.0);
     worker.report()?;
-    Ok(total / f64::from(pairs))
+    Ok(agreement)
+}
+
+/// Each row's class in each of some fits to subsamples.
+pub struct Refits {
+    classes: Vec<u32>,
+    n: usize,
+    k: usize,
+}
+
+impl Refits {
+    pub fn new(
+        settings: &Common,
+        x: Data,
+        weights: Option<&[f64]>,
+        (n_fits, fraction): (usize, f64),
+        worker: Worker,
+    ) -> Result<Self> {
+        let n = x.shape().0;
+        let sample = Sample::new(n, weights, worker)?;
+        let available = (0..n).filter(|&i| sample.weight(i) > 0.0).count();
+        let (size, k) = ((fraction * available as f64).round() as usize, settings.k);
+        require!(
+            size >= k,
+            TooFewRows,
+            "k is {k}, but a fraction {fraction} of x is only {size} rows"
+        );
+
+        let mut classes = memory::zeroed::<u32>(n_fits.saturating_mul(n))?;
+        let mut subsamples = Subsamples { x, sample, representatives: None };
+        for (number, classes) in classes.chunks_mut(n).enumerate() {
+            let random = &mut stream(settings.seed, Purpose::Subsample, number as u64);
+            let mut kept = subsample(&sample, size, available, random)?;
+            let settings = Common { seed: random.random(), ..*settings };
+            let stage =
+                worker.stage(number as f64 / n_fits as f64, (number + 1) as f64 / n_fits as f64);
+            let model = subsamples.fit(&settings, &mut kept, stage)?;
+            for ((out, &label), weight) in classes.iter_mut().zip(&model.outcome.labels).zip(kept) {
+                if weight > 0.0 {
+                    *out = if (label as usize) < k { label + FIRST_CLUSTER } else { OUTLIER };
+                }
+            }
+        }
+        Ok(Self { classes, n, k })
+    }
+
+    pub fn agreement(&self, worker: Worker) -> Result<f64> {
+        let (mut total, mut pairs) = (0.0, 0);
+        for (number, a) in self.classes.chunks(self.n).enumerate() {
+            for b in self.classes.chunks(self.n).take(number) {
+                worker.check()?;
+                let table = shared(a, b, self.k + FIRST_CLUSTER as usize)?;
+                if table.n > 1 {
+                    total += table.adjusted_rand_index();
+                    pairs += 1;
+                }
+            }
+        }
+        require!(pairs > 0, TooFewRows, "no two subsamples share 2 rows; raise fraction");
+        Ok(total / f64::from(pairs))
+    }
+
+    /// For each of k clusters with these `labels`, its mean Jaccard index with the one most like it:
+    /// Hennig (2007), "Cluster-wise assessment of cluster stability".
+    pub fn recovery(&self, labels: &[u32]) -> Vec<f64> {
+        let mut sums = vec![(0.0, 0.0); self.k];
+        for classes in self.classes.chunks(self.n) {
+            let (mut both, mut own, mut found) =
+                (BTreeMap::new(), vec![0.0; self.k], vec![0.0; self.k]);
+            for (&label, &class) in labels.iter().zip(classes).filter(|pair| *pair.1 != LEFT_OUT) {
+                let pair = (label as usize, class.wrapping_sub(FIRST_CLUSTER) as usize);
+                own.get_mut(pair.0)
+                    .into_iter()
+                    .chain(found.get_mut(pair.1))
+                    .for_each(|size| *size += 1.0);
+                if pair.0.max(pair.1) < self.k {
+                    *both.entry(pair).or_insert(0.0) += 1.0;
+                }
+            }
+            let mut best = vec![0.0_f64; self.k];
+            for ((a, b), rows) in both {
+                best[a] = best[a].max(rows / (own[a] + found[b] - rows));
+            }
+            for (j, sum) in sums.iter_mut().enumerate().filter(|&(j, _)| own[j] > 0.0) {
+                *sum = (sum.0 + best[j], sum.1 + 1.0);
+            }
+        }
+        sums.into_iter().map(|(sum, fits)| sum / fits).collect()
+    }
 }
 
 struct Subsamples<'a> {

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use super::evidence::Question;
 use super::stability::{check_plan, stability};
+use super::suggestion::{SweepRow, suggested_k};
 use crate::error::{ErrorKind, Result, require, unless_too_few};
 use crate::exec::{Progress, Team};
 use crate::fit::fit;
 use crate::metrics::separation::silhouette;
 use crate::model::Fitted;
-use crate::numeric::linalg::Data;
+use crate::numeric::linalg::{Data, Doubles};
 use crate::params::{Given, Method, Options};
 
 /// What a sweep measures beside each fit's objective. By default that is both, with 10 fits to
@@ -45,25 +47,6 @@ impl Measures {
     }
 }
 
-/// What a sweep found at one k. NaN stands for what was not measured.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SweepRow {
-    /// The number of clusters.
-    pub k: usize,
-    /// The fit's objective.
-    pub objective: f64,
-    /// The weighted mean silhouette, by the fit's own distances; for a mixture, by those of the
-    /// fit that its criterion favours.
-    pub silhouette: f64,
-    /// The mean adjusted Rand index between fits to subsamples.
-    pub stability: f64,
-    /// The radius that all the fits share.
-    pub index_radius: f64,
-    /// What a mixture chooses its own k by. Lower is better.
-    pub criterion: f64,
-}
-
 /// A row for each of `ks`, all from the clusterer's seed. A k that `x` has too few distinct rows
 /// for gets NaN, unless all do.
 pub fn sweep_k(
@@ -88,7 +71,7 @@ pub fn sweep_k(
         [true, choice.is_some(), measures.silhouette, measures.stability.is_some()];
     let has_criterion = clusterer.method == Method::Mixture;
     let count = ks.len() * steps_for_each.into_iter().filter(|&taken| taken).count()
-        + usize::from(has_criterion);
+        + usize::from(has_criterion || ks.contains(&1));
     let mut sweep = Sweep { x, weights, report: clusterer.progress.clone(), count, done: 0 };
 
     if let Some(choice) = choice {
@@ -124,6 +107,9 @@ pub fn sweep_k(
     }
     for own in favoured.and_then(|model| model.numbers("k_profile")).unwrap_or_default().chunks(5) {
         rows.iter_mut().filter(|row| row.k as f64 == own[0]).for_each(|row| row.criterion = own[4]);
+    }
+    if !has_criterion && ks.contains(&1) {
+        sweep.weigh_one_cluster(&mut rows, &plans)?;
     }
     let team = Team::new(1, sweep.report, None);
     team.caller().advance(1.0);
@@ -185,6 +171,27 @@ impl Sweep<'_> {
         fit(options, self.x, self.weights, None)
     }
 
+    /// No silhouette or stability speaks for one cluster, so the best of the other k meets references.
+    fn weigh_one_cluster(&mut self, rows: &mut [SweepRow], plans: &[Options]) -> Result<()> {
+        let is_parted = |row: &SweepRow| row.k > 1 && !row.objective.is_nan();
+        let best = suggested_k(rows).ok().map(|suggestion| suggestion.0).filter(|&k| k > 1);
+        let best = best.or(rows.iter().copied().filter(is_parted).map(|row| row.k).min());
+        let Some(options) = plans.iter().find(|options| Some(options.k) == best) else {
+            return Ok(());
+        };
+        if self.x.sparse().is_some() {
+            return Ok(());
+        }
+        let x = Doubles::new(self.x)?;
+        let question = Question { options, x: x.rows(), weights: self.weights };
+        if question.has_columns() {
+            let team = Team::new(options.n_threads(), self.next_step(), None);
+            let structure = question.has_structure(options.k, team.caller())?;
+            rows.iter_mut().for_each(|row| row.structure = structure.into());
+        }
+        Ok(())
+    }
+
     /// A mixture's distances depend on its clusters, so every k takes those of the `favoured` fit.
     fn row(
         &mut self,
@@ -202,6 +209,7 @@ impl Sweep<'_> {
             stability: f64::NAN,
             index_radius: number("index_radius"),
             criterion: f64::NAN,
+            structure: f64::NAN,
         };
         if measures.silhouette {
             let team = Team::new(options.n_threads(), self.next_step(), None);

@@ -24,13 +24,14 @@ use crate::data::sample::Sample;
 use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::kernel::Kernel;
-use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, with_rows};
+use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, spans, with_rows};
 use crate::numeric::random::{Purpose, stream};
 use crate::transform::{Loading, Transform};
 use anchors::Anchors;
 use eigen::Laplacian;
 use embedding::{Candidate, EXTRA_EIGENVALUES, Embedding, normalize};
-use index::Index;
+pub use index::Index;
+use nearest::Neighbor;
 
 /// Of a fit's progress, what comes before the search.
 pub const SHARE_OF_FIT: f64 = 0.8;
@@ -48,6 +49,10 @@ const MOST_CLUSTERS: usize = 200;
 /// The anchors that a row takes its coordinates from: enough to outvote a stray one.
 const INTERPOLATED: usize = 5;
 
+pub fn usual_anchors(d: usize) -> usize {
+    if d <= FEW_COLUMNS { DEFAULT_ANCHORS } else { DEFAULT_WIDE_ANCHORS }
+}
+
 /// What a fit of the kernel is asked for. A count of 0 takes the default.
 #[derive(Clone, Copy)]
 pub struct Request {
@@ -59,9 +64,8 @@ pub struct Request {
 
 impl Request {
     fn most_anchors(self, d: usize) -> usize {
-        let usual = if d <= FEW_COLUMNS { DEFAULT_ANCHORS } else { DEFAULT_WIDE_ANCHORS };
         match self.n_anchors {
-            0 => usual.max(DEFAULT_ANCHORS_PER_CLUSTER * self.k),
+            0 => usual_anchors(d).max(DEFAULT_ANCHORS_PER_CLUSTER * self.k),
             given => given,
         }
     }
@@ -153,6 +157,27 @@ impl Neighbors {
         );
         let embedding = Embedding { coordinates, eigenvalues, n_pieces: n_pieces as usize };
         Ok(Self::new(Index::new(anchors.rows())?, anchors, embedding, n_neighbors as usize))
+    }
+
+    /// Writes what `read` makes of each row's number and its `count` nearest anchors, or all there are.
+    pub fn for_nearest<T: Send>(
+        &self,
+        x: Rows,
+        count: usize,
+        out: &mut [T],
+        worker: Worker,
+        read: impl Fn(usize, &[Neighbor]) -> T + Sync,
+    ) -> Result<()> {
+        const TILE: usize = 256;
+        worker.for_each(
+            self.work(x.n),
+            spans(0..x.n, TILE).zip(out.chunks_mut(TILE)),
+            |_, (rows, out)| {
+                self.index.search(x.slice(rows.clone()), count.min(self.anchors.n), |i, nearest| {
+                    out[i] = read(rows.start + i, nearest);
+                })
+            },
+        )
     }
 
     fn new(index: Index, anchors: Matrix, embedding: Embedding, n_neighbors: usize) -> Self {

@@ -18,6 +18,7 @@ use crate::transform::curves::Curves;
 use crate::transform::encoding::Encoding;
 use crate::transform::geometry::Geometry;
 use crate::transform::landmarks::Landmarks;
+use crate::transform::lens::Lens;
 use crate::transform::linear_landmarks::LinearLandmarks;
 use crate::transform::scaling::Scaling;
 use crate::transform::unit_length::UnitLength;
@@ -162,6 +163,7 @@ fn read_transform(
         UnitLength::TAG => Arc::new(UnitLength::load(reader, loading)?),
         _ if Curves::TAGS.contains(&tag) => Arc::new(Curves::load(tag, reader, loading)?),
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
+        Lens::TAG => Arc::new(Lens::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
         Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),
         LinearLandmarks::TAG => Arc::new(LinearLandmarks::load(reader, loading)?),

@@ -7,6 +7,7 @@ pub mod curves;
 pub mod encoding;
 pub mod geometry;
 pub mod landmarks;
+pub mod lens;
 pub mod linear_landmarks;
 pub mod scaling;
 pub mod unit_length;

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod auto;
 mod brute_force;
 mod callbacks;
 mod curve_clusters;

@@ -55,9 +55,8 @@ fn a_k_beyond_the_distinct_rows_is_left_unmeasured() {
     let x = Array2::from_shape_fn((40, 2), |(i, _)| (i % 2) as f64);
     for (name, params) in every_method() {
         let rows = sweep(params, &x, Measures::default());
-        // To a mixture, these columns are one flip of a coin.
-        let expected = if name == "the mixture" { 1 } else { 2 };
-        assert_eq!(suggested_k(&rows).unwrap().0, expected, "{name}: {rows:#?}");
+        // These columns are one flip of a coin, which is one population.
+        assert_eq!(suggested_k(&rows).unwrap().0, 1, "{name}: {rows:#?}");
         assert!(rows[1].objective.is_finite(), "{name}: {rows:#?}");
         assert!(rows[2..].iter().all(|row| row.objective.is_nan()), "{name}: {rows:#?}");
     }

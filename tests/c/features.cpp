@@ -64,8 +64,34 @@ static void sweep() {
     const auto rows = Clusterer::kmeans(1).sweep_k(Dataset(floats(x)).weights({2, 2, 2, 2}), {1, 2, 3});
     CHECK(rows.size() == 3 && rows[1].k == 2 && std::isnan(rows[0].silhouette) && rows[1].stability == 1);
     CLOSE(rows[1].objective, 8);
-    const Suggestion elbow = suggested_k(Clusterer::kmeans(1).sweep_k(x, {1, 2, 3, 4}, {false, false}));
+    // Four rows cannot show more than one population does.
+    auto fits = Clusterer::kmeans(1).sweep_k(x, {1, 2, 3, 4}, {false, false});
+    CHECK(fits[3].structure == 0 && suggested_k(fits).k == 1 && suggested_k(fits).rule == "evidence");
+    fits[0].structure = NAN;
+    const Suggestion elbow = suggested_k(fits);
     CHECK(elbow.k == 2 && elbow.rule == "elbow");
+}
+
+static void chosen_and_explained() {
+    std::vector<double> cells;
+    for (int i = 0; i < 120; i++) cells.insert(cells.end(), {sin(i), 20 * (i % 2) + cos(3 * i)});
+    const Dataset x = Dataset(Matrix(cells, 120, 2)).column_names({"noise", "side"});
+    const Clusterer clusterer = Clusterer::automatic(2);
+    const Model model = clusterer.fit(x);
+    CHECK(model.method() == Method::mixture && model.candidate_names()[0] == "mixture");
+    CHECK(model.choices()[0].find("Chose the mixture") == 0);
+
+    const Description description = model.describe(x);
+    const Profile &first = description.profiles[0];
+    CHECK(description.profiles.size() == 4 && first.name == "side" && first.column == 1 && first.weight == 60);
+    CHECK(fabs(first.quartiles[1] - (model.labels()[0] == 0 ? 0 : 20)) < 0.5 && description.highlights.size() == 2);
+    THROWS(GEOMEXP_ERROR_SHAPE, "labels", model.describe(x, {0, 1}));
+
+    const Matrix rows({0, 0, 0, 10}, 2, 2);
+    CHECK(model.typicality(rows)[0] > 0.2 && model.typicality(rows)[1] < 0.01 && model.blame(rows)(1, 1) > 0.9);
+    const Clusterer kmeans = Clusterer::kmeans(2);
+    const Evidence evidence = kmeans.evidence(kmeans.fit(x), x);
+    CHECK(evidence.has_structure && evidence.leak == 0 && evidence.cluster_stability == std::vector<double>{1, 1});
 }
 
 static void mixture() {
@@ -236,6 +262,7 @@ int main() {
     column_names();
     own_rows_and_weights();
     sweep();
+    chosen_and_explained();
     mixture();
     neighbours();
     tables();

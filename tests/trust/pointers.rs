@@ -466,9 +466,44 @@ fn null_and_short_buffers_are_refused_by_calls_on_views() {
 
         let sweep =
             |own, data, ks, out, len| geomexp_sweep_k(own, data, ks, 2, 1, 0, 0.0, out, len);
-        assert_nulls_refused(|p| sweep(p.of(own), p.of(data), p.of(ks), p.to(out), 12));
-        assert_needs(12, |out, len| sweep(own, data, ks, out, len));
+        assert_nulls_refused(|p| sweep(p.of(own), p.of(data), p.of(ks), p.to(out), 14));
+        assert_needs(14, |out, len| sweep(own, data, ks, out, len));
         assert_nulls_refused(|p| geomexp_suggested_k(p.of(out), 2, p.to(sizes), p.to(&mut null())));
+
+        let weigh = |own, model, data, out, len, clusters| {
+            geomexp_evidence(own, model, data, 19, out, len, clusters, 2)
+        };
+        assert_nulls_refused(|p| {
+            weigh(p.of(own), p.of(fitted), p.of(data), p.to(out), 7, p.to(out.add(7)))
+        });
+        assert_needs(7, |out, len| weigh(own, fitted, data, out, len, [0.0; 2].as_mut_ptr()));
+        let description = handle(|out| geomexp_describe(fitted, data, null(), out)).unwrap();
+        assert_nulls_refused(|p| {
+            let mut made = null_mut();
+            let status = geomexp_describe(p.of(fitted), p.of(data), labels, p.to(&mut made));
+            geomexp_description_free(made);
+            status
+        });
+        assert_nulls_refused(|p| {
+            geomexp_description_table(p.of(description), null_mut(), 0, p.to(sizes))
+        });
+        assert_needs(96, |out, len| geomexp_description_table(description, out, len, sizes));
+        let (level, c) = (c"level".as_ptr(), c"c".as_ptr());
+        assert_nulls_refused(|p| {
+            geomexp_description_texts(
+                p.of(description),
+                p.of(level),
+                p.of(c),
+                null_mut(),
+                0,
+                p.to(sizes),
+            )
+        });
+        geomexp_description_free(description);
+        assert_nulls_refused(|p| {
+            geomexp_model_candidate_names(p.of(fitted), null_mut(), 0, p.to(sizes))
+        });
+        assert_needs(20, |out, len| geomexp_predict_typicality(fitted, x.ptr(), 20, 3, out, len));
 
         let matches = |wanted, names, what, out, len| {
             geomexp_match_columns(wanted, 2, names, 3, what, out, len)

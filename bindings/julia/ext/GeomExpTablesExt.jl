@@ -1,4 +1,4 @@
-"Any Tables.jl source as data."
+"Any Tables.jl source as data, and a description as one."
 module GeomExpTablesExt
 
 using GeomExp: GeomExp
@@ -11,5 +11,9 @@ function GeomExp.read_table(X, name::String)
     columns = (Tables.getcolumn(source, column) for column in names)
     return GeomExp.Table(names, (c isa AbstractVector ? c : collect(c) for c in columns), name)
 end
+
+Tables.istable(::Type{GeomExp.Description}) = true
+Tables.columnaccess(::Type{GeomExp.Description}) = true
+Tables.columns(described::GeomExp.Description) = described.table
 
 end

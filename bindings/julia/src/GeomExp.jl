@@ -1,7 +1,7 @@
 """
 Geometric expectile clustering, k-means, their kernel forms, and a mixture of skewed densities.
 
-Fit with [`kmeans_clust`](@ref), [`expectile_clust`](@ref), [`kernel_kmeans_clust`](@ref),
+Fit with [`auto_clust`](@ref), which chooses the method; or with [`kmeans_clust`](@ref), [`expectile_clust`](@ref), [`kernel_kmeans_clust`](@ref),
 [`kernel_expectile_clust`](@ref) or [`mixture_clust`](@ref). Each returns a [`GeomExp.Model`](@ref).
 
 `predict`, `project`, `assignments`, `counts`, `wcounts` and `nclusters` are not exported,
@@ -22,6 +22,7 @@ export adjusted_rand_index, normalized_mutual_information, variation_of_informat
 export misclassification, silhouette_widths, davies_bouldin, tail_ratios, stability, sweep_k
 export suggested_k, NeighborsKernel, neighbors_kernel, fill_missing, unseen_levels
 export mixture_clust, predict_probabilities, predict_log_density, draw_points
+export auto_clust, describe_clusters, evidence, typicality, blame
 export predict_top, update_model, slim_model, model_from_centers
 export smooth_curves, evaluate_curves, labels_by_id, series_features, typical_series
 
@@ -52,13 +53,17 @@ include("fields.jl")
 include("fit.jl")
 include("predict.jl")
 include("mixture.jl")
+include("auto.jl")
 include("curves.jl")
 include("series.jl")
 include("serving.jl")
 include("storage.jl")
+include("grid.jl")
+include("description.jl")
 include("show.jl")
 include("metrics.jl")
 include("selection.jl")
+include("evidence.jl")
 
 """
     GeomExp.instruction_set() -> String

@@ -24,6 +24,7 @@ function new_clusterer(
 )::Nothing
     method === :kmeans && return check(Raw.geomexp_kmeans_new(k, out))
     method === :expectile && return check(Raw.geomexp_expectile_new(k, out))
+    method === :auto && return check(Raw.geomexp_auto_new(k, out))
     method === :mixture && return check(Raw.geomexp_mixture_new(k, out))
     new = method === :kernel_kmeans ? Raw.geomexp_kernel_kmeans_new :
           Raw.geomexp_kernel_expectile_new

@@ -128,5 +128,6 @@ function fit(job::Job, k::Integer, progress::Callback)::Model
         on_view(data -> Raw.geomexp_fit_data(clusterer, data, handle), x; weights)
     end
     take_notes!(handle, x.source, weights)
+    handle.results[RECIPE] = (; job.method, job.kernel, job.options, k)
     return Model(handle, job.dims)
 end

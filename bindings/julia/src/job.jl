@@ -45,12 +45,15 @@ end
 function Job{T}(method::Symbol, data, @nospecialize(kernel), options::Options) where {T}
     dims = checked_dims(pop!(options, :dims, default_dims(data)))
     resolve_aliases!(options)
-    holes = string(get(options, :missing, method === :mixture ? :allow : :error)) == "allow"
+    holes = string(get(options, :missing, method in (:mixture, :auto) ? :allow : :error)) == "allow"
     data = typed(data, pop!(options, :column_types, nothing))
     x = allowing_holes(data_points(T, data, dims, 1)::Points{T}, holes)
     weights = one_each(pop!(options, :weights, nothing), "weights", x.n, "points")
     source = has_kernel(method) ? kernel_source(kernel) : nothing
     return Job{T}(method, source, x, weights, dims, draw_seed!(options))
 end
+
+"Under this, a model remembers how it was fitted, until it is saved or serialized."
+const RECIPE = Symbol("the recipe")
 
 has_kernel(method::Symbol)::Bool = method in (:kernel_kmeans, :kernel_expectile)

@@ -25,11 +25,14 @@ straightened; a wide table's clusters lie along `n_dimensions` directions. See
 """
 mixture_clust(X, k::Integer; keywords...)::Model = fit(:mixture, X, k, nothing; keywords...)
 
-function mixture_clust(X, ks::AbstractVector{<:Integer}; k_min = nothing, keywords...)::Model
+mixture_clust(X, ks::AbstractVector{<:Integer}; keywords...)::Model =
+    over_range(mixture_clust, X, ks; keywords...)
+
+function over_range(method::Function, X, ks::AbstractVector{<:Integer}; k_min = nothing, keywords...)::Model
     !isempty(ks) && all(isone, diff(ks)) ||
         throw(ArgumentError("k must be a number, or a range such as 1:9, not $(brief(ks))"))
     k_min === nothing || throw(ArgumentError("give a range of k or k_min, not both"))
-    return mixture_clust(X, last(ks); k_min = first(ks), keywords...)
+    return method(X, last(ks); k_min = first(ks), keywords...)
 end
 
 """

@@ -16,6 +16,7 @@ abstract type Model end
 abstract type Smoother end
 abstract type Data end
 abstract type Series end
+abstract type Description end
 
 # Lets other threads collect garbage during a call. Callbacks leave that state by themselves.
 const CALL_OPTIONS = VERSION >= v"1.12" ? (:(gc_safe = true),) : ()
@@ -223,6 +224,22 @@ const GEOMEXP_RESULT_POSITION = Int32(4)
 @bind geomexp_model_draw(
     model::Ptr{Model}, n::Csize_t, seed::UInt64, x::Ptr{Float64}, x_len::Csize_t,
     labels::Ptr{Int32}, labels_len::Csize_t)::Status
+
+# Choosing and explaining
+@bind geomexp_auto_new(k::Csize_t, out::Ptr{Ptr{Clusterer}})::Status
+@bind geomexp_model_candidate_names(
+    model::Ptr{Model}, out::Ptr{UInt8}, len::Csize_t, size::Ptr{Csize_t})::Status
+@bind geomexp_evidence(
+    clusterer::Ptr{Clusterer}, model::Ptr{Model}, data::Ptr{Data}, n_references::Csize_t,
+    values::Ptr{Float64}, len::Csize_t, cluster_stability::Ptr{Float64}, cluster_len::Csize_t)::Status
+@bind geomexp_describe(
+    model::Ptr{Model}, data::Ptr{Data}, labels::Ptr{Int32}, out::Ptr{Ptr{Description}})::Status
+@bind geomexp_description_table(
+    description::Ptr{Description}, table::Ptr{Float64}, len::Csize_t, count::Ptr{Csize_t})::Status
+@bind geomexp_description_texts(
+    description::Ptr{Description}, name::Cstring, language::Cstring, out::Ptr{UInt8}, len::Csize_t,
+    size::Ptr{Csize_t})::Status
+@bind geomexp_description_free(description::Ptr{Description})::Cvoid
 
 # Metrics
 @bind geomexp_stability_data(

@@ -43,6 +43,7 @@ function read_result(handle::ModelHandle, info::ResultInfo, dims::Int)
             info.type == Raw.GEOMEXP_RESULT_POSITION ? map(value -> Int(value) + 1, values) : values
     ndims(typed) == 0 && return typed[]
     info.name === :k_profile && return k_profile(values)
+    info.name === :candidates && return candidates(handle, values)
     return ndims(typed) == 2 && dims == 1 ? permutedims(typed) : typed
 end
 
@@ -50,6 +51,14 @@ k_profile(values::Matrix{Float64}) = (
     k = Int.(values[1, :]), log_likelihood = values[2, :], bic = values[3, :], icl = values[4, :],
     criterion = values[5, :],
 )
+
+const Candidates = @NamedTuple{
+    candidate::Vector{String}, k::Vector{Float64}, agreement::Vector{Float64}, leak::Vector{Float64},
+    chosen::Vector{Bool}}
+
+candidates(handle::ModelHandle, values::Matrix{Float64}) = Candidates((
+    read_texts(Raw.geomexp_model_candidate_names, handle), values[2, :], values[3, :], values[4, :],
+    values[5, :] .== 1))
 
 "What a function writes that is first asked for the count."
 function read_sized(::Type{T}, write::F, arguments...)::Vector{T} where {T,F}

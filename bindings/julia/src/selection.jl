@@ -6,6 +6,7 @@ const METHODS = (
     kernel_kmeans = kernel_kmeans_clust,
     kernel_expectile = kernel_expectile_clust,
     mixture = mixture_clust,
+    auto = auto_clust,
 )
 
 function method_name(@nospecialize(method), @nospecialize(kernel))::Symbol
@@ -56,7 +57,7 @@ const MEASURES =
     (silhouette = Raw.GEOMEXP_MEASURE_SILHOUETTE, stability = Raw.GEOMEXP_MEASURE_STABILITY)
 
 "The columns of the library's table."
-const SWEPT = (:k, :objective, :silhouette, :stability, :index_radius, :criterion)
+const SWEPT = (:k, :objective, :silhouette, :stability, :index_radius, :criterion, :structure)
 const Sweep = NamedTuple{SWEPT,Tuple{Vector{Int},fill(Vector{Float64}, length(SWEPT) - 1)...}}
 
 """
@@ -65,7 +66,9 @@ const Sweep = NamedTuple{SWEPT,Tuple{Vector{Int},fill(Vector{Float64}, length(SW
 Fit each number of clusters in `ks`, all from one seed. Returns a named tuple of the vectors `k`,
 `objective`, `silhouette` (the weighted mean, in the model's space), `stability`, `index_radius` and a
 mixture's `criterion`. A measure is `NaN` for one cluster, or if `measures` leaves it out to save time.
-[`suggested_k`](@ref) reads the result.
+If 1 is among `ks` and there is no criterion, `structure` is 1 or 0 in every row: whether [`evidence`](@ref)
+finds more than one population at the best of the other `k`. [`suggested_k`](@ref) reads the result, which
+displays as a table.
 
 Objectives at different radii cannot be compared. So under a rule such as `index_radius = :auto`,
 every `k` is fitted again at the median of the radii that the rule chose. The same goes for the
@@ -97,7 +100,8 @@ end
     suggested_k(sweep) -> (; k, rule)
 
 The `k` that a result of [`sweep_k`](@ref) favours, and by which `rule`: a mixture's lowest
-`:criterion`; else the highest `:silhouette`; if that was not measured, the highest `:stability`; else
+`:criterion`; 1 if the `:evidence` shows no structure; else the highest `:silhouette`;
+if that was not measured, the highest `:stability`; else
 the `:elbow`, where the objective lies furthest below the line between its ends.
 """
 function suggested_k(sweep::NamedTuple)::@NamedTuple{k::Int, rule::Symbol}
@@ -106,4 +110,15 @@ function suggested_k(sweep::NamedTuple)::@NamedTuple{k::Int, rule::Symbol}
     k, rule = Ref{Csize_t}(), Ref{Cstring}()
     check(Raw.geomexp_suggested_k(table, length(sweep.k), k, rule))
     return (k = k[], rule = Symbol(unsafe_string(rule[])))
+end
+
+# Only this package makes tuples with these names.
+function Base.show(io::IO, ::MIME"text/plain", sweep::Sweep)
+    print_table(io, merge(sweep, (; structure = [isnan(own) ? own : own == 1 ? "yes" : "no" for own in sweep.structure])))
+    suggestion = try
+        suggested_k(sweep)
+    catch failure
+        failure isa ArgumentError ? (return nothing) : rethrow()
+    end
+    return print(io, "\nSuggested k: ", suggestion.k, ", by ", suggestion.rule)
 end

@@ -3,7 +3,7 @@
     @test repr(model) == "GeomExp.Model(k-means, 2 clusters of 4 points)"
     @test occursin(r"counts: +\[2, 2\]\n  objective: +1.0\n", repr("text/plain", model))
     capped = expectile_clust(scatter(), 5; max_iter = 1, seed = 1)
-    @test occursin(r"1, not converged\n  index radius: 0.5$", repr("text/plain", capped))
+    @test occursin(r"1, not converged\n  index radius: 0.5\n\nMeans:", repr("text/plain", capped))
     @test repr(FunctionKernel(dot)) == "FunctionKernel(dot)"
     @test eval(Meta.parse(repr(MaternKernel(2.5, :median)))) == MaternKernel(2.5, :median)
 end

@@ -29,6 +29,7 @@ const C_TYPES = Dict(
     "geomexp_kernel" => "Kernel", "geomexp_clusterer" => "Clusterer", "geomexp_model" => "Model",
     "uint64_t" => "UInt64", "geomexp_smoother" => "Smoother", "geomexp_data" => "Data",
     "geomexp_series" => "Series",
+    "geomexp_description" => "Description",
 )
 
 function julia_type(declaration)

@@ -14,7 +14,7 @@ include("helpers.jl")
 const SUITES = [
     "package", "golden", "inputs", "tables", "types", "options", "aliases", "kernels", "models", "callbacks",
     "metrics", "preparing", "mixture", "neighbors", "curves", "serving", "concurrency", "interrupt",
-    "sparse", "series", "examples",
+    "sparse", "series", "auto", "examples",
 ]
 # "extensions" runs only when named: it needs packages that `Pkg.test` does not have.
 

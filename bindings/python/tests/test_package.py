@@ -78,5 +78,6 @@ def test_the_examples_run(
 
 
 def test_the_docstrings_examples() -> None:
-    outcome = doctest.testmod(geomexp.cluster)
-    assert outcome.attempted and not outcome.failed
+    for module in geomexp.cluster, geomexp.auto:
+        outcome = doctest.testmod(module)
+        assert outcome.attempted and not outcome.failed

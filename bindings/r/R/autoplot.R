@@ -17,6 +17,12 @@ autoplot.geomexp_fit <- function(object, data = NULL, type = NULL, grid = NULL, 
   if (type == "series") {
     return(gg_series(object, data))
   }
+  if (type == "silhouette") {
+    return(gg_silhouette(silhouette_bars(object, data)))
+  }
+  if (type == "profiles" && is_mixed(object)) {
+    return(autoplot.geomexp_description(describe_clusters(object, data)))
+  }
   scene <- scene_of(object, data, type)
   clusters <- seq_along(object$size)
   # An outlier becomes NA, which ggplot2 draws in grey.
@@ -44,7 +50,39 @@ autoplot.geomexp_sweep <- function(object, ...) {
   gg_trace(sweep_trace(object)) + ggplot2::labs(caption = caption)
 }
 
+#' @rdname describe_clusters
+#' @method autoplot geomexp_description
+#' @rawNamespace S3method(ggplot2::autoplot, geomexp_description)
+autoplot.geomexp_description <- function(object, most = 8, ...) {
+  chkDots(...)
+  marks <- description_marks(object, most)
+  lines <- marks$lines
+  own <- ggplot2::aes(xmin = .data$from, xmax = .data$to, colour = factor(.data$cluster))
+  gg_start(marks$points, marks$axes) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = .data$y - 0.42, ymax = .data$y + 0.42), lines, colour = outlier_colour
+    ) +
+    ggplot2::geom_linerange(own, linewidth = 0.8, na.rm = TRUE) +
+    ggplot2::geom_point(own["colour"], shape = marks$points$symbol, size = 2, na.rm = TRUE) +
+    ggplot2::scale_y_continuous(breaks = lines$y, labels = lines$title) +
+    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank()) +
+    ggplot2::expand_limits(x = c(0, 100)) + ggplot2::labs(colour = "Cluster")
+}
+
 # nolint end
+
+gg_silhouette <- function(silhouette) {
+  edges <- ggplot2::aes(
+    xmin = 0, xmax = .data$x, ymin = .data$y - 0.5, ymax = .data$y + 0.5,
+    fill = factor(.data$cluster)
+  )
+  gg_start(silhouette$bars, silhouette$axes) + ggplot2::geom_rect(edges, show.legend = FALSE) +
+    ggplot2::geom_vline(xintercept = silhouette$mean, linetype = 2, colour = "grey30") +
+    ggplot2::scale_y_continuous(
+      breaks = unname(silhouette$ticks), labels = silhouette$titles, minor_breaks = NULL
+    ) +
+    ggplot2::expand_limits(x = 1) + ggplot2::labs(caption = mean_key(silhouette))
+}
 
 gg_start <- function(frame, axes) {
   ggplot2::ggplot(frame, ggplot2::aes(.data$x, .data$y)) +

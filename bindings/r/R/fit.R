@@ -90,6 +90,7 @@ new_fit <- function(model, kernel, table = NULL, all_rows = TRUE) {
   if (endsWith(fit$method, "kmeans")) fit <- add_sums_of_squares(fit)
   if (is_mixture(fit)) fit <- name_mixture_results(fit)
   fit <- add_types(fit, model, table)
+  if (!is.null(model$candidates)) fit$candidates <- candidate_table(fit, model$candidates)
   structure(fit, class = c("geomexp_fit", if (fit$method == "kmeans") "kmeans"))
 }
 

@@ -4,7 +4,8 @@ fit_heading <- function(fit, digits) {
   number <- function(value) format(value, digits = digits)
   percent <- function(share) paste0(number(100 * share), "%")
   c(
-    title_line(fit), data_lines(fit, number, percent), kernel_lines(fit, number, percent),
+    title_line(fit), .Call(C_choices, fit[c("model", "columns")]),
+    data_lines(fit, number, percent), kernel_lines(fit, number, percent),
     result_lines(fit, number, percent), .Call(C_advice, fit[c("model", "columns")])
   )
 }
@@ -24,7 +25,7 @@ title_line <- function(fit) {
 data_lines <- function(fit, number, percent) {
   c(
     if (has_curves(fit)) paste("Curves:", describe_smoother(fit, number)),
-    if (!is.null(fit[["scale_spreads"]])) {
+    if (!is.null(fit[["scale_spreads"]]) && is.null(fit[["candidates"]])) {
       paste("Scale:", fit$settings$options$scale$value %||% "learned from the data")
     },
     if (!is.null(fit[["components"]])) {
@@ -83,7 +84,6 @@ mixture_lines <- function(fit, number) {
   tails <- if (is.finite(degrees)) paste("Student's, with", number(degrees), "degrees of freedom")
   c(
     if (chose_k(fit)) paste("Chosen from k =", paste(range(fit$k_profile$k), collapse = " to ")),
-    .Call(C_choices, fit[c("model", "columns")]),
     paste("Shares:", toString(number(fit$shares))),
     paste("Tails:", tails %||% "Gaussian"),
     paste0(

@@ -16,6 +16,8 @@
 #' * `"regions"`: for two columns, the same over each cluster's region and contours of the loss.
 #' * `"pairs"`: the points for every pair of columns, as `pairs()` also draws them.
 #' * `"profiles"`: each cluster's mean in each column, in standard deviations from the overall mean.
+#'   With categories or times, the plot of [describe_clusters()].
+#' * `"silhouette"`: the [width][silhouette_widths] of each row of the fit, cluster by cluster.
 #' * `"curves"`: each row as a curve, the centres in bold, and a dashed curve toward each tail. For
 #'   a kernel fit, the bold curve is the row with the least loss, or the mean of smoothed curves.
 #'   A smoothed curve is drawn from its first measurement to its last.
@@ -44,6 +46,7 @@
 #' fit <- expectile_clust(iris[1:4], 3, index_radius = "auto", seed = 1)
 #' plot(fit)
 #' plot(fit, type = "profiles")
+#' plot(fit, type = "silhouette")
 #' plot(fit, type = "radius")
 #' pairs(fit)
 #'
@@ -66,6 +69,14 @@ plot.geomexp_fit <- function(x, data = NULL, type = NULL, grid = NULL,
   }
   if (type == "series") {
     plot_series(x, data, rep_len(col, length(x$size)), ...)
+    return(invisible(x))
+  }
+  if (type == "silhouette") {
+    plot_silhouette(silhouette_bars(x, data), rep_len(col, length(x$size)), ...)
+    return(invisible(x))
+  }
+  if (type == "profiles" && is_mixed(x)) {
+    plot(describe_clusters(x, data), col = col, ...)
     return(invisible(x))
   }
   style <- list(col = rep_len(col, length(x$size)), pch = pch, cex = cex, keyed = !is.null(legend))

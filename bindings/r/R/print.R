@@ -1,19 +1,26 @@
 #' Print and summarise a fit
 #'
 #' Both say so where one column holds nearly all the variance, or a kernel is too narrow. The
-#' summary also shows each cluster's means and standard deviations.
+#' summary also shows each cluster's means and standard deviations, and, if the fit keeps its data,
+#' what [describe_clusters()] finds in them.
 #'
 #' @param x,object A fit from [expectile_clust()] or its siblings.
 #' @param digits Significant digits to show.
 #' @param ... Not used.
 #' @return `summary()` returns a list whose `clusters` is a data frame of each cluster's `size`,
-#'   total `weight` and summed `loss`, and for a mixture its `share`. `print()` returns `x`
-#'   invisibly.
+#'   total `weight` and summed `loss`, and for a mixture its `share`; and any `description`.
+#'   `print()` returns `x` invisibly.
 #' @examples
 #' summary(expectile_clust(faithful, 2, seed = 1))
 #' @export
 summary.geomexp_fit <- function(object, ...) {
-  structure(list(fit = object, clusters = cluster_table(object)), class = "summary.geomexp_fit")
+  has_columns <- !is.null(object$data) && !has_curves(object) && !is_precomputed(object)
+  # The rest needs no data, so it is shown even if those have changed.
+  description <- if (has_columns) {
+    tryCatch(describe_clusters(object), geomexp_error = function(error) NULL)
+  }
+  parts <- list(fit = object, clusters = cluster_table(object), description = description)
+  structure(parts, class = "summary.geomexp_fit")
 }
 
 #' @rdname summary.geomexp_fit
@@ -39,11 +46,16 @@ print.geomexp_fit <- function(x, digits = max(3, getOption("digits") - 3), ...) 
 print.summary.geomexp_fit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   writeLines(c(strwrap(fit_heading(x$fit, digits), exdent = 2), ""))
   print(x$clusters, digits = digits, row.names = FALSE)
+  if (!is.null(x$description)) {
+    writeLines("")
+    print(x$description)
+  }
   if (!has_curves(x$fit)) {
     print_columns("Means", typed_means(x$fit), digits)
     print_columns("Standard deviations", typed_deviations(x$fit), digits)
-    if (is_mixed(x$fit)) print_levels(x$fit, digits)
+    if (is_mixed(x$fit) && is.null(x$description)) print_levels(x$fit, digits)
   }
+  print_trials("Candidates:", x$fit[["candidates"]], digits)
   print_trials("Radii tried:", x$fit$radius_profile, digits)
   if (chose_k(x$fit)) print_trials("Numbers of clusters tried:", x$fit$k_profile, digits)
   invisible(x)

@@ -15,7 +15,7 @@ tail_key <- "Each cluster's tail lies from its centre toward the dashed curve"
 
 plot_types <- c(
   "points", "regions", "curves", "radius", "pairs", "profiles", "density", "uncertainty",
-  "criterion", "series"
+  "criterion", "series", "silhouette"
 )
 
 plot_type <- function(fit, type) {

@@ -67,6 +67,7 @@ as_settings <- function(request, table, smoother) {
     k = as_whole(request$k, "k", min = 1),
     expectile = request$expectile,
     mixture = isTRUE(request$mixture),
+    auto = request[["auto"]],
     kernel = request$kernel,
     smoother = smoother,
     options = as_options(request$options, table),

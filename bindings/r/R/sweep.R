@@ -18,10 +18,12 @@
 #' @inheritParams expectile_clust
 #' @return A data frame of class `geomexp_sweep`, with columns `k`, `objective`, `silhouette` (the
 #'   mean width), `stability`, `index_radius` and, for a mixture, `criterion`. Its attribute `seed`
-#'   gives the same fits again.
+#'   gives the same fits again. For the other methods, if 1 is among `k`, `structure` says whether
+#'   [evidence()] finds more than one population at the best of the other `k`.
 #'
-#'   `suggested_k()` gives the `k` with a mixture's lowest criterion, or else the highest mean
-#'   silhouette. Without that measure it gives the largest of the most stable, and without either
+#'   `suggested_k()` gives the `k` with a mixture's lowest criterion; 1 if there is no structure; or
+#'   else the highest mean silhouette.
+#'   Without that measure it gives the largest of the most stable, and without either
 #'   the elbow: the `k` whose objective lies furthest below the line between the first and the last.
 #'   Its attribute `rule` says which, and so does the printed sweep.
 #' @examples
@@ -54,13 +56,17 @@ sweep_k <- function(x, k = 2:8, method = expectile_clust, ...,
   sweep <- stats::setNames(as.data.frame(replace(table, is.na(table), NA)), sweep_columns)
   sweep$k <- as.integer(k)
   if (!job$settings$mixture) sweep$criterion <- NULL
+  sweep$structure <- if (!all(is.na(sweep$structure))) sweep$structure == 1
   structure(sweep, class = c("geomexp_sweep", "data.frame"), seed = job$seed)
 }
 
-sweep_columns <- c("k", "objective", "silhouette", "stability", "index_radius", "criterion")
+sweep_columns <- c(
+  "k", "objective", "silhouette", "stability", "index_radius", "criterion", "structure"
+)
 
 rule_titles <- c(
   criterion = "the lowest criterion", silhouette = "the highest mean silhouette",
+  evidence = "the evidence: no more structure than in one population",
   stability = "the highest stability", elbow = "the elbow of the objective"
 )
 

@@ -34,7 +34,8 @@ update.geomexp_fit <- function(object, formula. = NULL, # nolint: object_name_li
   } else if (!is.null(args$weights)) {
     args$weights <- carried_weights(object, rows)
   }
-  do.call(paste0(object$method, "_clust"), c(source, changes, args), quote = TRUE)
+  method <- if (isTRUE(object$settings[["auto"]])) "auto" else object$method
+  do.call(paste0(method, "_clust"), c(source, changes, args), quote = TRUE)
 }
 
 carried_weights <- function(fit, data) {

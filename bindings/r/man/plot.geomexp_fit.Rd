@@ -37,6 +37,8 @@ fit has only points.
 \item \code{"regions"}: for two columns, the same over each cluster's region and contours of the loss.
 \item \code{"pairs"}: the points for every pair of columns, as \code{pairs()} also draws them.
 \item \code{"profiles"}: each cluster's mean in each column, in standard deviations from the overall mean.
+With categories or times, the plot of \code{\link[=describe_clusters]{describe_clusters()}}.
+\item \code{"silhouette"}: the \link[=silhouette_widths]{width} of each row of the fit, cluster by cluster.
 \item \code{"curves"}: each row as a curve, the centres in bold, and a dashed curve toward each tail. For
 a kernel fit, the bold curve is the row with the least loss, or the mean of smoothed curves.
 A smoothed curve is drawn from its first measurement to its last.
@@ -82,6 +84,7 @@ the same pictures as ggplot objects.
 fit <- expectile_clust(iris[1:4], 3, index_radius = "auto", seed = 1)
 plot(fit)
 plot(fit, type = "profiles")
+plot(fit, type = "silhouette")
 plot(fit, type = "radius")
 pairs(fit)
 

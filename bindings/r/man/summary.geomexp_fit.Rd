@@ -18,12 +18,13 @@
 }
 \value{
 \code{summary()} returns a list whose \code{clusters} is a data frame of each cluster's \code{size},
-total \code{weight} and summed \code{loss}, and for a mixture its \code{share}. \code{print()} returns \code{x}
-invisibly.
+total \code{weight} and summed \code{loss}, and for a mixture its \code{share}; and any \code{description}.
+\code{print()} returns \code{x} invisibly.
 }
 \description{
 Both say so where one column holds nearly all the variance, or a kernel is too narrow. The
-summary also shows each cluster's means and standard deviations.
+summary also shows each cluster's means and standard deviations, and, if the fit keeps its data,
+what \code{\link[=describe_clusters]{describe_clusters()}} finds in them.
 }
 \examples{
 summary(expectile_clust(faithful, 2, seed = 1))

@@ -51,10 +51,12 @@ with the fraction done, and can stop the work by raising an error.}
 \value{
 A data frame of class \code{geomexp_sweep}, with columns \code{k}, \code{objective}, \code{silhouette} (the
 mean width), \code{stability}, \code{index_radius} and, for a mixture, \code{criterion}. Its attribute \code{seed}
-gives the same fits again.
+gives the same fits again. For the other methods, if 1 is among \code{k}, \code{structure} says whether
+\code{\link[=evidence]{evidence()}} finds more than one population at the best of the other \code{k}.
 
-\code{suggested_k()} gives the \code{k} with a mixture's lowest criterion, or else the highest mean
-silhouette. Without that measure it gives the largest of the most stable, and without either
+\code{suggested_k()} gives the \code{k} with a mixture's lowest criterion; 1 if there is no structure; or
+else the highest mean silhouette.
+Without that measure it gives the largest of the most stable, and without either
 the elbow: the \code{k} whose objective lies furthest below the line between the first and the last.
 Its attribute \code{rule} says which, and so does the printed sweep.
 }

@@ -19,6 +19,7 @@ typedef struct {
     geomexp_smoother *smoother;
     geomexp_data *data;
     geomexp_series *series;
+    geomexp_description *description;
 } scope;
 
 typedef struct {
@@ -74,10 +75,11 @@ SEXP smoother_bytes(scope *s);
 
 /* model.c */
 void replace_model(scope *s, geomexp_model *model);
+SEXP split_texts(const char *text, size_t size);
 void name_columns(scope *s);
 SEXP describe_model(scope *s);
 
-/* routines.c, predict.c and curves.c */
+/* routines.c, predict.c, explain.c and curves.c */
 #define ROUTINES(X)                                                                                \
     X(library_info) X(option_type) X(match_columns) X(check_kernel) X(check_clusterer) X(fit)      \
     X(load_model) X(model_from_centers) X(slim_model) X(update_model) X(forget_model) X(advice)    \
@@ -85,6 +87,7 @@ SEXP describe_model(scope *s);
     X(median_distance) X(expectile_loss) X(quadrature_weights) X(adjusted_rand_index)              \
     X(normalized_mutual_information) X(variation_of_information) X(misclassification)              \
     X(silhouette) X(davies_bouldin) X(tail_ratios) X(stability) X(sweep_k) X(suggested_k)          \
+    X(describe) X(evidence)                                                                        \
     X(unseen_levels)                                                                               \
     X(learn_features) X(channel_names) X(typical_series)                                           \
     X(read_integer64) X(learn_smoother) X(smooth) X(smoother_result) X(evaluate_curves) X(score) X(choices)

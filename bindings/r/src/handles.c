@@ -43,6 +43,7 @@ void open_kernel(scope *s) {
 
 static geomexp_status new_clusterer(scope *s) {
     size_t k = as_size(arg(s, "k"));
+    if (Rf_asLogical(arg(s, "auto")) == TRUE) return geomexp_auto_new(k, &s->clusterer);
     if (Rf_asLogical(arg(s, "mixture")) == TRUE) return geomexp_mixture_new(k, &s->clusterer);
     int expectile = Rf_asLogical(arg(s, "expectile"));
     if (s->kernel) {

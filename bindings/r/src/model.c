@@ -15,7 +15,7 @@ static SEXP saved_bytes(scope *s) {
 typedef geomexp_status (*text_writer)(const geomexp_model *, char *, size_t, size_t *);
 
 /* From `size` bytes, in which each ends with a zero; or NULL for none. */
-static SEXP split_texts(const char *text, size_t size) {
+SEXP split_texts(const char *text, size_t size) {
     if (size == 0) return R_NilValue;
     R_xlen_t count = 0;
     for (size_t i = 0; i < size; i++) count += text[i] == 0;
@@ -114,7 +114,8 @@ static SEXP all_results(scope *s) {
 }
 
 SEXP describe_model(scope *s) {
-    const char *fields[] = {"bytes", "columns", "results", "smoother", "types", "levels", ""};
+    const char *fields[] = {"bytes", "columns", "results", "smoother", "types", "levels",
+                            "candidates", ""};
     SEXP model = PROTECT(Rf_mkNamed(VECSXP, fields));
     SET_VECTOR_ELT(model, 0, saved_bytes(s));
     SET_VECTOR_ELT(model, 1, texts_of(s, geomexp_model_column_names));
@@ -125,6 +126,7 @@ SEXP describe_model(scope *s) {
     SET_VECTOR_ELT(model, 3, smoother_bytes(s));
     SEXP types = SET_VECTOR_ELT(model, 4, texts_of(s, geomexp_model_column_types));
     SET_VECTOR_ELT(model, 5, levels_of(s, Rf_xlength(types)));
+    SET_VECTOR_ELT(model, 6, texts_of(s, geomexp_model_candidate_names));
     UNPROTECT(1);
     return model;
 }

@@ -19,6 +19,7 @@ static void release(void *data) {
     geomexp_smoother_free(s->smoother);
     geomexp_series_free(s->series);
     geomexp_data_free(s->data);
+    geomexp_description_free(s->description);
 }
 
 SEXP run_in_scope(SEXP (*routine)(scope *), SEXP args) {

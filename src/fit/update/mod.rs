@@ -49,7 +49,8 @@ pub fn update(
     let transformed = model.transforms.apply(x, worker)?;
     let batch = Batch { x, transformed: transformed.data(), sample: &sample };
     let updated = with_algorithm!(model.method, A => A::update(model, batch, worker))?;
-    let updated = describe::describe(model, batch, updated, worker)?;
+    let mut updated = describe::describe(model, batch, updated, worker)?;
+    updated.note_usual_losses(x, &sample, Some(model), worker)?;
     worker.advance(1.0);
     worker.report()?;
     Ok(updated)

@@ -91,6 +91,11 @@ impl Clusterer {
         Self::try_new(true, k, None).unwrap()
     }
 
+    pub fn auto(k: usize) -> Self {
+        // SAFETY: `out` is writable.
+        Self::from_call(|out| unsafe { geomexp_auto_new(k, out) }).unwrap()
+    }
+
     pub fn mixture(k: usize) -> Self {
         // SAFETY: `out` is writable.
         Self::from_call(|out| unsafe { geomexp_mixture_new(k, out) }).unwrap()

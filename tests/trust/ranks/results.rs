@@ -152,3 +152,13 @@ fn ranks_may_differ_in_threads_memory_precision_and_callbacks() {
         assert_eq!(outcome.unwrap().cluster_weights().iter().sum::<f64>(), 160.0);
     }
 }
+
+#[test]
+fn ranks_choose_the_method_that_one_process_does() {
+    let (Sample { x, labels }, new) = (rings(300, 0), || Clusterer::auto(2));
+    let alone = new().fit(&x);
+    for cuts in [CUTS[1], CUTS[3]] {
+        let (model, found) = fit_together(new, &x, None, cuts);
+        assert_eq!((model.method(), partition(&found)), (alone.method(), labels.clone()));
+    }
+}

@@ -150,6 +150,7 @@ fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
             ("frame_expectile", of_frame(geomexp::Params::expectile(2))),
             ("mixture_wide", mixture().fit(&wide_rows())),
             ("neighbors", Clusterer::kernel_kmeans(2, &neighbors).fit(x)),
+            ("auto", chosen_graph()),
             ("curves", of_curves.fit(&Matrix::new(12, 5, coefficients.unwrap()))),
             ("named", named.unwrap()),
             ("updated", updated.unwrap()),
@@ -191,6 +192,19 @@ fn of_frame(params: geomexp::Params) -> Model {
         .column_type(4, Binary)
         .column_type(5, Unordered);
     Model::load(&params.check().unwrap().fit(frame).unwrap().save().unwrap()).unwrap()
+}
+
+/// Two rings, seen twice and with some holes; so a graph wins, and has a lens.
+fn chosen_graph() -> Model {
+    let (rings, noise) = (rings(80, 0).x, Random::new(0).normals(80, 2));
+    let x = Matrix::from_fn(80, 4, |i, j| match j {
+        2 if i % 9 == 0 => f64::NAN,
+        0 | 1 => rings.row(i)[j],
+        _ => rings.row(i)[j - 2] + 0.1 * noise.row(i)[j - 2],
+    });
+    let model = Clusterer::auto(2).fit(&x);
+    assert_eq!(model.method(), GEOMEXP_METHOD_KERNEL_KMEANS);
+    model
 }
 
 /// Every column parts its clusters, so they lie along a few directions.

@@ -19,6 +19,7 @@ reordered = [(note = "point", b = row.b, a = row.a) for row in Tables.rowtable(c
 @test groups(expectile_clust(reordered, 3; seed = 1, scale = :none)) == groups(model)
 @test kmeans_clust(Any[0, 1, 10], 2).totalcost == 0.5
 @test Tables.columnnames(Tables.columns(sweep_k(columns, 2:3; measures = ())))[1] === :k
+@test first(Tables.rowtable(describe_clusters(model, columns))).cluster == 1
 
 # What CategoricalArrays.jl gives through DataAPI.jl.
 struct Level{ordered}

@@ -1,13 +1,14 @@
 """Fast clustering for skewed data, as scikit-learn estimators.
 
-`help(geomexp.Clusterer)` lists the arguments and methods that all five share.
+`help(geomexp.Clusterer)` lists the arguments and methods that they all share.
 `geomexp.clustering` and `geomexp.kernels` have the original package's interface.
 """
 
-from . import clustering, kernels, metrics
+from . import clustering, kernels, metrics, plots
 from ._base import Clusterer
 from ._library import VERSION, instruction_set
 from ._plot_series import plot_series
+from .auto import AutoClustering
 from .cluster import (
     GeometricExpectileClustering,
     KernelGeometricExpectileClustering,
@@ -15,6 +16,7 @@ from .cluster import (
     KMeans,
 )
 from .curves import Curves, Features, series_features, smooth_curves
+from .explain import Description, Evidence, describe_clusters, evidence
 from .geometry import (
     EuclideanGeometry,
     GramGeometry,
@@ -35,13 +37,16 @@ from .strategies import (
 __version__ = VERSION
 
 __all__ = [
+    "AutoClustering",
     "BestResponseIndexStrategy",
     "ClusterSpecificIndexStrategy",
     "Clusterer",
     "Curves",
     "Features",
     "CustomIndexStrategy",
+    "Description",
     "EuclideanGeometry",
+    "Evidence",
     "ExpectileMixture",
     "GeometricExpectileClustering",
     "GlobalIndexStrategy",
@@ -51,6 +56,8 @@ __all__ = [
     "KernelKMeans",
     "WeightedEuclideanGeometry",
     "clustering",
+    "describe_clusters",
+    "evidence",
     "expectile_loss",
     "instruction_set",
     "kernels",
@@ -58,6 +65,7 @@ __all__ = [
     "median_distance",
     "metrics",
     "model_from_centers",
+    "plots",
     "quadrature_weights",
     "save_model",
     "plot_series",

@@ -1,4 +1,4 @@
-"""What the five estimators share."""
+"""What the estimators share."""
 
 import copy
 from collections.abc import Hashable, Iterator
@@ -14,6 +14,7 @@ from sklearn.base import (
     ClusterMixin,
     TransformerMixin,
 )
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.metaestimators import available_if
 
 from ._arrays import (
@@ -28,6 +29,8 @@ from ._arrays import (
 )
 from ._callbacks import KernelFunction, Progress, guarded, progress_callback
 from ._columns import ColumnTypes
+from ._description import describe
+from ._display import fit_as_html
 from ._inputs import Data, weighted
 from ._levels import Levels
 from ._library import Handle, call
@@ -133,15 +136,22 @@ class Clusterer(
     def _clusterer(self, d: int) -> tuple[Handle, Model]:
         """A native clusterer, and the empty model for it to fill."""
         options = self._options(d)
-        k = whole(options.pop("n_clusters"), "n_clusters", 1)
+        k = options.pop("n_clusters")
         kernel = options.pop("kernel", None)
         native = [] if kernel is None else [kernel._native()]
         function: KernelFunction | None = None if kernel is None else kernel._function()
-        clusterer = Handle.made_by("clusterer", self._method + "_new", k, *native)
+        clusterer = self._new(k, *native)
         if "_curves" in vars(self):
             options["smoother"] = self._curves.smoother.handle
         configure(clusterer, options, self._names())
         return clusterer, Model(function, *native)
+
+    def _has_kernel(self) -> bool:
+        return "kernel" in self._method or "n_anchors" in self._fitted().results
+
+    def _new(self, k: object, *kernel: Handle) -> Handle:
+        count = whole(k, "n_clusters", 1)
+        return Handle.made_by("clusterer", self._method + "_new", count, *kernel)
 
     def _serving(self) -> Model:
         return self._fitted().with_threads(self._threads())
@@ -284,6 +294,31 @@ class Clusterer(
         """
         return self._serving().score(weighted(self._view(X, diagonal), sample_weight))
 
+    def typicality(self, X: Data, *, diagonal: ArrayLike | None = None) -> Array:
+        """For each row, the share of ordinary rows that would look stranger.
+
+        On ordinary rows it is uniform from 0 to 1, whatever their units and holes.
+        """
+        return self._serving().values(b"typicality", self._view(X, diagonal))[:, 0]
+
+    def blame(self, X: Data) -> Array:
+        """How much less strange each row would be with each of the fit's columns put right.
+
+        A row's shares add up to 1, or are all 0.
+        """
+        return self._serving().values(b"blame", self._view(X))
+
+    def summary(self, X: Data | None = None) -> str:
+        """A few lines on the fit, with any advice; given data, also what sets clusters apart."""
+        described = [] if X is None else [str(describe(self, X))]
+        return "\n\n".join([super().summary(), *described])
+
+    def _repr_html_(self) -> str:
+        return fit_as_html(self) if self.__sklearn_is_fitted__() else estimator_html_repr(self)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {"text/plain": str(self), "text/html": self._repr_html_()}
+
     def project(self, X: Data) -> Array:
         """The rows after `scale`, `geometry` and `n_components`, as the clusters see them."""
         return self._serving().values(b"transform", self._view(X))
@@ -343,7 +378,7 @@ class Clusterer(
         """
         smoother = self._curve_source().smoother
         if isinstance(what, str):
-            choices = ("means",) if "kernel" in self._method else ("centers", "means", "indices")
+            choices = ("means",) if self._has_kernel() else ("centers", "means", "indices")
             if what not in choices:
                 raise ValueError(f"what must be coefficients or one of {choices}, not {what!r}")
             what = self._model["cluster_means" if what == "means" else what]

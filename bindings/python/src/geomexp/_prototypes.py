@@ -90,6 +90,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     # Clusterers
     "kmeans_new": (SIZE, NEW_HANDLE),
     "expectile_new": (SIZE, NEW_HANDLE),
+    "auto_new": (SIZE, NEW_HANDLE),
     "mixture_new": (SIZE, NEW_HANDLE),
     "kernel_kmeans_new": (SIZE, HANDLE, NEW_HANDLE),
     "kernel_expectile_new": (SIZE, HANDLE, NEW_HANDLE),
@@ -121,6 +122,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "model_from_centers": (DOUBLES, DOUBLES, SIZE, SIZE, DOUBLES, NEW_HANDLE),
     "model_advice": (HANDLE, TEXT, *_BYTES_OUT),
     "model_choices": (HANDLE, TEXT, *_BYTES_OUT),
+    "model_candidate_names": (HANDLE, *_BYTES_OUT),
     "model_update_data": (HANDLE, HANDLE, *_PROGRESS, NEW_HANDLE),
     "model_save": (HANDLE, *_BYTES_OUT),
     "model_load": (BYTES, SIZE, NEW_HANDLE),
@@ -149,6 +151,10 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "stability_data": (HANDLE, HANDLE, SIZE, c_double, _REALS),
     "sweep_k": (HANDLE, HANDLE, SIZES, SIZE, c_int32, SIZE, c_double, *_OUT),
     "suggested_k": (DOUBLES, SIZE, POINTER(SIZE), POINTER(TEXT)),
+    "evidence": (HANDLE, HANDLE, HANDLE, SIZE, *_OUT, *_OUT),
+    "describe": (HANDLE, HANDLE, INTS, NEW_HANDLE),
+    "description_table": (HANDLE, *_OUT, POINTER(SIZE)),
+    "description_texts": (HANDLE, TEXT, TEXT, *_BYTES_OUT),
     # Curves
     "series_new": (NEW_HANDLE,),
     "series_add_grid": (HANDLE, TEXT, HANDLE, DOUBLES),

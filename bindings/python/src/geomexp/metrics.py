@@ -41,7 +41,7 @@ Partition: TypeAlias = ArrayLike | Estimator
 OUTLIER = -1
 # With the library's codes.
 MEASURES = {"silhouette": 1, "stability": 2}
-SWEEP_COLUMNS = "k", "objective", *MEASURES, "index_radius", "criterion"
+SWEEP_COLUMNS = "k", "objective", *MEASURES, "index_radius", "criterion", "structure"
 
 
 def _last_step(
@@ -190,6 +190,9 @@ def sweep_k(
     They are `k`, `objective`, `silhouette`, `stability`, `index_radius`, and a mixture's own
     `criterion`, where lower is better. NaN stands for what was not measured. Where a fit would
     choose its radius, or its components of curves, every k gets the median of the choices.
+
+    Where 1 is among `ks` and there is no criterion, `structure` is 1 or 0 in every row: whether
+    `geomexp.evidence` finds more than one population at the best of the other k.
     """
     if not set(measures) <= set(MEASURES):
         raise ValueError(f"measures must list some of {tuple(MEASURES)}, not {measures!r}")
@@ -206,9 +209,9 @@ def sweep_k(
 def suggested_k(sweep: Mapping[str, ArrayLike]) -> tuple[int, str]:
     """The k that a sweep favours, and by which rule.
 
-    That is the first of these that it has: the lowest "criterion"; the highest "silhouette"; the
-    highest "stability"; the "elbow", where the objective lies furthest below the line between
-    its ends.
+    That is the first of these that it has: the lowest "criterion"; 1, if the "evidence" shows no
+    structure; the highest "silhouette"; the highest "stability"; the "elbow", where the objective
+    lies furthest below the line between its ends.
     """
     absent = np.full(np.shape(sweep["k"]), np.nan)
     columns = [doubles(sweep[name], name) if name in sweep else absent for name in SWEEP_COLUMNS]

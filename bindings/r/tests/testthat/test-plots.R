@@ -251,3 +251,17 @@ test_that("a curve is drawn only from its first measurement to its last", {
   lines <- ggplot2::layer_data(ggplot2::autoplot(fit), 1)
   expect_equal(unname(sapply(split(lines$x, lines$group), range)), spans)
 })
+
+test_that("a silhouette and a description are drawn from their numbers", {
+  fit <- kmeans_clust(flowers, 3, seed = 1)
+  widths <- sort(silhouette_widths(fit)[fit$cluster == 1], decreasing = TRUE)
+  bars <- drawn(plot(fit, type = "silhouette"))$C_polygon
+  expect_equal(bars[[1]], c(0, rep(unname(widths), each = 2), 0))
+  described <- describe_clusters(fit)
+  calls <- drawn(plot(described))
+  expect_setequal(calls[names(calls) == "C_plotXY"][[2]][[1]]$x, 100 * described$median_rank)
+
+  skip_if_not_installed("ggplot2", "3.4.0")
+  expect_equal(nrow(ggplot2::layer_data(ggplot2::autoplot(fit, type = "silhouette"))), 150)
+  expect_setequal(ggplot2::layer_data(ggplot2::autoplot(described), 3)$x, 100 * described$median_rank)
+})
