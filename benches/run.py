@@ -24,6 +24,7 @@ from suites import (
     frames,
     kernel,
     kmeans,
+    large_k,
     mixture,
     neighbors,
     overhead,
@@ -36,7 +37,8 @@ from suites import (
 SUITES: dict[str, Callable[[bool], None]] = {
     "default": families.on_one_thread,
     "default-threads": families.on_all_threads,
-    "large-k": default.large_k,
+    "large-k": large_k.embeddings,
+    "million": large_k.a_million_rows,
     "awkward": default.awkward_shapes,
     "kmeans": kmeans.from_a_start,
     "restarts": kmeans.with_restarts,

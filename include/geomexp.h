@@ -363,7 +363,7 @@ geomexp_status geomexp_model_index_radius(const geomexp_model *model, double *ou
 geomexp_status geomexp_model_n_iter(const geomexp_model *model, size_t *out);
 
 /**
- * 1 if that run met its stopping rule, 0 if it reached `max_iter`.
+ * 1 if that run met its stopping rule, 0 if it reached `max_iter` or a quick search stopped first.
  */
 geomexp_status geomexp_model_converged(const geomexp_model *model, int32_t *out);
 

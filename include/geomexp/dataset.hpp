@@ -3,6 +3,7 @@
 #define GEOMEXP_DATASET_HPP
 
 #include <map>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,9 @@
 #include "sparse.hpp"
 
 namespace geomexp {
+
+// A half-precision number (IEEE 754 binary16), by its bits.
+enum class Half : std::uint16_t {};
 
 namespace detail {
 
@@ -31,9 +35,22 @@ std::vector<std::string> list_texts(Function function, Arguments... arguments) {
     return out;
 }
 
-// Floats stay floats, and all else is read as doubles.
-template <class... Arguments>
-using RowsFrom = std::conditional_t<std::is_constructible_v<FloatRows, Arguments...>, FloatRows, Rows>;
+template <class T, class X>
+inline constexpr bool has_cells = std::is_constructible_v<MatrixSpan<const T>, X, std::size_t, std::size_t>;
+
+// Floats, halves and bytes stay as they are, and all else is read as doubles.
+template <class X>
+using RowsFrom = MatrixSpan<const std::conditional_t<
+    has_cells<float, X>, float,
+    std::conditional_t<has_cells<std::uint8_t, X>, std::uint8_t,
+                       std::conditional_t<has_cells<std::int8_t, X>, std::int8_t,
+                                          std::conditional_t<has_cells<Half, X>, Half, double>>>>>;
+
+inline const char *element_name(const double *) { return "f64"; }
+inline const char *element_name(const float *) { return "f32"; }
+inline const char *element_name(const Half *) { return "f16"; }
+inline const char *element_name(const std::uint8_t *) { return "u8"; }
+inline const char *element_name(const std::int8_t *) { return "i8"; }
 
 } // namespace detail
 
@@ -43,15 +60,17 @@ inline std::vector<std::size_t> match_columns(const std::vector<std::string> &wa
                                        wanted.size(), detail::texts(names).data(), names.size(), "the table");
 }
 
-// Whatever makes Rows or FloatRows makes one of these, and is borrowed or kept as they would.
+// Whatever makes Rows or FloatRows makes one of these, and is borrowed or kept as they would. So do
+// arrays of std::uint8_t, std::int8_t and Half.
 class Dataset {
 public:
     template <class X, class = std::enable_if_t<std::is_convertible_v<X, Rows> || std::is_convertible_v<X, FloatRows>>>
     Dataset(X &&x) {
-        const std::conditional_t<std::is_convertible_v<X, FloatRows>, FloatRows, Rows> rows = std::forward<X>(x);
+        const std::conditional_t<std::is_convertible_v<X, FloatRows>, FloatRows, detail::RowsFrom<X>> rows =
+            std::forward<X>(x);
         keep(rows);
     }
-    template <class X, class View = detail::RowsFrom<X, std::size_t, std::size_t>,
+    template <class X, class View = detail::RowsFrom<X>,
               class = std::enable_if_t<std::is_constructible_v<View, X, std::size_t, std::size_t>>>
     Dataset(X &&x, std::size_t rows, std::size_t columns) {
         keep(View(std::forward<X>(x), rows, columns));
@@ -132,7 +151,7 @@ private:
     void keep(const MatrixSpan<const T> &x) {
         owner_ = std::make_shared<MatrixSpan<const T>>(x);
         values_ = x.data();
-        element_ = std::is_same_v<T, float> ? "f32" : "f64";
+        element_ = detail::element_name(x.data());
         rows_ = x.rows();
         columns_ = x.columns();
     }

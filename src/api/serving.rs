@@ -26,7 +26,8 @@ impl Model {
     }
 
     /// A model that predicts the same, without the results for each row. Its [`Self::labels`] and
-    /// [`Self::row_losses`] are empty, and [`Self::result`] refuses them.
+    /// [`Self::row_losses`] are empty, and [`Self::result`] refuses them. A large k-means model also
+    /// drops `cluster_means` and `cluster_sds`.
     #[must_use]
     pub fn slim(&self) -> Self {
         Self(self.0.slim())

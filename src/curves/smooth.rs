@@ -10,7 +10,8 @@ use super::spline::Spline;
 use crate::data::bytes::all_finite;
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
-use crate::numeric::linalg::{Element, Matrix, Rows, spans, with_wide};
+use crate::numeric::linalg::{Element, Matrix, Rows, spans};
+use crate::numeric::simd::wide::with_wide;
 
 /// Curves without gaps on one grid are fitted this many at once, one to a vector lane.
 const LANES: usize = 8;

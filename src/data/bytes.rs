@@ -83,7 +83,18 @@ impl<'a> Reader<'a> {
 
     /// One that is finite and not empty.
     pub fn matrix(&mut self) -> Result<Matrix> {
-        let ((n, d), values): ((usize, usize), Vec<f64>) = (self.read()?, self.list()?);
+        Self::checked(self.read()?, self.list()?)
+    }
+
+    /// The same, with a list of `f32`.
+    pub fn single_matrix(&mut self) -> Result<Matrix> {
+        let (shape, singles): (_, Vec<f32>) = (self.read()?, self.list()?);
+        let mut values = memory::zeroed(singles.len())?;
+        values.iter_mut().zip(singles).for_each(|(value, single)| *value = single.into());
+        Self::checked(shape, values)
+    }
+
+    fn checked((n, d): (usize, usize), values: Vec<f64>) -> Result<Matrix> {
         require!(
             !values.is_empty() && n.checked_mul(d) == Some(values.len()),
             Format,

@@ -2,6 +2,7 @@
 
 mod compressed;
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -56,6 +57,9 @@ impl Number for i32 {
 pub trait Columns: Send + Sync {
     fn shape(&self) -> (usize, usize);
     fn fits_single(&self) -> bool;
+    fn is_bytes(&self) -> bool {
+        false
+    }
     /// All of them, if the passes can read them where they lie.
     fn in_place(&self) -> Option<Data<'_>>;
     /// Fills `out` with a column's values from the row `first` on.
@@ -69,6 +73,10 @@ impl<T: Number> Columns for ArrayView2<'_, T> {
 
     fn fits_single(&self) -> bool {
         T::FITS_SINGLE
+    }
+
+    fn is_bytes(&self) -> bool {
+        TypeId::of::<T>() == TypeId::of::<u8>()
     }
 
     fn in_place(&self) -> Option<Data<'_>> {

@@ -24,6 +24,7 @@ enum Values<'a> {
     Doubles(Vec<f64>, usize),
     Singles(Vec<f32>, usize),
     Sparse(SparseRows<'a>),
+    Bytes(Vec<u8>, usize),
 }
 
 /// Its sizes agree. Its values are not yet checked.
@@ -95,6 +96,7 @@ impl<'a> Packed<'a> {
             Values::Sparse(rows) => Data::Sparse(rows.rows()),
             Values::Doubles(values, d) => Data::Double(Rows::new(values, *d)),
             Values::Singles(values, d) => Data::Single(Rows::new(values, *d)),
+            Values::Bytes(values, d) => Data::Bytes(Rows::new(values, *d)),
         }
     }
 
@@ -150,6 +152,9 @@ fn copy<'a>(blocks: &[Block], positions: Option<&[usize]>, n: usize) -> Result<V
     }
     if let Some(positions) = positions {
         columns = positions.iter().map(|&position| columns[position]).collect();
+    }
+    if columns.iter().all(|(block, _)| block.is_bytes()) {
+        return Ok(Values::Bytes(interleave(&columns, n, |value| value as u8)?, columns.len()));
     }
     Ok(match columns.iter().all(|(block, _)| block.fits_single()) {
         true => Values::Singles(interleave(&columns, n, |value| value as f32)?, columns.len()),

@@ -118,7 +118,7 @@ pub unsafe extern "C" fn geomexp_model_n_iter(
     guard(|| unsafe { read(model, "n_iter", out, 1) })
 }
 
-/// 1 if that run met its stopping rule, 0 if it reached `max_iter`.
+/// 1 if that run met its stopping rule, 0 if it reached `max_iter` or a quick search stopped first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn geomexp_model_converged(
     model: *const geomexp_model,

@@ -33,8 +33,9 @@ impl Fitted {
             && new.x.sparse().is_none()
         {
             // The data are read only once, unless that fails.
+            // Each task sets up its working space, so many rows go in larger ones.
             let rows = ((TASK_WORK / self.predictor.work(1)) as usize)
-                .clamp(64, 1 << 14)
+                .clamp((labels.len() / 64).clamp(64, 512), 1 << 14)
                 .next_multiple_of(64);
             let tiles = spans(0..labels.len(), rows).zip(labels.chunks_mut(rows));
             let outcome = worker.for_each(

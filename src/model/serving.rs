@@ -1,14 +1,16 @@
 //! What a model holds for its life after the fit, and the models that are made from it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Fitted;
 use super::history::History;
-use super::outcome::Outcome;
+use super::outcome::{Array, Outcome};
 use super::results::Spec;
 use crate::data::bytes::{Reader, Writer};
 use crate::error::{Result, require};
 use crate::exec::{MAX_THREADS, Team};
+use crate::params::Method;
 
 #[derive(Clone)]
 pub struct Serving {
@@ -52,6 +54,11 @@ impl Serving {
     }
 }
 
+/// Whether a model's size is mostly that of its k x d tables.
+pub fn is_large(k: usize, d: usize) -> bool {
+    k * d >= 1024
+}
+
 fn check_forgetting(factor: f64) -> Result<()> {
     require!(
         factor > 0.0 && factor <= 1.0,
@@ -81,18 +88,27 @@ impl Fitted {
         Ok(Self { serving: Serving { forgetting, ..self.serving.clone() }, ..self.clone() })
     }
 
+    /// The stored results that are not for each row.
+    pub fn lasting_results(&self) -> BTreeMap<String, Array> {
+        // One that this version does not know may be for each row.
+        let lasts = |name: &str| Spec::named(name).is_some_and(|spec| !spec.is_per_row());
+        let kept = self.outcome.stored.iter().filter(|(name, _)| lasts(name));
+        kept.map(|(name, array)| (name.clone(), array.clone())).collect()
+    }
+
     pub fn slim(&self) -> Self {
-        let whole = &*self.outcome;
-        let kept = whole.stored.iter().filter(|(name, _)| {
-            // One that this version does not know may be for each row.
-            Spec::named(name).is_some_and(|spec| !spec.is_per_row())
-        });
+        let (whole, mut stored) = (&*self.outcome, self.lasting_results());
+        let is_plain = self.method == Method::KMeans && self.transforms.0.is_empty();
+        if is_plain && !self.allows_missing && is_large(self.k(), self.d) {
+            // The centres say as much as the first, and each would be as large as they are.
+            stored.retain(|name, _| !matches!(&**name, "cluster_means" | "cluster_sds"));
+        }
         let outcome = Outcome {
             labels: Vec::new(),
             row_losses: Vec::new(),
             totals: whole.totals.clone(),
             profile: whole.profile.clone(),
-            stored: kept.map(|(name, array)| (name.clone(), array.clone())).collect(),
+            stored,
             ..*whole
         };
         let serving = Serving { slim: true, ..self.serving.clone() };

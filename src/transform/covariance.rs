@@ -9,7 +9,7 @@ use rand::RngExt;
 use crate::data::sample::Sample;
 use crate::error::Result;
 use crate::exec::Worker;
-use crate::numeric::linalg::dense::{add_product, product, symmetric_eigen};
+use crate::numeric::linalg::dense::{add_inner_products, add_product, product, symmetric_eigen};
 use crate::numeric::linalg::leading::{Eigenproblem, leading_eigen};
 use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, dot, scale, spans, with_rows};
 use crate::numeric::random::{Purpose, stream};
@@ -144,12 +144,15 @@ impl Covariance<'_> {
             let mut sum = Matrix::zeros(n, n)?;
             for columns in spans(block, BAND) {
                 worker.check()?;
-                let band = centered(columns)?;
-                add_product(&mut sum.values, band.rows().view(), band.rows().view().t());
+                add_inner_products(&mut sum, centered(columns)?.rows());
             }
             Ok(sum)
         })?;
-        let (values, weights) = leading_of(added(sums, n, n)?, count, worker)?;
+        let mut products = added(sums, n, n)?;
+        for (i, j) in (0..n).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            products.values[j * n + i] = products.values[i * n + j];
+        }
+        let (values, weights) = leading_of(products, count, worker)?;
         if values[count - 1] <= LEAST_BY_ROWS * values[0] {
             return Ok(None);
         }

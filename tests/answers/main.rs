@@ -18,6 +18,7 @@ mod kernel_edge_cases;
 mod kernel_methods;
 mod kernels;
 mod landmarks;
+mod large_k;
 mod metrics;
 mod mixture;
 mod narrow;

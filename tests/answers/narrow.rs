@@ -38,6 +38,8 @@ fn narrow_rows_give_the_bits_of_the_same_values_as_doubles() {
         let bytes = tails(*n, *d, 5, 0).x.view().mapv(|value| (60.0 + 7.0 * value) as u8);
         let expected = answers(params, &bytes.mapv(f64::from));
         assert!(answers(params, &bytes) == expected, "u8, case {case}");
+        let by_columns = bytes.t().as_standard_layout().into_owned().reversed_axes();
+        assert!(answers(params, &by_columns) == expected, "u8 by columns, case {case}");
         assert!(answers(params, &bytes.mapv(half)) == expected, "f16, case {case}");
         let signed = bytes.mapv(|value| value.wrapping_sub(128).cast_signed());
         assert!(

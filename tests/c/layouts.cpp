@@ -93,7 +93,31 @@ static void views_of_this_library() {
     CHECK(buffer[1] == 5 && Rows(MatrixSpan<double>(buffer, 1, 2)).data() == buffer);
 }
 
+// A view that borrows its cells sees them change.
+template <class T>
+static void is_read_in_place(T zero, T one, T six, double value_of_six) {
+    std::vector<T> cells = {zero, zero, zero, one, zero, zero, zero, one};
+    const Dataset flat(cells, 4, 2), pointed(cells.data(), 4, 2);
+    cells[4] = cells[6] = six;
+    for (const Dataset &data : {flat, pointed}) {
+        const Model model = Clusterer::kmeans(2).fit(data);
+        CHECK(model.objective() == 1 && model.centers()(0, 0) + model.centers()(1, 0) == value_of_six);
+        CHECK(model.predict(data) == model.labels());
+    }
+}
+
+static void narrow_cells() {
+    is_read_in_place<std::uint8_t>(0, 1, 200, 200);
+    is_read_in_place<std::int8_t>(0, 1, -6, -6);
+    is_read_in_place(Half{0}, Half{0x3c00}, Half{0x4600}, 6);
+    std::uint8_t bytes[8] = {0, 0, 0, 1, 0, 0, 0, 1};
+    const Dataset shaped(Mdspan<std::uint8_t, 2>{bytes, {4, 2}, {2, 1}});
+    bytes[4] = bytes[6] = 6;
+    CHECK(Clusterer::kmeans(2).set("effort", "quick").fit(shaped).objective() == 1);
+}
+
 int main() {
+    narrow_cells();
     mdspans();
     other_classes();
     views_of_this_library();

@@ -33,6 +33,8 @@ static void layouts_and_elements(void) {
     const double by_columns[] = {0, 0, 6, 6, 0, 1, 0, 1};
     const float padded[] = {0, 0, NAN, 0, 1, NAN, 6, 0, NAN, 6, 1};
     const uint8_t bytes[] = {0, 0, 0, 1, 6, 0, 6, 1};
+    const int8_t signed_bytes[] = {0, 0, 0, 1, 6, 0, 6, 1};
+    const uint16_t halves[] = {0, 0, 0, 0x3c00, 0x4600, 0, 0x4600, 0x3c00};
     const int64_t first[] = {0, 0, 6, 6};
     const int32_t second[] = {0, 1, 0, 1};
     geomexp_data *data;
@@ -40,6 +42,10 @@ static void layouts_and_elements(void) {
     OK(geomexp_data_new(by_columns, "f64", 4, 2, 1, 4, &data));
     holds_the_pairs(data);
     OK(geomexp_data_new(padded, "f32", 4, 2, 3, 1, &data));
+    holds_the_pairs(data);
+    OK(geomexp_data_new(signed_bytes, "i8", 4, 2, 2, 1, &data));
+    holds_the_pairs(data);
+    OK(geomexp_data_new(halves, "f16", 4, 2, 2, 1, &data));
     holds_the_pairs(data);
     OK(geomexp_data_new(bytes, "u8", 4, 2, 2, 1, &data));
     FAILS(geomexp_data_set_column(data, 0, first, "i64"), GEOMEXP_ERROR_ARGUMENT, "matrix");

@@ -92,6 +92,22 @@ fn a_run_takes_at_most_64_bytes_a_row_and_copies_no_data() {
 }
 
 #[test]
+fn narrow_rows_are_read_in_place() {
+    use geomexp::{Element, Half, Params, ndarray::Array2};
+    fn check<T: Element>(x: Array2<T>) {
+        for k in [4, 100] {
+            let clusterer = Params::kmeans(k).max_iter(3).n_threads(1).check().unwrap();
+            let (model, of_fit) = peak_of(|| clusterer.fit(&x).unwrap().with_threads(1).unwrap());
+            let peaks = [of_fit, peak_of(|| model.predict(&x)).1, peak_of(|| model.update(&x)).1];
+            assert!(peaks.iter().all(|&peak| peak < 3 * x.len() / 2), "k = {k}: {peaks:?}");
+        }
+    }
+    let bytes = tails(40_000, 128, 4, 0).x.view().mapv(|value| (60.0 + 7.0 * value) as u8);
+    check(bytes.mapv(|value| Half(0x4000 + u16::from(value))));
+    check(bytes);
+}
+
+#[test]
 fn a_kernel_fit_holds_one_gram_matrix_or_one_factor() {
     for method in Method::kernels() {
         let (n, width) =

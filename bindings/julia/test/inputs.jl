@@ -37,6 +37,15 @@ Base.getindex(A::Shifted{T,2}, i::Int, j::Int) where {T} = A.parent[i + 2, j - 9
     @test kmeans_clust(1:3, 1; weights = 3:-1:1).centers ≈ [5 / 3;;]
 end
 
+@testset "cells of $T" for T in (UInt8, Int8, Float16)
+    X = T.(round.(10 .* (scatter() .- (T === UInt8 ? minimum(scatter()) : 0))))
+    @test GeomExp.Points{GeomExp.storage_type(X)}(X, "X", 2).owner === X
+    model = kmeans_clust(X, 4; seed = 1, effort = :quick)
+    @test same_fit(model, kmeans_clust(Float64.(X), 4; seed = 1, effort = :quick))
+    @test predict(model, X) == model.assignments == predict(model, permutedims(X); dims = 1)
+    @test same_fit(update_model(model, X), update_model(model, Float64.(X)))
+end
+
 @testset "points as rows" begin
     X, _ = blobs()
     options = (seed = 1, geometry_weights = [1, 2])

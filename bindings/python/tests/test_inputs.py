@@ -26,15 +26,26 @@ def test_any_form_gives_the_same_fit(scatter: Array) -> None:
     assert KMeans(2).fit(x > 5).inertia_ > 0 and plain.predict(x[:0]).shape == (0,)
 
 
-@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.float16, np.uint8, np.int8])
 def test_rows_are_not_copied(dtype: type) -> None:
-    x: Any = np.random.default_rng(1).random((5000, 100)).astype(dtype)
+    x: Any = (100 * np.random.default_rng(1).random((5000, 100))).astype(dtype)
     x.flags.writeable = False
     tracemalloc.start()
     KMeans(2, n_init=1, n_refine=0, max_iter=2).fit(x).partial_fit(x).predict(x)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < x.nbytes / 4
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.uint8, np.int8])
+def test_narrow_rows_give_the_fit_of_their_values(dtype: type, scatter: Array) -> None:
+    x: Any = np.round(10 * scatter).astype(np.int8).astype(dtype)
+    plain = KMeans(4, effort="quick", random_state=1).fit(x.astype(np.float64))
+    for form in x, np.asfortranarray(x):
+        fit = KMeans(4, effort="quick", random_state=1).fit(form)
+        assert_array_equal(fit.centers, plain.centers)
+        assert_array_equal(fit.predict_top(form, 2)[0][:, 0], plain.labels_)
+        assert fit.predict(form[:1]) == plain.labels_[0] and fit.score(form) == plain.score(x)
 
 
 def test_a_plain_array_is_still_checked(scatter: Array) -> None:

@@ -12,6 +12,7 @@
 #'   row; a sparse matrix of Matrix; a formula such as `~ a + log(b)`; or what [smooth_curves()]
 #'   or [series_features()] returns.
 #'   With [precomputed_kernel()], the square matrix of kernel values.
+#'   A raw matrix holds numbers from 0 to 255, and is copied as bytes.
 #' @param k The number of clusters, or a matrix of centres to start from.
 #' @param kernel A [kernel][kernels], one of kernlab's, or a function to pass to
 #'   [function_kernel()]. Leave it out if `x` is a `kernelMatrix` from kernlab.
@@ -132,7 +133,7 @@
 #' * `indices`: the index of each cluster, shaped like `centers`; 0 for the k-means methods.
 #' * `objective`: for the k-means methods the weighted sum of squared distances, and for the
 #'   expectile methods the weighted mean loss.
-#' * `converged`: `FALSE` if `max_iter` was reached.
+#' * `converged`: `FALSE` if `max_iter` was reached, or a quick search stopped first.
 #' * `index_radius`: as given or chosen. When chosen, `radius_profile` is a data frame of each
 #'   `radius` tried, its `objective`, and the rule's `criterion`.
 #' * `row_losses`, `cluster_losses`, `cluster_weights`: the loss of each row, and the weighted sum
@@ -261,7 +262,8 @@ fit_clusters <- function(x, data, id, seed, progress, ranks, keep_data, request)
   fit <- new_fit(model, job$settings$kernel, job$table, all_rows = is.null(ranks))
   kept <- c("seed", "data", "settings", "recipe")
   fit[kept] <- job[kept]
-  if (!fit$converged) {
+  # A quick search among many clusters is meant to stop early.
+  if (!fit$converged && !identical(job$settings$options$effort, "quick")) {
     warning(warningCondition(
       paste("did not converge in", counted(fit$iter, "iteration"), "(raise `max_iter`)"),
       class = "geomexp_not_converged"

@@ -59,7 +59,7 @@ split_column <- function(column, name) {
 
 array_table <- function(given, what, vector_is_row) {
   x <- without_class(given)
-  if (!is_plain(x) || length(dim(x)) > 2) {
+  if (!(is_plain(x) || (is.raw(x) && is.matrix(x))) || length(dim(x)) > 2) {
     refuse(x, what, "a numeric matrix, vector or data frame", advice = conversion_advice(x))
   }
   shape <- if (is.matrix(x)) {

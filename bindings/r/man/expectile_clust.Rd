@@ -77,7 +77,8 @@ kernel_expectile_clust(
 \item{x}{A data frame, or a numeric or logical matrix or vector, with one point or curve in each
 row; a sparse matrix of Matrix; a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}}
 or \code{\link[=series_features]{series_features()}} returns.
-With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
+With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.
+A raw matrix holds numbers from 0 to 255, and is copied as bytes.}
 
 \item{k}{The number of clusters, or a matrix of centres to start from.}
 
@@ -134,7 +135,7 @@ no coordinates: it holds weights on the rows of \code{x}, or on the landmarks.
 \item \code{indices}: the index of each cluster, shaped like \code{centers}; 0 for the k-means methods.
 \item \code{objective}: for the k-means methods the weighted sum of squared distances, and for the
 expectile methods the weighted mean loss.
-\item \code{converged}: \code{FALSE} if \code{max_iter} was reached.
+\item \code{converged}: \code{FALSE} if \code{max_iter} was reached, or a quick search stopped first.
 \item \code{index_radius}: as given or chosen. When chosen, \code{radius_profile} is a data frame of each
 \code{radius} tried, its \code{objective}, and the rule's \code{criterion}.
 \item \code{row_losses}, \code{cluster_losses}, \code{cluster_weights}: the loss of each row, and the weighted sum

@@ -41,23 +41,27 @@ const size_t *sizes_of(SEXP numbers, size_t less) {
     return sizes;
 }
 
-/* One of the two is NULL. */
+/* All but one are NULL. */
 typedef struct {
     const double *doubles;
     const int *integers;
+    const Rbyte *bytes;
 } column;
 
-static const void *start_of(column c) { return c.doubles ? (const void *)c.doubles : c.integers; }
+static const void *start_of(column c) {
+    return c.doubles ? (const void *)c.doubles : c.bytes ? (const void *)c.bytes : c.integers;
+}
 
-static const char *element_of(column c) { return c.doubles ? "f64" : "i32_na"; }
+static const char *element_of(column c) { return c.doubles ? "f64" : c.bytes ? "u8" : "i32_na"; }
 
 /* Column j, from 0, of a matrix or of a list of columns. */
 static column column_at(SEXP values, size_t j, size_t n) {
     int is_list = TYPEOF(values) == VECSXP;
     SEXP source = is_list ? VECTOR_ELT(values, (R_xlen_t)j) : values;
     size_t offset = is_list ? 0 : j * n;
-    if (Rf_isReal(source)) return (column){REAL_RO(source) + offset, NULL};
-    return (column){NULL, (Rf_isLogical(source) ? LOGICAL_RO : INTEGER_RO)(source) + offset};
+    if (Rf_isReal(source)) return (column){REAL_RO(source) + offset, NULL, NULL};
+    if (TYPEOF(source) == RAWSXP) return (column){NULL, NULL, RAW_RO(source) + offset};
+    return (column){NULL, (Rf_isLogical(source) ? LOGICAL_RO : INTEGER_RO)(source) + offset, NULL};
 }
 
 /* `chosen` counts from 1, and NULL takes all the columns. */
@@ -68,6 +72,7 @@ static void copy_rows(SEXP values, const int *chosen, size_t n, size_t d, double
             column c = column_at(values, chosen ? (size_t)chosen[j] - 1 : j, n);
             for (size_t i = first; i < last; i++) {
                 out[i * d + j] = c.doubles                    ? c.doubles[i]
+                                 : c.bytes                     ? c.bytes[i]
                                  : c.integers[i] == NA_INTEGER ? NA_REAL
                                                                : c.integers[i];
             }
@@ -119,7 +124,7 @@ static void open_sparse(scope *s, SEXP arrays, rows x) {
 static void open_dense(scope *s, SEXP values, const int *chosen, rows x) {
     int is_whole = TYPEOF(values) != VECSXP && x.n > 0;
     for (size_t j = 0; j < x.d; j++) is_whole &= (size_t)chosen[j] == j + 1;
-    column all = is_whole ? column_at(values, 0, x.n) : (column){NULL, NULL};
+    column all = is_whole ? column_at(values, 0, x.n) : (column){NULL, NULL, NULL};
     check(s, geomexp_data_new(start_of(all), element_of(all), x.n, x.d, 1, x.n, &s->data));
     for (size_t j = 0; j < x.d && x.n > 0 && !is_whole; j++) {
         column c = column_at(values, (size_t)chosen[j] - 1, x.n);

@@ -22,7 +22,7 @@ pub fn describe(
     model.count_levels(x, sample, Some((old, &Vec::from_iter((0..k).map(kept)))), worker)?;
     let stored = |name: &str| old.outcome.stored.get(name).map(|array| &array.values[..]);
     let earlier = stored("cluster_means").zip(stored("cluster_sds"));
-    // Format 1 has none, and one batch cannot speak for the rows of its fit.
+    // Format 1 and large slim models have none, and one batch cannot speak for the rows of its fit.
     let unknown = earlier.is_none() && old.n_rows_seen() > 0.0;
     if unknown || old.kernel().is_some_and(Kernel::is_precomputed) {
         return Ok(model);

@@ -14,6 +14,11 @@ pub fn cost(square: f64, projection: f64) -> f64 {
     (square + square.sqrt() * projection).max(0.0)
 }
 
+/// [`cost`], which without a lean needs no root.
+pub fn cost_with(leans: bool) -> fn(f64, f64) -> f64 {
+    if leans { cost } else { |square, _| square }
+}
+
 #[inline(always)]
 pub fn cost_lanes<S: Simd, V: SimdFloat<S>>(squares: V, distances: V, projections: V) -> V {
     distances.mul_add(projections, squares)

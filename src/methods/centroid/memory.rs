@@ -102,8 +102,11 @@ impl Needs {
     ) -> Result<Allowance> {
         let (n, threads) = (input.sample.n, worker.threads());
         // Half the rows at most, what it takes to draw them, and the lists of single rows' moves.
-
         let mut samples = (n / 2 * self.width * x.cell_bytes()) as f64 + 40.0 * n as f64;
+        if coordinates::bounds_prove_little(settings.k, self.width) {
+            // New lists beside the old, and the rows in the order of their clusters.
+            samples += 24.0 * n as f64;
+        }
         if worker.is_distributed() {
             // A gathered sample, with the labels, bounds and weights of its rows.
             let rows = (input.sample.total_rows / 2).min(MOST_GATHERED / self.width);

@@ -15,6 +15,7 @@ pub mod predictor;
 mod search;
 mod settings;
 mod simd;
+mod singles;
 mod solver;
 pub mod space;
 mod update;
@@ -98,6 +99,9 @@ impl Algorithm for Centroid {
         let mut nearest = || Nearest::checked(Clusters::load(reader)?, method, loading);
         Ok(Some(match tag {
             Nearest::TAG => Arc::new(nearest()?),
+            Nearest::BARE_TAG => {
+                Arc::new(Nearest::checked(Nearest::load_bare(reader)?, method, loading)?)
+            }
             Incomplete::TAG => Arc::new(Incomplete(nearest()?)),
             ExactKernel::TAG => Arc::new(
                 ExactKernel::load(Clusters::load(reader)?, reader, method, loading)?

@@ -37,6 +37,8 @@ pub struct Settings<'a> {
     pub samples: bool,
     /// Whether k-means may leave the path of Lloyd's algorithm. Only that search sets it.
     pub momentum: bool,
+    /// Whether passes round the centres to `f32`. Only a fit that has seen its rows sets it.
+    pub single_centers: bool,
     pub max_iter: usize,
     pub tol: f64,
     pub rtol: f64,
@@ -84,6 +86,7 @@ impl<'a> Settings<'a> {
                 .or(start.is_given().then_some(0)),
             samples,
             momentum: false,
+            single_centers: false,
             max_iter: options.count("max_iter"),
             tol: double("tol"),
             rtol: double("rtol"),

@@ -28,6 +28,18 @@ pub fn add_product(out: &mut [f64], a: ArrayView2<f64>, b: ArrayView2<f64>) {
     general_mat_mul(1.0, &a, &b, 1.0, &mut out);
 }
 
+/// Adds the rows' inner products to at least the lower triangle of `out`, on this thread.
+pub fn add_inner_products(out: &mut Matrix, rows: Rows) {
+    const STRIPES: usize = 4;
+    let mut out =
+        ArrayViewMut2::from_shape((rows.n, rows.n), &mut out.values).expect("it is n x n");
+    for stripe in spans(0..rows.n, rows.n.div_ceil(STRIPES).next_multiple_of(8)) {
+        let (own, earlier) = (rows.slice(stripe.clone()), rows.slice(0..stripe.end));
+        let mut out = out.slice_mut(ndarray::s![stripe.clone(), ..stripe.end]);
+        general_mat_mul(1.0, &own.view(), &earlier.view().t(), 1.0, &mut out);
+    }
+}
+
 /// `a b`, on this thread.
 pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Matrix> {
     let mut out = Matrix::zeros(a.nrows(), b.ncols())?;

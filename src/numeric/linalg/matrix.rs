@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::narrow::Half;
+use super::half::Half;
 use super::sparse::{Sparse, needs_dense};
 use crate::error::Result;
 use crate::exec::memory;

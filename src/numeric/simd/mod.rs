@@ -4,6 +4,7 @@ pub mod columns;
 pub mod elementwise;
 pub mod lookup;
 pub mod panel;
+pub mod wide;
 
 use std::ffi::CStr;
 use std::sync::OnceLock;

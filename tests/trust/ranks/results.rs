@@ -99,6 +99,21 @@ fn seeding_and_search_find_groups_that_each_lie_on_one_rank() {
 }
 
 #[test]
+fn many_clusters_are_found_across_ranks_at_every_effort() {
+    let (mut random, k) = (Random::new(2), 100);
+    let centers = random.normals(k, 32);
+    let x = Matrix::from_fn(12 * k, 32, |i, j| 20.0 * centers.row(i / 12)[j] + random.normal());
+    let expected = Vec::from_iter((0..12 * k as i32).map(|i| i / 12));
+    for new in [Clusterer::kmeans, Clusterer::expectile] {
+        for effort in ["quick", "normal", "thorough"] {
+            let new = || new(k).with("effort", effort);
+            let labels = fit_together(new, &x, None, &[0, 0, 5, 700, 12 * k]).1;
+            assert!(partition(&labels) == expected, "{effort}");
+        }
+    }
+}
+
+#[test]
 fn the_radius_rules_choose_as_in_one_process() {
     let x = tails(300, 3, 2, 2).x;
     for method in spreadable().filter(|method| method.loss == Loss::Expectile) {

@@ -77,6 +77,8 @@ fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
         Clusterer::expectile(3).fit(x),
         Matrix::from_fn(12, 6, |i, t| x.row(i)[t / 3] + 0.1 * (i * t % 5) as f64),
     );
+    let large =
+        Clusterer::kmeans(2).fit(&Matrix::from_fn(x.n, 512, |i, j| x.row((i + j) % x.n)[0]));
     let (mixture, neighbors) = (|| Clusterer::mixture(2), Kernel::neighbors(3));
     // SAFETY: every handle is live, and every array comes with its own size.
     unsafe {
@@ -152,6 +154,7 @@ fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {
             ("neighbors", Clusterer::kernel_kmeans(2, &neighbors).fit(x)),
             ("auto", chosen_graph()),
             ("curves", of_curves.fit(&Matrix::new(12, 5, coefficients.unwrap()))),
+            ("bare_centers", Model::from_call(|out| geomexp_model_slim(large.raw, out)).unwrap()),
             ("named", named.unwrap()),
             ("updated", updated.unwrap()),
             ("slim", Model::from_call(|out| geomexp_model_slim(plain.raw, out)).unwrap()),

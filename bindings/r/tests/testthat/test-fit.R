@@ -92,3 +92,23 @@ test_that("bad arguments are refused, counting from 1", {
 test_that("the package and the library have one version", {
   expect_identical(geomexp_info()$version, as.character(packageVersion("geomexp")))
 })
+
+test_that("a raw matrix gives the fit of its numbers", {
+  numbers <- round(10 * unname(as.matrix(iris[1:4])))
+  bytes <- matrix(as.raw(numbers), nrow(numbers))
+  fit <- kmeans_clust(bytes, 3, seed = 1)
+  expect_identical(fit$centers, kmeans_clust(numbers, 3, seed = 1)$centers)
+  expect_identical(predict(fit, bytes), fit$cluster)
+  expect_identical(update_model(fit, bytes)$centers, update_model(fit, numbers)$centers)
+  expect_equal(fitted(fit) + residuals(fit), numbers, ignore_attr = TRUE)
+})
+
+test_that("a quick search among many clusters stops early, and says so without a warning", {
+  set.seed(1)
+  x <- matrix(stats::rnorm(2000 * 30), 2000)
+  quick <- expect_silent(kmeans_clust(x, 100, effort = "quick", seed = 1))
+  normal <- kmeans_clust(x, 100, seed = 1)
+  expect_identical(c(quick$converged, normal$converged), c(FALSE, TRUE))
+  expect_lt(normal$objective, quick$objective)
+  expect_refusal(kmeans_clust(x, 2, effort = "lazy"), "option", "effort")
+})

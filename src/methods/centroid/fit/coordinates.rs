@@ -7,7 +7,7 @@ use crate::data::moments;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::methods::Input;
-use crate::methods::centroid::loss::cost;
+use crate::methods::centroid::loss::cost_with;
 use crate::methods::centroid::predictor::incomplete::Incomplete;
 use crate::methods::centroid::predictor::nearest::Nearest;
 use crate::methods::centroid::space::Space;
@@ -38,7 +38,8 @@ fn search_in(job: &Job, space: &dyn Space, worker: Worker) -> Result<Fitted> {
     let (Input { common, sample, .. }, method) = (job.input, job.settings.method);
     let (solution, profile) = job.best(space, worker)?;
     let whole = space.trimming().map_or(space, |(_, whole)| whole);
-    let costs = whole.per_row(&solution.clusters, &solution.labels, cost, worker)?;
+    let costs =
+        whole.per_row(&solution.clusters, &solution.labels, cost_with(method.leans()), worker)?;
     let (means, nearest) =
         (solution.targets.clone(), Nearest::new(solution.clusters.clone(), method));
     let predictor: Arc<dyn Predictor> = match common.allows_missing && common.n_components == 0 {

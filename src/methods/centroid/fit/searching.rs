@@ -10,6 +10,7 @@ use crate::methods::centroid::blanks::Blanks;
 use crate::methods::centroid::memory::Allowance;
 use crate::methods::centroid::search;
 use crate::methods::centroid::settings::Settings;
+use crate::methods::centroid::singles;
 use crate::methods::centroid::solver::given::first_indices;
 use crate::methods::centroid::solver::indexing::Indexing;
 use crate::methods::centroid::solver::problem::{Problem, Solution};
@@ -52,9 +53,10 @@ impl Job<'_> {
         let indexing = Indexing::new(settings, input.x, transforms)?;
         let start_indices = first_indices(settings, input.x.shape().1, transforms)?;
         let ruled = self.ruled(space)?;
+        let single_centers = singles::suit(settings, input, self.prepared, worker)?;
         let problem = Problem {
             space: ruled.as_ref().map_or(space, |ruled| ruled),
-            settings: Settings { samples: self.allowance.samples, ..**settings },
+            settings: Settings { samples: self.allowance.samples, single_centers, ..**settings },
             indexing: &indexing,
             start: start.as_ref(),
             start_indices: start_indices.as_ref(),

@@ -1,43 +1,49 @@
-//! Each row's cheapest few clusters: a shortlist in `f32`, ranked by the arithmetic that defines labels.
+//! Each row's cheapest few clusters: a shortlist in bytes or `f32`, ranked by the arithmetic that defines labels.
 
 use crate::error::{Result, require};
 use crate::methods::centroid::loss::cost;
 use crate::methods::centroid::simd::residuals::{Packed, measure};
 use crate::methods::centroid::simd::shortlist::Shortlister;
+use crate::methods::centroid::simd::sieve::Sieve;
 use crate::model::predictor::{Ranked, rank};
-use crate::numeric::linalg::{Element, Matrix, Rows};
+use crate::numeric::linalg::{Data, Matrix};
 use crate::numeric::simd::Isa;
+use crate::numeric::simd::wide::with_wide;
 
 pub struct Cheapest {
     isa: Isa,
     shortlister: Shortlister,
+    sieve: Option<Sieve>,
     packed: Packed,
 }
 
 impl Cheapest {
     pub fn new(isa: Isa, centers: &Matrix, indices: Option<&Matrix>) -> Result<Self> {
         let shortlister = Shortlister::new(isa, centers, indices)?;
-        Ok(Self { isa, shortlister, packed: Packed::new(centers, indices)? })
+        let sieve = Sieve::if_faster(isa, centers, indices)?;
+        Ok(Self { isa, shortlister, sieve, packed: Packed::new(centers, indices)? })
     }
 
     /// Gives `take` each row's number and its `m` cheapest clusters. A value that is not finite is
     /// an error, which names no row.
-    pub fn for_each<T: Element>(
+    pub fn for_each(
         &self,
-        x: Rows<T>,
+        x: Data,
         m: usize,
         mut take: impl FnMut(usize, &[Ranked]),
     ) -> Result<()> {
         /// Clusters measured at a time, on the stack.
         const GROUP: usize = 16;
-        let mut costs = Vec::new();
-        self.shortlister.for_each(x, m, |row, listed| {
+        /// The sieve lists several clusters for each that is wanted, so it pays among this many times as many.
+        const CLUSTERS_PER_WANTED: usize = 40;
+        let (mut costs, n, x) = (Vec::new(), x.shape().0, x.widened());
+        let mut rank_listed = |row: usize, listed: &[u32]| {
             costs.clear();
             for group in listed.chunks(GROUP) {
                 let residuals = &mut [[0.0; 2]; GROUP][..group.len()];
                 measure(
                     self.isa,
-                    x.into(),
+                    x.data(),
                     &self.packed,
                     |at| (row, group[at] as usize),
                     residuals,
@@ -50,7 +56,18 @@ impl Cheapest {
             require!(ranked[m - 1].0.is_finite(), Numeric, "squared distances overflow; rescale x");
             take(row, ranked);
             Ok(())
-        })
+        };
+        match self.sieve.as_ref().filter(|_| m * CLUSTERS_PER_WANTED <= self.packed.k) {
+            Some(sieve) => sieve.for_each(
+                x.data(),
+                n,
+                |row| row,
+                m,
+                &mut sieve.tray(n)?,
+                |row, own| rank_listed(row, own.listed),
+            ),
+            None => with_wide!(x, x => self.shortlister.for_each(x, m, rank_listed)),
+        }
     }
 }
 
@@ -74,8 +91,8 @@ mod tests {
 
         /// Points on a lattice tie, and a jitter below the precision of `f32` breaks the ties.
         #[test]
-        fn the_shortlist_loses_no_cluster(
-            (n, d, k, m) in (1..9_usize, 1..40_usize, 1..100_usize, 1..20_usize),
+        fn the_shortlist_and_the_sieve_lose_no_cluster(
+            (n, d, k, m) in (1..9_usize, 1..80_usize, 1..100_usize, 1..20_usize),
             radius in prop::sample::select(&[0.0, 0.0, 0.5, 0.999][..]),
             jitter in prop::sample::select(&[0.0, 1e-9, 1e-7, 1.0][..]),
             unit in prop::sample::select(&[1.0, 1e-100, 1e100][..]),
@@ -100,8 +117,8 @@ mod tests {
             let indices = (radius > 0.0).then_some(&indices);
             for isa in Isa::available() {
                 let cheapest = Cheapest::new(isa, &centers, indices).unwrap();
-                let mut found = Vec::new();
-                cheapest.for_each(x.rows(), m, |_, ranked| found.push(ranked.to_vec())).unwrap();
+                let (sieve, mut found) = (Sieve::new(isa, &centers, indices).unwrap(), Vec::new());
+                cheapest.for_each(x.rows().into(), m, |_, ranked| found.push(ranked.to_vec())).unwrap();
                 prop_assert_eq!(found.len(), n);
                 for (i, found) in found.iter().enumerate() {
                     let mut residuals = vec![[0.0; 2]; k];
@@ -110,6 +127,16 @@ mod tests {
                     let mut all = Vec::from_iter(costs.zip(0..));
                     all.sort_by(|a: &Ranked, b| a.partial_cmp(b).unwrap());
                     prop_assert_eq!(found, &all[..m], "{:?}", isa);
+                    sieve.for_each(x.rows().into(), 1, |_| i, m, &mut sieve.tray(1).unwrap(), |_, own| {
+                        let scaled = |cost: f64| cost * sieve.scale * sieve.scale;
+                        assert!(all[..m].iter().all(|(_, j)| own.listed.contains(j)), "{isa:?}");
+                        assert!(scaled(all[m - 1].0) <= own.upper.into(), "{isa:?}");
+                        for &(cost, j) in &all {
+                            assert!(scaled(cost) >= own.lowers[j as usize].into(), "{isa:?}");
+                            assert!(own.listed.contains(&j) || scaled(cost) >= own.rest.into());
+                        }
+                        Ok(())
+                    }).unwrap();
                 }
             }
         }

@@ -81,6 +81,6 @@ impl Predictor for Incomplete {
     }
 
     fn save(&self, out: &mut Writer) -> Result<()> {
-        self.0.save(out)
+        self.clusters().save(out)
     }
 }

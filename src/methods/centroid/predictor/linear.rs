@@ -65,7 +65,7 @@ impl Predictor for LinearKernel {
     }
 
     fn save(&self, out: &mut Writer) -> Result<()> {
-        self.nearest.save(out)?;
+        self.nearest.clusters().save(out)?;
         self.weights.save(out)
     }
 }

@@ -4,19 +4,21 @@ use std::sync::OnceLock;
 
 use super::cheapest::Cheapest;
 use super::sparse::for_rows;
-use crate::data::bytes::Writer;
+use crate::data::bytes::{Reader, Writer};
+use crate::data::checks::MAX_CLUSTERS;
 use crate::error::{Result, require};
 use crate::exec::memory;
 use crate::methods::centroid::clusters::Clusters;
 use crate::methods::centroid::loss::losses_of;
 use crate::methods::centroid::simd::screen::BATCH;
 use crate::methods::centroid::simd::sparse::SparseCenters;
+use crate::methods::centroid::singles::is_single;
 use crate::methods::centroid::space::Ties;
 use crate::methods::centroid::space::coordinates::{self, Assigner};
 use crate::model::predictor::rank;
 use crate::model::predictor::{NewRows, Predictor, Ranked};
-use crate::numeric::linalg::Data;
-use crate::numeric::linalg::{Matrix, dot, with_wide};
+use crate::model::serving::is_large;
+use crate::numeric::linalg::{Data, Matrix, dot};
 use crate::numeric::simd::Isa;
 use crate::params::Method;
 use crate::transform::Loading;
@@ -37,6 +39,8 @@ pub struct Nearest {
 
 impl Nearest {
     pub const TAG: &str = "centers";
+    /// Of a large k-means model: no indices, and `f32` if that loses nothing.
+    pub const BARE_TAG: &str = "bare_centers";
 
     pub fn new(clusters: Clusters, method: Method) -> Self {
         Self {
@@ -59,6 +63,19 @@ impl Nearest {
         let short = clusters.indices.values.chunks(width).all(|u| dot(u, u) <= longest);
         require!(short, Format, "an index is too long");
         Ok(Self::new(clusters, method))
+    }
+
+    pub fn load_bare(reader: &mut Reader) -> Result<Clusters> {
+        let centers = match reader.read()? {
+            true => reader.single_matrix()?,
+            false => reader.matrix()?,
+        };
+        require!(centers.n <= MAX_CLUSTERS, Format, "it has {} centres", centers.n);
+        Clusters::without_lean(centers)
+    }
+
+    fn is_bare(&self) -> bool {
+        !self.leans && is_large(self.clusters.k(), self.clusters.centers.d)
     }
 
     fn indices(&self) -> Option<&Matrix> {
@@ -86,7 +103,7 @@ impl Nearest {
 
 impl Predictor for Nearest {
     fn tag(&self) -> &'static str {
-        Self::TAG
+        if self.is_bare() { Self::BARE_TAG } else { Self::TAG }
     }
 
     fn clusters(&self) -> &Clusters {
@@ -111,7 +128,7 @@ impl Predictor for Nearest {
         if labels.len() < FEW_ROWS {
             let (cheapest, keep) =
                 (self.cheapest()?, |row: usize, top: &[Ranked]| labels[row] = top[0].1);
-            return with_wide!(new.x.widened(), x => cheapest.for_each(x, 1, keep));
+            return cheapest.for_each(new.x, 1, keep);
         }
         let assigner = self.assigner()?;
         assigner.label(new.x, labels, &mut assigner.scratch(new.x.shape().1)?)
@@ -127,10 +144,10 @@ impl Predictor for Nearest {
             });
         }
         let (cheapest, unit) = (self.cheapest()?, method.loss_unit());
-        with_wide!(new.x.widened(), x => cheapest.for_each(x, m, |row, ranked| {
+        cheapest.for_each(new.x, m, |row, ranked| {
             let places = out[row * m..].iter_mut().zip(ranked);
             places.for_each(|(place, &(cost, label))| *place = (unit * cost, label));
-        }))
+        })
     }
 
     fn residuals(&self, new: NewRows) -> Result<Vec<[f64; 2]>> {
@@ -156,6 +173,14 @@ impl Predictor for Nearest {
     }
 
     fn save(&self, out: &mut Writer) -> Result<()> {
-        self.clusters.save(out)
+        let centers = &self.clusters.centers;
+        if !self.is_bare() {
+            self.clusters.save(out)
+        } else if centers.values.iter().all(|&value| is_single(value)) {
+            out.put(&(true, centers.n, centers.d, centers.values.len() as u32))?;
+            centers.values.iter().try_for_each(|&value| out.put(&(value as f32)))
+        } else {
+            out.put(&(false, centers))
+        }
     }
 }

@@ -94,8 +94,8 @@ fn by_shape(problem: &Problem, rows: usize, worker: Worker) -> Result<Solution> 
 
 /// Takes clusters that were found elsewhere to convergence on the problem's rows.
 pub fn finish(problem: &Problem, clusters: Clusters, worker: Worker) -> Result<Solution> {
-    if large_k::suits(problem) {
-        return large_k::finish(problem, clusters, worker);
+    if large_k::suits(problem) && !problem.leans() {
+        return large_k::finish(problem, clusters.centers, worker);
     }
     let rows = problem.space.sample().weighty_rows(worker)?.total;
     staged::finish(&ending(problem, rows), clusters, worker)

@@ -39,7 +39,7 @@ fn the_strategy_follows_the_shape() {
     assert_eq!(of(1_000_000, 4, 1, 0.5), Strategy::Staged);
     assert_eq!(of(1_000_000, 4, 1000, 0.0), Strategy::Staged);
     assert_eq!(of(1_000_000, 64, 1000, 0.0), Strategy::LargeK);
-    assert_eq!(of(1_000_000, 64, 1000, 0.5), Strategy::Staged);
+    assert_eq!(of(1_000_000, 64, 1000, 0.5), Strategy::LargeK);
 }
 
 #[test]

@@ -24,3 +24,12 @@ pub fn loosened<'a>(problem: &Problem<'a>, rows: usize) -> Problem<'a> {
     }
     Problem { settings, ..*problem }
 }
+
+/// The problem with an `rtol` that tells radii apart.
+pub fn for_comparing<'a>(problem: &Problem<'a>) -> Problem<'a> {
+    const LOOSEST: f64 = 2e-3;
+    let mut settings = problem.settings;
+    let rtol = 4.0 * on_sample(settings.k, problem.space.sample().total_rows);
+    settings.rtol = rtol.min(LOOSEST).max(settings.rtol);
+    Problem { settings, ..*problem }
+}

@@ -32,10 +32,10 @@ pub struct Sweeps {
 }
 
 pub struct Transfers<'a> {
-    x: Data<'a>,
-    sample: &'a Sample<'a>,
+    pub x: Data<'a>,
+    pub sample: &'a Sample<'a>,
     /// Of each local row, with its own cluster first.
-    rivals: Vec<Rivals>,
+    pub rivals: Vec<Rivals>,
     /// How far each local row was from moving when last seen, as a share of its cost.
     margins: Vec<f32>,
     pub means: Matrix,
@@ -58,7 +58,7 @@ impl<'a> Transfers<'a> {
         let (k, d) = (means.n, means.d);
         let (screen, mut rivals) =
             (Screen::new(&means, None, &vec![1.0; k])?, memory::zeroed(sample.n)?);
-        list(x, &screen, k, &mut rivals, false, worker)?;
+        list(x, &screen, k, &mut rivals, worker)?;
         // For each cluster: its weight, its rows, and its weighted residuals.
         let mut sums = Matrix::zeros(k, 2 + d)?;
         for rows in spans(0..sample.n, TASK) {
@@ -78,13 +78,24 @@ impl<'a> Transfers<'a> {
         for j in (0..k).filter(|&j| counts[j] > 0.0) {
             add_scaled(means.row_mut(j), 1.0 / weights[j], &sums.row(j)[2..]);
         }
-        let (singles, margins) = (Singles::new(&means, &screen)?, memory::zeroed(sample.n)?);
+        Self::of_lists(x, sample, means, weights, counts, rivals)
+    }
+
+    /// Each row is in the first cluster of its list, and the rest is of those clusters.
+    pub fn of_lists(
+        x: Data<'a>,
+        sample: &'a Sample<'a>,
+        means: Matrix,
+        weights: Vec<f64>,
+        counts: Vec<f64>,
+        rivals: Vec<Rivals>,
+    ) -> Result<Self> {
+        let (singles, margins) = (Singles::new(&means)?, memory::zeroed(sample.n)?);
         Ok(Self { x, sample, rivals, margins, means, singles, weights, counts, pull: 1.0 })
     }
 
-    pub fn relist(&mut self, worker: Worker) -> Result<()> {
-        let screen = Screen::new(&self.means, None, &self.weights)?;
-        list(self.x, &screen, self.means.n, &mut self.rivals, true, worker)
+    pub fn into_lists(self) -> (Matrix, Vec<Rivals>) {
+        (self.means, self.rivals)
     }
 
     /// Sweeps until no row moves or the sweeps are spent, and returns the moves.
@@ -124,10 +135,13 @@ impl<'a> Transfers<'a> {
         for part in 0..parts {
             worker.advance(part as f64 / parts as f64);
             let span = sample.n * part / parts..sample.n * (part + 1) / parts;
-            let rows = Vec::from_iter(
-                span.filter(|&row| self.margins[row] <= within && sample.weight(row) > 0.0),
-            );
-            let proposals = self.propose(&rows, worker)?;
+            let (mut rows, mut count) = (memory::zeroed(span.len())?, 0);
+            for row in span {
+                // Written without a branch, which would often be mispredicted.
+                rows[count] = row;
+                count += usize::from((self.margins[row] <= within) & (sample.weight(row) > 0.0));
+            }
+            let proposals = self.propose(&rows[..count], worker)?;
             moves += self.make(&proposals, worker)?;
         }
         Ok(moves)
@@ -173,7 +187,7 @@ impl<'a> Transfers<'a> {
 
     /// What it pays by joining one.
     fn joining(&self, j: usize, weight: f64) -> f64 {
-        1.0 - self.pull * weight / (self.weights[j] + weight)
+        (1.0 - self.pull * weight / (self.weights[j] + weight)).max(0.0)
     }
 
     /// Makes the proposed moves of all ranks that gain when their turn comes, and returns how many.
@@ -227,24 +241,11 @@ impl<'a> Transfers<'a> {
     }
 }
 
-/// Lists each row's nearest centres. With `keeps_own`, the cluster that was first stays first.
-fn list(
-    x: Data,
-    screen: &Screen,
-    k: usize,
-    rivals: &mut [Rivals],
-    keeps_own: bool,
-    worker: Worker,
-) -> Result<()> {
+/// Lists each row's nearest centres.
+fn list(x: Data, screen: &Screen, k: usize, rivals: &mut [Rivals], worker: Worker) -> Result<()> {
     let (n, d) = x.shape();
-    let tasks = rivals.chunks_mut(TASK).enumerate();
-    worker.metered().for_each(work(n, d, k), tasks, |_, (task, rivals)| {
-        let (x, before) = (x.slice(task * TASK..task * TASK + rivals.len()), rivals.to_vec());
-        screen.rivals(Isa::current(), x, k, rivals)?;
-        for (rivals, before) in rivals.iter_mut().zip(before).filter(|_| keeps_own) {
-            let place = rivals.iter().position(|&j| j == before[0]).unwrap_or(RIVALS - 1);
-            (rivals[place], rivals[0]) = (rivals[0], before[0]);
-        }
-        Ok(())
+    let tasks = spans(0..n, TASK).zip(rivals.chunks_mut(TASK));
+    worker.metered().for_each(work(n, d, k), tasks, |_, (rows, rivals)| {
+        screen.rivals(Isa::current(), x.slice(rows), k, rivals)
     })
 }

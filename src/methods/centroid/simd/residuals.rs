@@ -6,7 +6,8 @@ use fearless_simd::{f64x4, prelude::*};
 use crate::error::Result;
 use crate::exec::memory::Aligned;
 use crate::methods::centroid::loss::{cost_lanes, pull_lanes};
-use crate::numeric::linalg::{Data, Element, Matrix, Rows, spans, with_wide};
+use crate::numeric::linalg::{Data, Element, Matrix, Rows, spans};
+use crate::numeric::simd::wide::with_wide;
 use crate::numeric::simd::{Isa, for_quads, four, load, prefetch, vectorized};
 
 /// Four columns of a first vector, then the same four of a second.

@@ -11,7 +11,8 @@ use fearless_simd::{f32x16, f64x4, prelude::*};
 use crate::error::Result;
 use crate::exec::memory::{self, Aligned};
 use crate::methods::centroid::loss::cost_lanes;
-use crate::numeric::linalg::{Data, Element, Matrix, Rows, add_scaled, with_rows, with_wide};
+use crate::numeric::linalg::{Data, Element, Matrix, Rows, add_scaled, with_rows};
+use crate::numeric::simd::wide::with_wide;
 use crate::numeric::simd::{Isa, for_quads, four, load, prefetch, vectorized};
 
 /// Rows screened at a time.
@@ -70,15 +71,20 @@ impl Tile {
 }
 
 /// Rows to fetch a few at a time, so that memory and arithmetic work at once.
-struct Ahead<'a> {
+pub struct Ahead<'a> {
     start: *const u8,
     row_bytes: usize,
     rows: &'a [u32],
 }
 
-impl Ahead<'_> {
+impl<'a> Ahead<'a> {
+    pub fn new(x: Data, rows: &'a [u32]) -> Self {
+        let start = with_rows!(x, x => x.values.as_ptr().cast::<u8>());
+        Self { start, row_bytes: x.shape().1 * x.cell_bytes(), rows }
+    }
+
     #[inline(always)]
-    fn fetch(&mut self, count: usize) {
+    pub fn fetch(&mut self, count: usize) {
         let now;
         (now, self.rows) = self.rows.split_at(count.min(self.rows.len()));
         for &row in now {
@@ -147,9 +153,7 @@ impl Screen {
         let mut norms = [0.0; BATCH];
         self.load(isa, x, rows, tile, &mut norms);
         let columns = tile.0.as_chunks::<BATCH>().0;
-        let (start, d) = with_rows!(x, x => (x.values.as_ptr().cast::<u8>(), x.d));
-        let ahead = Ahead { start, row_bytes: d * x.cell_bytes(), rows: next };
-        self.rank(isa, &columns[..d], &norms, ahead, out);
+        self.rank(isa, &columns[..x.shape().1], &norms, Ahead::new(x, next), out);
     }
 
     fn load(&self, isa: Isa, x: Data, rows: &[u32], tile: &mut Tile, norms: &mut [f32; BATCH]) {

@@ -31,7 +31,12 @@ pub fn solve(
     random: &mut Random,
     worker: Worker,
 ) -> Result<Solution> {
-    let (mut run, max_iter) = (Run::new(problem, random, worker)?, problem.settings.max_iter);
+    solve_in(Run::new(problem, random, worker)?, centers)
+}
+
+/// [`solve`] in a run that is already set up.
+pub fn solve_in(mut run: Run, centers: Matrix) -> Result<Solution> {
+    let (problem, max_iter) = (run.problem, run.problem.settings.max_iter);
     let state = run.begin(centers)?;
     let end = if !problem.leans() {
         descend(&mut run, state, max_iter)?

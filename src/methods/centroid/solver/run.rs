@@ -8,6 +8,7 @@ use crate::error::{Result, require};
 use crate::exec::Worker;
 use crate::exec::memory;
 use crate::methods::centroid::clusters::{Clusters, Summary, to_sphere};
+use crate::methods::centroid::singles;
 use crate::methods::centroid::space::refiller::Refiller;
 use crate::methods::centroid::space::{Partition, Pass, Ties};
 use crate::numeric::iterate::End;
@@ -29,6 +30,8 @@ pub struct Run<'a> {
     pub passes: usize,
     /// Its length is not known ahead, so its progress is a half after this many passes.
     pub typical_passes: f64,
+    /// As of the latest pass; 0 until it is known.
+    pub cost: f64,
     partition: Box<dyn Partition + 'a>,
     ties: Ties,
 }
@@ -39,15 +42,19 @@ impl<'a> Run<'a> {
             TieBreak::Lowest => Ties::Lowest,
             TieBreak::Random => Ties::Random(random.random()),
         };
-        Ok(Self {
-            problem: *problem,
-            random,
-            worker,
-            passes: 0,
-            typical_passes: 12.0,
-            partition: problem.space.partition(ties)?,
-            ties,
-        })
+        let partition = problem.space.partition(ties)?;
+        Ok(Self { ties, ..Self::among(problem, partition, random, worker) })
+    }
+
+    /// A run whose rows choose their clusters as some `partition` has them do.
+    pub fn among(
+        problem: &Problem<'a>,
+        partition: Box<dyn Partition + 'a>,
+        random: &'a mut Random,
+        worker: Worker<'a>,
+    ) -> Self {
+        let (passes, typical_passes, cost, ties) = (0, 12.0, 0.0, Ties::Lowest);
+        Self { problem: *problem, random, worker, passes, typical_passes, cost, partition, ties }
     }
 
     pub fn labels(&self) -> &[u32] {
@@ -78,7 +85,12 @@ impl<'a> Run<'a> {
         worker.advance(0.0);
         self.worker.report_early()?;
         self.passes += 1;
+        if self.problem.settings.single_centers {
+            let mean_cost = self.cost / self.problem.space.sample().total_weight;
+            singles::round(&mut clusters.centers, mean_cost);
+        }
         let summary = self.partition.pass(&clusters, pass, worker.metered())?;
+        self.cost = summary.cost();
         require!(
             summary.cost().is_finite(),
             Numeric,

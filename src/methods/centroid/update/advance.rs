@@ -9,7 +9,7 @@ use crate::data::sparse::WIDE;
 use crate::error::Result;
 use crate::exec::{Worker, memory};
 use crate::methods::centroid::clusters::Clusters;
-use crate::methods::centroid::loss::cost;
+use crate::methods::centroid::loss::cost_with;
 use crate::methods::centroid::solver::run::State;
 use crate::methods::centroid::space::{Space, Ties};
 use crate::model::Fitted;
@@ -51,6 +51,7 @@ pub fn advance(
         follow(space, &mut *partition, earlier, first, cells, worker)?;
     worker.advance(0.5);
 
+    let cost = cost_with(lean != Lean::None);
     let mut costs = space.per_row(&clusters, partition.labels(), cost, worker)?;
     if let Some(finer) = &mut history.parts {
         let filled = has_holes.then(|| holes::at_centers(x, &clusters.centers, partition.labels()));

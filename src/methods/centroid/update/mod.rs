@@ -121,7 +121,7 @@ fn of_batch(
     let mut outcome = Outcome {
         radius: model.outcome.radius,
         profile: model.outcome.profile.clone(),
-        stored: model.slim().outcome.stored.clone(),
+        stored: model.lasting_results(),
         ..Outcome::from_rows(model.method, model.k(), labels, costs, sample, worker)?
     };
     if model.trim_threshold.is_some() || model.spherical {

@@ -168,6 +168,8 @@ fn search_from(
 ) -> Result<Solution> {
     let Settings { radius, n_init, seed, .. } = problem.settings;
     let spare_passes = spare_passes(problem);
+    // Where passes are dear, only the radius that wins is taken further than the criterion needs.
+    let problem = &if spare_passes > 0.0 { *problem } else { tolerance::for_comparing(problem) };
     let count = known.len() + if spare_passes > 0.0 { n_init / 10 } else { 0 };
     let best = best_of(problem, count, worker.stage(0.0, 0.4), |number, worker| {
         let random = &mut stream(seed, Purpose::Restart, (step * (n_init + 2) + number) as u64);

@@ -6,7 +6,8 @@ use fearless_simd::{f32x8, prelude::*};
 use super::{BATCH, IN_ORDER, Screen, Tile};
 use crate::error::Result;
 use crate::exec::memory::Aligned;
-use crate::numeric::linalg::{Data, Element, Matrix, Rows, spans};
+use crate::methods::centroid::simd::bytes::{middle, unit_scale};
+use crate::numeric::linalg::{Data, Element, Matrix, Rows, spans, squared_distance};
 use crate::numeric::simd::{Isa, four, prefetch, vectorized};
 
 /// Clusters on a row's list, its own included.
@@ -94,10 +95,11 @@ pub struct Singles {
 }
 
 impl Singles {
-    pub fn new(centers: &Matrix, screen: &Screen) -> Result<Self> {
-        let (scale, stride) = (screen.scale, centers.d.next_multiple_of(8));
-        let origin =
-            screen.shift.as_flattened()[..centers.d].iter().map(|shift| -shift / scale).collect();
+    pub fn new(centers: &Matrix) -> Result<Self> {
+        let (origin, stride) = (middle(centers), centers.d.next_multiple_of(8));
+        let farthest =
+            (0..centers.n).map(|j| squared_distance(centers.row(j), &origin)).fold(0.0, f64::max);
+        let scale = 1024.0 * unit_scale(farthest.sqrt());
         let mut singles =
             Self { origin, scale, stride, centers: Aligned::zeroed(centers.n * stride)? };
         (0..centers.n).for_each(|j| singles.set(j, centers.row(j)));

@@ -26,11 +26,10 @@ use crate::exec::Worker;
 use crate::exec::memory;
 use crate::methods::centroid::clusters::{Clusters, InnerProduct};
 use crate::methods::centroid::simd::residuals::{Entry, Packed, measure};
-use crate::numeric::linalg::{
-    Data, Matrix, Rows, dot, spans, squared_distance, with_rows, with_wide,
-};
+use crate::numeric::linalg::{Data, Matrix, Rows, dot, spans, squared_distance, with_rows};
 use crate::numeric::simd::Isa;
 use crate::numeric::simd::panel::{Measure, Panel};
+use crate::numeric::simd::wide::with_wide;
 pub use assign::Assigner;
 pub use bounds::bounds_prove_little;
 use partition::CoordinatePartition;

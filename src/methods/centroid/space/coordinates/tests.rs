@@ -99,3 +99,41 @@ fn many_clusters_of_which_few_move_give_the_plain_labels_and_means() {
         }
     }
 }
+
+/// Enough clusters and columns for the sieve. Whole numbers tie, and rows far out or in a huddle of
+/// centres give it lists too long to measure.
+#[test]
+fn the_sieve_gives_the_plain_labels() {
+    let (n, d, k, team) = (150, 83, 100, Team::new(1, None, None));
+    let cases = [(0.0, true, 1.0), (0.0, false, 1e-30), (0.7, false, 1e30), (0.99, true, 1.0)];
+    for (seed, (radius, whole, unit)) in (0..).zip(cases) {
+        let (random, isa) = (&mut stream(seed, Purpose::Restart, 0), Isa::current());
+        let (mut x, mut centers) = (draw(n, d, whole, random), draw(k, d, whole, random));
+        centers.values.copy_within(..5 * d, 5 * d);
+        scale(&mut centers.values[..20 * d], 1e-4);
+        scale(&mut x.values[..40 * d], 1e-4);
+        scale(x.row_mut(n - 1), 1e20);
+        x.values[40 * d..60 * d].copy_from_slice(&centers.values[..20 * d]);
+        x.values[64 * d..128 * d].copy_from_slice(&centers.values[20 * d..84 * d]);
+        add_scaled(&mut x.values[64 * d..128 * d], 2.0, &draw(64, d, whole, random).values);
+        [&mut x, &mut centers].into_iter().for_each(|matrix| scale(&mut matrix.values, unit));
+        let mut clusters = Clusters { centers, indices: draw(k, d, false, random) };
+        for index in clusters.indices.values.chunks_mut(d) {
+            scale(index, radius / dot(index, index).sqrt());
+        }
+        let space = Coordinates::new(x.rows(), Sample::plain(n));
+        let (ties, pass) =
+            (Ties::Random(seed), if radius > 0.0 { Pass::Leaning } else { Pass::Means });
+        let mut partition = space.partition(ties).unwrap();
+        for size in [0.0, 1e-6, 0.05, 0.3] {
+            let step = draw(k - 20, d, false, random);
+            add_scaled(&mut clusters.centers.values[20 * d..], size * unit, &step.values);
+            partition.pass(&clusters, pass, team.caller()).unwrap();
+            assert_eq!(
+                partition.labels(),
+                plain_labels(isa, x.rows(), &clusters, ties),
+                "{seed} {size}"
+            );
+        }
+    }
+}

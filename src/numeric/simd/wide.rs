@@ -3,36 +3,11 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-
-use super::matrix::{Data, Element, Rows, spans, with_rows};
-use crate::numeric::simd::{Isa, vectorized};
+use super::{Isa, vectorized};
+use crate::numeric::linalg::{Data, Element, Rows, spans, with_rows};
 
 /// Values widened at a time, which stay in cache.
 const BLOCK_VALUES: usize = 1 << 13;
-
-/// A half-precision number (IEEE 754 binary16), by its bits.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(transparent)]
-pub struct Half(pub u16);
-
-// SAFETY: it is a `u16` and nothing else.
-unsafe impl Zeroable for Half {}
-// SAFETY: as above.
-unsafe impl Pod for Half {}
-
-impl From<Half> for f64 {
-    #[inline(always)]
-    fn from(Half(bits): Half) -> Self {
-        // Without branches or subnormal operands, so that loops over it are vectorised.
-        const REBIAS: u32 = (127 - 15) << 23;
-        const LEAST_STEP: f32 = 1.0 / (1 << 24) as f32;
-        let (sign, size) = (u32::from(bits & 0x8000) << 16, u32::from(bits & 0x7fff));
-        let normal = (size << 13) + if size >= 0x7c00 { 2 * REBIAS } else { REBIAS };
-        let subnormal = (size.cast_signed() as f32 * LEAST_STEP).to_bits();
-        f32::from_bits(sign | if size < 0x400 { subnormal } else { normal }).into()
-    }
-}
 
 /// Rows as the large vector loops read them.
 #[derive(Clone, Copy)]
@@ -117,31 +92,9 @@ fn widen(x: Data, length: usize, runs: &[usize]) -> Vec<f32> {
 macro_rules! with_wide {
     ($picked:expr, $rows:ident => $body:expr) => {
         match $picked.rows() {
-            $crate::numeric::linalg::Wide::Double($rows) => $body,
-            $crate::numeric::linalg::Wide::Single($rows) => $body,
+            $crate::numeric::simd::wide::Wide::Double($rows) => $body,
+            $crate::numeric::simd::wide::Wide::Single($rows) => $body,
         }
     };
 }
 pub(crate) use with_wide;
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_half_has_the_value_that_the_standard_gives_it() {
-        for bits in 0..=u16::MAX {
-            let (exponent, fraction) =
-                (i32::from(bits >> 10 & 31), f64::from(bits & 1023) / 1024.0);
-            let size = match exponent {
-                0 => fraction * 2_f64.powi(-14),
-                31 if fraction == 0.0 => f64::INFINITY,
-                31 => f64::NAN,
-                _ => (1.0 + fraction) * 2_f64.powi(exponent - 15),
-            };
-            let (found, expected) =
-                (f64::from(Half(bits)), if bits >> 15 == 1 { -size } else { size });
-            assert!(found.to_bits() == expected.to_bits() || (found.is_nan() && size.is_nan()));
-        }
-    }
-}
