@@ -33,6 +33,8 @@ pub enum Reason {
     Shapes,
     /// The graphs could not take these data, or only cut off strays.
     Alone,
+    /// Categories help to part the mixture's clusters, and graphs cannot weigh those.
+    Categories,
 }
 
 /// A row of the result `candidates`. NaN stands for what was not measured.
@@ -82,6 +84,8 @@ impl Fitted {
             "there is only one cluster".to_owned(),
             format!("it falls into {k} separate shapes, which the mixture cuts through"),
             "no graph of neighbours could part these data".to_owned(),
+            "categories help to part its clusters, and no graph of neighbours can weigh those"
+                .to_owned(),
         ];
         let reason = reasons.get(self.number(REASON)? as usize)?;
         Some(format!("Chose {}: {reason}.", TITLES.get(winner as usize)?.1))

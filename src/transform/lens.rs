@@ -91,6 +91,12 @@ impl Lens {
         Ok(lens)
     }
 
+    /// Blind to the columns that have a flag other than 0.
+    pub fn without(mut self, flags: &[f64]) -> Self {
+        self.factors.iter_mut().zip(flags).filter(|own| *own.1 != 0.0).for_each(|own| *own.0 = 0.0);
+        self
+    }
+
     fn whitening(&self, mut rows: Matrix, labels: &[u32], sample: &Sample) -> Result<Matrix> {
         for (i, (row, &label)) in rows.values.chunks_mut(self.width()).zip(labels).enumerate() {
             let root = (sample.weight(i) / sample.total_weight).sqrt();

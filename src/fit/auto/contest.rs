@@ -1,7 +1,7 @@
 //! The candidates on an excerpt, and the choice among them.
 
 use super::shapes;
-use super::views::{Guide, lineup};
+use super::views::{Guide, categories, lineup};
 use crate::data::excerpt::Excerpt;
 use crate::error::{ErrorKind, Result};
 use crate::exec::Worker;
@@ -79,6 +79,12 @@ impl<'a> Contest<'a> {
         let is_trusted = self.mixture.number("n_dimensions") <= Some(TRUSTED_DIMENSIONS);
         if k > 1 && (is_trusted || self.entries[0].leak <= LEAK) && self.doubt()? <= DOUBT {
             return Ok((Candidate::Mixture, Reason::Apart));
+        }
+        let telling = self.mixture.numbers("telling_columns").unwrap_or_default();
+        if k > 1
+            && categories(self.common, self.mixture).iter().zip(telling).any(|(a, b)| a * b > 0.0)
+        {
+            return Ok((Candidate::Mixture, Reason::Categories));
         }
         if let Some(shapes) = self.other_shapes()? {
             self.entries.push(shapes);

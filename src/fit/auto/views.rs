@@ -13,6 +13,7 @@ use crate::model::Fitted;
 use crate::model::verdict::Candidate;
 use crate::params::{Common, Given, Method, Options};
 use crate::transform::Transforms;
+use crate::transform::encoding::Encoding;
 use crate::transform::lens::{Focus, Lens};
 
 /// Up to this many columns, clusters may be shapes that thin gaps part, and ranks would close those.
@@ -24,6 +25,16 @@ pub fn lineup(d: usize) -> [Candidate; 3] {
         ..=FEW_COLUMNS => [Candidate::Plain, Candidate::Standard, Candidate::Guided],
         _ => [Candidate::Guided, Candidate::Ranks, Candidate::Plain],
     }
+}
+
+/// Flags the caller's columns that the mixture reads as categories; none if it sees other columns.
+pub fn categories(common: &Common, mixture: &Fitted) -> Vec<f64> {
+    let is_own =
+        common.smoother.is_none() && common.n_components == 0 && common.encoded().is_none();
+    mixture
+        .numbers("category_columns")
+        .filter(|_| is_own && common.geometry_gram.is_none())
+        .unwrap_or_default()
 }
 
 /// The mixture's fit, which the graphs build on.
@@ -48,10 +59,22 @@ impl Guide<'_> {
         let mut view = self.preparation(focus == Focus::Clusters, worker)?;
         let rows = view.apply(self.excerpt.data(), worker)?.into_doubles()?;
         let (known, sample) = ((self.labels, self.mixture.k()), self.excerpt.sample(worker)?);
-        view.0.push(Arc::new(Lens::learn(focus, rows.rows(), known, &sample, worker)?));
+        let flags = self.categories_in(&view);
+        view.0.push(Arc::new(
+            Lens::learn(focus, rows.rows(), known, &sample, worker)?.without(&flags),
+        ));
         let mut options = self.options(Method::KernelKMeans, k)?;
         (options.kernel, options.view) = (Some(Kernel::Neighbors { n_neighbors: 0 }), Some(view));
         Ok(options)
+    }
+
+    /// A flag for each coordinate of a `view`, or for none. A graph would fall into a category's levels.
+    fn categories_in(&self, view: &Transforms) -> Vec<f64> {
+        let flags = categories(self.common, self.mixture);
+        match view.find::<Encoding>() {
+            Some(encoding) => encoding.spread(&flags),
+            None => flags,
+        }
     }
 
     fn options(&self, method: Method, k: usize) -> Result<Options> {

@@ -37,6 +37,21 @@ fn clear_clusters_get_the_mixture_itself_though_a_graph_would_follow_the_coins()
 }
 
 #[test]
+fn graphs_do_not_outvote_the_mixture_by_following_a_category() {
+    let (mut x, truth) = (blobs(600, 3, (2, 4.0), 0), classes(600, 2));
+    // A coin that has nothing to do with the clusters, and then one that leans with them.
+    for lean in [0.0, 0.6] {
+        let noise = blobs(600, 1, (1, 0.0), 1);
+        (0..600)
+            .for_each(|i| x[(i, 2)] = 9.0 * (noise[(i, 0)] + lean * [-1.0, 1.0][i % 2]).signum());
+        assert!(
+            plain::adjusted_rand_index(fit(Params::auto(2), &x).labels(), &truth) > 0.8,
+            "{lean}"
+        );
+    }
+}
+
+#[test]
 fn one_population_is_one_cluster() {
     let x = blobs(300, 2, (1, 0.0), 0);
     for x in [x.mapv(f64::exp), x.mapv(f64::round), x.mapv(|cell| cell.max(0.0)), x] {

@@ -63,7 +63,8 @@ class Description(dict[str, NDArray[Any]]):
         if np.isnan(values[1]):
             return ""
         if kind not in ("continuous", "count"):
-            return str(Field(kind, np.empty(0), []).values(values[1:2].round())[0])
+            time = Field(kind, np.empty(0), []).values(values[1:2].round()).tolist()[0]
+            return str(time)
         lower, median, upper = map(number, values)
         return f"{median} ({lower} to {upper})"
 
