@@ -15,6 +15,7 @@ from pathlib import Path
 import geomexp
 from measure import LONG_SECONDS, REPEATS, THREADS
 from suites import (
+    auto,
     avx2,
     counts,
     curves,
@@ -44,6 +45,9 @@ SUITES: dict[str, Callable[[bool], None]] = {
     "restarts": kmeans.with_restarts,
     "expectile": expectile.to_convergence,
     "mixture": mixture.default_fit,
+    "auto": auto.real_sets,
+    "auto-obvious": auto.obvious_tables,
+    "auto-time": auto.speed,
     "frames": frames.speed,
     "real-frames": frames.quality,
     "tables": tables.overhead,

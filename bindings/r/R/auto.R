@@ -1,9 +1,9 @@
 #' Cluster by the method that suits the data
 #'
-#' Fits the [mixture][mixture_clust]. Unless its clusters leave no doubt, graphs of neighbours then
-#' meet it, each with its own view of the columns, and the partition that agrees best with the others
-#' wins. So it finds rings and chains as well as overlapping ellipsoids. On many rows the graphs
-#' compete on a sample.
+#' Fits the [mixture][mixture_clust]. Unless its clusters leave no doubt, or factors help to part
+#' them, graphs of neighbours then meet it, each with its own view of the columns, and the partition
+#' that agrees best with the others wins. So it finds rings and chains as well as overlapping
+#' ellipsoids. On many rows the graphs compete on a sample.
 #'
 #' @inheritParams mixture_clust
 #' @param k The number of clusters, or a range to choose it from. With 1 in the range, data of one

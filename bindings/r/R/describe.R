@@ -9,8 +9,8 @@
 #'   lists are left out.
 #' @param weights A weight for each row; for the rows of the fit, by default its own.
 #' @return A data frame with a row for each `column` and `cluster`, and for a category each `level`
-#'   too. The columns of the data come in the order of their `importance`: the share of the clusters'
-#'   entropy that each explains, which no unit or transformation that keeps the order changes.
+#'   too. The columns of the data come in the order of their `importance`: the share of the
+#'   clusters' entropy that each explains, which no transformation that keeps the order changes.
 #' * `type`, and the `weight` of the cluster's rows that have a value.
 #' * For levels, `share` and `overall_share`.
 #' * For numbers, the quartiles `lower`, `median` and `upper`, and the same with `overall_`. Times
@@ -125,7 +125,8 @@ profile_rows <- function(x, most) {
 
 description_cells <- function(x, rows, prefix, digits) {
   vapply(rows, function(row) {
-    values <- unlist(lapply(paste0(prefix, c("share", quartile_names)), function(name) x[[name]][row]))
+    fields <- paste0(prefix, c("share", quartile_names))
+    values <- unlist(lapply(fields, function(name) x[[name]][row]))
     if (!is.na(values[1])) {
       sprintf("%.0f%%", 100 * values[1])
     } else if (is.na(values[3])) {

@@ -1,8 +1,9 @@
 #' Are the clusters real?
 #'
-#' Any method cuts one population into pieces, and those can be stable too. So this draws references:
-#' tables of one population with the correlations, skew, ties and holes of the data. It clusters each
-#' as the data were, on about 1,000 rows, and compares how far the clusters leak into each other.
+#' Any method cuts one population into pieces, and those can be stable too. So this draws
+#' references: tables of one population with the correlations, skew, ties and holes of the data. It
+#' clusters each as the data were, on about 1,000 rows, and compares how far the clusters leak into
+#' each other.
 #'
 #' @param fit A fit from [auto_clust()] or its siblings, whose options and weights are used again.
 #' @param data The rows of the fit; by default the data that it keeps.

@@ -6,8 +6,8 @@
 #' @param fit A fit from [auto_clust()] or its siblings.
 #' @inheritParams predict.geomexp_fit
 #' @return
-#' * `typicality()`: for each row, the share of ordinary rows that would look stranger. On fresh rows
-#'   from the population of the fit it is uniform, so about 5% fall below 0.05.
+#' * `typicality()`: for each row, the share of ordinary rows that would look stranger. On fresh
+#'   rows from the population of the fit it is uniform, so about 5% fall below 0.05.
 #' * `blame()`: a matrix of how much less strange each row would be with each of the fit's columns
 #'   put right. A row's shares add up to 1, or are all 0.
 #' @examples

@@ -19,8 +19,9 @@ auto_clust(
 }
 \arguments{
 \item{x}{A data frame, or a numeric or logical matrix or vector, with one point or curve in each
-row; a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}} returns. With
-\code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
+row; a sparse matrix of Matrix; a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}}
+or \code{\link[=series_features]{series_features()}} returns.
+With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
 
 \item{k}{The number of clusters, or a range to choose it from. With 1 in the range, data of one
 population get one cluster.}
@@ -55,10 +56,10 @@ index) with the others, its \code{leak} (the share of near neighbours that lie i
 and whether it was \code{chosen}. \code{NA} marks what was not needed.
 }
 \description{
-Fits the \link[=mixture_clust]{mixture}. Unless its clusters leave no doubt, graphs of neighbours then
-meet it, each with its own view of the columns, and the partition that agrees best with the others
-wins. So it finds rings and chains as well as overlapping ellipsoids. On many rows the graphs
-compete on a sample.
+Fits the \link[=mixture_clust]{mixture}. Unless its clusters leave no doubt, or factors help to part
+them, graphs of neighbours then meet it, each with its own view of the columns, and the partition
+that agrees best with the others wins. So it finds rings and chains as well as overlapping
+ellipsoids. On many rows the graphs compete on a sample.
 }
 \examples{
 fit <- auto_clust(iris[1:4], 3, seed = 1)

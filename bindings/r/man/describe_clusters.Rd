@@ -36,8 +36,8 @@ lists are left out.}
 }
 \value{
 A data frame with a row for each \code{column} and \code{cluster}, and for a category each \code{level}
-too. The columns of the data come in the order of their \code{importance}: the share of the clusters'
-entropy that each explains, which no unit or transformation that keeps the order changes.
+too. The columns of the data come in the order of their \code{importance}: the share of the
+clusters' entropy that each explains, which no transformation that keeps the order changes.
 \itemize{
 \item \code{type}, and the \code{weight} of the cluster's rows that have a value.
 \item For levels, \code{share} and \code{overall_share}.

@@ -37,9 +37,10 @@ the share of all rows that do; and its mean over the references.
 }
 }
 \description{
-Any method cuts one population into pieces, and those can be stable too. So this draws references:
-tables of one population with the correlations, skew, ties and holes of the data. It clusters each
-as the data were, on about 1,000 rows, and compares how far the clusters leak into each other.
+Any method cuts one population into pieces, and those can be stable too. So this draws
+references: tables of one population with the correlations, skew, ties and holes of the data. It
+clusters each as the data were, on about 1,000 rows, and compares how far the clusters leak into
+each other.
 }
 \examples{
 evidence(kmeans_clust(iris[1:4], 4, seed = 1))

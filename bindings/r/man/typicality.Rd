@@ -21,8 +21,8 @@ Labels from kernel k-means or from landmarks do not need it.}
 }
 \value{
 \itemize{
-\item \code{typicality()}: for each row, the share of ordinary rows that would look stranger. On fresh rows
-from the population of the fit it is uniform, so about 5\% fall below 0.05.
+\item \code{typicality()}: for each row, the share of ordinary rows that would look stranger. On fresh
+rows from the population of the fit it is uniform, so about 5\% fall below 0.05.
 \item \code{blame()}: a matrix of how much less strange each row would be with each of the fit's columns
 put right. A row's shares add up to 1, or are all 0.
 }

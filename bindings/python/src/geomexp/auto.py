@@ -60,7 +60,7 @@ class AutoClustering(ExpectileMixture):
     def estimator_(self) -> Clusterer:
         """The same model, as an `ExpectileMixture` or a `KernelKMeans`."""
         winner = _estimator(self._fitted())
-        vars(winner).update(
+        winner.__dict__.update(
             {name: own for name, own in vars(self).items() if "_" in (name[0], name[-1])}
         )
         return winner

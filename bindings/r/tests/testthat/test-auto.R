@@ -2,7 +2,8 @@ frame <- function() {
   side <- rep(0:1, 100)
   data.frame(
     noise = 1e6 * sin(1:200), size = replace(20 * side + cos(3 * 1:200), 7, NA),
-    kind = factor(c("plain", "fancy")[1 + side]), day = as.Date("2020-01-01") + 400 * side + 1:200 %% 9
+    kind = factor(c("plain", "fancy")[1 + side]),
+    day = as.Date("2020-01-01") + 400 * side + 1:200 %% 9
   )
 }
 

@@ -263,5 +263,6 @@ test_that("a silhouette and a description are drawn from their numbers", {
 
   skip_if_not_installed("ggplot2", "3.4.0")
   expect_equal(nrow(ggplot2::layer_data(ggplot2::autoplot(fit, type = "silhouette"))), 150)
-  expect_setequal(ggplot2::layer_data(ggplot2::autoplot(described), 3)$x, 100 * described$median_rank)
+  medians <- ggplot2::layer_data(ggplot2::autoplot(described), 3)
+  expect_setequal(medians$x, 100 * described$median_rank)
 })
