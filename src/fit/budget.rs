@@ -58,7 +58,8 @@ fn table(common: &Common, x: Data, d: usize, sample: &Sample, threads: usize) ->
     let (is_sparse, row) = x.sparse().map_or((false, d), |_| (true, 8));
     let columns = |count: usize| 8.0 * n as f64 * count as f64;
     if let Some(view) = &common.options.view {
-        let mapped = view.0.iter().map(|step| columns(step.width())).sum::<f64>();
+        let widths = view.0.iter().map(|step| if step.width() == d { row } else { step.width() });
+        let mapped = widths.map(columns).sum::<f64>();
         return mapped + moments::bytes(x, d, common.k);
     }
     let scaling = match common.scale {
@@ -99,7 +100,11 @@ fn geometry(common: &Common, n: usize, d: usize) -> f64 {
 fn kernel(common: &Common, x: Data, sample: &Sample) -> f64 {
     let (Some(kernel), (n, d)) = (common.kernel, x.shape()) else { return 0.0 };
     let d = common.encoded().map_or(d, Schema::encoded_width);
-    let d = if x.sparse().is_some() { common.n_components.min(d) } else { d };
+    let last = common.options.view.as_ref().and_then(|view| view.0.last());
+    let d = match x.sparse() {
+        Some(_) => last.map_or(common.n_components.min(d), |step| step.width()),
+        None => d,
+    };
     let mut bytes = if matches!(x, Data::Double(_)) { 0.0 } else { matrix_bytes(n, d) };
     if kernel.lacks_bandwidth() {
         let rows = sample.total_rows.min(bandwidth::ROWS_USED);

@@ -46,7 +46,7 @@ pub fn check_sparse(common: &Common, x: Data, worker: Worker) -> Result<()> {
             "a precomputed kernel has a value for every pair of rows",
         ),
         (
-            common.kernel.is_some() && common.n_components == 0,
+            common.kernel.is_some() && common.n_components == 0 && options.view.is_none(),
             "a kernel reads rows in full; set n_components",
         ),
         (

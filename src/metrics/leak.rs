@@ -5,7 +5,7 @@ use super::distances::Points;
 use crate::error::Result;
 use crate::exec::Worker;
 use crate::model::Fitted;
-use crate::numeric::linalg::{Data, Matrix, Rows};
+use crate::numeric::linalg::{Data, Matrix};
 use crate::spectral::Index;
 
 /// Few enough for a cluster of a dozen rows.
@@ -14,10 +14,10 @@ const NEIGHBORS: usize = 5;
 const MOST_ASKED: usize = 1024;
 
 /// The share of neighbours whose label differs, by the model's distances before any kernel.
-pub fn leak(model: &Fitted, x: Rows, labels: &[u32], worker: Worker) -> Result<f64> {
-    let (points, count) = (seen_by(model, x, worker)?, NEIGHBORS.min(x.n - 1));
-    let stride = x.n.div_ceil(MOST_ASKED);
-    let asked = points.rows().select((0..x.n).step_by(stride))?;
+pub fn leak(model: &Fitted, x: Data, labels: &[u32], worker: Worker) -> Result<f64> {
+    let (points, n) = (seen_by(model, x, worker)?, x.shape().0);
+    let (count, stride) = (NEIGHBORS.min(n - 1), n.div_ceil(MOST_ASKED));
+    let asked = points.rows().select((0..n).step_by(stride))?;
     let mut strangers = 0;
     Index::new(points.rows())?.search(asked.rows(), count + 1, |at, nearest| {
         let others = nearest.iter().map(|own| own.point as usize).filter(|&row| row != at * stride);
@@ -27,11 +27,11 @@ pub fn leak(model: &Fitted, x: Rows, labels: &[u32], worker: Worker) -> Result<f
 }
 
 /// A mixture sees only the columns that part its clusters.
-fn seen_by(model: &Fitted, x: Rows, worker: Worker) -> Result<Matrix> {
+fn seen_by(model: &Fitted, x: Data, worker: Worker) -> Result<Matrix> {
     if model.kernel().is_some() {
-        return model.coordinates(Data::Double(x), worker);
+        return model.coordinates(x, worker);
     }
-    let mut points = Points::new(Some(model), Data::Double(x), worker)?.x.data().to_matrix()?;
+    let mut points = Points::new(Some(model), x, worker)?.x.data().to_matrix()?;
     if let Some(telling) = model.numbers("telling_columns") {
         points.values.iter_mut().zip(telling.iter().cycle()).for_each(|(cell, flag)| *cell *= flag);
     }

@@ -35,25 +35,33 @@ Base.getproperty(described::Description, name::Symbol) =
     hasfield(Description, name) ? getfield(described, name) : getfield(described, :table)[name]
 
 """
-    describe_clusters(model, X; labels, weights, dims = model.dims) -> GeomExp.Description
+    describe_clusters(model, X; labels, weights, column_names, dims = model.dims) -> GeomExp.Description
 
 Each feature of `X` within each cluster, beside all points together; the most telling first. `X` may have
 columns that the fit did not, such as an outcome, and ids and free text are left out. As many points as the
 fit had are taken for those, unless they plainly are not, and any others are predicted; or give their `labels`.
+
+Of the features that most points of a sparse matrix lack, it gives each cluster's 20 most telling.
+`column_names` names the features of a matrix.
 """
 function describe_clusters(
-    model::Model, X; labels = nothing, weights = nothing, dims::Integer = model.dims,
+    model::Model, X; labels = nothing, weights = nothing, column_names = nothing, dims::Integer = model.dims,
 )::Description
     data = as_data(X, "X")
     data isa Curves && throw(ArgumentError("X must be a table with a row for each curve, not the curves"))
-    x = allowing_holes(Points{Float64}(data isa Table ? typed_as_fitted(model, data) : data, "X", dims), true)
+    x = allowing_holes(data_points(Float64, data isa Table ? typed_as_fitted(model, data) : data, dims, 1), true)
+    names = column_names === nothing ? nothing : String[string(name) for name in column_names]
+    names === nothing || length(names) == x.d ||
+        throw(DimensionMismatch("there are $(length(names)) column_names, but X has $(x.d) features"))
     codes = labels === nothing ? C_NULL : Int32[whole_number(Int32, label, "labels") - 1 for label in labels]
     labels === nothing || length(codes) == x.n ||
         throw(DimensionMismatch("there are $(length(codes)) labels, but X has $(x.n) points"))
     handle = Ref{Ptr{Raw.Description}}(C_NULL)
     try
-        on_view(view -> Raw.geomexp_describe(model.handle, view, codes, handle), x;
-                weights = one_each(weights, "weights", x.n, "points"))
+        on_view(x; weights = one_each(weights, "weights", x.n, "points")) do view
+            names === nothing || check(Raw.geomexp_data_set_column_names(view, names, x.d))
+            return Raw.geomexp_describe(model.handle, view, codes, handle)
+        end
         return read_description(handle[])
     finally
         Raw.geomexp_description_free(handle[])

@@ -35,3 +35,12 @@ end
     S.rowval[5] = n + 1
     @refuses ArgumentError kmeans_clust(S, 2) "row 5 of x has a value in column 200001"
 end
+
+@testset "the default call finds the topics and their terms" begin
+    topics = mod1.(1:90, 3)
+    S = sparse([(j - 1) ÷ 50 + 1 == topics[i] && (j % 50 == 1 || hash((i, j)) % 3 == 0) for j in 1:150, i in 1:90])
+    model = auto_clust(S, 3; seed = 1)
+    @test model.assignments == model.assignments[topics] && allunique(model.assignments[1:3])
+    told = describe_clusters(model, S; column_names = "w" .* string.(1:150))
+    @test occursin("w51 (in 100% against 33%)", told.highlights[model.assignments[2]])
+end

@@ -98,3 +98,16 @@ def test_the_arrays_are_neither_copied_nor_trusted():
     x.indptr = x.indptr[:-1]
     with pytest.raises(ValueError, match="do not suit"):
         KMeans(2).fit(x)
+
+
+def test_the_default_call_finds_the_topics_and_their_terms():
+    fit, words = geomexp.AutoClustering(random_state=0).fit(X), [f"w{j}" for j in range(300)]
+    assert metrics.adjusted_rand_score(TOPICS, fit.labels_) == 1
+    told = geomexp.describe_clusters(fit, X, column_names=words)
+    telling = told["contrast"] > 0
+    assert_array_equal(fit.labels_[told["position"][telling] // 100], told["cluster"][telling])
+    first = told["position"][0]
+    assert told["share"][0] == pytest.approx(np.mean(COUNTS[fit.labels_ == 0, first] > 0))
+    assert f"w{first} (in " in str(told)
+    with pytest.raises(ValueError, match="2 column_names, but X has 300"):
+        geomexp.describe_clusters(fit, X, column_names=words[:2])

@@ -5,6 +5,9 @@
 #' that agrees best with the others wins. So it finds rings and chains as well as overlapping
 #' ellipsoids. On many rows the graphs compete on a sample.
 #'
+#' A sparse matrix is met through two components for each cluster. From 128 columns that is by
+#' cosine, and for counts after TF-IDF, unless `scale`, `metric` or a geometry is set.
+#'
 #' @inheritParams mixture_clust
 #' @param k The number of clusters, or a range to choose it from. With 1 in the range, data of one
 #'   population get one cluster.

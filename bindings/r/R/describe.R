@@ -6,7 +6,8 @@
 #' @param fit A fit from [auto_clust()] or its siblings.
 #' @param data The rows of the fit, with any columns, such as an outcome that was left out; or new
 #'   rows, whose clusters are predicted. By default the data that the fit keeps. Ids, free text and
-#'   lists are left out.
+#'   lists are left out. Of the columns that most rows of a sparse matrix lack, each cluster's 20
+#'   most telling are given, with the level `"non-zero"`.
 #' @param weights A weight for each row; for the rows of the fit, by default its own.
 #' @return A data frame with a row for each `column` and `cluster`, and for a category each `level`
 #'   too. The columns of the data come in the order of their `importance`: the share of the
@@ -63,7 +64,7 @@ described_table <- function(fit, data) {
     is_readable <- function(column) is_plain(as_cells(column)$values)
     data <- data[vapply(data, is_readable, NA) & !names(data) %in% fit$recipe$id]
   }
-  table <- as_table(data, "data", holes = TRUE, typed = TRUE)
+  table <- as_table(data, "data", holes = TRUE, typed = TRUE, sparse = TRUE)
   wanted <- unlist(fit$recipe$column_types)
   wanted <- wanted[names(wanted) %in% table$columns]
   overrule_types(table, if (length(wanted) > 0) wanted)

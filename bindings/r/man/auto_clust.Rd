@@ -61,6 +61,10 @@ them, graphs of neighbours then meet it, each with its own view of the columns, 
 that agrees best with the others wins. So it finds rings and chains as well as overlapping
 ellipsoids. On many rows the graphs compete on a sample.
 }
+\details{
+A sparse matrix is met through two components for each cluster. From 128 columns that is by
+cosine, and for counts after TF-IDF, unless \code{scale}, \code{metric} or a geometry is set.
+}
 \examples{
 fit <- auto_clust(iris[1:4], 3, seed = 1)
 fit

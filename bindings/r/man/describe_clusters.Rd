@@ -24,7 +24,8 @@ describe_clusters(fit, data = NULL, weights = NULL)
 
 \item{data}{The rows of the fit, with any columns, such as an outcome that was left out; or new
 rows, whose clusters are predicted. By default the data that the fit keeps. Ids, free text and
-lists are left out.}
+lists are left out. Of the columns that most rows of a sparse matrix lack, each cluster's 20
+most telling are given, with the level \code{"non-zero"}.}
 
 \item{weights}{A weight for each row; for the rows of the fit, by default its own.}
 

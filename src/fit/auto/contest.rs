@@ -66,8 +66,9 @@ impl<'a> Contest<'a> {
         let labels = mixture.predict(NewRows { x: excerpt.data(), diagonal: None }, worker)?;
         let leak = match mixture.k() {
             1 => 0.0,
-            _ => unless_unsuited(leak(mixture, excerpt.x.rows(), &labels, worker))?
-                .unwrap_or(f64::NAN),
+            _ => {
+                unless_unsuited(leak(mixture, excerpt.data(), &labels, worker))?.unwrap_or(f64::NAN)
+            }
         };
         let (candidate, k) = (Candidate::Mixture, mixture.k());
         let first = Entry { candidate, graph: None, k, labels, leak, agreement: f64::NAN };
@@ -94,7 +95,7 @@ impl<'a> Contest<'a> {
         if k == 1 {
             return Ok((Candidate::Mixture, Reason::OneCluster));
         }
-        let graphs = lineup(self.excerpt.x.d);
+        let graphs = lineup(self.excerpt.shape().1);
         for (done, candidate) in graphs.into_iter().enumerate() {
             if !self.entries.iter().any(|own| own.candidate == candidate) {
                 self.entries.extend(self.enter(candidate, k)?);
@@ -128,14 +129,14 @@ impl<'a> Contest<'a> {
     fn other_shapes(&mut self) -> Result<Option<Entry>> {
         let (most, k) = (self.common.k, self.mixture.k());
         let least = self.common.options.int("k_min").map_or(most, |least| least as usize);
-        if least == most || !shapes::may_show(self.excerpt.x.rows()) {
+        if least == most || !shapes::may_show(self.excerpt.data()) {
             return Ok(None);
         }
         if k > 1
             && let Some(own) = self.enter(Candidate::Standard, k)?
             && agreement(&self.entries[0], &own)? >= ALIKE
         {
-            if lineup(self.excerpt.x.d).contains(&own.candidate) {
+            if lineup(self.excerpt.shape().1).contains(&own.candidate) {
                 self.entries.push(own);
             }
             return Ok(None);
@@ -165,7 +166,7 @@ impl<'a> Contest<'a> {
         let graph = self.graph(candidate, k)?.filter(|own| shapes::are_more_than_strays(&own.1));
         let Some((options, model)) = graph else { return Ok(None) };
         let labels = model.outcome.labels.clone();
-        let leak = leak(&model, self.excerpt.x.rows(), &labels, self.worker)?;
+        let leak = leak(&model, self.excerpt.data(), &labels, self.worker)?;
         let graph = Some((options, model));
         Ok(Some(Entry { candidate, graph, k, labels, leak, agreement: f64::NAN }))
     }
@@ -189,7 +190,7 @@ impl<'a> Contest<'a> {
         let fitted = self.entries.iter().map(|&Entry { candidate, k, leak, agreement, .. }| {
             Score { candidate, k: k as f64, agreement, leak }
         });
-        let spared = (lineup(self.excerpt.x.d).into_iter())
+        let spared = (lineup(self.excerpt.shape().1).into_iter())
             .filter(|&candidate| self.graph_of(candidate).is_none())
             .map(|candidate| Score { candidate, k: f64::NAN, agreement: f64::NAN, leak: f64::NAN });
         fitted.chain(spared).collect()

@@ -4,6 +4,7 @@
 
 mod contest;
 mod shapes;
+mod sparse;
 mod views;
 
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use crate::exec::Worker;
 use crate::model::Fitted;
 use crate::model::verdict::{Candidate, Reason};
 use crate::numeric::linalg::Data;
-use crate::params::Common;
+use crate::params::{Common, Options};
 use contest::{Contest, unless_unsuited};
 
 /// The excerpt has about as many rows as a graph has anchors, and no more cells than this.
@@ -24,8 +25,12 @@ const MOST_CELLS: usize = 1 << 23;
 const STAGES: [f64; 2] = [0.4, 0.8];
 
 pub fn fit(common: &Common, x: Data, weights: Option<&[f64]>, worker: Worker) -> Result<Fitted> {
+    let completed = sparse::completed(common.options, x, worker)?;
+    let settings = completed.as_ref().map(Options::settings).transpose()?;
+    let common = settings.as_ref().unwrap_or(common);
     let mixture = super::fit_given(common, x, weights, worker.stage(0.0, STAGES[0]))?;
     let ((n, d), sample) = (x.shape(), Sample::new(x.shape().0, weights, worker)?);
+    let d = if x.sparse().is_some() { common.n_components } else { d };
     let most = crate::spectral::usual_anchors(d).min(MOST_CELLS / d).max(10 * common.k);
     let excerpt = Excerpt::new(x, &sample, most, common.seed, worker)?;
 
@@ -33,7 +38,9 @@ pub fn fit(common: &Common, x: Data, weights: Option<&[f64]>, worker: Worker) ->
     let mut contest = Contest::new(common, &mixture, &excerpt, local)?;
     let (mut winner, mut reason) = contest.decide()?;
     let finished = match contest.graph_of(winner) {
-        Some((_, model)) if !worker.is_distributed() && excerpt.x.n == n && weights.is_none() => {
+        Some((_, model))
+            if !worker.is_distributed() && excerpt.shape().0 == n && weights.is_none() =>
+        {
             Some(model.clone())
         }
         Some((options, _)) => {

@@ -1,7 +1,7 @@
 //! Whether a graph's clusters are separate shapes.
 
 use crate::model::Fitted;
-use crate::numeric::linalg::Rows;
+use crate::numeric::linalg::Data;
 
 /// Each number of shapes takes a graph of its own.
 pub const MOST_SHAPES: usize = 20;
@@ -16,7 +16,8 @@ const NEGLIGIBLE: f64 = 1e-9;
 /// Unless this share of the weight lies outside its largest cluster, the graph has only cut off strays.
 const LEAST_SHARE: f64 = 0.05;
 
-pub fn may_show(x: Rows) -> bool {
+pub fn may_show(x: Data) -> bool {
+    let Data::Double(x) = x else { return false };
     let has_sheet = |j: usize| {
         let mut cells = Vec::from_iter((0..x.n).map(|i| x.row(i)[j]));
         cells.sort_unstable_by(f64::total_cmp);

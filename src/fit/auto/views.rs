@@ -89,7 +89,7 @@ impl Guide<'_> {
     /// What makes coordinates of the columns, as for k-means.
     fn preparation(&self, straightens: bool, worker: Worker) -> Result<Transforms> {
         let caller = self.common.options;
-        if caller.smoother.is_some() {
+        if self.excerpt.data().sparse().is_some() || caller.smoother.is_some() {
             return Ok(self.mixture.transforms.clone());
         }
         let mut options = self.options(Method::KMeans, 1)?.prepared_as(caller);

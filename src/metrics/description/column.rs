@@ -11,12 +11,25 @@ use crate::numeric::quantiles::{Weighted, quantiles};
 const MOST_BINS: usize = 16;
 const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
 
+/// A row of positive weight, in a cluster.
+pub struct Member {
+    pub row: usize,
+    pub weight: f64,
+    pub cluster: usize,
+}
+
+impl Member {
+    pub fn cell(&self, value: f64) -> Cell {
+        Cell { value, weight: self.weight, cluster: self.cluster }
+    }
+}
+
 /// The weight of each cluster in each bin or level.
 pub struct Counts {
-    cells: Vec<f64>,
-    width: usize,
+    pub cells: Vec<f64>,
+    pub width: usize,
     /// The weight of one row, by which chance is judged.
-    unit: f64,
+    pub unit: f64,
 }
 
 impl Counts {
@@ -34,7 +47,7 @@ impl Counts {
     }
 
     /// Times the weight, less what chance gives (Miller, 1955).
-    fn mutual_information(&self) -> f64 {
+    pub fn mutual_information(&self) -> f64 {
         let (bins, sizes) = (
             self.overall(),
             Vec::from_iter(self.cells.chunks(self.width).map(|own| own.iter().sum())),

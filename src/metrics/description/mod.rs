@@ -2,6 +2,7 @@
 
 mod column;
 mod cuts;
+mod terms;
 mod words;
 
 use crate::data::dataset::Dataset;
@@ -13,15 +14,16 @@ use crate::exec::{Worker, memory};
 use crate::kernel::Kernel;
 use crate::model::Fitted;
 use crate::model::predictor::NewRows;
-use crate::numeric::linalg::{Data, Rows, needs_dense, with_rows};
-use column::summarise;
-use cuts::{Cell, entropy};
+use crate::numeric::linalg::{Data, Rows, with_rows};
+use column::{Member, summarise};
+use cuts::entropy;
 
 /// Each column of some data within each cluster.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Description {
     /// Those that part the clusters most come first. Ids, free text and columns without a value are left out.
+    /// Of the columns that most sparse rows lack, it has each cluster's 20 most telling, as the level "non-zero".
     pub columns: Vec<ColumnSummary>,
     /// Of each cluster's rows.
     pub weights: Vec<f64>,
@@ -76,38 +78,25 @@ impl Description {
     /// A row with a label of `k` or more is in no cluster.
     pub(crate) fn new(x: &Dataset, labels: &[u32], k: usize, worker: Worker) -> Result<Self> {
         let packed = Packed::not_empty(x, None)?;
-        let (n, d) = packed.x().shape();
+        let n = packed.x().shape().0;
         require!(
             labels.len() == n,
             Shape,
             "labels has {} entries; it must have one for each of the {n} rows of x",
             labels.len()
         );
-        if packed.x().sparse().is_some() {
-            return Err(needs_dense("a description has quartiles of every column"));
-        }
         let sample = Sample::new(n, packed.weights(), worker)?;
-        memory::probe(
-            (8 * n * worker.threads().min(d) * 12 + d * k * size_of::<Profile>()) as f64,
-        )?;
-        let members = || (0..n).filter(|&i| (labels[i] as usize) < k && sample.weight(i) > 0.0);
+        memory::probe((n * size_of::<Member>()) as f64)?;
+        let member =
+            |row| Member { row, weight: sample.weight(row), cluster: labels[row] as usize };
+        let members =
+            Vec::from_iter((0..n).map(member).filter(|own| own.cluster < k && own.weight > 0.0));
         let mut weights = vec![0.0; k];
-        members().for_each(|i| weights[labels[i] as usize] += sample.weight(i));
-
-        let summaries = worker.map(200.0 * (n * d) as f64, 0..d, |worker, j| {
-            let cells = with_rows!(packed.x(), x => Vec::<f64>::from_iter((0..n).map(|i| Into::<f64>::into(x.row(i)[j]))));
-            let declared = Vec::from_iter(x.types.get(&j).map(Some));
-            let alone = Data::Double(Rows::new(&cells, 1));
-            let schema = match schema::learn(alone, &declared, sample.weights, false, worker) {
-                Err(error) if error.column.is_some() && error.kind != ErrorKind::Memory => return Ok(None),
-                learned => learned?,
-            };
-            let field = schema.as_ref().map_or(Field::CONTINUOUS, |own| &own.fields[0]);
-            let cell = |i: usize| Cell { value: cells[i], weight: sample.weight(i), cluster: labels[i] as usize };
-            let cells = Vec::from_iter(members().map(cell).filter(|own| own.value.is_finite()));
-            (!cells.is_empty()).then(|| summarise(j, field, cells, k, worker)).transpose()
-        })?;
-        let mut columns = Vec::from_iter(summaries.into_iter().flatten());
+        members.iter().for_each(|own| weights[own.cluster] += own.weight);
+        let mut columns = match packed.x() {
+            Data::Sparse(rows) => terms::summaries(rows, &members, &weights, worker)?,
+            rows => of_table(x, rows, &sample, &members, k, worker)?,
+        };
         let whole = entropy(&weights);
         for own in &mut columns {
             own.importance = if whole > 0.0 { (own.importance / whole).min(1.0) } else { 0.0 };
@@ -137,4 +126,30 @@ impl Description {
             _ => Ok(described),
         }
     }
+}
+
+fn of_table(
+    dataset: &Dataset,
+    x: Data,
+    sample: &Sample,
+    members: &[Member],
+    k: usize,
+    worker: Worker,
+) -> Result<Vec<ColumnSummary>> {
+    let (n, d) = x.shape();
+    memory::probe((8 * n * worker.threads().min(d) * 12 + d * k * size_of::<Profile>()) as f64)?;
+    let summaries = worker.map(200.0 * (n * d) as f64, 0..d, |worker, j| {
+        let cells = with_rows!(x, x => Vec::<f64>::from_iter((0..n).map(|i| Into::<f64>::into(x.row(i)[j]))));
+        let declared = Vec::from_iter(dataset.types.get(&j).map(Some));
+        let alone = Data::Double(Rows::new(&cells, 1));
+        let schema = match schema::learn(alone, &declared, sample.weights, false, worker) {
+            Err(error) if error.column.is_some() && error.kind != ErrorKind::Memory => return Ok(None),
+            learned => learned?,
+        };
+        let field = schema.as_ref().map_or(Field::CONTINUOUS, |own| &own.fields[0]);
+        let cells = members.iter().map(|own| own.cell(cells[own.row]));
+        let cells = Vec::from_iter(cells.filter(|own| own.value.is_finite()));
+        (!cells.is_empty()).then(|| summarise(j, field, cells, k, worker)).transpose()
+    })?;
+    Ok(summaries.into_iter().flatten().collect())
 }

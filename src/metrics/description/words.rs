@@ -19,7 +19,7 @@ impl Description {
                 let own = column.profiles.iter().filter(|own| own.cluster == cluster);
                 Some((column, own.max_by(|a, b| a.contrast.total_cmp(&b.contrast))?))
             });
-            let mut notable = Vec::from_iter(strongest.filter(|own| own.1.contrast >= NOTABLE));
+            let mut notable = Vec::from_iter(strongest.filter(|own| is_notable(own.1)));
             notable.sort_by(|a, b| b.1.contrast.total_cmp(&a.1.contrast));
             let phrases =
                 notable.iter().take(MOST_NAMED).map(|(column, own)| phrase(column, own, first));
@@ -31,6 +31,11 @@ impl Description {
     }
 }
 
+/// A term may be rare everywhere, and tell by being twice as common in one cluster as in the others.
+fn is_notable(own: &Profile) -> bool {
+    own.contrast >= NOTABLE || (own.is_of_term() && 2.0 * own.contrast > own.share[0])
+}
+
 fn phrase(column: &ColumnSummary, own: &Profile, first: usize) -> String {
     let name = match &*column.name {
         "" => format!("column {}", column.column + first),
@@ -38,7 +43,10 @@ fn phrase(column: &ColumnSummary, own: &Profile, first: usize) -> String {
     };
     if let Some(level) = &own.level {
         let [share, overall] = own.share.map(percent);
-        return format!("{name} = {level} ({share} against {overall})");
+        return match own.is_of_term() {
+            true => format!("{name} (in {share} against {overall})"),
+            false => format!("{name} = {level} ({share} against {overall})"),
+        };
     }
     let is_moment =
         matches!(column.kind, ColumnType::Date | ColumnType::DateTime | ColumnType::Time);

@@ -176,7 +176,8 @@ impl<'a> Comparison<'a> {
         // Repeats would look like clusters, so uneven weights thin the rows to as many as they are worth.
         let squares: f64 = (0..x.n).map(|i| (sample.weight(i) / sample.total_weight).powi(2)).sum();
         let size = (squares.recip().ceil() as usize).min(COMPARED_ROWS.max(10 * options.k));
-        let rows = Excerpt::drawn(Data::Double(x), &sample, size, seed, worker)?.x;
+        let rows =
+            Excerpt::drawn(Data::Double(x), &sample, size, seed, worker)?.data().to_matrix()?;
         require!(rows.n > 0, TooFewRows, "the weights leave too few rows to compare");
         Ok(Self { options, rows, seed })
     }
@@ -229,6 +230,6 @@ impl<'a> Comparison<'a> {
         if chance == 0.0 {
             return Ok(1.0);
         }
-        Ok(leak(&model, x, &labels, worker)? * (x.n * (x.n - 1)) as f64 / chance)
+        Ok(leak(&model, Data::Double(x), &labels, worker)? * (x.n * (x.n - 1)) as f64 / chance)
     }
 }

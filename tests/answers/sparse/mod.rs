@@ -1,6 +1,7 @@
 //! Sparse rows, the cosine metric and TF-IDF.
 
 mod as_dense;
+mod auto;
 mod cosine;
 mod input;
 mod search;

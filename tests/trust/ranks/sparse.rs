@@ -45,3 +45,15 @@ fn a_bad_index_on_one_rank_fails_them_all() {
         assert_refused(outcome, GEOMEXP_ERROR_ARGUMENT, &["rank 1", "row 7", "column 9"]);
     }
 }
+
+#[test]
+fn ranks_choose_one_method_from_one_excerpt() {
+    let x = Csr::topics(400, 200, 4, 4, 0);
+    let alone = View::sparse(&x, 0, 400).fitted_by(&Clusterer::auto(4)).unwrap();
+    let models = Vec::from_iter(
+        together(|| Clusterer::auto(4), &x, &[0, 0, 90, 400]).into_iter().map(Result::unwrap),
+    );
+    let labels = Vec::from_iter(models.iter().flat_map(Model::labels));
+    assert!(plain::adjusted_rand_index(&labels, &alone.labels()) > 0.8);
+    assert!(models.iter().all(|model| model.centers() == models[0].centers()));
+}

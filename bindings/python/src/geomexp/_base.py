@@ -115,9 +115,9 @@ class Clusterer(
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.missing in ("allow", True)
-        reads_columns = self._method in ("kmeans", "expectile")
+        needs_no_components = self._method in ("kmeans", "expectile", "auto")
         keeps_zeros = self.scale in (None, False, "none", "tfidf")
-        tags.input_tags.sparse = keeps_zeros and (reads_columns or bool(self.n_components))
+        tags.input_tags.sparse = keeps_zeros and (needs_no_components or bool(self.n_components))
         return tags
 
     def _options(self, d: int) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What sets clusters apart, as a long table."""
 
+from collections.abc import Iterable
 from ctypes import c_size_t
 from typing import Any
 
@@ -91,11 +92,15 @@ class Description(dict[str, NDArray[Any]]):
         printer.text(repr(self))
 
 
-def _any_columns(fit: Inputs, X: Data) -> View:
+def _any_columns(fit: Inputs, X: Data, column_names: Iterable[str] | None) -> View:
     if isinstance(X, Curves):
         raise ValueError("describe a table with a row for each curve, or plot them: see plots")
     (x, types), frame = typed_rows(X, 1), frame_of(X)
     names = None if frame is None else names_of(frame)
+    if column_names is not None:
+        names = list(map(str, column_names))
+        if len(names) != x.shape[1]:
+            raise ValueError(f"there are {len(names)} column_names, but X has {x.shape[1]} columns")
     titles = names or [str(j) for j in range(x.shape[1])]
     applies = names is not None or x.shape[1] == vars(fit).get("n_features_in_")
     given = (fit.column_types or {}).items()
@@ -104,9 +109,13 @@ def _any_columns(fit: Inputs, X: Data) -> View:
 
 
 def describe(
-    fit: Inputs, X: Data, labels: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    fit: Inputs,
+    X: Data,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    column_names: Iterable[str] | None = None,
 ) -> Description:
-    view = weighted(_any_columns(fit, X), sample_weight)
+    view = weighted(_any_columns(fit, X, column_names), sample_weight)
     codes = None if labels is None else np.ascontiguousarray(labels, np.int32)
     if codes is not None and (codes.shape != view.shape[:1] or not np.array_equal(codes, labels)):  # type: ignore[arg-type]
         raise ValueError(f"labels must be {view.shape[0]} whole numbers, one for each row of X")

@@ -1,5 +1,6 @@
 """How sure a fit's clusters are, and what sets them apart."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,17 +23,22 @@ def describe_clusters(
     *,
     labels: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    column_names: Iterable[str] | None = None,
 ) -> Description:
     """Each column of `X` within each cluster, the most telling first. Print it, or see its class.
 
     `X` may have columns that the fit did not, such as an outcome; ids and free text are left out.
     As many rows as the fit had are taken for those, unless they plainly are not, and any others are
     predicted; or give their `labels`.
+
+    Of the columns that most rows of a sparse matrix lack, it gives each cluster's 20 most telling.
+    `column_names` names the columns of a matrix, such as a vectorizer's `get_feature_names_out()`.
     """
     last = _last_step(fit)[0]
-    if labels is None and last is not fit and len(X) != len(last.labels_):  # type: ignore[arg-type]
-        labels = fit.predict(X)
-    return describe(last, X, labels, sample_weight)
+    if labels is None and last is not fit:
+        n = X.shape[0] if hasattr(X, "shape") else len(X)  # type: ignore[arg-type]
+        labels = None if n == len(last.labels_) else fit.predict(X)
+    return describe(last, X, labels, sample_weight, column_names)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

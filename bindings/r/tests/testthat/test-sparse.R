@@ -45,3 +45,14 @@ test_that("nothing is made dense", {
   x@j[5] <- 200000L
   expect_refusal(kmeans_clust(x, 2), "argument", "row 5 of x has a value in column 200001")
 })
+
+test_that("the default call finds the topics and their terms", {
+  set.seed(1)
+  topics <- rep(1:3, 30)
+  words <- outer(topics, rep(1:3, each = 50), "==") * rbinom(90 * 150, 1, 0.4)
+  words[, 51] <- topics == 2
+  x <- Matrix::Matrix(words, sparse = TRUE, dimnames = list(NULL, paste0("w", 1:150)))
+  fit <- auto_clust(x, 3, seed = 1)
+  expect_equal(adjusted_rand_index(fit$cluster, topics), 1)
+  expect_output(print(describe_clusters(fit)), "w51 (in 100% against 33%)", fixed = TRUE)
+})
