@@ -31,6 +31,7 @@ from suites import (
     overhead,
     queries,
     scaling,
+    series,
     serving,
     tables,
 )
@@ -63,6 +64,8 @@ SUITES: dict[str, Callable[[bool], None]] = {
     "smoothing": curves.speed,
     "curves": curves.quality,
     "sparse": curves.sparse,
+    "features": series.speed,
+    "series": series.quality,
     "avx2": avx2.capped,
     "predict": queries.predict,
     "serving": serving.predict,
@@ -75,7 +78,9 @@ SUITES: dict[str, Callable[[bool], None]] = {
     "memory": scaling.memory,
     "limits": scaling.limits,
 }
-PEERS = "numpy scikit-learn scikit-learn-intelex faiss-cpu superkmeans tslearn genieclust".split()
+PEERS = (
+    "numpy aeon scikit-learn scikit-learn-intelex faiss-cpu superkmeans tslearn genieclust".split()
+)
 
 
 def describe(with_peers: bool) -> None:

@@ -11,15 +11,19 @@ pub enum Candidate {
     Standard,
     Ranks,
     Guided,
+    Directions,
+    Components,
 }
 
 /// Each one's name in a table, and in a sentence.
-const TITLES: [(&str, &str); 5] = [
+const TITLES: [(&str, &str); 7] = [
     ("mixture", "the mixture"),
     ("neighbors", "the neighbour graph of the columns as they are"),
     ("neighbors_standard", "the neighbour graph of standardised columns"),
     ("neighbors_ranks", "the neighbour graph of the columns' ranks"),
     ("neighbors_guided", "the neighbour graph in the mixture's units"),
+    ("neighbors_directions", "the neighbour graph of the features' directions"),
+    ("neighbors_components", "the neighbour graph of the mixture's components"),
 ];
 
 #[derive(Clone, Copy)]

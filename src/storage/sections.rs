@@ -15,6 +15,7 @@ use crate::model::serving::Serving;
 use crate::spectral::Neighbors;
 use crate::transform::components::Components;
 use crate::transform::curves::Curves;
+use crate::transform::directions::Directions;
 use crate::transform::encoding::Encoding;
 use crate::transform::geometry::Geometry;
 use crate::transform::landmarks::Landmarks;
@@ -163,6 +164,7 @@ fn read_transform(
         UnitLength::TAG => Arc::new(UnitLength::load(reader, loading)?),
         _ if Curves::TAGS.contains(&tag) => Arc::new(Curves::load(tag, reader, loading)?),
         Geometry::TAG => Arc::new(Geometry::load(reader, loading)?),
+        Directions::TAG => Arc::new(Directions::load(reader, loading)?),
         Lens::TAG => Arc::new(Lens::load(reader, loading)?),
         Landmarks::TAG => Arc::new(Landmarks::load(reader, loading)?),
         Neighbors::TAG => Arc::new(Neighbors::load(reader, loading)?),

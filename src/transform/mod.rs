@@ -4,6 +4,7 @@ mod chain;
 pub mod components;
 pub mod covariance;
 pub mod curves;
+pub mod directions;
 pub mod encoding;
 pub mod geometry;
 pub mod landmarks;

@@ -78,10 +78,9 @@ fn smoothed(how: Smoothing, series: &Series) -> (Smoother, Array2<f64>) {
 
 #[test]
 fn features_tell_one_peak_from_two_where_curves_cannot() {
-    let neighbors = || Params::kernel_kmeans(2, &Kernel::neighbors(None));
     for seed in 0..3 {
         let (x, later) = (peaks(seed), peaks(seed + 10));
-        let model = fit(neighbors(), &features(SeriesFeatures::new(), &one(&x)));
+        let model = fit(Params::auto(2), &features(SeriesFeatures::new(), &one(&x)));
         assert!(agreement(model.labels(), 2) > 0.95, "seed {seed}");
         let loaded = Model::load(&model.save().unwrap()).unwrap();
         let rows = loaded.smoother().unwrap().apply(&one(&later)).unwrap();
@@ -99,6 +98,7 @@ fn every_clusterer_takes_features_and_noise_has_one_cluster() {
         Params::kmeans(2),
         Params::expectile(2),
         Params::mixture(2),
+        kernel_kmeans(2, &Kernel::neighbors(None)),
         kernel_kmeans(2, &rbf),
         kernel_expectile(2, &rbf),
     ] {
@@ -108,7 +108,7 @@ fn every_clusterer_takes_features_and_noise_has_one_cluster() {
     }
     let noise = draw(1.0, 0, |_, _, _| 0.0);
     let learned = features(SeriesFeatures::new(), &one(&noise));
-    assert_eq!(fit(Params::mixture(3).k_min(1), &learned).n_clusters(), 1);
+    assert_eq!(fit(Params::auto(3).k_min(1), &learned).n_clusters(), 1);
 }
 
 #[test]
@@ -258,6 +258,9 @@ fn alignment_finds_the_shifts_of_each_shape_and_means_keep_their_peaks() {
         for kind in 0..k {
             assert!(errors.slice(s![kind..;k]).std(0.0) < 0.004, "shape {kind} of {k}");
         }
+        // The ends that the shifts left empty are as near to each other as noise allows.
+        let ends = smoother.evaluate(&rows, &[0.1, 0.9], 0).unwrap();
+        assert!(ends.std_axis(Axis(0), 0.0).iter().all(|&spread| spread < 0.04));
         let model = fit(Params::kmeans(k), &(smoother.clone(), rows));
         assert!(k == 1 || agreement(model.labels(), k) == 1.0);
         for center in smoother.evaluate(&model.centers().unwrap(), &grid, 0).unwrap().rows() {

@@ -84,7 +84,10 @@ def test_the_typical_series_are_found_and_drawn() -> None:
 
     plt = pytest.importorskip("matplotlib.pyplot")
     plt.switch_backend("Agg")
-    figure = geomexp.plot_series(fit, lines, 2)
+    figure = geomexp.plots.plot_series(fit, lines, 2)
     drawn = [[line.get_ydata()[0] for line in panel.lines] for panel in figure.axes]
-    plt.close(figure)
     assert drawn == [[1, 1.5], [50]]
+    both = smooth_curves([lines, -lines])
+    axes = geomexp.plots.plot_curves(KMeans(2, init_rows=[0, 3]).fit(both), both, channel=1)
+    assert axes.lines[-1].get_ydata()[0] == pytest.approx(-50)
+    plt.close("all")

@@ -135,10 +135,14 @@ impl Channel<'_> {
         if let Some(template) = template {
             let at_times = |curve| Vec::from_iter(self.rows.iter().map(|row| row.dot(curve)));
             let expected = at_times(template);
-            let gain = level_and_scale(&at_times(curve)).1 / level_and_scale(&expected).1;
-            let gain = if gain.is_finite() { gain } else { 0.0 };
             let is_known = |i: &usize| (0.0..=1.0).contains(&(self.times[*i] + shift));
             let (known, unknown): (Vec<_>, Vec<_>) = (0..values.len()).partition(is_known);
+            let size =
+                |all: &[f64]| level_and_scale(&Vec::from_iter(known.iter().map(|&i| all[i]))).1;
+            // Where the two meet the template may be flat, so their whole sizes bound the gain.
+            let whole = level_and_scale(&at_times(curve)).1 / level_and_scale(&expected).1;
+            let gain = (size(&values) / size(&expected)).min(2.0 * whole);
+            let gain = if gain.is_finite() { gain } else { 0.0 };
             let offsets = known.iter().map(|&i| values[i] - gain * expected[i]);
             let offset = offsets.sum::<f64>() / known.len() as f64;
             unknown.into_iter().for_each(|i| values[i] = offset + gain * expected[i]);

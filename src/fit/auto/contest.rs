@@ -95,7 +95,7 @@ impl<'a> Contest<'a> {
         if k == 1 {
             return Ok((Candidate::Mixture, Reason::OneCluster));
         }
-        let graphs = lineup(self.excerpt.shape().1);
+        let graphs = lineup(self.common, self.excerpt.shape().1);
         for (done, candidate) in graphs.into_iter().enumerate() {
             if !self.entries.iter().any(|own| own.candidate == candidate) {
                 self.entries.extend(self.enter(candidate, k)?);
@@ -136,7 +136,7 @@ impl<'a> Contest<'a> {
             && let Some(own) = self.enter(Candidate::Standard, k)?
             && agreement(&self.entries[0], &own)? >= ALIKE
         {
-            if lineup(self.excerpt.shape().1).contains(&own.candidate) {
+            if lineup(self.common, self.excerpt.shape().1).contains(&own.candidate) {
                 self.entries.push(own);
             }
             return Ok(None);
@@ -190,7 +190,7 @@ impl<'a> Contest<'a> {
         let fitted = self.entries.iter().map(|&Entry { candidate, k, leak, agreement, .. }| {
             Score { candidate, k: k as f64, agreement, leak }
         });
-        let spared = (lineup(self.excerpt.shape().1).into_iter())
+        let spared = (lineup(self.common, self.excerpt.shape().1).into_iter())
             .filter(|&candidate| self.graph_of(candidate).is_none())
             .map(|candidate| Score { candidate, k: f64::NAN, agreement: f64::NAN, leak: f64::NAN });
         fitted.chain(spared).collect()

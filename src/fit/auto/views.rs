@@ -13,6 +13,7 @@ use crate::model::Fitted;
 use crate::model::verdict::Candidate;
 use crate::params::{Common, Given, Method, Options};
 use crate::transform::Transforms;
+use crate::transform::directions::Directions;
 use crate::transform::encoding::Encoding;
 use crate::transform::lens::{Focus, Lens};
 
@@ -20,8 +21,11 @@ use crate::transform::lens::{Focus, Lens};
 pub const FEW_COLUMNS: usize = 3;
 
 /// The graphs that meet the mixture, in the order in which they are tried.
-pub fn lineup(d: usize) -> [Candidate; 3] {
+pub fn lineup(common: &Common, d: usize) -> [Candidate; 3] {
     match d {
+        _ if has_features(common) => {
+            [Candidate::Plain, Candidate::Directions, Candidate::Components]
+        }
         ..=FEW_COLUMNS => [Candidate::Plain, Candidate::Standard, Candidate::Guided],
         _ => [Candidate::Guided, Candidate::Ranks, Candidate::Plain],
     }
@@ -35,6 +39,11 @@ pub fn categories(common: &Common, mixture: &Fitted) -> Vec<f64> {
         .numbers("category_columns")
         .filter(|_| is_own && common.geometry_gram.is_none())
         .unwrap_or_default()
+}
+
+/// Most of the axes of series' features are noise, which ranks and whitening would blow up.
+fn has_features(common: &Common) -> bool {
+    common.smoother.is_some_and(|smoother| smoother.splines().is_none())
 }
 
 /// The mixture's fit, which the graphs build on.
@@ -57,12 +66,17 @@ impl Guide<'_> {
             _ => Focus::Plain,
         };
         let mut view = self.preparation(focus == Focus::Clusters, worker)?;
+        if has_features(self.common) && candidate != Candidate::Components {
+            // The smoother's own map.
+            view.0.truncate(1);
+        }
         let rows = view.apply(self.excerpt.data(), worker)?.into_doubles()?;
         let (known, sample) = ((self.labels, self.mixture.k()), self.excerpt.sample(worker)?);
         let flags = self.categories_in(&view);
-        view.0.push(Arc::new(
-            Lens::learn(focus, rows.rows(), known, &sample, worker)?.without(&flags),
-        ));
+        view.0.push(match candidate {
+            Candidate::Directions => Arc::new(Directions::learn(rows.rows(), &sample)),
+            _ => Arc::new(Lens::learn(focus, rows.rows(), known, &sample, worker)?.without(&flags)),
+        });
         let mut options = self.options(Method::KernelKMeans, k)?;
         (options.kernel, options.view) = (Some(Kernel::Neighbors { n_neighbors: 0 }), Some(view));
         Ok(options)

@@ -68,7 +68,13 @@ pub fn kinds() -> Vec<(&'static str, Model)> {
     let fit = |(name, clusterer): (&'static str, Clusterer)| {
         (name, clusterer.fit(if name.ends_with("precomputed") { &gram } else { &x }))
     };
-    clusterers.into_iter().map(fit).chain(kinds_since_format_2(&x)).chain(series::kinds()).collect()
+    clusterers
+        .into_iter()
+        .map(fit)
+        .chain(kinds_since_format_2(&x))
+        .chain(series::kinds())
+        .chain([series::chosen_directions()])
+        .collect()
 }
 
 fn kinds_since_format_2(x: &Matrix) -> Vec<(&'static str, Model)> {

@@ -7,7 +7,6 @@
 from . import clustering, kernels, metrics, plots
 from ._base import Clusterer
 from ._library import VERSION, instruction_set
-from ._plot_series import plot_series
 from .auto import AutoClustering
 from .cluster import (
     GeometricExpectileClustering,
@@ -68,7 +67,6 @@ __all__ = [
     "plots",
     "quadrature_weights",
     "save_model",
-    "plot_series",
     "series_features",
     "smooth_curves",
 ]

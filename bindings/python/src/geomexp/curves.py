@@ -279,7 +279,7 @@ def series_features(
     """Features of series that tell which patterns they hold, wherever those fall.
 
     Each is the share of a series on which a random filter passes a threshold. An estimator that is
-    fitted to them predicts from raw series; see its `typical_series`, and `plot_series`.
+    fitted to them predicts from raw series; see its `typical_series`, and `plots.plot_series`.
 
     Parameters
     ----------

@@ -8,30 +8,45 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Array, Labels, doubles
 from ._base import Clusterer, own
+from ._channels import channels_of
 from ._description import QUARTILES, Description
 from ._display import column_titles
 from ._inputs import Data
-from .curves import Curves
+from ._measurements import listed
+from .curves import Features
 from .explain import describe_clusters
 from .metrics import silhouette_widths, suggested_k
 
-__all__ = ["plot_clusters", "plot_curves", "plot_k", "plot_profiles", "plot_silhouette"]
+__all__ = [
+    "plot_clusters",
+    "plot_curves",
+    "plot_k",
+    "plot_profiles",
+    "plot_series",
+    "plot_silhouette",
+]
 
 Axes: TypeAlias = Any
 
 MOST_IN_LEGEND = 12
 MOST_POINTS, MOST_CURVES = 20_000, 300
 OUTLIER_COLOUR = "0.55"
+# In inches. Beyond so many rows, the clusters of one channel wrap into columns.
+PANEL_WIDTH, PANEL_HEIGHT, MOST_PANEL_ROWS = 5.0, 1.6, 6
+
+
+def _pyplot() -> Any:
+    try:
+        from matplotlib import pyplot
+    except ImportError as failure:
+        raise ImportError("plots need matplotlib: pip install 'geomexp-rs[plots]'") from failure
+    return pyplot
 
 
 def _axes(ax: Axes | None, height: float = 4.8) -> Axes:
     if ax is not None:
         return ax
-    try:
-        from matplotlib import pyplot
-    except ImportError as failure:
-        raise ImportError("plots need matplotlib: pip install 'geomexp-rs[plots]'") from failure
-    return pyplot.subplots(figsize=(6.8, height), layout="constrained")[1]
+    return _pyplot().subplots(figsize=(6.8, height), layout="constrained")[1]
 
 
 def _colour(cluster: int, k: int) -> Any:
@@ -158,17 +173,25 @@ def plot_k(sweep: Clusterer | Mapping[str, ArrayLike], *, ax: Axes | None = None
 
 
 def plot_curves(
-    fit: Clusterer, X: Data, *, grid: ArrayLike | None = None, ax: Axes | None = None
+    fit: Clusterer,
+    X: Data,
+    *,
+    grid: ArrayLike | None = None,
+    channel: int = 0,
+    ax: Axes | None = None,
 ) -> Axes:
     """Each row as a curve, and each cluster's mean in bold.
 
-    `grid` has the position of each column; for smoothed curves, the times to draw.
+    `grid` has the position of each column; for smoothed curves, the times to draw. Of several
+    channels it draws one. For a fit to features, see `plot_series`.
     """
     if "_curves" in vars(own(fit)):
-        X = X if isinstance(X, Curves) else fit._new_curves(X)
+        X = fit._new_curves(X)
+        if isinstance(X, Features):
+            raise ValueError("features are not curves: draw the series with plot_series")
         ends = fit._curve_source().smoother["range"]
         times = np.linspace(ends[0], ends[1], 200) if grid is None else doubles(grid, "grid")
-        values = fit.evaluate(times, X.coefficients, derivative=0)
+        values = np.atleast_3d(X.evaluate(times, derivative=0))[:, :, channel]
     else:
         values = np.array(fit._view(X).x)
         times = np.arange(values.shape[1], dtype=float) if grid is None else doubles(grid, "grid")
@@ -184,3 +207,48 @@ def plot_curves(
     )
     _legend(ax, k)
     return ax
+
+
+def plot_series(fit: Clusterer, X: Data, n: int = 3) -> Any:
+    """Draws each cluster's `n` most typical series of `X` as they were measured, the first in bold.
+
+    There is a panel for each cluster and channel. Aligned curves are drawn at their shifted times.
+    So it makes a figure of its own, and returns that.
+    """
+    curves = own(fit)._new_curves(X)
+    typical, labels = fit._typical_rows(curves, n), fit.predict(curves)
+    raw, ids, shifts = channels_of(curves._raw), listed(curves.ids), curves.shifts
+    smoother, k, n_channels = curves._source.smoother, len(typical), len(raw.each)
+    columns = n_channels if n_channels > 1 else -(-k // MOST_PANEL_ROWS)
+    rows = -(-k * n_channels // columns)
+    figure, axes = _pyplot().subplots(
+        rows,
+        columns,
+        sharex="col",
+        sharey="col" if n_channels > 1 else True,
+        squeeze=False,
+        figsize=(PANEL_WIDTH * columns + 1, PANEL_HEIGHT * rows + 0.6),
+        layout="constrained",
+    )
+    for number, panel in enumerate(axes.flat):
+        cluster, channel = divmod(number, n_channels)
+        if cluster >= k:
+            panel.set_visible(False)
+            continue
+        for rank, row in enumerate(typical[cluster]):
+            t, value = raw.each[channel].points(row, smoother["grid"])
+            panel.plot(
+                t if shifts is None else t - shifts[row],
+                value,
+                color=_colour(cluster, k),
+                linewidth=0.8 if rank else 1.6,
+                alpha=0.45 if rank else 1,
+                marker="." if len(t) == 1 else None,
+                label=str(ids[row]),
+            )
+        title = f"Cluster {cluster} ({(labels == cluster).sum()} series)"
+        if n_channels > 1:
+            title += ", " + (raw.names[channel] or f"channel {channel}")
+        panel.set_title(title, loc="left", fontsize="medium", parse_math=False)
+    figure.supxlabel("Time" if shifts is None else "Time, less the shift", fontsize="medium")
+    return figure
