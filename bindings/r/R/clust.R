@@ -263,7 +263,9 @@ fit_clusters <- function(x, data, id, seed, progress, ranks, keep_data, request)
   kept <- c("seed", "data", "settings", "recipe")
   fit[kept] <- job[kept]
   # A quick search among many clusters is meant to stop early.
-  if (!fit$converged && !identical(job$settings$options$effort, "quick")) {
+  options <- job$settings$options
+  is_quick <- identical(options$effort$value, "quick") && is.null(options$max_iter)
+  if (!fit$converged && !is_quick) {
     warning(warningCondition(
       paste("did not converge in", counted(fit$iter, "iteration"), "(raise `max_iter`)"),
       class = "geomexp_not_converged"
