@@ -82,63 +82,64 @@ mod tests {
     use crate::numeric::random::{Purpose, stream};
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 400,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+            #![proptest_config(ProptestConfig {
+                cases: 400,
+                rng_seed: RngSeed::Fixed(1),
+                failure_persistence: None,
+                ..ProptestConfig::default()
+            })]
 
-        /// Points on a lattice tie, and a jitter below the precision of `f32` breaks the ties.
-        #[test]
-        fn the_shortlist_and_the_sieve_lose_no_cluster(
-            (n, d, k, m) in (1..9_usize, 1..80_usize, 1..100_usize, 1..20_usize),
-            radius in prop::sample::select(&[0.0, 0.0, 0.5, 0.999][..]),
-            jitter in prop::sample::select(&[0.0, 1e-9, 1e-7, 1.0][..]),
-            unit in prop::sample::select(&[1.0, 1e-100, 1e100][..]),
-            offset in prop::sample::select(&[0.0, 1e6][..]),
-            far in prop::sample::select(&[1.0, 1.0, 1e5, 1e20][..]),
-            seed in any::<u64>(),
-        ) {
-            let (random, m) = (&mut stream(seed, Purpose::Restart, 0), m.min(k));
-            let mut draw = |n: usize, offset: f64, unit: f64| {
-                let value = |_| {
-                    let whole = f64::from(random.random_range(-1..=1));
-                    (whole + jitter * random.random::<f64>() + offset) * unit
+            /// Points on a lattice tie, and a jitter below the precision of `f32` breaks the ties.
+            #[test]
+            fn the_shortlist_and_the_sieve_lose_no_cluster(
+                (n, d, k, m) in (1..9_usize, 1..80_usize, 1..100_usize, 1..20_usize),
+                radius in prop::sample::select(&[0.0, 0.0, 0.5, 0.999][..]),
+                jitter in prop::sample::select(&[0.0, 1e-9, 1e-7, 1.0][..]),
+                unit in prop::sample::select(&[1.0, 1e-100, 1e100][..]),
+                offset in prop::sample::select(&[0.0, 1e6][..]),
+                far in prop::sample::select(&[1.0, 1.0, 1e5, 1e20][..]),
+                seed in any::<u64>(),
+            ) {
+                let (random, m) = (&mut stream(seed, Purpose::Restart, 0), m.min(k));
+                let mut draw = |n: usize, offset: f64, unit: f64| {
+                    let value = |_| {
+                        let whole = f64::from(random.random_range(-1..=1));
+                        (whole + jitter * random.random::<f64>() + offset) * unit
+                    };
+                    Matrix { values: (0..n * d).map(value).collect(), n, d }
                 };
-                Matrix { values: (0..n * d).map(value).collect(), n, d }
-            };
-            let (mut x, centers) = (draw(n, offset, unit), draw(k, offset, unit));
-            scale(x.row_mut(0), far);
-            let mut indices = draw(k, 0.0, 1.0);
-            for index in indices.values.chunks_mut(d) {
-                scale(index, radius / dot(index, index).sqrt().max(1e-3));
-            }
-            let indices = (radius > 0.0).then_some(&indices);
-            for isa in Isa::available() {
-                let cheapest = Cheapest::new(isa, &centers, indices).unwrap();
-                let (sieve, mut found) = (Sieve::new(isa, &centers, indices).unwrap(), Vec::new());
-                cheapest.for_each(x.rows().into(), m, |_, ranked| found.push(ranked.to_vec())).unwrap();
-                prop_assert_eq!(found.len(), n);
-                for (i, found) in found.iter().enumerate() {
-                    let mut residuals = vec![[0.0; 2]; k];
-                    measure(isa, x.rows().into(), &cheapest.packed, |j| (i, j), &mut residuals);
-                    let costs = residuals.iter().map(|&[square, p]| cost(square, p));
-                    let mut all = Vec::from_iter(costs.zip(0..));
-                    all.sort_by(|a: &Ranked, b| a.partial_cmp(b).unwrap());
-                    prop_assert_eq!(found, &all[..m], "{:?}", isa);
-                    sieve.for_each(x.rows().into(), 1, |_| i, m, &mut sieve.tray(1).unwrap(), |_, own| {
-                        let scaled = |cost: f64| cost * sieve.scale * sieve.scale;
-                        assert!(all[..m].iter().all(|(_, j)| own.listed.contains(j)), "{isa:?}");
-                        assert!(scaled(all[m - 1].0) <= own.upper.into(), "{isa:?}");
-                        for &(cost, j) in &all {
-                            assert!(scaled(cost) >= own.lowers[j as usize].into(), "{isa:?}");
-                            assert!(own.listed.contains(&j) || scaled(cost) >= own.rest.into());
-                        }
-                        Ok(())
-                    }).unwrap();
+                let (mut x, centers) = (draw(n, offset, unit), draw(k, offset, unit));
+                scale(x.row_mut(0), far);
+                let mut indices = draw(k, 0.0, 1.0);
+                for index in indices.values.chunks_mut(d) {
+                    scale(index, radius / dot(index, index).sqrt().max(1e-3));
+                }
+                let indices = (radius > 0.0).then_some(&indices);
+                for isa in Isa::available() {
+                    let cheapest = Cheapest::new(isa, &centers, indices).unwrap();
+                    let (sieve, mut found) = (Sieve::new(isa, &centers, indices).unwrap(), Vec::new());
+                    cheapest.for_each(x.rows().into(), m, |_, ranked| found.push(ranked.to_vec())).unwrap();
+                    prop_assert_eq!(found.len(), n);
+                    for (i, found) in found.iter().enumerate() {
+                        let mut residuals = vec![[0.0; 2]; k];
+                        measure(isa, x.rows().into(), &cheapest.packed, |j| (i, j), &mut residuals);
+                        let costs = residuals.iter().map(|&[square, p]| cost(square, p));
+                        let mut all = Vec::from_iter(costs.zip(0..));
+                        all.sort_by(|a: &Ranked, b| a.partial_cmp(b).unwrap());
+                        prop_assert_eq!(found, &all[..m], "{:?}", isa);
+                        sieve.for_each(x.rows().into(), 1, |_| i, m, &mut sieve.tray(1).unwrap(), |_, own| {
+                            let scaled = |cost: f64| cost * sieve.scale * sieve.scale;
+                            assert!(all[..m].iter().all(|(_, j)| own.listed.contains(j)), "{isa:?}");
+                            assert!(scaled(all[m - 1].0) <= own.upper.into(), "{isa:?}");
+                            for &(cost, j) in &all {
+                                let lower = own.lowers.get(j as usize).copied().unwrap_or(0.0);
+    assert!(scaled(cost) >= lower.into(), "{isa:?}");
+                                assert!(own.listed.contains(&j) || scaled(cost) >= own.rest.into());
+                            }
+                            Ok(())
+                        }).unwrap();
+                    }
                 }
             }
         }
-    }
 }

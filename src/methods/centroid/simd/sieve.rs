@@ -6,7 +6,7 @@
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
-use super::bytes::products::{LANES, Multiplier, TOGETHER};
+use super::bytes::products::{LANES, Multiplier, TOGETHER, Word};
 use super::bytes::{Grid, Points, Rounded, Tiles, middle, multiplier, unit_scale};
 use super::screen::Ahead;
 use crate::error::Result;
@@ -34,6 +34,7 @@ struct Sizes {
 
 pub struct Sieve {
     isa: Isa,
+    multiplier: Multiplier,
     k: usize,
     origin: Vec<f64>,
     /// Distances here are this many times the true ones.
@@ -54,7 +55,7 @@ pub struct Sifted<'a> {
     pub upper: f32,
     /// A bound below the costs of all that are not listed.
     pub rest: f32,
-    /// A bound below each cluster's cost.
+    /// A bound below each cluster's cost, if `m` is above 1 or there is a lean.
     pub lowers: &'a [f32],
 }
 
@@ -66,6 +67,8 @@ pub struct Tray {
     lowers: Vec<[f32; LANES]>,
     uppers: Vec<[f32; LANES]>,
     listed: Vec<u32>,
+    /// For each row, the clusters that were within its bound when it met them, with their bounds below.
+    found: Vec<Vec<(u32, f32)>>,
     /// Rows to fetch meanwhile.
     pub next: Vec<u32>,
 }
@@ -133,7 +136,7 @@ impl Sieve {
         // The padding is farther than any row that can be rounded.
         (k..padded).for_each(|j| sizes[j / LANES].terms[j % LANES] = 1e34);
         let slack = 2.0 * (d + 16) as f32 * f32::EPSILON;
-        Ok(Self { isa, k, origin, scale, tiles, sizes, slack, lean })
+        Ok(Self { isa, multiplier: multiplier(isa), k, origin, scale, tiles, sizes, slack, lean })
     }
 
     /// For calls with up to so many rows.
@@ -143,6 +146,7 @@ impl Sieve {
             grid: Grid::new(self.isa, d)?,
             points: Points::new(rows, d)?,
             products: Aligned::zeroed(rows * self.sizes.len() * LANES)?,
+            found: vec![Vec::new(); rows],
             next: Vec::new(),
             lowers: memory::zeroed(tiles)?,
             uppers: memory::zeroed(tiles)?,
@@ -166,6 +170,14 @@ impl Sieve {
                 rounded[at] = tray.grid.round(x, row(place), &self.origin, self.scale);
                 tray.points.set(at, &tray.grid);
             }
+            if m == 1 && !self.lean {
+                let bounds = self.race(x, &rounded[..places.len()], tray);
+                for (at, place) in places.enumerate() {
+                    let (upper, rest) = self.finalists(at, bounds[at], tray);
+                    take(place, Sifted { listed: &tray.listed, upper, rest, lowers: &[] })?;
+                }
+                continue;
+            }
             self.multiply(x, places.len(), tray);
             for (at, place) in places.enumerate() {
                 let (upper, rest) = self.list(at, rounded[at], m, tray);
@@ -177,28 +189,106 @@ impl Sieve {
     }
 
     fn multiply(&self, x: Data, rows: usize, Tray { points, products, next, .. }: &mut Tray) {
-        let (multiplier, tiles, mut ahead) =
-            (multiplier(self.isa), self.sizes.len(), Ahead::new(x, next));
-        let mut all = [points.point(0); ROWS];
-        (0..rows).for_each(|at| all[at] = points.point(at));
-        let (groups, rest) = all[..rows].as_chunks::<TOGETHER>();
-        let (pairs, last) = rest.as_chunks::<2>();
+        let (tiles, mut ahead, points) =
+            (self.sizes.len(), Ahead::new(x, next), listed(points, rows));
         let products = products.as_chunks_mut::<LANES>().0;
         for number in 0..tiles {
             ahead.fetch(ROWS.div_ceil(tiles));
-            let (tile, mut at) = (self.tiles.tile(number), number);
-            for &group in groups {
-                multiplier.multiply(tile, group, &mut products[at..], tiles);
-                at += TOGETHER * tiles;
-            }
-            for &pair in pairs {
-                multiplier.multiply(tile, pair, &mut products[at..], tiles);
-                at += 2 * tiles;
-            }
-            if let &[point] = last {
-                multiplier.multiply(tile, [point], &mut products[at..], tiles);
-            }
+            self.multiply_tile(number, &points[..rows], &mut products[number..], tiles);
         }
+    }
+
+    #[inline(always)]
+    fn multiply_tile(
+        &self,
+        number: usize,
+        points: &[&[Word]],
+        out: &mut [[i32; LANES]],
+        stride: usize,
+    ) {
+        let (multiplier, tile, mut at) = (self.multiplier, self.tiles.tile(number), 0);
+        let (groups, rest) = points.as_chunks::<TOGETHER>();
+        let (pairs, last) = rest.as_chunks::<2>();
+        for &group in groups {
+            multiplier.multiply(tile, group, &mut out[at..], stride);
+            at += TOGETHER * stride;
+        }
+        for &pair in pairs {
+            multiplier.multiply(tile, pair, &mut out[at..], stride);
+            at += 2 * stride;
+        }
+        if let &[point] = last {
+            multiplier.multiply(tile, [point], &mut out[at..], stride);
+        }
+    }
+
+    /// For the one nearest centre, a row needs only its lowest bound above so far, and few tiles come
+    /// within that. Returns each row's, and its lowest bound below among the clusters not `found`.
+    fn race(&self, x: Data, rows: &[Rounded], tray: &mut Tray) -> [[f32; 2]; ROWS] {
+        let Tray { points, products, found, next, .. } = tray;
+        let (mut ahead, points) = (Ahead::new(x, next), listed(points, rows.len()));
+        let (products, each) =
+            (products.as_chunks_mut::<LANES>().0, ROWS.div_ceil(self.sizes.len()));
+        let (mut bounds, mut rests) = ([[f32::MAX; 2]; ROWS], [[f32::MAX; LANES]; ROWS]);
+        let mut terms = [[0.0; 4]; ROWS];
+        for ((terms, y), found) in terms.iter_mut().zip(rows).zip(found.iter_mut()) {
+            *terms = y.terms();
+            found.clear();
+        }
+        vectorized!(self.isa, simd => {
+            for (number, z) in self.sizes.iter().enumerate() {
+                ahead.fetch(each);
+                self.multiply_tile(number, &points[..rows.len()], products, 1);
+                for (at, sums) in products[..rows.len()].iter().enumerate() {
+                    let (mut lower, upper) = self.squares(simd, sums, z, terms[at]);
+                    if lower.simd_le(bounds[at][0]).to_bitmask() != 0 {
+                        bounds[at][0] = bounds[at][0].min(upper.reduce_min());
+                        let (is_within, lowers) = (lower.simd_le(bounds[at][0]), lower.to_array());
+                        let mut within = is_within.to_bitmask();
+                        while within != 0 {
+                            let lane = within.trailing_zeros() as usize;
+                            found[at].push(((number * LANES + lane) as u32, lowers[lane]));
+                            within &= within - 1;
+                        }
+                        lower = is_within.select(f32x16::splat(simd, f32::MAX), lower);
+                    }
+                    load(simd, &rests[at]).min(lower).store_array(&mut rests[at]);
+                }
+            }
+            for ((bounds, rest), y) in bounds.iter_mut().zip(&rests).zip(rows) {
+                *bounds = if y.square.is_finite() { [bounds[0], load(simd, rest).reduce_min()] } else { [f32::INFINITY; 2] };
+            }
+        });
+        bounds
+    }
+
+    /// [`Self::list`] after a race.
+    fn finalists(&self, at: usize, [upper, mut rest]: [f32; 2], tray: &mut Tray) -> (f32, f32) {
+        tray.listed.clear();
+        if upper == f32::INFINITY {
+            tray.listed.extend(0..self.k as u32);
+            return (upper, rest);
+        }
+        for &(j, lower) in &tray.found[at] {
+            if lower <= upper { tray.listed.push(j) } else { rest = rest.min(lower) }
+        }
+        (upper, rest.max(0.0))
+    }
+
+    /// Bounds below and above on a row's squared distances to the centres of a tile.
+    #[inline(always)]
+    fn squares<S: Simd>(
+        &self,
+        simd: S,
+        sums: &[i32; LANES],
+        z: &Sizes,
+        [square, slope, for_error, for_length]: [f32; 4],
+    ) -> (f32x16<S>, f32x16<S>) {
+        let squares = load(simd, &z.terms) + square;
+        let middle = product(simd, sums, z).mul_add(slope, squares);
+        let error = load(simd, &z.errors).mul_add(for_error, squares.mul_add(self.slack, SMALLEST));
+        let error = load(simd, &z.lengths).mul_add(for_length, error);
+        (middle - error, middle + error)
     }
 
     /// Lists the clusters whose bound below is within the `m`th lowest bound above, for the row at
@@ -216,16 +306,12 @@ impl Sieve {
             &products.as_chunks::<LANES>().0[at * self.sizes.len()..][..self.sizes.len()],
         );
         let (length, slack) = (y.square.sqrt(), self.slack);
-        let reach = length + y.error;
+        let (reach, terms) = (length + y.error, y.terms());
         vectorized!(self.isa, simd => {
             let mut lowest = f32x16::splat(simd, f32::MAX);
             for (tile, (lowers, uppers)) in lowers.iter_mut().zip(uppers.iter_mut()).enumerate() {
                 let z = &self.sizes[tile];
-                let squares = load(simd, &z.terms) + y.square;
-                let middle = product(simd, &products[tile], z).mul_add(-2.0 * y.step, squares);
-                let error = load(simd, &z.errors).mul_add(2.0 * reach, squares.mul_add(slack, SMALLEST));
-                let error = load(simd, &z.lengths).mul_add(2.0 * y.error, error);
-                let (mut lower, mut upper) = (middle - error, middle + error);
+                let (mut lower, mut upper) = self.squares(simd, &products[tile], z, terms);
                 if self.lean {
                     let u = &self.sizes[tiles + tile];
                     let middle = product(simd, &products[tiles + tile], u) * y.step - load(simd, &u.terms);
@@ -270,4 +356,16 @@ fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> f32x16<S> {
 fn product<S: Simd>(simd: S, sums: &[i32; LANES], sizes: &Sizes) -> f32x16<S> {
     let sums: f32x16<S> = i32x16::load_array_ref(simd, sums).to_float();
     sums * load(simd, &sizes.steps)
+}
+
+/// The first so many, and then any.
+fn listed(points: &Points, count: usize) -> [&[Word]; ROWS] {
+    std::array::from_fn(|at| points.point(if at < count { at } else { 0 }))
+}
+
+impl Rounded {
+    /// `|y|^2`, and its factors on a centre's product, error and length.
+    fn terms(self) -> [f32; 4] {
+        [self.square, -2.0 * self.step, 2.0 * (self.square.sqrt() + self.error), 2.0 * self.error]
+    }
 }
