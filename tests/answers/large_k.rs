@@ -116,11 +116,9 @@ fn a_slim_model_is_about_the_size_of_its_centres() {
         {
             let model = fit(&params, x);
             let (saved, cells) = (model.slim().save().unwrap(), model.n_clusters() * 64);
-            assert!(
-                (bytes * cells..bytes * cells * 5 / 4).contains(&saved.len()),
-                "{}",
-                saved.len()
-            );
+            // Each cluster has three totals, and the rest does not grow with k or d.
+            let least = bytes * cells + 24 * model.n_clusters();
+            assert!((least..least + 2048).contains(&saved.len()), "{}", saved.len());
             let slim = Model::load(&saved).unwrap();
             assert!(slim.centers().unwrap() == model.centers().unwrap());
             assert!(slim.predict(x).unwrap() == model.labels());
