@@ -163,7 +163,9 @@ impl<'a> Contest<'a> {
 
     /// Graphs that only cut off strays would agree with each other, and so take no part.
     fn enter(&self, candidate: Candidate, k: usize) -> Result<Option<Entry>> {
-        let graph = self.graph(candidate, k)?.filter(|own| shapes::are_more_than_strays(&own.1));
+        let graph = self
+            .graph(candidate, k)?
+            .filter(|own| shapes::are_more_than_strays(&own.1, self.mixture));
         let Some((options, model)) = graph else { return Ok(None) };
         let labels = model.outcome.labels.clone();
         let leak = leak(&model, self.excerpt.data(), &labels, self.worker)?;

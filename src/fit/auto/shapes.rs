@@ -15,6 +15,8 @@ const CLEAR_JUMP: f64 = 40.0;
 const NEGLIGIBLE: f64 = 1e-9;
 /// Unless this share of the weight lies outside its largest cluster, the graph has only cut off strays.
 const LEAST_SHARE: f64 = 0.05;
+/// Where its pieces are no shapes, their sizes must have this share of the entropy of the mixture's.
+const LEAST_EVENNESS: f64 = 0.9;
 
 pub fn may_show(x: Data) -> bool {
     let Data::Double(x) = x else { return false };
@@ -33,7 +35,14 @@ pub fn are_clear(graph: &Fitted) -> bool {
     values.get(k).is_some_and(|next| next + NEGLIGIBLE >= CLEAR_JUMP * (values[k - 1] + NEGLIGIBLE))
 }
 
-pub fn are_more_than_strays(graph: &Fitted) -> bool {
-    let weights = graph.seen_weights();
-    weights.iter().copied().fold(0.0, f64::max) <= (1.0 - LEAST_SHARE) * weights.iter().sum::<f64>()
+/// In many columns a graph's cheapest cuts take off small tight groups, and leave the rest as one.
+pub fn are_more_than_strays(graph: &Fitted, mixture: &Fitted) -> bool {
+    let shares = |model: &Fitted| {
+        let weights = model.seen_weights();
+        let total: f64 = weights.iter().sum();
+        weights.into_iter().map(move |own| own / total).filter(|&share| share > 0.0)
+    };
+    let entropy = |model| shares(model).map(|share| -share * libm::log(share)).sum::<f64>();
+    let is_even = entropy(graph) >= LEAST_EVENNESS * entropy(mixture);
+    shares(graph).all(|share| share <= 1.0 - LEAST_SHARE) && (graph.d <= MOST_COLUMNS || is_even)
 }
