@@ -100,7 +100,7 @@ static void names_and_advice(void) {
 
 static void sweep(void) {
     const double x[] = {0, 2, 10, 12};
-    const size_t ks[] = {2, 1, 5};
+    const size_t ks[] = {2, 1, 5}, len = 3 * GEOMEXP_SWEEP_COLUMNS;
     double table[3][GEOMEXP_SWEEP_COLUMNS];
     geomexp_clusterer *clusterer;
     geomexp_data *data;
@@ -109,16 +109,20 @@ static void sweep(void) {
 
     OK(geomexp_kmeans_new(1, &clusterer));
     OK(geomexp_data_new(x, "f64", 4, 1, 1, 1, &data));
-    OK(geomexp_sweep_k(clusterer, data, ks, 3, GEOMEXP_MEASURE_SILHOUETTE, 0, 0, *table, 18));
+    OK(geomexp_sweep_k(clusterer, data, ks, 3, GEOMEXP_MEASURE_SILHOUETTE, 0, 0, *table, len));
     CHECK(table[0][0] == 2 && table[1][0] == 1 && table[2][0] == 5);
     CLOSE(table[0][1], 4);
     CLOSE(table[1][1], 104);
     CLOSE(table[0][2], (9.0 / 11 + 7.0 / 9) / 2);
     CHECK(isnan(table[0][3]) && isnan(table[0][5]) && isnan(table[1][2]) && isnan(table[2][1]));
+    /* Four rows cannot show more than one population does. */
+    OK(geomexp_suggested_k(*table, 3, &k, &rule));
+    CHECK(k == 1 && !strcmp(rule, "evidence"));
+    for (size_t i = 0; i < 3; i++) table[i][6] = NAN;
     OK(geomexp_suggested_k(*table, 3, &k, &rule));
     CHECK(k == 2 && !strcmp(rule, "silhouette"));
     FAILS(geomexp_suggested_k(table[1], 1, &k, &rule), GEOMEXP_ERROR_UNSUPPORTED, "three values");
-    FAILS(geomexp_sweep_k(clusterer, data, ks, 3, 4, 0, 0, *table, 18), GEOMEXP_ERROR_ARGUMENT, "measures is 4");
+    FAILS(geomexp_sweep_k(clusterer, data, ks, 3, 4, 0, 0, *table, len), GEOMEXP_ERROR_ARGUMENT, "measures is 4");
     geomexp_data_free(data);
     geomexp_clusterer_free(clusterer);
 }

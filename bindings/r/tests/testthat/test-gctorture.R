@@ -44,10 +44,13 @@ test_that("every routine and callback holds under gctorture", {
     mixture <- mixture_clust(c(0, 1, 3), 1, seed = 1)
     holed <- kmeans_clust(cbind(c(1L, NA), 1:2), 1, missing = "allow", seed = 1)
     curves <- smooth_curves(rbind(1:4, c(2, 3, 1, 0)))
+    features <- series_features(rbind(sin(1:12), cos(3 * 1:12), 1:12), n_filters = 4)
     served <- model_from_centers(x[c(1, 3), ], 0 * x[1:2, ], 1:2)
     list(
       predict(mixture, 2, "prob"), predict(mixture, 2, "density"), simulate(mixture, 2, 1),
       unseen_levels(kmeans_clust(data.frame(a = c("x", "y")), 1, seed = 1), data.frame(a = "z")),
+      describe_clusters(fit), evidence(mixture),
+      typical_series(kmeans_clust(features, 1, seed = 1)),
       fill_missing(holed), predict_top(fit, x), slim_model(fit)$model, .onUnload(),
       update_model(served, x, forgetting = 0.5)$model, evaluate_curves(curves, 2),
       predict(kmeans_clust(curves, 1, seed = 1), data.frame(id = 1, t = 2, value = 3)),
