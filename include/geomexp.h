@@ -625,65 +625,6 @@ geomexp_status geomexp_model_candidate_names(const geomexp_model *model,
                                              size_t *size);
 
 /**
- * `geomexp_smoother_from_grid` on a view, whose weights have no part in it.
- */
-geomexp_status geomexp_smoother_from_grid_data(const geomexp_data *data,
-                                               const double *grid,
-                                               int32_t derivative,
-                                               size_t n_basis,
-                                               double lambda,
-                                               const double *range,
-                                               size_t n_threads,
-                                               geomexp_progress_fn progress,
-                                               void *user,
-                                               geomexp_smoother **out);
-
-/**
- * `geomexp_smoother_from_grid` for a long table of `count` lines in any order. Each says that a
- * `curve`, from 0 to n - 1, has a `value` at the time `t`. Times may repeat.
- */
-geomexp_status geomexp_smoother_from_long(const int32_t *curve,
-                                          const double *t,
-                                          const double *value,
-                                          size_t count,
-                                          size_t n,
-                                          int32_t derivative,
-                                          size_t n_basis,
-                                          double lambda,
-                                          const double *range,
-                                          size_t n_threads,
-                                          geomexp_progress_fn progress,
-                                          void *user,
-                                          geomexp_smoother **out);
-
-/**
- * `geomexp_smooth_grid` on a view.
- */
-geomexp_status geomexp_smooth_grid_data(const geomexp_smoother *smoother,
-                                        const geomexp_data *data,
-                                        const double *grid,
-                                        size_t n_threads,
-                                        geomexp_progress_fn progress,
-                                        void *user,
-                                        double *out,
-                                        size_t len);
-
-/**
- * `geomexp_smooth_grid` for a long table, as in `geomexp_smoother_from_long`.
- */
-geomexp_status geomexp_smooth_long(const geomexp_smoother *smoother,
-                                   const int32_t *curve,
-                                   const double *t,
-                                   const double *value,
-                                   size_t count,
-                                   size_t n,
-                                   size_t n_threads,
-                                   geomexp_progress_fn progress,
-                                   void *user,
-                                   double *out,
-                                   size_t len);
-
-/**
  * Writes the n x `n_times` values of n x m coefficients: curves, or a model's centres, means or
  * indices. `derivative` is 0, 1 or 2, or -1 for the one that the smoother's distances measure.
  * With several channels a row has `n_times` values of each, one channel after another.
@@ -1100,6 +1041,65 @@ geomexp_status geomexp_model_load_with_kernel(const uint8_t *bytes,
  * Frees a model. NULL is fine.
  */
 void geomexp_model_free(geomexp_model *model);
+
+/**
+ * `geomexp_smoother_from_grid` on a view, whose weights have no part in it.
+ */
+geomexp_status geomexp_smoother_from_grid_data(const geomexp_data *data,
+                                               const double *grid,
+                                               int32_t derivative,
+                                               size_t n_basis,
+                                               double lambda,
+                                               const double *range,
+                                               size_t n_threads,
+                                               geomexp_progress_fn progress,
+                                               void *user,
+                                               geomexp_smoother **out);
+
+/**
+ * `geomexp_smoother_from_grid` for a long table of `count` lines in any order. Each says that a
+ * `curve`, from 0 to n - 1, has a `value` at the time `t`. Times may repeat.
+ */
+geomexp_status geomexp_smoother_from_long(const int32_t *curve,
+                                          const double *t,
+                                          const double *value,
+                                          size_t count,
+                                          size_t n,
+                                          int32_t derivative,
+                                          size_t n_basis,
+                                          double lambda,
+                                          const double *range,
+                                          size_t n_threads,
+                                          geomexp_progress_fn progress,
+                                          void *user,
+                                          geomexp_smoother **out);
+
+/**
+ * `geomexp_smooth_grid` on a view.
+ */
+geomexp_status geomexp_smooth_grid_data(const geomexp_smoother *smoother,
+                                        const geomexp_data *data,
+                                        const double *grid,
+                                        size_t n_threads,
+                                        geomexp_progress_fn progress,
+                                        void *user,
+                                        double *out,
+                                        size_t len);
+
+/**
+ * `geomexp_smooth_grid` for a long table, as in `geomexp_smoother_from_long`.
+ */
+geomexp_status geomexp_smooth_long(const geomexp_smoother *smoother,
+                                   const int32_t *curve,
+                                   const double *t,
+                                   const double *value,
+                                   size_t count,
+                                   size_t n,
+                                   size_t n_threads,
+                                   geomexp_progress_fn progress,
+                                   void *user,
+                                   double *out,
+                                   size_t len);
 
 /**
  * `geomexp_predict` on a view.

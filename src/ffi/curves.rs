@@ -1,17 +1,14 @@
 //! Smoother handles: from raw measurements to coefficients, and from coefficients to curves.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_char;
 use std::sync::Arc;
 
-use super::callbacks::team;
 use super::data::dataset;
 use super::pointers::{
     create, destroy, handle, handle_mut, new_rows, optional, output, slice, slot, text,
 };
-use super::{
-    geomexp_clusterer, geomexp_data, geomexp_model, geomexp_progress_fn, geomexp_status, guard,
-};
-use crate::curves::{Choices, Series, Smoother, Source};
+use super::{geomexp_clusterer, geomexp_data, geomexp_model, geomexp_status, guard};
+use crate::curves::{Choices, Smoother, Source};
 use crate::error::{Result, fault};
 use crate::numeric::linalg::Doubles;
 use crate::transform::curves::Curves;
@@ -63,110 +60,6 @@ pub(super) unsafe fn on_grid<'a>(
     let d = x.blocks.iter().map(|block| block.shape().1).sum();
     // SAFETY: passed on from the caller.
     Ok(Source::Grid(x, unsafe { optional("grid", grid, d)? }))
-}
-
-fn alone(source: Source) -> Series {
-    Series { channels: vec![(String::new(), source)] }
-}
-
-/// `geomexp_smoother_from_grid` on a view, whose weights have no part in it.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_smoother_from_grid_data(
-    data: *const geomexp_data,
-    grid: *const f64,
-    derivative: i32,
-    n_basis: usize,
-    lambda: f64,
-    range: *const f64,
-    n_threads: usize,
-    progress: geomexp_progress_fn,
-    user: *mut c_void,
-    out: *mut *mut geomexp_smoother,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        create(out, || {
-            let choices = choices((derivative, n_basis, lambda, range))?;
-            let (team, series) = (team(n_threads, progress, user)?, alone(on_grid(data, grid)?));
-            Ok(geomexp_smoother(Arc::new(Smoother::of_splines(&choices, &series, team.caller())?)))
-        })
-    })
-}
-
-/// `geomexp_smoother_from_grid` for a long table of `count` lines in any order. Each says that a
-/// `curve`, from 0 to n - 1, has a `value` at the time `t`. Times may repeat.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_smoother_from_long(
-    curve: *const i32,
-    t: *const f64,
-    value: *const f64,
-    count: usize,
-    n: usize,
-    derivative: i32,
-    n_basis: usize,
-    lambda: f64,
-    range: *const f64,
-    n_threads: usize,
-    progress: geomexp_progress_fn,
-    user: *mut c_void,
-    out: *mut *mut geomexp_smoother,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        create(out, || {
-            let choices = choices((derivative, n_basis, lambda, range))?;
-            let team = team(n_threads, progress, user)?;
-            let series = alone(long_table((curve, t, value), (count, n))?);
-            Ok(geomexp_smoother(Arc::new(Smoother::of_splines(&choices, &series, team.caller())?)))
-        })
-    })
-}
-
-/// `geomexp_smooth_grid` on a view.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_smooth_grid_data(
-    smoother: *const geomexp_smoother,
-    data: *const geomexp_data,
-    grid: *const f64,
-    n_threads: usize,
-    progress: geomexp_progress_fn,
-    user: *mut c_void,
-    out: *mut f64,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        let (smoother, series) = (handle("smoother", smoother)?.0, alone(on_grid(data, grid)?));
-        let mut out =
-            output("out", out, len, series.n_subjects().saturating_mul(smoother.width()))?;
-        smoother.apply(&series, team(n_threads, progress, user)?.caller())?.write(out.places());
-        Ok(())
-    })
-}
-
-/// `geomexp_smooth_grid` for a long table, as in `geomexp_smoother_from_long`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn geomexp_smooth_long(
-    smoother: *const geomexp_smoother,
-    curve: *const i32,
-    t: *const f64,
-    value: *const f64,
-    count: usize,
-    n: usize,
-    n_threads: usize,
-    progress: geomexp_progress_fn,
-    user: *mut c_void,
-    out: *mut f64,
-    len: usize,
-) -> geomexp_status {
-    // SAFETY: the caller keeps the header's rules for pointers.
-    guard(|| unsafe {
-        let (smoother, team) = (handle("smoother", smoother)?.0, team(n_threads, progress, user)?);
-        let mut out = output("out", out, len, n.saturating_mul(smoother.width()))?;
-        let series = alone(long_table((curve, t, value), (count, n))?);
-        smoother.apply(&series, team.caller())?.write(out.places());
-        Ok(())
-    })
 }
 
 /// Writes the n x `n_times` values of n x m coefficients: curves, or a model's centres, means or

@@ -21,8 +21,8 @@ case $(uname) in
 esac
 ever_listed=$(git -C "$here" log --format= --patch -- symbols.txt | sed -n 's/^+geomexp_/geomexp_/p')
 wrapped=$(cat "$here"/../../include/geomexp/*.hpp | grep -ow 'geomexp_[a-z0-9_]*')
-# C++ goes through views, so it has no use for the short forms on row-major matrices.
-short_forms=$(sed -n 's/.* fn \(geomexp_[a-z0-9_]*\).*/\1/p' "$here"/../../src/ffi/row_major*.rs)
+# C++ goes through views, so it has no use for the short forms on row-major matrices or one channel.
+short_forms=$(sed -n 's/.* fn \(geomexp_[a-z0-9_]*\).*/\1/p' "$here"/../../src/ffi/row_major*.rs "$here"/../../src/ffi/one_channel.rs)
 
 refuse "Exported without the prefix geomexp_" "$(echo "$exported" | grep -v '^geomexp_')"
 refuse "Listed but not exported, which breaks programs that use it" "$(grep -vxF "$exported" "$list")"
