@@ -113,3 +113,22 @@ def test_the_plots_draw_the_fits_numbers(fit: AutoClustering) -> None:
     )
     bold = plots.plot_curves(KMeans(2, init_rows=[0, 1]).fit(curves), curves, ax=new()).lines[-1]
     assert bold.get_ydata()[-1] == pytest.approx(11, abs=0.3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_chance_gap_along_a_line_is_no_shape(seed):
+    rng = np.random.default_rng(seed)
+    column = rng.exponential(size=(150, 1))
+    assert AutoClustering(range(1, 4), random_state=0).fit(column).n_clusters_ == 1
+    line = column * [1, -2] + rng.normal(0, 0.01, (150, 2))
+    counts = {
+        method(range(1, 4), random_state=0).fit(line).n_clusters_
+        for method in (AutoClustering, geomexp.ExpectileMixture)
+    }
+    assert len(counts) == 1
+
+
+def test_a_factor_that_is_noise_hides_no_rings():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.normal(RINGS, 0.05)).assign(town=rng.choice(list("abc"), 200))
+    assert metrics.adjusted_rand_index(AutoClustering(random_state=0).fit(x), SIDE) == 1

@@ -129,7 +129,8 @@ impl<'a> Contest<'a> {
     fn other_shapes(&mut self) -> Result<Option<Entry>> {
         let (most, k) = (self.common.k, self.mixture.k());
         let least = self.common.options.int("k_min").map_or(most, |least| least as usize);
-        if least == most || !shapes::may_show(self.excerpt.data()) {
+        let categories = categories(self.common, self.mixture);
+        if least == most || !shapes::may_show(self.excerpt.data(), &categories) {
             return Ok(None);
         }
         if k > 1

@@ -1,7 +1,7 @@
 //! Whether a graph's clusters are separate shapes.
 
 use crate::model::Fitted;
-use crate::numeric::linalg::Data;
+use crate::numeric::linalg::{Data, dot, scale};
 
 /// Each number of shapes takes a graph of its own.
 pub const MOST_SHAPES: usize = 20;
@@ -9,6 +9,8 @@ pub const MOST_SHAPES: usize = 20;
 const MOST_COLUMNS: usize = 6;
 /// A value that this share of a column has makes a sheet, which a graph takes for a piece.
 const SHEET: f64 = 0.1;
+/// Columns with this correlation are one.
+const COLLINEAR: f64 = 0.99;
 /// A jump among the eigenvalues that one population does not give. Along a line they rise fourfold.
 const CLEAR_JUMP: f64 = 40.0;
 /// Smaller eigenvalues are as good as 0.
@@ -18,16 +20,38 @@ const LEAST_SHARE: f64 = 0.05;
 /// Where its pieces are no shapes, their sizes must have this share of the entropy of the mixture's.
 const LEAST_EVENNESS: f64 = 0.9;
 
-pub fn may_show(x: Data) -> bool {
+/// By the columns that `categories` does not flag, since graphs pass over the others.
+pub fn may_show(x: Data, categories: &[f64]) -> bool {
     let Data::Double(x) = x else { return false };
-    let has_sheet = |j: usize| {
-        let mut cells = Vec::from_iter((0..x.n).map(|i| x.row(i)[j]));
-        cells.sort_unstable_by(f64::total_cmp);
-        let is_sheet = |run: &[f64]| run.len() < x.n && run.len() as f64 > SHEET * x.n as f64;
-        cells.chunk_by(|a, b| a == b).any(is_sheet)
+    let numbers = Vec::from_iter((0..x.d).filter(|&j| categories.get(j) != Some(&1.0)));
+    let whole =
+        Vec::from_iter((0..x.n).filter(|&i| !numbers.iter().any(|&j| x.row(i)[j].is_nan())));
+    if numbers.len() > MOST_COLUMNS || 2 * whole.len() <= x.n {
+        return false;
+    }
+    let column = |&j: &usize| Vec::from_iter(whole.iter().map(|&i| x.row(i)[j]));
+    let varies = |cells: &Vec<f64>| cells.iter().any(|&cell| cell != cells[0]);
+    let columns = Vec::from_iter(numbers.iter().map(column).filter(varies));
+    !columns.iter().any(|own| has_sheet(own)) && !lie_on_a_line(&columns)
+}
+
+fn has_sheet(cells: &[f64]) -> bool {
+    let mut cells = cells.to_vec();
+    cells.sort_unstable_by(f64::total_cmp);
+    cells.chunk_by(|a, b| a == b).any(|run| run.len() as f64 > SHEET * cells.len() as f64)
+}
+
+/// There a graph breaks at chance gaps, and the mixture has already seen every real one.
+fn lie_on_a_line(columns: &[Vec<f64>]) -> bool {
+    let direction = |cells: &Vec<f64>| {
+        let mean = cells.iter().sum::<f64>() / cells.len() as f64;
+        let mut offsets = Vec::from_iter(cells.iter().map(|cell| cell - mean));
+        let length = dot(&offsets, &offsets).sqrt();
+        scale(&mut offsets, length.recip());
+        offsets
     };
-    let whole = x.values.chunks(x.d).filter(|row| !row.iter().any(|cell| cell.is_nan()));
-    x.d <= MOST_COLUMNS && 2 * whole.count() > x.n && !(0..x.d).any(has_sheet)
+    let directions = Vec::from_iter(columns.iter().map(direction));
+    directions.iter().all(|own| dot(own, &directions[0]).abs() > COLLINEAR)
 }
 
 pub fn are_clear(graph: &Fitted) -> bool {

@@ -14,6 +14,9 @@ use crate::spectral::Neighbors;
 
 /// Enough to place the last twentieth within a seventh of it.
 const STAND_INS: usize = 1024;
+/// They are dense, so a very wide model gets fewer.
+const MOST_CELLS: usize = 1 << 24;
+const FEWEST_STAND_INS: usize = 32;
 /// A graph judges a row by its distance from this many anchors.
 const ANCHORS: usize = 5;
 
@@ -49,17 +52,21 @@ pub struct StandIns {
     anchors: Option<Vec<usize>>,
 }
 
+fn n_stand_ins(model: &Fitted) -> usize {
+    (MOST_CELLS / model.d).clamp(FEWEST_STAND_INS, STAND_INS)
+}
+
 impl StandIns {
     pub fn of(model: &Fitted, worker: Worker) -> Result<Self> {
         if let Some(Neighbors { anchors, .. }) = model.transforms.find() {
-            let count = anchors.n.min(STAND_INS);
+            let count = anchors.n.min(n_stand_ins(model));
             let chosen = Vec::from_iter((0..count).map(|at| at * anchors.n / count));
             let points = anchors.rows().select(chosen.iter().copied())?;
             let rows = model.transforms.before_kernel().unmap(&points)?;
             return Ok(Self { rows, anchors: Some(chosen) });
         }
         let rows = match model.method {
-            Method::Mixture => model.draw(STAND_INS, 0, worker)?.0,
+            Method::Mixture => model.draw(n_stand_ins(model), 0, worker)?.0,
             _ => by_moments(model)?,
         };
         Ok(Self { rows, anchors: None })
@@ -84,8 +91,9 @@ fn by_moments(model: &Fitted) -> Result<Matrix> {
         )
     })?;
     let (means, weights, d) = (model.fillers()?, model.seen_weights(), model.d);
-    let (random, mut rows) = (&mut stream(0, Purpose::Draw, 0), Matrix::zeros(STAND_INS, d)?);
-    let (each, mut cluster, mut passed) = (weights.iter().sum::<f64>() / STAND_INS as f64, 0, 0.0);
+    let (random, mut rows) =
+        (&mut stream(0, Purpose::Draw, 0), Matrix::zeros(n_stand_ins(model), d)?);
+    let (each, mut cluster, mut passed) = (weights.iter().sum::<f64>() / rows.n as f64, 0, 0.0);
     for (at, row) in rows.values.chunks_mut(d).enumerate() {
         while cluster + 1 < means.n && passed + weights[cluster] < (at as f64 + 0.5) * each {
             (passed, cluster) = (passed + weights[cluster], cluster + 1);
