@@ -189,8 +189,8 @@ typed_deviations <- function(fit) {
 #'
 #' A level that was not in the data of a fit counts as a missing value wherever it turns up later.
 #'
-#' @inheritParams predict.geomexp_fit
 #' @param fit A fit from [mixture_clust()] or its siblings.
+#' @param newdata Rows, as for [predict()][predict.geomexp_fit].
 #' @return For each column that has levels, the number of rows of `newdata` with such a level.
 #' @examples
 #' fit <- mixture_clust(iris[1:100, ], 2, seed = 1)

@@ -4,6 +4,7 @@
 #' lies from its neighbours. It is compared with ordinary rows that have the same holes.
 #'
 #' @param fit A fit from [auto_clust()] or its siblings.
+#' @param newdata Rows, as for [predict()][predict.geomexp_fit]; by default the data of the fit.
 #' @inheritParams predict.geomexp_fit
 #' @return
 #' * `typicality()`: for each row, the share of ordinary rows that would look stranger. On fresh

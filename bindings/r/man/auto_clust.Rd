@@ -21,7 +21,8 @@ auto_clust(
 \item{x}{A data frame, or a numeric or logical matrix or vector, with one point or curve in each
 row; a sparse matrix of Matrix; a formula such as \code{~ a + log(b)}; or what \code{\link[=smooth_curves]{smooth_curves()}}
 or \code{\link[=series_features]{series_features()}} returns.
-With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.}
+With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the square matrix of kernel values.
+A raw matrix holds numbers from 0 to 255, and is copied as bytes.}
 
 \item{k}{The number of clusters, or a range to choose it from. With 1 in the range, data of one
 population get one cluster.}

@@ -12,6 +12,8 @@ blame(fit, newdata = NULL, grid = NULL, n_threads = 0)
 \arguments{
 \item{fit}{A fit from \code{\link[=auto_clust]{auto_clust()}} or its siblings.}
 
+\item{newdata}{Rows, as for \link[=predict.geomexp_fit]{predict()}; by default the data of the fit.}
+
 \item{diagonal}{With \code{\link[=precomputed_kernel]{precomputed_kernel()}}, the kernel value of each new row with itself.
 Labels from kernel k-means or from landmarks do not need it.}
 

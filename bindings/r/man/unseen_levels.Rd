@@ -8,6 +8,8 @@ unseen_levels(fit, newdata)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=mixture_clust]{mixture_clust()}} or its siblings.}
+
+\item{newdata}{Rows, as for \link[=predict.geomexp_fit]{predict()}.}
 }
 \value{
 For each column that has levels, the number of rows of \code{newdata} with such a level.
