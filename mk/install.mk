@@ -71,5 +71,7 @@ test-symbols: lib
 	tests/c/symbols.sh target/release
 
 # Valgrind needs the debug symbols of the system's C library, which only the system's package brings.
+# Debian 12's Valgrind cannot decode a form of `vmovq` that the compiler emits, so a newer one is fetched.
 test-memory: $(C_TESTS)
-	mk/find-tool.sh memory valgrind "" tests/c/valgrind.sh $^
+	mk/find-tool.sh --probe 'valgrind --version | grep -E "valgrind-3\.(2[5-9]|[3-9][0-9])"' memory valgrind "valgrind>=3.25" \
+	    tests/c/valgrind.sh $^
