@@ -111,9 +111,12 @@ fn of_groups(
     sample: &Sample,
     worker: Worker,
 ) -> Result<Vec<Moment>> {
+    let unit = 1.0 / sample.heaviest.max(f64::MIN_POSITIVE);
+    let member =
+        |row: usize| (labels.map_or(0, |labels| labels[row] as usize), sample.weight(row) * unit);
     let mut moments = match x {
-        Data::Sparse(x) => of_sparse(x, labels, k, sample, worker)?,
-        _ => of_dense(x, labels, k, sample, worker)?,
+        Data::Sparse(x) => of_sparse(x, member, k, worker)?,
+        _ => of_dense(x, member, k, worker)?,
     };
     if worker.is_distributed() {
         merge_ranks(&mut moments, worker)?;
@@ -124,15 +127,15 @@ fn of_groups(
 /// A group at a time: the cells that are stored, and then the zeros all at once.
 fn of_sparse(
     x: Sparse,
-    labels: Option<&[u32]>,
+    member: impl Fn(usize) -> (usize, f64) + Sync,
     k: usize,
-    sample: &Sample,
     worker: Worker,
 ) -> Result<Vec<Moment>> {
-    let ((n, d), unit) = (x.shape(), 1.0 / sample.heaviest.max(f64::MIN_POSITIVE));
+    let (n, d) = x.shape();
     let mut members = vec![Vec::new(); k];
-    for row in (0..n).filter(|&row| sample.weight(row) * unit > 0.0) {
-        if let Some(rows) = members.get_mut(labels.map_or(0, |labels| labels[row] as usize)) {
+    for row in 0..n {
+        let (group, weight) = member(row);
+        if let Some(rows) = members.get_mut(group).filter(|_| weight > 0.0) {
             memory::grow(rows, 1)?;
             rows.push(row as u32);
         }
@@ -145,7 +148,7 @@ fn of_sparse(
         for rows in rows.chunks(1024) {
             worker.check()?;
             for row in rows.iter().map(|&row| row as usize) {
-                let weight = sample.weight(row) * unit;
+                let (_, weight) = member(row);
                 for (column, mean) in reader.sparse(x, row).iter() {
                     moments[column] = moments[column].merged(Moment { weight, mean, squares: 0.0 });
                 }
@@ -162,21 +165,17 @@ fn of_sparse(
 
 fn of_dense(
     x: Data,
-    labels: Option<&[u32]>,
+    member: impl Fn(usize) -> (usize, f64) + Sync,
     k: usize,
-    sample: &Sample,
     worker: Worker,
 ) -> Result<Vec<Moment>> {
-    let ((n, d), unit) = (x.shape(), 1.0 / sample.heaviest.max(f64::MIN_POSITIVE));
+    let (n, d) = x.shape();
     let (quads, work) = (d.div_ceil(4), 8.0 * n as f64 * d as f64);
     let blocks = worker.map(work, spans(0..n, block_rows(n, k)), |worker, block| {
         let mut sums = memory::zeroed::<Anchored>(k * quads)?;
         for rows in spans(block, SPAN_VALUES.div_ceil(d)) {
             worker.check()?;
-            let member = |i: usize| {
-                let row = rows.start + i;
-                (labels.map_or(0, |labels| labels[row] as usize), sample.weight(row) * unit)
-            };
+            let member = |i: usize| member(rows.start + i);
             with_rows!(x.slice(rows.clone()), x => add_moments(Isa::current(), x, member, &mut sums));
         }
         Ok(sums)

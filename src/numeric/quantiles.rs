@@ -113,3 +113,8 @@ fn select_after(
     }
     Ok(())
 }
+
+/// Of values that are all at hand: the lower one, of an even count.
+pub fn median(values: &mut [f64]) -> f64 {
+    *values.select_nth_unstable_by((values.len() - 1) / 2, f64::total_cmp).1
+}

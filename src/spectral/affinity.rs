@@ -6,6 +6,7 @@ use super::graph::{Graph, Lists};
 use super::nearest::Neighbor;
 use crate::error::Result;
 use crate::exec::Worker;
+use crate::numeric::quantiles::median;
 
 /// A point's scale is the root mean square distance to this many neighbours. That is close to the
 /// paper's distance to the seventh, and varies less by chance.
@@ -73,7 +74,7 @@ impl<'a> Neighborhoods<'a> {
     /// geometric mean of their masses, so that a point's degree goes with its mass.
     pub fn graph(&self, weighting: Weighting, worker: Worker) -> Result<Graph> {
         let Weighting { width, density_power } = weighting;
-        let (scales, usual_spacing) = (&self.scales, median(&self.spacings));
+        let (scales, usual_spacing) = (&self.scales, median(&mut self.spacings.clone()));
         let density = |spacing: &f64| {
             let ratio = (usual_spacing / spacing).clamp(SCALE_RANGE.recip(), SCALE_RANGE);
             (0..density_power).map(|_| ratio).product()
@@ -109,14 +110,9 @@ impl<'a> Neighborhoods<'a> {
             ));
         }
         // A row that is repeated often enough can be a cluster, as so many close rows could.
-        let usual_mass = median(&roots).powi(2);
+        let usual_mass = median(&mut roots.clone()).powi(2);
         let spare = |root: f64| (root * root - SCALE_NEIGHBORS as f64 * usual_mass).max(0.0);
         let loops = roots.iter().zip(&densities).map(|(&root, density)| spare(root) * density);
         Ok(Graph::new(edges, loops.collect()))
     }
-}
-
-/// The lower one, of an even count.
-fn median(values: &[f64]) -> f64 {
-    *values.to_vec().select_nth_unstable_by((values.len() - 1) / 2, f64::total_cmp).1
 }

@@ -4,13 +4,14 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::Choices;
-use super::clock::{Clock, Trace, median};
+use super::clock::{Clock, Trace};
 use super::filters::{Filter, Lens, Signal, TAPS, THRESHOLDS};
 use crate::curves::measurements::Measurements;
 use crate::curves::removal::{Remove, level_and_scale};
 use crate::data::bytes::{Reader, Writer, all_finite};
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
+use crate::numeric::quantiles::median;
 use crate::numeric::random::{Purpose, Random, stream};
 use crate::numeric::simd::Isa;
 

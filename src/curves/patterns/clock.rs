@@ -4,6 +4,7 @@ use super::filters::TAPS;
 use crate::curves::measurements::{Measurements, blame};
 use crate::error::{ErrorKind, Result, require};
 use crate::exec::{Worker, memory};
+use crate::numeric::quantiles::median;
 
 /// A pause within this of a whole number of steps is that many, so that months are even.
 const UNEVENNESS: f64 = 0.125;
@@ -29,11 +30,6 @@ pub struct Trace {
     is_even: Option<bool>,
     /// One at each step.
     pub values: Vec<f64>,
-}
-
-/// The lower one.
-pub fn median(values: &mut [f64]) -> f64 {
-    *values.select_nth_unstable_by((values.len() - 1) / 2, f64::total_cmp).1
 }
 
 fn too_short(series: usize, what: &str) -> crate::error::Error {

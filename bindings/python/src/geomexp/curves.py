@@ -117,9 +117,12 @@ class Source:
             raw = reader.read(X, grid)
         return self.applied(raw, n_threads, progress)
 
+    @property
+    def kind(self) -> "type[Curves]":
+        return Features if self.smoother["n_filters"][0] > 0 else Curves
+
     def applied(self, raw: Raw, n_threads: int, progress: Progress | None) -> "Curves":
-        kind = Features if self.smoother["n_filters"][0] > 0 else Curves
-        return kind(self, raw, *self.smoother.apply(raw, n_threads, progress))
+        return self.kind(self, raw, *self.smoother.apply(raw, n_threads, progress))
 
 
 class Curves:
@@ -306,7 +309,7 @@ def series_features(
 
 def _like(like: "Curves | Clusterer", kind: type[Curves], columns: Columns) -> Source:
     known = like._source if isinstance(like, Curves) else like._curve_source()
-    if (known.smoother["n_filters"][0] > 0) != (kind is Features):
+    if known.kind is not kind:
         other = "smooth_curves" if kind is Features else "series_features"
         raise ValueError(f"like comes from {other}, so give it to that")
     return known if columns == LONG_COLUMNS else Source(known.smoother, columns)
