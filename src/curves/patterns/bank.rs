@@ -3,9 +3,9 @@
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::Choices;
 use super::clock::{Clock, Trace};
-use super::filters::{Filter, Lens, Signal, TAPS, THRESHOLDS};
+use super::filters::{Filter, Lens, Signal, TAPS, THRESHOLDS, WHOLE};
+use super::{Choices, moving};
 use crate::curves::measurements::Measurements;
 use crate::curves::removal::{Remove, level_and_scale};
 use crate::data::bytes::{Reader, Writer, all_finite};
@@ -34,6 +34,19 @@ pub struct Bank {
     pub filters: Vec<Filter>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Subject {
+    pub series: usize,
+    /// The share of its length by which its patterns are to come sooner.
+    pub lead: f64,
+}
+
+impl From<usize> for Subject {
+    fn from(series: usize) -> Self {
+        Self { series, lead: 0.0 }
+    }
+}
+
 #[derive(Default)]
 pub struct Scratch {
     trace: Trace,
@@ -41,6 +54,7 @@ pub struct Scratch {
 }
 
 impl Bank {
+    /// Also returns the length of the usual series.
     pub fn draw(
         choices: &Choices,
         count: usize,
@@ -48,7 +62,7 @@ impl Bank {
         measured: &Measurements,
         sample: &[usize],
         worker: Worker,
-    ) -> Result<Self> {
+    ) -> Result<(Self, usize)> {
         let (clock, mut trace) = (Clock::learn(measured, sample, worker)?, Trace::default());
         let (mut lengths, mut scales, mut examples) = (Vec::new(), Vec::new(), Vec::new());
         for &series in sample {
@@ -64,11 +78,18 @@ impl Bank {
         examples.retain(|example| example.0 || scales.is_empty());
         let unit = if scales.is_empty() { 1.0 } else { median(&mut scales) };
         let mut random = stream(choices.seed, Purpose::Series, 2 + channel as u64);
-        let filters = draw_filters(count, median(&mut lengths), &mut random)?;
+        let length = median(&mut lengths);
+        let filters = draw_filters(count, length, &mut random)?;
         let mut bank = Self { clock, unit, filters };
         let examples = Vec::from_iter(examples.into_iter().map(|example| example.2));
         bank.set_thresholds(measured, &examples, choices.remove, &mut random, worker)?;
-        Ok(bank)
+        Ok((bank, length as usize))
+    }
+
+    /// What one place more adds to each share, in a series of this length.
+    pub fn grains(&self, length: usize) -> impl Iterator<Item = f64> {
+        let grain = move |own: &Filter| f64::from(WHOLE) / own.lens.places(length).len() as f64;
+        self.filters.iter().flat_map(move |own| [grain(own); THRESHOLDS])
     }
 
     /// Each threshold lies within the responses of one random example.
@@ -90,7 +111,7 @@ impl Bank {
         draws.sort_unstable_by_key(|&(example, feature, _)| (example, feature));
         let mut scratch = Scratch::default();
         for draws in draws.chunk_by(|a, b| a.0 == b.0) {
-            self.prepare(measured, draws[0].0, remove, &mut scratch)?;
+            self.prepare(measured, draws[0].0.into(), remove, &mut scratch)?;
             let size = scratch.trace.values.iter().map(|value| value.abs()).fold(0.0, f64::max);
             let rounding = ROUNDING * if size > 0.0 { size } else { 1.0 };
             for &(_, feature, level) in draws {
@@ -107,7 +128,7 @@ impl Bank {
     fn prepare(
         &self,
         measured: &Measurements,
-        series: usize,
+        Subject { series, lead }: Subject,
         remove: Remove,
         Scratch { trace, signal }: &mut Scratch,
     ) -> Result<()> {
@@ -118,18 +139,19 @@ impl Bank {
         for value in &mut trace.values {
             *value = ((*value - level) * factor).clamp(-LARGEST, LARGEST);
         }
+        moving::advance(&mut trace.values, lead);
         signal.set(&trace.values, self.filters[self.filters.len() - 1].lens.dilation)
     }
 
     pub fn shares(
         &self,
         measured: &Measurements,
-        series: usize,
+        subject: Subject,
         remove: Remove,
         scratch: &mut Scratch,
         out: &mut [u16],
     ) -> Result<()> {
-        self.prepare(measured, series, remove, scratch)?;
+        self.prepare(measured, subject, remove, scratch)?;
         scratch.signal.shares(Isa::current(), &self.filters, out);
         Ok(())
     }

@@ -34,6 +34,14 @@ impl Lens {
     pub fn stride(self) -> usize {
         if self.dilation.is_multiple_of(2) { self.dilation / 2 } else { 1 }
     }
+
+    /// Those that its filters visit, in a series of this length.
+    pub fn places(self, length: usize) -> Range<usize> {
+        let all = length.div_ceil(self.stride());
+        // A series that is shorter than most keeps its middle third.
+        let margin = (TAPS / 2 * self.dilation / self.stride()).min(all / 3);
+        if self.stays_inside { margin..all - margin } else { 0..all }
+    }
 }
 
 /// Its response is the sum of three taps less a third of the sum of all, so a level cancels.
@@ -101,9 +109,7 @@ impl Signal {
             self.read(simd, lens);
         }
         if lens.stays_inside {
-            // A series that is shorter than most keeps its middle third.
-            let margin = (TAPS / 2 * self.spacing).min(self.places.end / 3);
-            self.places = margin..self.places.end - margin;
+            self.places = lens.places(self.length);
         }
         self.thirds[self.places.end..][..LANES].fill(f32::NAN);
     }

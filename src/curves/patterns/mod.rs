@@ -4,12 +4,17 @@
 //! MiniRocket (Dempster, Schmidt and Webb 2021). Here each tap reads a moving average as wide as the
 //! dilation, so that coarse filters do not hear the noise, and half of the filters read slopes.
 
+mod alike;
 mod bank;
 mod clock;
 mod filters;
+mod moving;
+mod principal;
 #[cfg(test)]
 mod tests;
 mod weights;
+
+use std::collections::BTreeMap;
 
 use super::removal::Remove;
 use super::series::Channels;
@@ -18,7 +23,7 @@ use crate::data::checks::{LARGEST_VALUE, check_width};
 use crate::error::{Result, require};
 use crate::exec::{Worker, memory};
 use crate::numeric::linalg::{Matrix, dot, spans};
-use bank::{Bank, Scratch};
+use bank::{Bank, Scratch, Subject};
 use filters::{THRESHOLDS, WHOLE};
 use weights::Weights;
 
@@ -75,7 +80,7 @@ pub struct Patterns {
 fn shares(
     banks: &[Bank],
     channels: &Channels,
-    (n, subject): (usize, &(dyn Fn(usize) -> usize + Sync)),
+    (n, subject): (usize, &(dyn Fn(usize) -> Subject + Sync)),
     remove: Remove,
     worker: Worker,
 ) -> Result<Vec<u16>> {
@@ -100,6 +105,12 @@ fn shares(
     Ok(shares)
 }
 
+fn table<'s>(rows: impl ExactSizeIterator<Item = &'s [u16]>, width: usize) -> Result<Matrix> {
+    let mut table = Matrix::zeros(rows.len(), width)?;
+    table.values.iter_mut().zip(rows.flatten()).for_each(|(cell, &share)| *cell = share.into());
+    Ok(table)
+}
+
 impl Patterns {
     pub(super) fn learn(choices: &Choices, channels: &Channels, worker: Worker) -> Result<Self> {
         let usual = USUAL_FILTERS.div_ceil(channels.each.len()).max(FEWEST_USUAL_FILTERS);
@@ -108,14 +119,24 @@ impl Patterns {
         check_width("the features", channels.n_subjects(), width)?;
         worker.report()?;
         let sample = channels.sample(MOST_SERIES.min(MOST_VALUES.div_ceil(width)), choices.seed);
-        let mut table = Matrix::zeros(sample.len(), width)?;
-        let banks = channels.each(|channel, measured| {
+        let drawn = channels.each(|channel, measured| {
             Bank::draw(choices, count, channel, measured, &sample, worker)
         })?;
-        let subjects = (sample.len(), &(|row: usize| sample[row]) as _);
-        let shares = shares(&banks, channels, subjects, choices.remove, worker.stage(0.0, 0.5))?;
-        table.values.iter_mut().zip(shares).for_each(|(cell, share)| *cell = share.into());
-        let weights = Weights::learn(table, choices.seed, worker.silent())?;
+        let grains = Vec::from_iter(drawn.iter().flat_map(|(bank, length)| bank.grains(*length)));
+        let banks = Vec::from_iter(drawn.into_iter().map(|own| own.0));
+        let shares_of = |subjects: &[Subject], worker| {
+            shares(&banks, channels, (subjects.len(), &|row| subjects[row]), choices.remove, worker)
+        };
+        let subjects = Vec::from_iter(sample.into_iter().map(Subject::from));
+        let all = shares_of(&subjects, worker.stage(0.0, 0.25))?;
+        // A series' own repeats would say that nothing is noise.
+        let distinct = BTreeMap::from_iter(all.chunks(width).zip(subjects));
+        let with_lead =
+            |(row, own): (&&[u16], &Subject)| Subject { lead: moving::lead(row), ..*own };
+        let led = Vec::from_iter(distinct.iter().map(with_lead));
+        let moved = table(shares_of(&led, worker.stage(0.25, 0.5))?.chunks(width), width)?;
+        let own = table(distinct.into_keys(), width)?;
+        let weights = Weights::learn(own, moved, &grains, choices.seed, worker.silent())?;
         worker.advance(1.0);
         worker.report().map(|()| Self { banks, weights })
     }
@@ -153,7 +174,7 @@ impl Patterns {
         remove: Remove,
         worker: Worker,
     ) -> Result<Vec<u16>> {
-        shares(&self.banks, channels, (channels.n_subjects(), &|row| row), remove, worker)
+        shares(&self.banks, channels, (channels.n_subjects(), &Subject::from), remove, worker)
     }
 
     /// Those of one row of shares.

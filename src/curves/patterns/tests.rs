@@ -54,3 +54,21 @@ fn every_instruction_set_counts_what_the_definition_does() {
         }
     }
 }
+
+#[test]
+fn a_moved_wave_or_step_is_the_same_one_at_other_times() {
+    let shapes: [fn(i32) -> f64; 2] = [|t| t.rem_euclid(23).into(), |t| (t > 50).into()];
+    for (shape, lead) in shapes.into_iter().flat_map(|own| [(own, 0.25), (own, -0.125)]) {
+        let mut values = Vec::from_iter((0..104).map(shape));
+        super::moving::advance(&mut values, lead);
+        assert_eq!(values, Vec::from_iter((0..104).map(|t| shape(t + (104.0 * lead) as i32))));
+    }
+}
+
+#[test]
+fn a_peak_that_is_moved_past_a_calm_end_comes_round() {
+    let peak_at = |at: usize| Vec::from_iter((0..104).map(|t| f64::from(t == at) - 1.0 / 104.0));
+    let mut values = peak_at(20);
+    super::moving::advance(&mut values, 0.25);
+    assert_eq!(values, peak_at(98));
+}
