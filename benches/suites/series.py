@@ -2,19 +2,19 @@
 
 from functools import partial
 from importlib.util import find_spec
+from itertools import product
 
 import numpy as np
-from numpy.random import default_rng
-from numpy.typing import NDArray
 from sklearn.metrics import adjusted_rand_score
 
+import series_kinds
 from geomexp import AutoClustering, KernelKMeans, KMeans, series_features
 from measure import best_of, peak_bytes
 from ours import Array
 from quality import real_group
 from report import Table, at_least, at_most, duration
+from series_kinds import Classes, Kind
 
-Classes = NDArray[np.intp]
 SEEDS = range(3)
 LENGTH = 256
 # MiniRocket's 9,996 features of all 100,000 series would take 4 GB.
@@ -23,11 +23,8 @@ PEERS_SERIES = 10_000
 
 def peaks(n: int, noise: float = 0.1, seed: int = 0) -> tuple[Array, Classes]:
     """One peak or two, at random places."""
-    rng, t, classes = default_rng(seed), np.linspace(0, 1, LENGTH), np.arange(n) % 2
-    first = rng.random((n, 1))
-    second = (first + rng.uniform(0.15, 0.85, (n, 1))) % 1
-    one, other = (np.exp(-0.5 * ((t - 0.1 - 0.8 * at) / 0.025) ** 2) for at in (first, second))
-    return rng.normal(one + classes[:, None] * other, noise), classes
+    classes = np.arange(n) % 2
+    return series_kinds.draw(series_kinds.peaks, classes, LENGTH, noise, seed), classes
 
 
 def _minirocket(x: Array) -> float:
@@ -74,32 +71,47 @@ def speed(with_peers: bool) -> None:
 
 def _scores(x: Array, classes: Classes, seed: int) -> list[float]:
     features, k = series_features(x, random_state=seed), int(classes.max()) + 1
-    methods = KMeans(k), KernelKMeans(k, kernel="neighbors"), AutoClustering(k)
+    methods = KMeans(k), KernelKMeans(k, kernel="neighbors"), AutoClustering(k), AutoClustering()
     fits = (method.set_params(random_state=seed).fit(features) for method in methods)
     return [adjusted_rand_score(classes, fit.labels_) for fit in fits]
+
+
+def _shares_right(kinds: list[Kind], sizes: tuple[int, int]) -> list[str]:
+    """With k given and chosen. One class of the two may be empty."""
+    classes, right = np.repeat([0, 1], sizes), []
+    for kind, noise, seed in product(kinds, (0.03, 0.1, 0.2), range(5)):
+        x = series_kinds.draw(kind, classes, 200, noise, seed)
+        features = series_features(x, random_state=seed)
+        fits = (AutoClustering(k, random_state=seed) for k in (len(set(classes)), None))
+        scores = (adjusted_rand_score(classes, fit.fit(features).labels_) for fit in fits)
+        right.append([score > 0.9 for score in scores])
+    return [f"{share:.0%}" for share in np.mean(right, axis=0)]
 
 
 def quality(with_peers: bool) -> None:
     table = Table(
         "Clusters of series",
-        f"ARI of default calls on features with the true k, the mean of {len(SEEDS)} seeds.",
-        ["Sets", "k-means", "Neighbour kernel", "Automatic", "Target"],
+        f"ARI of default calls on features, the mean of {len(SEEDS)} seeds. k is true, or chosen.",
+        ["Sets", "k-means", "Neighbour kernel", "Automatic", "k chosen", "Target"],
     )
 
     def row(title: str, scores: list[list[float]], target: float | None = None) -> None:
         means = np.mean(scores, axis=0)
-        verdict = "" if target is None else at_least(means[-1], target)[1]
+        verdict = "" if target is None else at_least(means[2], target)[1]
         table.row(title, *(f"{mean:.2f}" for mean in means), verdict)
 
     for noise in 0.1, 0.2:
         samples = [_scores(*peaks(200, noise, seed), seed) for seed in SEEDS]
         row(f"One peak or two, noise {noise}", samples, 0.95)
-    first, more = (
-        [np.mean([_scores(x, classes, seed) for seed in SEEDS], 0) for _, x, classes in sets]
-        for sets in (real_group("curves"), real_group("more/curves"))
+    for group, target in ("curves", None), ("more/curves", 0.52):
+        if sets := real_group(group):
+            row(group, [_scores(x, own, seed) for _, x, own in sets for seed in SEEDS], target)
+
+    table = Table(
+        "Series with plain classes",
+        "How often the ARI is above 0.9, over three levels of noise and five seeds.",
+        ["Kinds", "Series in each class", "k given", "k chosen"],
     )
-    if first:
-        row("curves, tuned on", first)
-        row("more/curves, the half tuned on", more[::2])
-        row("more/curves, the half left out", more[1::2])
-        row("more/curves, all", more, 0.52)
+    for title, kinds in ("Tuned on", series_kinds.TUNED), ("Seen last", series_kinds.LATER):
+        for sizes in (100, 100), (180, 20), (15, 15), (200, 0), (0, 200):
+            table.row(title, f"{sizes[0]} and {sizes[1]}", *_shares_right(kinds, sizes))

@@ -12,7 +12,7 @@ pub enum Candidate {
     Ranks,
     Guided,
     Directions,
-    Components,
+    Walks,
 }
 
 /// Each one's name in a table, and in a sentence.
@@ -23,7 +23,7 @@ const TITLES: [(&str, &str); 7] = [
     ("neighbors_ranks", "the neighbour graph of the columns' ranks"),
     ("neighbors_guided", "the neighbour graph in the mixture's units"),
     ("neighbors_directions", "the neighbour graph of the features' directions"),
-    ("neighbors_components", "the neighbour graph of the mixture's components"),
+    ("neighbors_walks", "the neighbour graph by random walks"),
 ];
 
 #[derive(Clone, Copy)]
@@ -39,6 +39,14 @@ pub enum Reason {
     Alone,
     /// Categories help to part the mixture's clusters, and graphs cannot weigh those.
     Categories,
+    /// Series form one group.
+    NoValley,
+    Even,
+    Cleanest,
+    Farthest,
+    Groups,
+    Same,
+    Borders,
 }
 
 /// A row of the result `candidates`. NaN stands for what was not measured.
@@ -90,6 +98,13 @@ impl Fitted {
             "no graph of neighbours could part these data".to_owned(),
             "categories help to part its clusters, and no graph of neighbours can weigh those"
                 .to_owned(),
+            "no gap or valley parts these series; give k to divide them all the same".to_owned(),
+            "its clusters are the most even, and no other cut is much cleaner".to_owned(),
+            "its clusters share far fewer neighbours than more even ones would".to_owned(),
+            "its clusters lie much farther apart than more even ones would".to_owned(),
+            format!("the series fall into {k} groups, which its clusters match best"),
+            "the neighbour graph has the same clusters, but no probabilities".to_owned(),
+            "random walks find much the same clusters, with rougher borders".to_owned(),
         ];
         let reason = reasons.get(self.number(REASON)? as usize)?;
         Some(format!("Chose {}: {reason}.", TITLES.get(winner as usize)?.1))

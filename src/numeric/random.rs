@@ -23,6 +23,7 @@ pub enum Purpose {
     Series,
     Excerpt,
     Reference,
+    Valleys,
 }
 
 pub fn stream(seed: u64, purpose: Purpose, number: u64) -> Random {

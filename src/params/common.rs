@@ -57,7 +57,8 @@ impl Common<'_> {
     /// With the neighbour kernel, what it is asked for.
     pub fn neighbors(&self) -> Option<Request> {
         let &Kernel::Neighbors { n_neighbors } = self.kernel? else { return None };
-        Some(Request { k: self.k, n_neighbors, n_anchors: self.n_landmarks, seed: self.seed })
+        let (&Self { k, seed, .. }, walks) = (self, self.options.walks);
+        Some(Request { k, n_neighbors, n_anchors: self.n_landmarks, seed, walks })
     }
 
     /// Whether the centres have length 1.
@@ -94,7 +95,7 @@ impl Common<'_> {
     pub fn width(&self, d: usize, total_rows: usize) -> usize {
         let d = self.encoded().map_or(d, Schema::encoded_width);
         match (self.neighbors(), self.n_landmarks, self.n_components) {
-            (Some(_), ..) => self.k,
+            (Some(request), ..) => request.width(),
             (_, landmarks @ 1.., _) => landmarks.min(total_rows),
             (_, _, components @ 1..) => components.min(d),
             _ => d,

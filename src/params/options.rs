@@ -28,6 +28,8 @@ pub struct Options {
     pub chooses_method: bool,
     /// Transforms that were learned beforehand, in place of all those before a kernel's.
     pub view: Option<Transforms>,
+    /// Whether a neighbour kernel's coordinates follow random walks.
+    pub walks: bool,
     /// What the caller has set, in the order of the table.
     values: Vec<Option<Value>>,
     pub(super) init_rows: Option<Vec<usize>>,
@@ -72,6 +74,7 @@ impl Options {
             schema: None,
             chooses_method: false,
             view: None,
+            walks: false,
             values,
             init_rows: None,
             index_callbacks: None,

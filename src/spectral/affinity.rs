@@ -31,6 +31,11 @@ pub struct Weighting {
     pub density_power: i32,
 }
 
+impl Weighting {
+    /// For lumpy clusters, which the density would break up.
+    pub const EVEN: Self = Self { width: 0.6, density_power: 0 };
+}
+
 /// What the graphs of all weightings share.
 pub struct Neighborhoods<'a> {
     /// `count` for each point, nearest first.

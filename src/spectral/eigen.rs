@@ -40,10 +40,8 @@ pub struct Laplacian<'a> {
 
 impl<'a> Laplacian<'a> {
     pub fn new(graph: &'a Graph, pieces: &'a Pieces) -> Self {
-        let degrees = || pieces.labels.iter().zip(&graph.degrees);
-        let mut volumes = vec![0.0; pieces.count];
-        degrees().for_each(|(&piece, degree)| volumes[piece] += degree);
-        let null = degrees().map(|(&piece, degree)| (degree / volumes[piece]).sqrt()).collect();
+        let (degrees, volumes) = (pieces.labels.iter().zip(&graph.degrees), pieces.volumes(graph));
+        let null = degrees.map(|(&piece, degree)| (degree / volumes[piece]).sqrt()).collect();
         let roots = Vec::from_iter(graph.degrees.iter().map(|degree| degree.sqrt()));
         let inverse_roots = roots.iter().map(|root| root.recip()).collect();
         Self { graph, pieces, roots, inverse_roots, null }

@@ -23,8 +23,7 @@ const WEIGHTINGS: [Weighting; 3] = [
     Weighting { width: 0.7, density_power: 7 },
     // Thin shapes with few rows, which lie closer to one another than their scale.
     Weighting { width: 0.35, density_power: 2 },
-    // Lumpy clusters, which the density would break up.
-    Weighting { width: 0.6, density_power: 0 },
+    Weighting::EVEN,
 ];
 /// With this many anchors, thin shapes are well sampled. The first graph is then taken at once if
 /// it has this gap, and its smallest cluster this share of an even one.
@@ -38,7 +37,7 @@ const WIDEST_GAP: f64 = 1e6;
 const WORK_PER_ANCHOR: f64 = 1e5;
 
 pub struct Embedding {
-    /// A unit row of k for each anchor.
+    /// A unit row for each anchor.
     pub coordinates: Matrix,
     /// Of the normalised Laplacian, rising from 0.
     pub eigenvalues: Vec<f64>,

@@ -33,7 +33,7 @@ impl Lists {
 }
 
 pub struct Graph {
-    /// Each edge is in the list of just one of its ends.
+    /// An edge is in the list of just one of its ends, or else counts twice.
     pub edges: Lists,
     /// The weight at each point, with that of its loop.
     pub degrees: Vec<f64>,

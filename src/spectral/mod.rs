@@ -18,6 +18,8 @@ mod scan;
 #[cfg(test)]
 mod tests;
 mod tree;
+pub mod valleys;
+mod walks;
 
 use crate::data::bytes::{Reader, Writer};
 use crate::data::sample::Sample;
@@ -27,7 +29,7 @@ use crate::kernel::Kernel;
 use crate::numeric::linalg::{Data, Matrix, Rows, add_scaled, spans, with_rows};
 use crate::numeric::random::{Purpose, stream};
 use crate::transform::{Loading, Transform};
-use anchors::Anchors;
+pub use anchors::Anchors;
 use eigen::Laplacian;
 use embedding::{Candidate, EXTRA_EIGENVALUES, Embedding, normalize};
 pub use index::Index;
@@ -60,9 +62,16 @@ pub struct Request {
     pub n_neighbors: usize,
     pub n_anchors: usize,
     pub seed: u64,
+    /// Whether the coordinates are those of [`walks`].
+    pub walks: bool,
 }
 
 impl Request {
+    /// The most coordinates that rows get.
+    pub fn width(self) -> usize {
+        if self.walks { self.k + EXTRA_EIGENVALUES } else { self.k }
+    }
+
     fn most_anchors(self, d: usize) -> usize {
         match self.n_anchors {
             0 => usual_anchors(d).max(DEFAULT_ANCHORS_PER_CLUSTER * self.k),
@@ -88,7 +97,7 @@ impl Request {
         let width = Laplacian::block_width(self.k + EXTRA_EIGENVALUES) as f64;
         let per_anchor = PER_NEIGHBOR * self.neighbors_among(anchors) as f64
             + 8.0 * (ANCHOR_COPIES * d as f64 + BLOCKS * width);
-        (PER_ROW + 8.0 * self.k as f64) * sample.n as f64
+        (PER_ROW + 8.0 * self.width() as f64) * sample.n as f64
             + anchors as f64 * per_anchor
             + 8.0 * SMALL_MATRICES * width * width
     }
@@ -133,6 +142,9 @@ impl Neighbors {
         let embedding = if n == 1 {
             let coordinates = Matrix { values: vec![1.0], n: 1, d: 1 };
             Embedding { coordinates, eigenvalues: vec![0.0], n_pieces: 1 }
+        } else if request.walks {
+            let graph = walks::graph(&anchors, &index, request, worker)?;
+            walks::embedding(&graph, &anchors, request, worker)?
         } else {
             Candidate::clearest(&anchors, &index, request, worker)?.embedding
         };

@@ -31,6 +31,13 @@ impl Pieces {
         sets.numbered()
     }
 
+    /// Each one's sum of degrees.
+    pub fn volumes(&self, graph: &Graph) -> Vec<f64> {
+        let mut volumes = vec![0.0; self.count];
+        self.labels.iter().zip(&graph.degrees).for_each(|(&piece, own)| volumes[piece] += own);
+        volumes
+    }
+
     /// With only `k` pieces left. The cost of a join is Ward's, on the gap between two pieces
     /// instead of their means, so near pieces and light ones go first, whatever their shape.
     pub fn joined(&self, k: usize, anchors: &Anchors, worker: Worker) -> Result<Self> {

@@ -10,10 +10,11 @@ use super::graph::{Graph, Lists};
 use super::index::Index;
 use super::nearest::Neighbor;
 use super::pieces::Pieces;
+use super::{Request, valleys, walks};
 use crate::data::sample::Sample;
 use crate::exec::Team;
-use crate::numeric::linalg::dense::symmetric_eigen;
-use crate::numeric::linalg::{Matrix, Rows, squared_distance};
+use crate::numeric::linalg::dense::{Definite, symmetric_eigen};
+use crate::numeric::linalg::{Matrix, Rows, dot, squared_distance};
 use crate::numeric::random::{Purpose, Random, stream};
 
 fn random(seed: u64) -> Random {
@@ -129,4 +130,68 @@ fn a_sample_of_anchors_keeps_a_repeated_row_and_the_total_mass() {
     // Three standard errors, each 1 / sqrt(400).
     let others: f64 = anchors.masses[..399].iter().sum();
     assert!((others / 5000.0 - 1.0).abs() < 0.15, "{others}");
+}
+
+/// In 8 columns, of which the first holds each blob's place.
+fn blobs(places: &[(f64, usize)]) -> Matrix {
+    let (random, mut values) = (&mut random(3), Vec::new());
+    for &(place, count) in places {
+        for cell in 0..8 * count {
+            let noise: f64 = (0..12).map(|_| random.random::<f64>() - 0.5).sum();
+            values.push(noise + if cell % 8 == 0 { place } else { 0.0 });
+        }
+    }
+    Matrix { n: values.len() / 8, d: 8, values }
+}
+
+#[test]
+fn valleys_part_blobs_that_touch_and_never_one_blob() {
+    let team = Team::new(1, None, None);
+    let sizes = |places: &[(f64, usize)]| {
+        let parts = valleys::parts(blobs(places).rows(), 0, team.caller()).unwrap();
+        let mut sizes = Vec::from_iter(parts.iter().map(Vec::len));
+        sizes.sort_unstable();
+        sizes
+    };
+    assert_eq!(sizes(&[(0.0, 400)]), [400]);
+    assert_eq!(sizes(&[(0.0, 30), (50.0, 8), (99.0, 12)]), [8, 12, 30]);
+    // Five deviations apart, 0.6% of each lies nearer to the other.
+    let touching = sizes(&[(0.0, 200), (5.0, 200), (10.0, 200)]);
+    assert_eq!(touching.len(), 3);
+    assert!(touching.iter().all(|size| size.abs_diff(200) <= 10), "{touching:?}");
+}
+
+#[test]
+fn walks_give_the_cosines_of_the_laplacians_inverse() {
+    let team = Team::new(1, None, None);
+    for places in [&[(0.0, 40), (4.0, 30)][..], &[(0.0, 40), (50.0, 25), (99.0, 30)]] {
+        let (points, worker) = (blobs(places), team.caller());
+        let (n, index) = (points.n, Index::new(points.rows()).unwrap());
+        let anchors = Anchors { masses: vec![1.0; n], points };
+        // With a coordinate for every eigenvector.
+        let request = Request { k: n - 5, n_neighbors: 0, n_anchors: 0, seed: 0, walks: true };
+        let graph = walks::graph(&anchors, &index, Request { k: 2, ..request }, worker).unwrap();
+        let found = walks::embedding(&graph, &anchors, request, worker).unwrap().coordinates;
+
+        let (roots, total) = (
+            Vec::from_iter(graph.degrees.iter().map(|own| own.sqrt())),
+            graph.degrees.iter().sum::<f64>(),
+        );
+        let mut shifted = Matrix::identity(n).unwrap();
+        (0..n).for_each(|i| shifted.row_mut(i)[i] += walks::ENDING);
+        for i in 0..n {
+            for &(j, weight) in graph.edges.list(i) {
+                shifted.row_mut(i)[j as usize] -= weight / (roots[i] * roots[j as usize]);
+                shifted.row_mut(j as usize)[i] = shifted.row(i)[j as usize];
+            }
+        }
+        let mut inverse = Matrix::identity(n).unwrap();
+        Definite::new(shifted).unwrap().solve(&mut inverse.values);
+        let kernel =
+            |i: usize, j: usize| inverse.row(i)[j] - roots[i] * roots[j] / total / walks::ENDING;
+        for (i, j) in (0..n).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            let cosine = kernel(i, j) / (kernel(i, i) * kernel(j, j)).sqrt();
+            assert!((dot(found.row(i), found.row(j)) - cosine).abs() < 1e-6, "{i} and {j}");
+        }
+    }
 }

@@ -90,6 +90,71 @@ fn features_tell_one_peak_from_two_where_curves_cannot() {
     assert!(agreement(fit(Params::kmeans(2), &curves).labels(), 2) < 0.3);
 }
 
+fn chosen(params: Params, x: &Array2<f64>, seed: u64) -> Model {
+    fit(params.seed(seed), &features(SeriesFeatures::new().seed(seed), &one(x)))
+}
+
+fn open() -> Params {
+    Params::auto(10).k_min(1)
+}
+
+#[test]
+fn one_kind_of_series_is_one_cluster_wherever_its_pattern_falls() {
+    let kinds: [fn(f64, [f64; 2]) -> f64; 4] = [
+        |t, [at, _]| bump(t, 0.1 + 0.8 * at, 0.025),
+        |t, [phase, _]| (TAU * (5.0 * t + phase)).sin(),
+        |t, [at, _]| f64::from(t > 0.2 + 0.6 * at),
+        |t, [at, size]| (1.0 + size) * bump(t, 0.3 + 0.4 * at, 0.1),
+    ];
+    for (number, kind) in kinds.into_iter().enumerate() {
+        for seed in 0..3 {
+            let model = chosen(open(), &draw(0.1, seed, |_, t, u| kind(t, u)), seed);
+            assert_eq!(model.n_clusters(), 1, "kind {number}, seed {seed}");
+        }
+    }
+    let steps = draw(0.0, 0, |_, t, u| kinds[2](t, u));
+    assert_eq!(chosen(open(), &steps, 0).n_clusters(), 1, "steps at odd and even times");
+}
+
+#[test]
+fn kinds_of_series_are_counted_on_any_threads_however_few_or_repeated() {
+    for seed in 0..3 {
+        assert!(agreement(chosen(open(), &peaks(seed), seed).labels(), 2) > 0.95, "seed {seed}");
+    }
+    let (calm, loud) = (peaks(0), waves(0) * 3.0);
+    let three = Array2::from_shape_fn(calm.dim(), |(i, j)| match i % 3 {
+        2 => loud[[i / 2 * 2, j]],
+        kind => calm[[i / 2 * 2 + kind, j]],
+    });
+    let bytes = [1, 3].map(|threads| chosen(open().n_threads(threads), &three, 0).save().unwrap());
+    assert_eq!(bytes[0], bytes[1]);
+    assert!(agreement(Model::load(&bytes[0]).unwrap().labels(), 3) > 0.95, "beside a far kind");
+    assert_eq!(chosen(Params::auto(6).k_min(4), &three, 0).n_clusters(), 4);
+    assert_eq!(chosen(Params::auto(2).k_min(1), &three, 0).n_clusters(), 2);
+
+    let (x, mut half_constant) = (waves(0), waves(0));
+    half_constant.slice_mut(s![..;2, ..]).fill(7.0);
+    assert_eq!(agreement(chosen(open(), &half_constant, 0).labels(), 2), 1.0);
+    for (distinct, rows) in [(12, 12), (2, 20), (20, 400)] {
+        let rows = Vec::from_iter((0..rows).map(|i| i % distinct));
+        let kinds = Vec::from_iter(rows.iter().map(|&i| i as i32 % 2));
+        let model = chosen(open(), &x.select(Axis(0), &rows), 0);
+        assert_eq!(adjusted_rand_index(model.labels(), &kinds[..]).unwrap(), 1.0, "{distinct}");
+    }
+    assert_eq!(chosen(open(), &x.select(Axis(0), &[0, 2, 4]), 0).n_clusters(), 1);
+}
+
+#[test]
+fn a_small_kind_is_a_cluster_beside_a_large_one_that_could_be_cut_evenly() {
+    for (seed, few) in [(0, 10), (1, 20), (2, 10)] {
+        let pace = |i: usize| if i < few { 8.0 } else { 5.0 };
+        let x = draw(0.05, seed, |i, t, [phase, _]| (TAU * (pace(i) * t + phase)).sin());
+        let kinds = Vec::from_iter((0..N).map(|i| i32::from(i < few)));
+        let model = chosen(Params::auto(2), &x, seed);
+        assert_eq!(adjusted_rand_index(model.labels(), &kinds[..]).unwrap(), 1.0, "seed {seed}");
+    }
+}
+
 #[test]
 fn every_clusterer_takes_features_and_noise_has_one_cluster() {
     let (learned, rbf) = (features(few(), &one(&waves(0))), Kernel::rbf(None).unwrap());
@@ -184,6 +249,7 @@ fn a_channel_counts_whatever_its_unit_and_is_found_by_name() {
                 learn(&Series::new().grid("noise", &noise, None).grid("b", &signal, None));
             let model = Model::load(&fit(Params::kmeans(2), &learned).save().unwrap()).unwrap();
             assert_eq!(agreement(model.labels(), 2), 1.0);
+            assert_eq!(learned.0.channel_names(), ["noise", "b"]);
             let swapped = Series::new().grid("b", &signal, None).grid("noise", &noise, None);
             assert_eq!(model.smoother().unwrap().apply(&swapped).unwrap(), learned.1);
             model.objective()

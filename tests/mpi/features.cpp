@@ -1,4 +1,5 @@
 // Each feature gives across ranks what it gives in one process, or is refused on all of them.
+#include <algorithm>
 #include <functional>
 
 #include "../c/check.hpp"
@@ -59,6 +60,25 @@ static void check_sparse_topics() {
     }
 }
 
+// Waves of three paces, in any phase. The fit counts them, and makes two clusters of them by a graph.
+static void check_kinds_of_series() {
+    std::vector<double> waves;
+    for (size_t i = 0; i < N; i++)
+        for (size_t t = 0; t < 64; t++)
+            waves.push_back(sin(0.3 * double((1 + i % 3) * t) + double(i)) + 0.2 * sin(double((i + 1) * (t + 1) * (i + t))));
+    const Series series = Series().grid("", Matrix(waves, N, 64));
+    const Smoother filters = Smoother::learn_features(series, {24});
+    const Matrix features = filters.apply(series);
+    for (const size_t most : {2, 6}) {
+        Clusterer clusterer = Clusterer::automatic(most).set("k_min", 1).set("n_threads", 1).set_smoother(filters);
+        const Model model = fit_together(clusterer, features, NONE_ON_FIRST);
+        CHECK(model.n_clusters() == std::min<size_t>(most, 3));
+        const auto labels = model.predict(features);
+        for (size_t i = 0; i < N; i++) CHECK(labels[i] == labels[i % 3]);
+        check_same_on_all_ranks(labels.data(), N * sizeof labels[0]);
+    }
+}
+
 int main() {
     start_mpi();
     double *rows = skewed_rows(N, 6);
@@ -93,6 +113,8 @@ int main() {
     const Series series = Series().grid("", Matrix(waves, N, 10));
     const Smoother filters = Smoother::learn_features(series, {8});
     check_equals_one_process("features", filters.apply(series), [&] { return Clusterer::kmeans(K).set_smoother(filters); });
+
+    check_kinds_of_series();
 
     // With no start given, ranks draw other rows than one process does, but must agree with each other.
     const Model chosen = fit_together(Clusterer::mixture(K + 1).set("k_min", K - 1).set("n_threads", 1), x, EVEN);

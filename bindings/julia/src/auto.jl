@@ -9,6 +9,8 @@ The result is an ordinary model of the winner, whose display says why it won. It
 table of each one's `k`, mean `agreement` with the others, `leak` of neighbours across its borders, and
 whether it was `chosen`. `NaN` marks what was not needed.
 
+With `series_features`, `k` is chosen as the number of groups that gaps or valleys part.
+
 Sparse points are met through two components for each cluster. From 128 features that is by cosine, and
 for counts after TF-IDF, unless `scale`, `metric` or a geometry is set.
 

@@ -63,6 +63,8 @@ that agrees best with the others wins. So it finds rings and chains as well as o
 ellipsoids. On many rows the graphs compete on a sample.
 }
 \details{
+With \code{\link[=series_features]{series_features()}}, \code{k} is chosen as the number of groups that gaps or valleys part.
+
 A sparse matrix is met through two components for each cluster. From 128 columns that is by
 cosine, and for counts after TF-IDF, unless \code{scale}, \code{metric} or a geometry is set.
 }

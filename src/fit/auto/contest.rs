@@ -23,23 +23,23 @@ const SAME: f64 = 0.98;
 /// With this one, they show the same clusters.
 const ALIKE: f64 = 0.85;
 
-struct Entry {
-    candidate: Candidate,
+pub struct Entry {
+    pub candidate: Candidate,
     /// None for the mixture.
-    graph: Option<(Options, Fitted)>,
-    k: usize,
-    labels: Vec<u32>,
-    leak: f64,
+    pub graph: Option<(Options, Fitted)>,
+    pub k: usize,
+    pub labels: Vec<u32>,
+    pub leak: f64,
     agreement: f64,
 }
 
 pub struct Contest<'a> {
-    common: &'a Common<'a>,
-    mixture: &'a Fitted,
-    excerpt: &'a Excerpt,
+    pub(super) common: &'a Common<'a>,
+    pub(super) mixture: &'a Fitted,
+    pub(super) excerpt: &'a Excerpt,
     /// The mixture first.
-    entries: Vec<Entry>,
-    worker: Worker<'a>,
+    pub(super) entries: Vec<Entry>,
+    pub(super) worker: Worker<'a>,
 }
 
 /// None if a candidate cannot take what the mixture could.
@@ -51,9 +51,15 @@ pub fn unless_unsuited<T>(outcome: Result<T>) -> Result<Option<T>> {
     }
 }
 
-fn agreement(a: &Entry, b: &Entry) -> Result<f64> {
+pub fn agreement(a: &Entry, b: &Entry) -> Result<f64> {
     let [a, b] = [a, b].map(|own| bytemuck::cast_slice(&own.labels));
     Ok(Table::new(a, b)?.adjusted_rand_index())
+}
+
+impl Entry {
+    pub fn is_same_as(&self, other: &Self) -> Result<bool> {
+        Ok(agreement(self, other)? >= SAME)
+    }
 }
 
 impl<'a> Contest<'a> {
@@ -78,7 +84,7 @@ impl<'a> Contest<'a> {
     pub fn decide(&mut self) -> Result<(Candidate, Reason)> {
         let k = self.mixture.k();
         let is_trusted = self.mixture.number("n_dimensions") <= Some(TRUSTED_DIMENSIONS);
-        if k > 1 && (is_trusted || self.entries[0].leak <= LEAK) && self.doubt()? <= DOUBT {
+        if k > 1 && (is_trusted || self.entries[0].leak <= LEAK) && self.leaves_no_doubt()? {
             return Ok((Candidate::Mixture, Reason::Apart));
         }
         let telling = self.mixture.numbers("telling_columns").unwrap_or_default();
@@ -95,15 +101,15 @@ impl<'a> Contest<'a> {
         if k == 1 {
             return Ok((Candidate::Mixture, Reason::OneCluster));
         }
-        let graphs = lineup(self.common, self.excerpt.shape().1);
-        for (done, candidate) in graphs.into_iter().enumerate() {
+        let graphs = self.lineup();
+        for (done, &candidate) in graphs.iter().enumerate() {
             if !self.entries.iter().any(|own| own.candidate == candidate) {
                 self.entries.extend(self.enter(candidate, k)?);
             }
             self.worker.advance((done + 1) as f64 / graphs.len() as f64);
             // The last cannot outvote two that are the same.
             if let [_, first, second] = &self.entries[..]
-                && agreement(first, second)? >= SAME
+                && first.is_same_as(second)?
             {
                 break;
             }
@@ -115,13 +121,17 @@ impl<'a> Contest<'a> {
         Ok((best.expect("the mixture is there").candidate, reason))
     }
 
-    /// The mean probability that a row belongs to another of the mixture's clusters.
-    fn doubt(&self) -> Result<f64> {
+    pub(super) fn lineup(&self) -> Vec<Candidate> {
+        lineup(self.common, self.excerpt.shape().1)
+    }
+
+    /// By the mean probability that a row belongs to another of the mixture's clusters.
+    pub(super) fn leaves_no_doubt(&self) -> Result<bool> {
         let chances = self.mixture.probabilities(self.excerpt.data(), self.worker)?;
         let sample = self.excerpt.sample(self.worker)?;
         let rows = chances.chunks(self.mixture.k()).zip(&self.entries[0].labels).enumerate();
         let doubts = rows.map(|(i, (row, &label))| sample.weight(i) * (1.0 - row[label as usize]));
-        Ok(doubts.sum::<f64>() / sample.total_weight)
+        Ok(doubts.sum::<f64>() / sample.total_weight <= DOUBT)
     }
 
     /// Where k is left open: the graph that falls into most separate shapes, unless one sees the clusters
@@ -137,7 +147,7 @@ impl<'a> Contest<'a> {
             && let Some(own) = self.enter(Candidate::Standard, k)?
             && agreement(&self.entries[0], &own)? >= ALIKE
         {
-            if lineup(self.common, self.excerpt.shape().1).contains(&own.candidate) {
+            if self.lineup().contains(&own.candidate) {
                 self.entries.push(own);
             }
             return Ok(None);
@@ -164,22 +174,27 @@ impl<'a> Contest<'a> {
 
     /// Graphs that only cut off strays would agree with each other, and so take no part.
     fn enter(&self, candidate: Candidate, k: usize) -> Result<Option<Entry>> {
-        let graph = self
-            .graph(candidate, k)?
-            .filter(|own| shapes::are_more_than_strays(&own.1, self.mixture));
-        let Some((options, model)) = graph else { return Ok(None) };
+        let is_more = |own: &(_, Fitted)| shapes::are_more_than_strays(&own.1, self.mixture);
+        Ok(self.entry(candidate, k)?.filter(|own| own.graph.iter().all(is_more)))
+    }
+
+    pub(super) fn entry(&self, candidate: Candidate, k: usize) -> Result<Option<Entry>> {
+        let Some((options, model)) = self.graph(candidate, k)? else { return Ok(None) };
         let labels = model.outcome.labels.clone();
         let leak = leak(&model, self.excerpt.data(), &labels, self.worker)?;
         let graph = Some((options, model));
         Ok(Some(Entry { candidate, graph, k, labels, leak, agreement: f64::NAN }))
     }
 
-    fn tally(&mut self) -> Result<()> {
+    pub(super) fn tally(&mut self) -> Result<()> {
         let count = self.entries.len();
-        for at in 0..count {
-            let others = (0..count).filter(|&other| other != at);
-            let each = others.map(|other| agreement(&self.entries[at], &self.entries[other]));
-            self.entries[at].agreement = each.sum::<Result<f64>>()? / (count - 1) as f64;
+        let mut totals = vec![0.0; count];
+        for (a, b) in (0..count).flat_map(|b| (0..b).map(move |a| (a, b))) {
+            let own = agreement(&self.entries[a], &self.entries[b])?;
+            (totals[a], totals[b]) = (totals[a] + own, totals[b] + own);
+        }
+        for (entry, total) in self.entries.iter_mut().zip(totals) {
+            entry.agreement = total / (count - 1) as f64;
         }
         Ok(())
     }
@@ -193,7 +208,7 @@ impl<'a> Contest<'a> {
         let fitted = self.entries.iter().map(|&Entry { candidate, k, leak, agreement, .. }| {
             Score { candidate, k: k as f64, agreement, leak }
         });
-        let spared = (lineup(self.common, self.excerpt.shape().1).into_iter())
+        let spared = (self.lineup().into_iter())
             .filter(|&candidate| self.graph_of(candidate).is_none())
             .map(|candidate| Score { candidate, k: f64::NAN, agreement: f64::NAN, leak: f64::NAN });
         fitted.chain(spared).collect()

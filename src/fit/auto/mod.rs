@@ -1,8 +1,11 @@
 //! A fit that chooses its method. The mixture comes first, on all rows. Unless its clusters leave no
 //! doubt, graphs of neighbours in a few `views` meet it on an excerpt, and the partition that agrees best
-//! with the others wins: methods that err do so in different ways.
+//! with the others wins: methods that err do so in different ways. Features of `series` have a
+//! choice of their own.
 
 mod contest;
+mod groups;
+mod series;
 mod shapes;
 mod sparse;
 mod views;
@@ -18,6 +21,7 @@ use crate::model::verdict::{Candidate, Reason};
 use crate::numeric::linalg::Data;
 use crate::params::{Common, Options};
 use contest::{Contest, unless_unsuited};
+use groups::Groups;
 
 /// The excerpt has about as many rows as a graph has anchors, and no more cells than this.
 const MOST_CELLS: usize = 1 << 23;
@@ -28,18 +32,17 @@ pub fn fit(common: &Common, x: Data, weights: Option<&[f64]>, worker: Worker) ->
     let completed = sparse::completed(common.options, x, worker)?;
     let settings = completed.as_ref().map(Options::settings).transpose()?;
     let common = settings.as_ref().unwrap_or(common);
-    let mixture = super::fit_given(common, x, weights, worker.stage(0.0, STAGES[0]))?;
-    let ((n, d), sample) = (x.shape(), Sample::new(x.shape().0, weights, worker)?);
-    let d = if x.sparse().is_some() { common.n_components } else { d };
-    let most = crate::spectral::usual_anchors(d).min(MOST_CELLS / d).max(10 * common.k);
-    let excerpt = Excerpt::new(x, &sample, most, common.seed, worker)?;
+    let (mixture, excerpt) = first_fit(common, x, weights, worker.stage(0.0, STAGES[0]))?;
 
     let local = worker.stage(STAGES[0], STAGES[1]).local();
     let mut contest = Contest::new(common, &mixture, &excerpt, local)?;
-    let (mut winner, mut reason) = contest.decide()?;
+    let (mut winner, mut reason) =
+        if views::has_features(common) { contest.decide_for_series() } else { contest.decide() }?;
     let finished = match contest.graph_of(winner) {
         Some((_, model))
-            if !worker.is_distributed() && excerpt.shape().0 == n && weights.is_none() =>
+            if !worker.is_distributed()
+                && excerpt.shape().0 == x.shape().0
+                && weights.is_none() =>
         {
             Some(model.clone())
         }
@@ -58,4 +61,31 @@ pub fn fit(common: &Common, x: Data, weights: Option<&[f64]>, worker: Worker) ->
     let mut model = finished.unwrap_or(mixture);
     Arc::make_mut(&mut model.outcome).store_verdict(&scores, winner, reason);
     Ok(model)
+}
+
+/// The mixture, which settles k unless `groups` do, and the rows on which it meets the others.
+fn first_fit(
+    common: &Common,
+    x: Data,
+    weights: Option<&[f64]>,
+    worker: Worker,
+) -> Result<(Fitted, Excerpt)> {
+    let excerpt = || {
+        let (n, d) = x.shape();
+        let d = if x.sparse().is_some() { common.n_components } else { d };
+        let most = crate::spectral::usual_anchors(d).min(MOST_CELLS / d).max(10 * common.k);
+        Excerpt::new(x, &Sample::new(n, weights, worker)?, most, common.seed, worker)
+    };
+    let Some(least) = groups::least_k(common) else {
+        return Ok((super::fit_given(common, x, weights, worker)?, excerpt()?));
+    };
+    let mixture = |k: usize, worker| {
+        super::fit_given(&common.options.for_other_rows(k).settings()?, x, weights, worker)
+    };
+    let (first, excerpt) = (mixture(least, worker.stage(0.0, 0.5))?, excerpt()?);
+    let count = Groups::find(common, &first, &excerpt, worker.silent().local())?.count;
+    match groups::nearest_k(common, least, count) {
+        k if k == least => Ok((first, excerpt)),
+        k => Ok((mixture(k, worker.stage(0.5, 1.0))?, excerpt)),
+    }
 }

@@ -13,14 +13,14 @@ const COMPONENTS_PER_CLUSTER: usize = 2;
 /// The options with what the caller has left open; None for dense rows.
 pub fn completed(given: &Options, x: Data, worker: Worker) -> Result<Option<Options>> {
     let ((n, d), mut options) = (x.shape(), given.clone());
-    let mut totals = [n as f64, f64::from(!x.sparse().is_some_and(are_counts))];
+    let is_vocabulary = d >= VOCABULARY
+        && !["scale", "metric", "geometry_weights"].iter().any(|name| given.is_set(name));
+    let mut totals = [n as f64, f64::from(!(is_vocabulary && x.sparse().is_some_and(are_counts)))];
     worker.sum(&mut totals)?;
     if x.sparse().is_none() {
         return Ok(None);
     }
-    if d >= VOCABULARY
-        && !["scale", "metric", "geometry_weights"].iter().any(|name| given.is_set(name))
-    {
+    if is_vocabulary {
         options.set("metric", Given::Word("cosine"))?;
         if totals[1] == 0.0 {
             options.set("scale", Given::Word("tfidf"))?;

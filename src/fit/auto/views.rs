@@ -21,13 +21,11 @@ use crate::transform::lens::{Focus, Lens};
 pub const FEW_COLUMNS: usize = 3;
 
 /// The graphs that meet the mixture, in the order in which they are tried.
-pub fn lineup(common: &Common, d: usize) -> [Candidate; 3] {
+pub fn lineup(common: &Common, d: usize) -> Vec<Candidate> {
     match d {
-        _ if has_features(common) => {
-            [Candidate::Plain, Candidate::Directions, Candidate::Components]
-        }
-        ..=FEW_COLUMNS => [Candidate::Plain, Candidate::Standard, Candidate::Guided],
-        _ => [Candidate::Guided, Candidate::Ranks, Candidate::Plain],
+        _ if has_features(common) => vec![Candidate::Walks, Candidate::Directions],
+        ..=FEW_COLUMNS => vec![Candidate::Plain, Candidate::Standard, Candidate::Guided],
+        _ => vec![Candidate::Guided, Candidate::Ranks, Candidate::Plain],
     }
 }
 
@@ -41,8 +39,7 @@ pub fn categories(common: &Common, mixture: &Fitted) -> Vec<f64> {
         .unwrap_or_default()
 }
 
-/// Most of the axes of series' features are noise, which ranks and whitening would blow up.
-fn has_features(common: &Common) -> bool {
+pub fn has_features(common: &Common) -> bool {
     common.smoother.is_some_and(|smoother| smoother.splines().is_none())
 }
 
@@ -59,6 +56,14 @@ pub struct Guide<'a> {
 impl Guide<'_> {
     /// The options of a graph, with its view learned.
     pub fn graph(&self, candidate: Candidate, k: usize, worker: Worker) -> Result<Options> {
+        let mut options = self.options(Method::KernelKMeans, k)?;
+        options.kernel = Some(Kernel::Neighbors { n_neighbors: 0 });
+        options.view = Some(self.view(candidate, worker)?);
+        options.walks = candidate == Candidate::Walks;
+        Ok(options)
+    }
+
+    pub fn view(&self, candidate: Candidate, worker: Worker) -> Result<Transforms> {
         let focus = match candidate {
             Candidate::Standard => Focus::Standard,
             Candidate::Ranks => Focus::Ranks,
@@ -66,20 +71,20 @@ impl Guide<'_> {
             _ => Focus::Plain,
         };
         let mut view = self.preparation(focus == Focus::Clusters, worker)?;
-        if has_features(self.common) && candidate != Candidate::Components {
-            // The smoother's own map.
+        if has_features(self.common) && self.common.n_components == 0 {
+            // The smoother's own map, without the few components that the mixture chose.
             view.0.truncate(1);
         }
         let rows = view.apply(self.excerpt.data(), worker)?.into_doubles()?;
         let (known, sample) = ((self.labels, self.mixture.k()), self.excerpt.sample(worker)?);
         let flags = self.categories_in(&view);
         view.0.push(match candidate {
-            Candidate::Directions => Arc::new(Directions::learn(rows.rows(), &sample)),
+            Candidate::Directions | Candidate::Walks => {
+                Arc::new(Directions::learn(rows.rows(), &sample))
+            }
             _ => Arc::new(Lens::learn(focus, rows.rows(), known, &sample, worker)?.without(&flags)),
         });
-        let mut options = self.options(Method::KernelKMeans, k)?;
-        (options.kernel, options.view) = (Some(Kernel::Neighbors { n_neighbors: 0 }), Some(view));
-        Ok(options)
+        Ok(view)
     }
 
     /// A flag for each coordinate of a `view`, or for none. A graph would fall into a category's levels.

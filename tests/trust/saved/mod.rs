@@ -73,7 +73,7 @@ pub fn kinds() -> Vec<(&'static str, Model)> {
         .map(fit)
         .chain(kinds_since_format_2(&x))
         .chain(series::kinds())
-        .chain([series::chosen_directions()])
+        .chain(series::chosen_graphs())
         .collect()
 }
 

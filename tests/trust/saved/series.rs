@@ -32,13 +32,15 @@ pub fn kinds() -> [(&'static str, Model); 2] {
     })
 }
 
-/// With these filters, the graph of the features' directions won.
-pub fn chosen_directions() -> (&'static str, Model) {
+/// When the files were kept, each of these graphs won.
+pub fn chosen_graphs() -> [(&'static str, Model); 2] {
     with_series(40, 0, |series| {
-        let own = SeriesFeatures::new().n_filters(4).seed(5).learn(series).unwrap();
-        let clusterer = Params::auto(4).smoother(&own).check().unwrap();
-        let bytes = clusterer.fit(&own.apply(series).unwrap()).unwrap().save().unwrap();
-        ("series_directions", Model::load(&bytes).unwrap())
+        [("series_directions", 4), ("series_walks", 5)].map(|(name, k)| {
+            let own = SeriesFeatures::new().n_filters(4).seed(5).learn(series).unwrap();
+            let clusterer = Params::auto(k).smoother(&own).check().unwrap();
+            let bytes = clusterer.fit(&own.apply(series).unwrap()).unwrap().save().unwrap();
+            (name, Model::load(&bytes).unwrap())
+        })
     })
 }
 

@@ -23,6 +23,8 @@ class AutoClustering(ExpectileMixture):
     `ExpectileMixture`, and so are the methods, of which those about densities need the mixture to
     have won. `candidates_` has the scores, and `estimator_` the winner as its own class.
 
+    With `series_features`, it chooses the number of groups that gaps or valleys part.
+
     Sparse rows are met through two components for each cluster. From 128 columns that is by
     cosine, and for counts after TF-IDF, unless `scale`, `metric` or `geometry` is set.
 
