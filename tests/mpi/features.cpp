@@ -70,8 +70,9 @@ static void check_kinds_of_series() {
     const Smoother filters = Smoother::learn_features(series, {24});
     const Matrix features = filters.apply(series);
     for (const size_t most : {2, 6}) {
-        Clusterer clusterer = Clusterer::automatic(most).set("k_min", 1).set("n_threads", 1).set_smoother(filters);
-        const Model model = fit_together(clusterer, features, NONE_ON_FIRST);
+        Clusterer clusterer = Clusterer::automatic(most);
+        clusterer.set("k_min", 1).set("n_threads", 1).set_smoother(filters);
+        const Model model = fit_together(std::move(clusterer), features, NONE_ON_FIRST);
         CHECK(model.n_clusters() == std::min<size_t>(most, 3));
         const auto labels = model.predict(features);
         for (size_t i = 0; i < N; i++) CHECK(labels[i] == labels[i % 3]);
