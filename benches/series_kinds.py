@@ -33,7 +33,7 @@ def _waves(rng: Generator, t: Array, own: int) -> Array:
 
 
 def _steps(rng: Generator, t: Array, own: int) -> Array:
-    return (1.0 - 2 * own) * (t > rng.uniform(0.2, 0.8))
+    return np.where(t > rng.uniform(0.2, 0.8), 1.0 - 2 * own, 0.0)
 
 
 def _bursts(rng: Generator, t: Array, own: int) -> Array:
@@ -67,7 +67,7 @@ def _chirps(rng: Generator, t: Array, own: int) -> Array:
 def _plateaus(rng: Generator, t: Array, own: int) -> Array:
     """Of any length; up or down."""
     start = rng.uniform(0.1, 0.5)
-    return (1.0 - 2 * own) * ((t > start) & (t < start + rng.uniform(0.15, 0.4)))
+    return np.where((t > start) & (t < start + rng.uniform(0.15, 0.4)), 1.0 - 2 * own, 0.0)
 
 
 def _spikes(rng: Generator, t: Array, own: int) -> Array:

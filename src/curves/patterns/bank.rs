@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::clock::{Clock, Trace};
-use super::filters::{Filter, Lens, Signal, TAPS, THRESHOLDS, WHOLE};
+use super::filters::{Filter, Lens, Signal, TAPS, THRESHOLDS};
 use super::{Choices, moving};
 use crate::curves::measurements::Measurements;
 use crate::curves::removal::{Remove, level_and_scale};
@@ -84,12 +84,6 @@ impl Bank {
         let examples = Vec::from_iter(examples.into_iter().map(|example| example.2));
         bank.set_thresholds(measured, &examples, choices.remove, &mut random, worker)?;
         Ok((bank, length as usize))
-    }
-
-    /// What one place more adds to each share, in a series of this length.
-    pub fn grains(&self, length: usize) -> impl Iterator<Item = f64> {
-        let grain = move |own: &Filter| f64::from(WHOLE) / own.lens.places(length).len() as f64;
-        self.filters.iter().flat_map(move |own| [grain(own); THRESHOLDS])
     }
 
     /// Each threshold lies within the responses of one random example.

@@ -36,11 +36,16 @@ impl Lens {
     }
 
     /// Those that its filters visit, in a series of this length.
-    pub fn places(self, length: usize) -> Range<usize> {
+    fn places(self, length: usize) -> Range<usize> {
         let all = length.div_ceil(self.stride());
         // A series that is shorter than most keeps its middle third.
         let margin = (TAPS / 2 * self.dilation / self.stride()).min(all / 3);
         if self.stays_inside { margin..all - margin } else { 0..all }
+    }
+
+    /// What one place more adds to a share, in a series of this length.
+    pub fn grain(self, length: usize) -> f64 {
+        f64::from(WHOLE) / self.places(length).len() as f64
     }
 }
 

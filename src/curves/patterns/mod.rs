@@ -122,8 +122,11 @@ impl Patterns {
         let drawn = channels.each(|channel, measured| {
             Bank::draw(choices, count, channel, measured, &sample, worker)
         })?;
-        let grains = Vec::from_iter(drawn.iter().flat_map(|(bank, length)| bank.grains(*length)));
-        let banks = Vec::from_iter(drawn.into_iter().map(|own| own.0));
+        let (mut banks, mut grains) = (Vec::new(), Vec::new());
+        for (bank, length) in drawn {
+            bank.filters.iter().for_each(|own| grains.extend([own.lens.grain(length); THRESHOLDS]));
+            banks.push(bank);
+        }
         let shares_of = |subjects: &[Subject], worker| {
             shares(&banks, channels, (subjects.len(), &|row| subjects[row]), choices.remove, worker)
         };
