@@ -162,7 +162,11 @@ impl<'a> Contest<'a> {
         Ok(None)
     }
 
-    fn graph(&self, candidate: Candidate, k: usize) -> Result<Option<(Options, Fitted)>> {
+    pub(super) fn graph(
+        &self,
+        candidate: Candidate,
+        k: usize,
+    ) -> Result<Option<(Options, Fitted)>> {
         let (&Self { common, mixture, excerpt, .. }, worker) = (self, self.worker.silent());
         let guide = Guide { common, mixture, excerpt, labels: &self.entries[0].labels };
         unless_unsuited(guide.graph(candidate, k, worker).and_then(|options| {
@@ -175,15 +179,20 @@ impl<'a> Contest<'a> {
     /// Graphs that only cut off strays would agree with each other, and so take no part.
     fn enter(&self, candidate: Candidate, k: usize) -> Result<Option<Entry>> {
         let is_more = |own: &(_, Fitted)| shapes::are_more_than_strays(&own.1, self.mixture);
-        Ok(self.entry(candidate, k)?.filter(|own| own.graph.iter().all(is_more)))
+        let graph = self.graph(candidate, k)?.filter(is_more);
+        graph.map(|own| self.measured(candidate, k, own)).transpose()
     }
 
-    pub(super) fn entry(&self, candidate: Candidate, k: usize) -> Result<Option<Entry>> {
-        let Some((options, model)) = self.graph(candidate, k)? else { return Ok(None) };
+    pub(super) fn measured(
+        &self,
+        candidate: Candidate,
+        k: usize,
+        (options, model): (Options, Fitted),
+    ) -> Result<Entry> {
         let labels = model.outcome.labels.clone();
         let leak = leak(&model, self.excerpt.data(), &labels, self.worker)?;
         let graph = Some((options, model));
-        Ok(Some(Entry { candidate, graph, k, labels, leak, agreement: f64::NAN }))
+        Ok(Entry { candidate, graph, k, labels, leak, agreement: f64::NAN })
     }
 
     pub(super) fn tally(&mut self) -> Result<()> {

@@ -23,7 +23,9 @@ impl Contest<'_> {
             return Ok((Candidate::Mixture, Reason::NoValley));
         }
         for (done, &candidate) in graphs.iter().enumerate() {
-            self.entries.extend(self.entry(candidate, k)?);
+            if let Some(graph) = self.graph(candidate, k)? {
+                self.entries.push(self.measured(candidate, k, graph)?);
+            }
             self.worker.advance((done + 1) as f64 / graphs.len() as f64);
         }
         self.tally()?;
